@@ -1,0 +1,1 @@
+"""Statistics on plain arrays, usable from a notebook: nothing here imports Django."""

@@ -1,0 +1,52 @@
+"""The unit of analysis: the mean score of one page, which is one rater's view of one system."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+# Means of equal scores can differ in their last bits, which must not pass for variance.
+ROUNDING = 1e-9
+
+
+class Undefined(Exception):
+    """The data cannot support a statistic. The message says why, in words for the reader."""
+
+
+@dataclass(frozen=True)
+class Pages:
+    """Page means for one question, with non-negative integer codes for where each came from."""
+
+    score: Floats
+    system: Codes
+    section: Codes
+    rater: Codes
+    position: Codes
+
+    def __getitem__(self, keep: Mask) -> "Pages":
+        return Pages(**{name: column[keep] for name, column in vars(self).items()})
+
+    def __len__(self) -> int:
+        return len(self.score)
+
+    def of(self, system: int) -> Floats:
+        return self.score[self.system == system]
+
+    def visits(self) -> Codes:
+        """One code for each rater's reading of one section."""
+        return renumber(self.section * (self.rater.max(initial=0) + 1) + self.rater)
+
+
+def renumber(codes: Codes) -> Codes:
+    """The same groups, numbered from zero without gaps."""
+    return np.unique(codes, return_inverse=True)[1]
+
+
+def group_means(groups: Codes, values: Floats, size: int = 0) -> Floats:
+    """The mean of each group, and NaN for a group without values."""
+    with np.errstate(invalid="ignore"):
+        return np.bincount(groups, values, size) / np.bincount(groups, minlength=size)

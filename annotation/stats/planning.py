@@ -1,0 +1,112 @@
+"""How many sections and raters the test by section needs to detect a difference."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from math import ceil, comb, isnan, sqrt
+
+import numpy as np
+from scipy import special
+
+from annotation.stats.pages import ROUNDING, Codes, Floats, Pages, Undefined, group_means, renumber
+from annotation.stats.ttests import ALPHA
+
+MOST_SECTIONS = 100_000
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Standard deviations of the gap between two systems, in points of the question's scale.
+
+    The gap varies with the `section`, with the `taste` that a rater carries from section to
+    section, and with the `noise` of one rater on one section.
+    """
+
+    section: float
+    noise: float
+    taste: float = 0.0
+
+
+@dataclass(frozen=True)
+class Design:
+    sections: int
+    raters_per_section: int
+    sections_per_rater: int = 1
+    systems: int = 2
+
+    @property
+    def tasks(self) -> int:
+        return self.sections * self.raters_per_section
+
+    @property
+    def raters(self) -> int:
+        return max(self.raters_per_section, ceil(self.tasks / self.sections_per_rater))
+
+
+def power(design: Design, spread: Spread, difference: float) -> float:
+    """The chance that a pair this far apart is called significant, at Holm's strictest step."""
+    df = min(design.sections, design.raters) - 1
+    if df < 1:
+        return 0.0
+    variance = (
+        spread.section**2 / design.sections
+        + spread.taste**2 / design.raters
+        + spread.noise**2 / design.tasks
+    )
+    critical = special.stdtrit(df, 1 - ALPHA / comb(design.systems, 2) / 2)
+    missed = float(special.nctdtr(df, difference / max(sqrt(variance), ROUNDING), critical))
+    return 1.0 if isnan(missed) else 1 - missed  # SciPy gives NaN far out in the tail
+
+
+def sections_needed(design: Design, spread: Spread, difference: float, wanted: float) -> Design:
+    """The same design with the fewest sections that reach the wanted power."""
+
+    def sized(sections: int) -> Design:
+        return Design(**vars(design) | {"sections": sections})
+
+    sections = bisect_left(
+        range(MOST_SECTIONS + 1), wanted, lo=2, key=lambda n: power(sized(n), spread, difference)
+    )
+    if sections > MOST_SECTIONS:
+        raise Undefined(f"a difference this small needs over {MOST_SECTIONS:,} sections")
+    return sized(sections)
+
+
+def pilot_spread(pages: Pages, pairs: list[tuple[int, int]]) -> Spread:
+    """The spread seen in a pilot, with variances averaged over the given pairs of systems."""
+    visit = pages.visits()
+    first_page = np.unique(visit, return_index=True)[1]
+    estimates = []
+    for pair in pairs:
+        a, b = (group_means(visit[pages.system == s], pages.of(s), len(first_page)) for s in pair)
+        both = ~np.isnan(a - b)
+        section, rater = pages.section[first_page][both], pages.rater[first_page][both]
+        if len(np.unique(section)) > 1:
+            estimates.append(_variance_components((a - b)[both], section, rater))
+    if not estimates:
+        raise Undefined("a pilot needs two systems scored on at least two sections")
+    spread = Spread(*np.sqrt(np.maximum(np.mean(estimates, axis=0), 0)).tolist())
+    if max(vars(spread).values()) < ROUNDING:
+        raise Undefined("the pilot's scores do not vary, so it shows no spread")
+    return spread
+
+
+def _variance_components(gaps: Floats, section: Codes, rater: Codes) -> Floats:
+    """Section, noise and taste variances: sums of squares equated with their expectations."""
+    n = len(gaps)
+
+    def within(groups: Codes) -> tuple[float, int, float]:
+        groups = renumber(groups)
+        sizes = np.bincount(groups)
+        squares = np.square(gaps - group_means(groups, gaps)[groups]).sum()
+        return float(squares), n - len(sizes), n - float(sizes @ sizes) / n
+
+    in_section, section_df, section_weight = within(section)
+    in_rater, rater_df, rater_weight = within(rater)
+    if not section_df:  # One rater a section: assume the worst, that more raters would not help.
+        return np.array([gaps.var(ddof=1), 0, 0])
+    expected = [
+        [section_weight, n - 1, rater_weight],
+        [0, section_df, section_df],
+        [rater_df, rater_df, 0] if rater_df else [0, 0, 1],
+    ]
+    return np.linalg.lstsq(expected, [gaps.var() * n, in_section, in_rater])[0]

@@ -1,0 +1,108 @@
+"""False alarms, power and the planner's promise, in seeded simulated campaigns.
+
+Run with `python -m benchmarks.significance [--campaigns N]`.
+"""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+
+from annotation.stats.comparison import Pair, compare
+from annotation.stats.pages import Pages, group_means
+from annotation.stats.planning import Design, pilot_spread, power, sections_needed
+from annotation.stats.ttests import ALPHA, holm
+
+SYSTEMS = 4
+SEED = 2023
+# Standard deviations on a hidden scale, which two thresholds cut into the answers 1, 2 and 3.
+SECTION, RATER, SECTION_BY_SYSTEM, TASTE, PICTURE, ANSWER = 0.5, 0.5, 0.35, 0.2, 0.5, 0.8
+THRESHOLDS = (-0.9, 0.0)
+MOST_PICTURES = 9
+PAGES_LOST, UNDECIDED = 0.05, 0.07
+ADVANTAGE = 0.4
+
+
+def simulate(rng: np.random.Generator, design: Design, advantage: float = 0.0) -> Pages:
+    """One campaign. Sections differ in raters and pictures; system 0 has the `advantage`."""
+    sections = design.sections
+    swing = design.raters_per_section // 3
+    places = design.raters_per_section + rng.integers(-swing, swing + 1, sections)
+    read = np.repeat(np.arange(sections), places)
+    raters = max(places.max(), -(-len(read) // design.sections_per_rater))
+    section, rater = np.repeat(read, SYSTEMS), np.repeat(np.arange(len(read)) % raters, SYSTEMS)
+    system = np.tile(np.arange(SYSTEMS), len(read))
+    page_effect = (
+        advantage * (system == 0)
+        + rng.normal(0, SECTION, sections)[section]
+        + rng.normal(0, RATER, raters)[rater]
+        + rng.normal(0, SECTION_BY_SYSTEM, (sections, SYSTEMS))[section, system]
+        + rng.normal(0, TASTE, (raters, SYSTEMS))[rater, system]
+    )
+    hidden = (
+        page_effect[:, None]
+        + rng.normal(0, PICTURE, (sections, SYSTEMS, MOST_PICTURES))[section, system]
+        + rng.normal(0, ANSWER, (len(system), MOST_PICTURES))
+    )
+    shown = np.arange(MOST_PICTURES) < rng.integers(2, MOST_PICTURES + 1, sections)[section, None]
+    submitted = rng.random((len(system), 1)) > PAGES_LOST
+    scored = shown & submitted & (rng.random(hidden.shape) > UNDECIDED)
+    answers = 1.0 + np.digitize(hidden[scored], THRESHOLDS)
+    means = group_means(np.nonzero(scored)[0], answers, len(system))
+    return Pages(means, system, section, rater, position=system)[~np.isnan(means)]
+
+
+def campaigns(design: Design, count: int, advantage: float = 0.0) -> list[list[Pair]]:
+    rng = np.random.default_rng([SEED, design.sections, design.sections_per_rater])
+    return [compare(simulate(rng, design, advantage)).pairs for _ in range(count)]
+
+
+def false_alarms(design: Design, count: int) -> list[float]:
+    """The share of campaigns in which some pair is called: by Enrich, Welch, and Welch with Holm."""
+    alarms = []
+    for pairs in campaigns(design, count):
+        welch = [pair.welch.p_two_sided for pair in pairs if pair.welch]
+        called = any(pair.significant for pair in pairs)
+        alarms.append([called, min(welch) < ALPHA, min(holm(welch)) < ALPHA])
+    return np.mean(alarms, axis=0).tolist()
+
+
+def detections(design: Design, count: int) -> float:
+    """The share of campaigns that call system 0 better than system 1."""
+    return sum(
+        any(pair.significant and pair.lead == (0, 1) for pair in pairs)
+        for pairs in campaigns(design, count, ADVANTAGE)
+    ) / count
+
+
+def plan(design: Design) -> tuple[Design, float, float]:
+    """The design planned from a large pilot, its promised power, and the true difference."""
+    pilot = simulate(np.random.default_rng(SEED), replace(design, sections=20_000), ADVANTAGE)
+    difference = float(pilot.of(0).mean() - pilot.score[pilot.system > 0].mean())
+    spread = pilot_spread(pilot, [(0, other) for other in range(1, SYSTEMS)])
+    planned = sections_needed(design, spread, difference, 0.8)
+    return planned, power(planned, spread, difference), difference
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--campaigns", type=int, default=2000)
+    count = parser.parse_args().campaigns
+    print("| Sections | Sections per rater | Enrich | Welch | Welch with Holm | Enrich's power |")
+    print("|---|---|---|---|---|---|")
+    for sections, each in (5, 1), (40, 1), (5, 3), (40, 5), (40, 40):
+        design = Design(sections, 6, each, SYSTEMS)
+        rates = [*false_alarms(design, count), detections(design, count)]
+        print(f"| {sections} | {each} | " + " | ".join(f"{rate:.1%}" for rate in rates) + " |")
+    print("\n| Raters per section | Sections per rater | Difference | Sections | Promised | Met |")
+    print("|---|---|---|---|---|---|")
+    for raters, each in (3, 1), (6, 1), (3, 3):
+        planned, promised, difference = plan(Design(2, raters, each, SYSTEMS))
+        print(
+            f"| {raters} | {each} | {difference:.2f} | {planned.sections} | {promised:.1%} "
+            f"| {detections(planned, count):.1%} |"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,130 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from scipy import stats
+from statsmodels.stats.anova import anova_lm
+from statsmodels.stats.meta_analysis import effectsize_smd
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.sandwich_covariance import cov_cluster
+
+from annotation.stats.comparison import compare
+from annotation.stats.order import order_effect
+from annotation.stats.pages import Pages, Undefined
+from annotation.stats.planning import Design
+from annotation.stats.ttests import cohens_d, holm, mean_test, section_test, welch
+from benchmarks.significance import false_alarms, simulate
+
+seeds = pytest.mark.parametrize("seed", range(4))
+
+
+def pages_of(*rows):
+    """Rows of (score, system, section, rater), shown in the order of their systems."""
+    score, system, section, rater = map(np.array, zip(*rows, strict=True))
+    return Pages(score.astype(float), system, section, rater, system)
+
+
+@seeds
+def test_welch_matches_scipy_and_effect_size_matches_statsmodels(seed):
+    rng = np.random.default_rng(seed)
+    a, b = rng.normal(2, 1, 7), rng.normal(1.5, 0.3, 19)
+    ours, theirs = welch(a, b), stats.ttest_ind(a, b, equal_var=False)
+    assert (ours.t, ours.df, ours.p_two_sided) == pytest.approx(
+        (theirs.statistic, theirs.df, theirs.pvalue)
+    )
+    assert ours.interval() == pytest.approx(theirs.confidence_interval())
+    greater = stats.ttest_ind(a, b, equal_var=False, alternative="greater")
+    assert ours.p_one_sided == pytest.approx(greater.pvalue)
+    hedges_g, _ = effectsize_smd(a.mean(), a.std(ddof=1), 7, b.mean(), b.std(ddof=1), 19)
+    assert cohens_d(a, b) * (1 - 3 / (4 * 26 - 9)) == pytest.approx(hedges_g)
+    assert mean_test(a).interval(0.9) == pytest.approx(
+        stats.ttest_1samp(a, 0).confidence_interval(0.9)
+    )
+
+
+@seeds
+def test_section_test_matches_scipys_paired_test(seed):
+    pages = simulate(np.random.default_rng(seed), Design(8, 3))
+    pages = pages[(pages.section != 2) | (pages.system != 1)]
+    means = pd.DataFrame(vars(pages)).pivot_table("score", "section", "system")[[0, 1]].dropna()
+    ours, theirs = section_test(pages, 0, 1), stats.ttest_rel(means[0], means[1])
+    assert (ours.t, ours.df, ours.p_two_sided) == pytest.approx(
+        (theirs.statistic, theirs.df, theirs.pvalue)
+    )
+    assert (ours.sections, ours.clustered_by_rater) == (7, False)
+
+
+@seeds
+def test_clustering_by_rater_matches_statsmodels(seed):
+    pages = simulate(np.random.default_rng(seed), Design(12, 3, sections_per_rater=5))
+    frame = pd.DataFrame(vars(pages) | {"visit": pages.visits()}).query("system < 2")
+    weights = 1 / frame.groupby(["section", "system"]).score.transform("size")
+    fit = smf.wls("score ~ C(section) + system", frame, weights=weights).fit()
+
+    def variance(by):
+        groups = pd.factorize(frame[by])[0]
+        return cov_cluster(fit, groups, use_correction=False)[-1, -1] * (1 + 1 / groups.max())
+
+    section, rater, visit = map(variance, ["section", "rater", "visit"])
+    ours = section_test(pages, 0, 1)
+    assert ours.estimate == pytest.approx(-fit.params["system"])
+    assert ours.error**2 == pytest.approx(max(section, rater, section + rater - visit))
+    assert (ours.df, ours.clustered_by_rater) == (frame.rater.nunique() - 1, True)
+
+
+@seeds
+def test_holm_matches_statsmodels(seed):
+    p_values = np.random.default_rng(seed).random(6).round(1) ** 3
+    assert holm(p_values.tolist()) == pytest.approx(multipletests(p_values, method="holm")[1])
+
+
+@seeds
+def test_order_effect_matches_statsmodels_anova(seed):
+    rng = np.random.default_rng(seed)
+    pages = simulate(rng, Design(5, 3, sections_per_rater=2))
+    visit = pages.visits()
+    position = np.array([rng.permutation(4) for _ in set(visit)])[visit, pages.system]
+    pages = Pages(**vars(pages) | {"position": position})
+    frame = pd.DataFrame(vars(pages) | {"visit": visit})
+    table = anova_lm(smf.ols("score ~ C(visit) + C(system) + C(position)", frame).fit())
+    ours, theirs = order_effect(pages), table.loc["C(position)"]
+    assert (ours.f, ours.df_effect, ours.df_error, ours.p) == pytest.approx(
+        (theirs["F"], theirs["df"], table.loc["Residual", "df"], theirs["PR(>F)"])
+    )
+
+
+def test_one_fixed_order_cannot_show_an_order_effect():
+    with pytest.raises(Undefined, match="too few orders"):
+        order_effect(simulate(np.random.default_rng(0), Design(5, 3)))
+
+
+@pytest.mark.parametrize(
+    ("rows", "reason"),
+    [
+        ([(3, 0, 0, 0), (1, 1, 0, 0), (2, 0, 0, 1), (1, 1, 0, 1)], "one section"),
+        ([(3, 0, 0, 0), (1, 1, 1, 1)], "no section"),
+        ([(3, 0, 0, 0), (1, 1, 0, 0), (2, 0, 1, 0), (1, 1, 1, 0)], "one rater"),
+        ([(4 / 3, 0, 0, 0), (1, 1, 0, 0), (8 / 3, 0, 1, 1), (7 / 3, 1, 1, 1)], "same gap"),
+    ],
+)
+def test_an_untestable_pair_is_explained_and_never_significant(rows, reason):
+    (pair,) = compare(pages_of(*rows)).pairs
+    assert reason in pair.why_no_section_test
+    assert not pair.significant
+
+
+def test_constant_scores_have_no_welch_test():
+    with pytest.raises(Undefined, match="do not vary"):
+        welch(np.full(7, 7 / 3), np.full(9, 0.1))
+
+
+def test_the_lead_follows_the_sections_when_page_counts_reverse_the_means():
+    rows = [(1.5 + s / 99, 0, s, s) for s in range(3)] + [(1, 1, s, s) for s in range(3)]
+    rows += [(3, 0, 3, 3)] + [(2.5, 1, 3, rater) for rater in range(3, 30)]
+    (pair,) = compare(pages_of(*rows)).pairs
+    assert (pair.better.system, pair.lead, pair.significant) == (1, (0, 1), True)
+
+
+def test_equal_systems_fool_welch_but_not_the_section_test():
+    ours, plain_welch, _ = false_alarms(Design(5, 6), 400)
+    assert ours <= 0.06 < 0.25 < plain_welch
