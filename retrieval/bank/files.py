@@ -1,0 +1,60 @@
+"""Pictures' files in storage. Originals may hold GPS positions, so they never leave as they are."""
+
+from typing import TYPE_CHECKING
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.http import HttpResponse
+
+from retrieval.models.images import SIZES, Image
+
+if TYPE_CHECKING:
+    import PIL.Image
+
+MEDIA_TYPES = {"jpg": "image/jpeg", "png": "image/png"}
+EXPORT_SIDE = 8000  # over 60 cm at 300 dpi
+
+
+def read_file(path: str) -> bytes:
+    with default_storage.open(path) as file:
+        return file.read()
+
+
+def write_file(path: str, data: bytes) -> None:
+    """A path is named after its content, so a whole file there is already the right one."""
+    if default_storage.exists(path):
+        if default_storage.size(path) == len(data):
+            return
+        default_storage.delete(path)
+    default_storage.save(path, ContentFile(data))
+
+
+def open_pixels(image: Image, longest: int = 800) -> "PIL.Image.Image":
+    """Upright RGB pixels on white, for a model. Uses no database, so threads may call it."""
+    from retrieval.bank.decoding import decode
+
+    return decode(read_file(image.path("display")), min(longest, SIZES["display"])).pixels
+
+
+def picture_response(image: Image, size: str = "display") -> HttpResponse:
+    """The picture under whichever URL the caller guards. No header names it."""
+    return HttpResponse(
+        read_file(image.path(size)),
+        content_type=MEDIA_TYPES[image.extension],
+        headers={"Cache-Control": "private, max-age=31536000, immutable"},
+    )
+
+
+def best_copy(image: Image) -> Image:
+    """The largest of the picture's near-duplicates."""
+    return max(Image.objects.filter(group=image.group), key=lambda copy: (copy.width, copy == image))
+
+
+def export_copy(image: Image) -> tuple[bytes, str]:
+    """The picture at full resolution without metadata, and its extension: jpg or png."""
+    from retrieval.bank.decoding import decode, encode
+
+    data = read_file(image.original_path)
+    if not image.web_ready:
+        data = encode(decode(data, EXPORT_SIDE).pixels, image.extension, quality=95)
+    return data, image.extension

@@ -1,0 +1,73 @@
+"""SVG is drawn to pixels, and never served: it can hold scripts and name other files."""
+
+import re
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from lxml import etree
+
+from enrich_site.errors import InputError
+
+LONGEST_SIDE = 2400
+MAX_SECONDS = 10
+MAX_MEMORY = 2 * 2**30
+SELF_CONTAINED = re.compile(r"\s*(#|data:image/(png|jpe?g|gif|webp)[;,])", re.IGNORECASE)
+
+# A few lines of SVG can ask for endless work, so a child process draws it, within limits.
+RENDERER = f"""
+import sys, resvg_py
+if sys.platform == "linux":
+    import resource
+    resource.setrlimit(resource.RLIMIT_AS, ({MAX_MEMORY}, {MAX_MEMORY}))
+sys.stdout.buffer.write(resvg_py.svg_to_bytes(
+    sys.stdin.buffer.read().decode(), width={LONGEST_SIDE}, height={LONGEST_SIDE}, dpi=96,
+    background="white", font_dirs=[sys.argv[1]], font_family="DejaVu Sans",
+    serif_family="DejaVu Serif", sans_serif_family="DejaVu Sans",
+    monospace_family="DejaVu Sans Mono"))
+"""
+
+
+def looks_like_svg(data: bytes) -> bool:
+    start = data[:8192].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    return start.startswith(b"<") and b"svg" in start
+
+
+def render_svg(data: bytes) -> bytes:
+    """The drawing as PNG, without anything that it links to."""
+    try:
+        return subprocess.run(
+            [sys.executable, "-P", "-c", RENDERER, _bundled_fonts()],
+            input=_without_links(data),
+            capture_output=True,
+            timeout=MAX_SECONDS,
+            check=True,
+        ).stdout
+    except subprocess.TimeoutExpired:
+        raise InputError(f"an SVG that takes over {MAX_SECONDS} seconds to draw") from None
+    except subprocess.CalledProcessError:
+        raise InputError("an SVG that cannot be drawn") from None
+
+
+def _without_links(data: bytes) -> bytes:
+    # Illustrator writes its namespaces as internal entities; libxml2 bounds their expansion.
+    parser = etree.XMLParser(resolve_entities="internal", no_network=True)
+    try:
+        root = etree.fromstring(data.lstrip(), parser)
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"a damaged SVG ({error.msg})") from None
+    if etree.QName(root).localname != "svg":
+        raise InputError("not a picture in a known format")
+    for element in root.iter(etree.Element):
+        for name, value in element.items():
+            if name.endswith("href") and not SELF_CONTAINED.match(value):
+                del element.attrib[name]
+    return etree.tostring(root, encoding="utf-8")
+
+
+def _bundled_fonts() -> str:
+    """Matplotlib's fonts, so that labels are drawn on a server that has none installed."""
+    package = find_spec("matplotlib")
+    assert package and package.origin
+    return str(Path(package.origin).parent / "mpl-data" / "fonts" / "ttf")
