@@ -1,0 +1,3 @@
+from annotation.models import answers, campaigns, items, participants
+
+__all__ = ["answers", "campaigns", "items", "participants"]
