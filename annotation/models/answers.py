@@ -33,6 +33,12 @@ class Page(models.Model):
         return f"Page {self.position}"
 
 
+class AnswerQuerySet(models.QuerySet["Answer"]):
+    def counted(self) -> "AnswerQuerySet":
+        """Without surplus and abandoned work, and without excluded raters."""
+        return self.filter(page__task__holds_place=True)
+
+
 class Answer(models.Model):
     """One question's answer about one picture or, without an exhibit, about the whole page."""
 
@@ -44,6 +50,8 @@ class Answer(models.Model):
     question = models.CharField(max_length=50)
     value = models.TextField()  # several choices are joined by `questions.SEPARATOR`
     score = models.FloatField(null=True, blank=True)  # None: undecided, or not a scored question
+
+    objects = AnswerQuerySet.as_manager()
 
     class Meta:
         constraints = (

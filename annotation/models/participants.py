@@ -107,12 +107,12 @@ class Task(models.Model):
     surplus = models.BooleanField(default=False)  # its place went to someone else
     leased_at = models.DateTimeField(null=True, blank=True)
     expires_at = models.DateTimeField(null=True, blank=True)  # set only on a running lease
-    finished = models.BooleanField(default=False)
+    finished = models.BooleanField(default=False)  # imported tasks always are
 
     position = models.PositiveSmallIntegerField(default=1)  # of the page being worked on
     shown_at = models.DateTimeField(null=True, blank=True)
     draft = models.JSONField(default=dict, blank=True)
-    draft_sequence = models.PositiveIntegerField(default=0)
+    draft_sequence = models.PositiveBigIntegerField(default=0)
 
     class Meta:
         constraints = (
@@ -122,15 +122,17 @@ class Task(models.Model):
                 condition=models.Q(holds_place=True),
                 name="one_holder_per_seat",
             ),
+            models.UniqueConstraint(
+                fields=["participant"],
+                condition=models.Q(finished=False),
+                name="one_task_at_a_time",
+            ),
         )
         indexes = (
             models.Index(
                 fields=["expires_at"],
                 condition=models.Q(expires_at__isnull=False),
                 name="running_leases",
-            ),
-            models.Index(
-                fields=["participant"], condition=models.Q(finished=False), name="unfinished_tasks"
             ),
         )
 
