@@ -1,0 +1,1 @@
+"""The objectives and their solvers, as plain functions that import no Django."""

@@ -1,0 +1,49 @@
+"""Coverage and redundancy (equations 6 and 7 of the paper), and the problem that they pose."""
+
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+def coverage(covers: Iterable[Collection[Hashable]]) -> int:
+    """C: how many concepts some picture covers. `covers` has each picture's concepts."""
+    return len(set().union(*covers))
+
+
+def redundancy(covers: Sequence[Collection[Hashable]]) -> int:
+    """R: how many times a concept is covered beyond the first."""
+    return sum(map(len, covers)) - coverage(covers)
+
+
+class Option(NamedTuple):
+    """One picture in one unit of text: what it is worth there, and the concepts it covers."""
+
+    unit: int
+    image: str
+    value: float
+    concepts: frozenset[Hashable]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Choose options, within each unit's budget and no picture twice, to maximise `objective`.
+
+    With `fill`, spending the budgets comes before the objective. `covered` holds the concepts
+    that have a picture already.
+    """
+
+    options: Sequence[Option]
+    budgets: Sequence[int]
+    beta: float
+    fill: bool = True
+    covered: frozenset[Hashable] = frozenset()
+
+    def objective(self, chosen: Sequence[Option]) -> float:
+        """What the chosen options add to value + beta * (C - R)."""
+        covers = [self.covered, *(option.concepts for option in chosen)]
+        spread = coverage(covers) - redundancy(covers) - len(self.covered)
+        return sum(option.value for option in chosen) + self.beta * spread
+
+    def ceiling(self, option: Option) -> float:
+        """The most that an option can add: its gain when none of its concepts is covered."""
+        return option.value + self.beta * len(option.concepts)
