@@ -1,0 +1,74 @@
+"""Curation: stored scores for each section, and the log of what editors decided."""
+
+from django.conf import settings
+from django.db import models
+
+
+class Policy(models.TextChoices):
+    COMMERCIAL = "commercial", "Open licences that allow commercial use"
+    NO_SHARE_ALIKE = "no-share-alike", "Commercial use allowed, and no share-alike"
+    NON_COMMERCIAL = "non-commercial", "Any open licence (the book will not be sold)"
+
+
+class Curation(models.Model):
+    """One for all revisions of a book; `curation.revisions.curation_of` keeps it on the newest."""
+
+    slug = models.SlugField(max_length=200, unique=True)
+    book = models.OneToOneField("retrieval.Book", models.CASCADE, related_name="+")
+    policy = models.CharField(max_length=20, choices=Policy, default=Policy.COMMERCIAL)
+    bank = models.JSONField(default=dict, help_text="The collections and captions last scored.")
+
+    def __str__(self) -> str:
+        return self.slug
+
+
+class Worksheet(models.Model):
+    """A section being curated. Every change raises `version` and must name the one it saw."""
+
+    curation = models.ForeignKey(Curation, models.CASCADE, related_name="worksheets")
+    section = models.OneToOneField("retrieval.Section", models.CASCADE, related_name="worksheet")
+    version = models.PositiveIntegerField(default=0)
+    changed_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    scores = models.BinaryField(null=True, help_text="Packed by `curation.scores`.")
+    scored = models.DateTimeField(null=True)
+    suggested = models.JSONField(default=list, help_text="Pictures that other sections leave be.")
+
+    def __str__(self) -> str:
+        return str(self.section)
+
+
+class Decision(models.Model):
+    """What an editor made of one picture in one section. The latest that is not undone holds."""
+
+    class State(models.TextChoices):
+        ACCEPTED = "accepted"
+        REJECTED = "rejected"
+        PINNED = "pinned"  # put here by an editor, but not yet approved
+        CLOSED = "closed"  # rejected, and no other picture is wanted in its place
+
+    curation = models.ForeignKey(Curation, models.CASCADE, related_name="decisions")
+    step = models.UUIDField(help_text="Shared by the decisions that one undo takes back.")
+    state = models.CharField(max_length=10, choices=State)
+    subsection = models.ForeignKey("retrieval.Subsection", models.RESTRICT, related_name="+")
+    paragraph = models.ForeignKey(
+        "retrieval.Paragraph", models.RESTRICT, null=True, related_name="+"
+    )
+    entry = models.ForeignKey("retrieval.Entry", models.PROTECT, related_name="decisions")
+    caption = models.TextField(blank=True)
+    alt = models.TextField(blank=True)
+    alt_generated = models.BooleanField(default=False)
+    licence_note = models.TextField(blank=True, help_text="Why it may be used despite the policy.")
+    licence_seen = models.TextField(blank=True, help_text="The licence that the note is about.")
+    undone = models.BooleanField(default=False)
+    editor = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ("id",)
+
+    def __str__(self) -> str:
+        return f"{self.entry}: {self.state}"
