@@ -1,0 +1,3 @@
+from enrich_site.cli import main
+
+main()

@@ -1,0 +1,28 @@
+import secrets
+from pathlib import Path
+
+from django.core.exceptions import ImproperlyConfigured
+
+KEY_FILE = "secret_key"
+
+
+def open_data_dir(folder: Path) -> str:
+    """Create the private data folder if needed, and return the secret key kept in it."""
+    key_file = folder / KEY_FILE
+    try:
+        if not key_file.exists():
+            from filelock import FileLock
+
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(folder / "setup.lock"):
+                if not key_file.exists():
+                    write_key(folder, secrets.token_urlsafe(48))
+        return key_file.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(f"{folder}: cannot use this data folder: {error.strerror}") from error
+
+
+def write_key(folder: Path, key: str) -> None:
+    from enrich_site.storage import write_whole
+
+    write_whole(folder / KEY_FILE, [key.encode()])

@@ -1,0 +1,137 @@
+"""Claiming and running one job. The embedded runner and Celery workers both come here."""
+
+import logging
+import os
+import socket
+import threading
+import time
+import uuid
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connection
+from django.db.models import F
+from django.db.models.functions import Now
+from django.utils.module_loading import import_string
+
+from enrich_site.failures import UNAVAILABLE, explain
+from enrich_site.models.jobs import Job, JobQuerySet
+from enrich_site.progress import Cancelled, Progress
+
+logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 3
+HEARTBEAT_SECONDS = 0.5
+
+
+def work(jobs: JobQuerySet) -> bool:
+    """Run the oldest due job among these. Return whether there was one."""
+    job = _claim(jobs)
+    if job is not None:
+        _run(job)
+    return job is not None
+
+
+def release_own_jobs() -> None:
+    """On an orderly stop, put this process's jobs back without counting the attempt against them."""
+    Job.objects.filter(state=Job.State.RUNNING, worker=_worker_name()).update(
+        state=Job.State.QUEUED, lease=None, attempts=F("attempts") - 1
+    )
+
+
+class JobProgress(Progress):
+    """A thread copies the progress to the job's row and renews the lease, however long one step takes."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self.job = job
+        self.lease_lost = False
+        self.ended = threading.Event()
+
+    def changed(self) -> None:
+        if self.lease_lost:
+            raise Cancelled
+
+    def beat(self) -> None:
+        written, written_at = None, time.monotonic()
+        while not self.lease_lost and not self.ended.wait(HEARTBEAT_SECONDS):
+            now = {"stage": self.label, "done": self.done, "total": self.total}
+            if now == written and time.monotonic() - written_at < settings.JOB_LEASE_SECONDS / 6:
+                continue
+            try:
+                renewed = _held(self.job).update(lease_until=_lease_end(), seconds_left=self.seconds_left, **now)
+                self.lease_lost, written, written_at = not renewed, now, time.monotonic()
+            except DatabaseError as error:
+                logger.warning("Job %s missed a heartbeat: %s", self.job.pk, error)
+                connection.close()
+        connection.close()
+
+
+def _claim(jobs: JobQuerySet) -> Job | None:
+    while job := jobs.due().order_by("pk").first():
+        # Conditional updates: of several workers that saw this row, exactly one changes it.
+        unclaimed = Job.objects.due().filter(pk=job.pk, attempts=job.attempts)
+        if job.attempts >= MAX_ATTEMPTS:
+            cause = job.error or "Its worker died each time, most often a sign of too little memory."
+            error = f"Stopped after {job.attempts} tries. {cause}"
+            unclaimed.update(state=Job.State.FAILED, lease=None, finished=Now(), error=error)
+            logger.error("Job %s (%s): %s", job.pk, job.title, error)
+            continue
+        job.lease, job.attempts = uuid.uuid4(), job.attempts + 1
+        claim = {"lease": job.lease, "lease_until": _lease_end(), "attempts": job.attempts, "worker": _worker_name()}
+        if unclaimed.update(state=Job.State.RUNNING, **claim):
+            return job
+    return None
+
+
+def _run(job: Job) -> None:
+    progress = JobProgress(job)
+    threading.Thread(target=progress.beat, daemon=True).start()
+    started = time.monotonic()
+    level = logging.DEBUG if job.lane == Job.Lane.ASK else logging.INFO
+    logger.log(level, "Job %s (%s) started, try %s", job.pk, job.title, job.attempts)
+    try:
+        outcome = _outcome(job, progress)
+    finally:
+        progress.ended.set()
+    _held(job).update(**outcome)
+    logger.log(level, "Job %s %s after %.1f s", job.pk, outcome.get("state", "will be tried again"), time.monotonic() - started)
+
+
+def _outcome(job: Job, progress: JobProgress) -> dict[str, Any]:
+    ended = {"lease": None, "finished": Now(), "seconds_left": None}
+    try:
+        function = import_string(job.function)
+        result = function(**job.arguments) if job.lane == Job.Lane.ASK else function(progress, **job.arguments)
+    except Cancelled:
+        return {"state": Job.State.CANCELLED, **ended}
+    except Exception as error:
+        failure = explain(error)
+        if failure is None:
+            logger.exception("Job %s (%s) crashed", job.pk, job.title)
+        message = failure.message if failure else f"Unexpected {type(error).__name__}: {error}"
+        if (failure and failure.status == UNAVAILABLE) or _is_outage(error):
+            # The lease runs out, which gives the service time to come back.
+            connection.close()
+            return {"error": message}
+        return {"state": Job.State.FAILED, "error": message.replace("\0", ""), **ended}
+    return {"state": Job.State.DONE, "result": result, "error": "", **ended}
+
+
+def _is_outage(error: Exception) -> bool:
+    return isinstance(error, ConnectionError | TimeoutError) or type(error).__module__ == "botocore.exceptions"
+
+
+def _held(job: Job) -> JobQuerySet:
+    return Job.objects.filter(pk=job.pk, lease=job.lease)
+
+
+def _lease_end() -> Any:
+    # The database's clock, because workers' clocks may differ.
+    return Now() + timedelta(seconds=settings.JOB_LEASE_SECONDS)
+
+
+def _worker_name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"

@@ -1,0 +1,75 @@
+"""Handing work to the job runner. A job function is `f(progress, **arguments)` and is safe to repeat."""
+
+import time
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from enrich_site.errors import InputError
+from enrich_site.jobs.execution import work
+from enrich_site.jobs.shards import fan_out
+from enrich_site.models import Job, User
+from enrich_site.models.jobs import JobQuerySet
+
+__all__ = ["ask", "cancel", "enqueue", "fan_out", "jobs_of", "retry"]
+
+ASK_TIMEOUT_SECONDS = 120
+ASK_UNHEARD_SECONDS = 20
+
+
+def enqueue(function: str, title: str, /, *, user: User | None = None, lane: str = "default", **arguments: Any) -> Job:
+    """Queue the function with this dotted name. Its result's `message`, `url` and `notes` are shown."""
+    job = Job.objects.create(function=function, title=title, user=user, lane=lane, arguments=arguments)
+    _wake(lane)
+    return job
+
+
+def ask(function: str, /, **arguments: Any) -> Any:
+    """Call `function(**arguments)` where the model is warm, and wait for its JSON result."""
+    job = enqueue(function, function, lane=Job.Lane.ASK, **arguments)
+    asked = Job.objects.filter(pk=job.pk)
+    started = time.monotonic()
+    try:
+        while (waited := time.monotonic() - started) < ASK_TIMEOUT_SECONDS:
+            if settings.ASK_IN_PLACE:
+                work(asked)
+            state, result, error = asked.values_list("state", "result", "error").get()
+            if state == Job.State.DONE:
+                return result
+            if state == Job.State.FAILED:
+                raise InputError(error)
+            if waited > ASK_UNHEARD_SECONDS and not Job.objects.filter(lane=job.lane, state="running").exists():
+                raise InputError("No worker is answering on the ask queue. Ask the operator to start one.")
+            time.sleep(min(0.01 + waited / 20, 0.25))
+        raise InputError("The model is still loading or busy. Try again in a moment.")
+    finally:
+        asked.delete()
+
+
+def cancel(job: Job) -> None:
+    """The worker notices at its next heartbeat, because the lease is no longer its own."""
+    Job.objects.active().filter(Q(pk=job.pk) | Q(parent=job)).update(
+        state=Job.State.CANCELLED, lease=None, finished=Now()
+    )
+
+
+def retry(job: Job) -> None:
+    Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED]).update(
+        state=Job.State.QUEUED, attempts=0, error="", stage="", done=0, total=0, seconds_left=None, finished=None
+    )
+    _wake(job.lane)
+
+
+def jobs_of(user: User) -> JobQuerySet:
+    jobs = Job.objects.filter(parent=None).exclude(lane=Job.Lane.ASK).order_by("-pk")
+    return jobs if user.is_superuser else jobs.filter(user=user)
+
+
+def _wake(lane: str) -> None:
+    if settings.CELERY_BROKER_URL:
+        from enrich_site.celery import wake
+
+        transaction.on_commit(lambda: wake(lane))

@@ -1,0 +1,46 @@
+import ipaddress
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.db import connection, transaction
+
+from enrich_site.accounts.people import ensure_owner, sign_in_path
+from enrich_site.commands import EnrichCommand
+from enrich_site.jobs.queue import enqueue
+from enrich_site.models import Job, User
+from enrich_site.server import embedded_runner, listen
+from enrich_site.views import DEMO_JOB
+
+
+class Command(EnrichCommand):
+    help = "Serve Enrich. Without CELERY_BROKER_URL, also run its jobs."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this machine only)")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--no-demo", action="store_true", help="do not build the demo on the first start")
+
+    def handle(self, *, host: str, port: int, no_demo: bool, **options: Any) -> None:
+        server = listen(host, port)
+        bound = ipaddress.ip_address(server.effective_host)
+        if not settings.PUBLIC_URL and str(bound) != "127.0.0.1":
+            settings.ALLOWED_HOSTS = ["*"]  # Visitors may know this machine by any of its names.
+        shown = "127.0.0.1" if bound.is_unspecified else f"[{bound}]" if bound.version == 6 else bound
+        address = settings.PUBLIC_URL or f"http://{shown}:{server.effective_port}"
+
+        with transaction.atomic():
+            first_start = not User.objects.exclude(last_login=None).exists() and not Job.objects.exists()
+            owner = ensure_owner()
+            if first_start and not no_demo:
+                enqueue(DEMO_JOB, "Build the demo", user=owner, lane=Job.Lane.GPU, user_id=owner.pk)
+        self.stdout.write(f"Enrich is running at {address}/ with its data in {settings.DATA_DIR}")
+        if owner.has_usable_password():
+            self.stdout.write(f"Sign in as {owner.username} with your password, or run: enrich sign_in_link")
+        else:
+            self.stdout.write(f"Sign in with this link, which works once:\n\n    {address}{sign_in_path(owner)}\n")
+        self.stdout.flush()
+        connection.close()
+
+        with embedded_runner():
+            server.run()

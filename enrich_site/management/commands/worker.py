@@ -1,0 +1,59 @@
+import os
+import signal
+import sys
+import threading
+from argparse import SUPPRESS, ArgumentParser
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+
+from enrich_site.commands import EnrichCommand
+from enrich_site.errors import InputError
+from enrich_site.jobs.execution import release_own_jobs
+from enrich_site.jobs.runner import serve_lane, tidy_regularly
+from enrich_site.models import Job
+
+LOW_PRIORITY = 10
+
+
+class Command(EnrichCommand):
+    help = "Run jobs: as a Celery worker if CELERY_BROKER_URL is set, otherwise straight from the job table."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--queues", default="default,gpu", help="any of default, gpu and ask, with commas")
+        parser.add_argument("--child", action="store_true", help=SUPPRESS)
+
+    def handle(self, *, queues: str, child: bool, **options: Any) -> None:
+        lanes = [lane.strip() for lane in queues.split(",")]
+        if unknown := set(lanes) - set(Job.Lane.values):
+            raise InputError(f"No queue is called {unknown.pop()!r}. Choose from {', '.join(Job.Lane.values)}.")
+        if child and Job.Lane.ASK not in lanes and hasattr(os, "nice"):
+            os.nice(LOW_PRIORITY)
+        if Job.Lane.DEFAULT in lanes:
+            _in_background(tidy_regularly)
+        if settings.CELERY_BROKER_URL:
+            from enrich_site.celery import app, sweep
+
+            _in_background(sweep, lanes)
+            # Solo: CUDA cannot start in a forked process, and one model per GPU is what fits.
+            app.worker_main(["--quiet", "worker", "--pool=solo", f"--queues={','.join(lanes)}", *_ALONE])
+            return
+
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for lane in lanes:
+            _in_background(serve_lane, lane)
+        try:
+            sys.stdin.read() if child else threading.Event().wait()
+        except KeyboardInterrupt:
+            pass
+        finally:
+            release_own_jobs()
+            os._exit(0)  # A thread in the middle of a model call cannot be asked to stop.
+
+
+_ALONE = ("--without-gossip", "--without-mingle", "--without-heartbeat")
+
+
+def _in_background(function: Callable[..., None], *arguments: object) -> None:
+    threading.Thread(target=function, args=arguments, daemon=True).start()

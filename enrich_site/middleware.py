@@ -1,0 +1,35 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+
+from enrich_site.failures import explain
+
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+class SiteMiddleware:
+    """Sets the content security policy, and turns known failures into a page that names the cause."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
+            # PostgreSQL cannot hold this character, so no lookup with it could succeed.
+            return HttpResponse("The address holds a null character.", status=400, content_type="text/plain")
+        response = self.get_response(request)
+        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        response.headers.setdefault("Cache-Control", "private, no-cache")
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        failure = explain(error)
+        if failure is None:
+            return None
+        if "HX-Request" in request.headers:
+            return HttpResponse(failure.message, status=failure.status, content_type="text/plain; charset=utf-8")
+        # Rendered without the request, which would ask the database for the user.
+        return HttpResponse(render_to_string("site/error.html", {"message": failure.message}), status=failure.status)

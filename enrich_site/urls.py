@@ -1,0 +1,41 @@
+from importlib.util import find_spec
+
+from django.contrib import admin
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from enrich_site import views
+
+FEATURES = (
+    "enrich_site.accounts",
+    "enrich_site.jobs",
+    "retrieval.books",
+    "retrieval.bank",
+    "retrieval.web",
+    "retrieval.captions",
+    "retrieval.ranking",
+    "retrieval.training",
+    "retrieval.alignment",
+    "assignment.runs",
+    "assignment.curation",
+    "assignment.export",
+    "assignment.counts",
+    "assignment.profile",
+    "annotation.rating",
+    "annotation.campaigns",
+    "annotation.prolific",
+    "annotation.exports",
+    "annotation.adjudication",
+    "annotation.results",
+)
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("health/live", views.alive, name="alive"),
+    path("health/ready", views.ready, name="ready"),
+    path("admin/login/", views.admin_sign_in),
+    path("admin/", admin.site.urls),
+    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs/", SpectacularSwaggerSplitView.as_view(template_name="site/api.html"), name="api_docs"),
+    *(path("", include(f"{name}.urls")) for name in FEATURES if find_spec(name) and find_spec(f"{name}.urls")),
+]

@@ -1,0 +1,47 @@
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.core.files.storage import default_storage
+from django.db import connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from enrich_site.access import user_of
+from enrich_site.jobs.queue import jobs_of
+from enrich_site.models import Job
+
+DEMO_JOB = "annotation.demo.build.build_demo"
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    jobs = jobs_of(user_of(request))
+    demo = jobs.filter(function=DEMO_JOB).exclude(state=Job.State.CANCELLED).first()
+    return render(request, "site/home.html", {"demo": demo, "jobs": jobs.active().exclude(function=DEMO_JOB)[:5]})
+
+
+@login_not_required
+def admin_sign_in(request: HttpRequest) -> HttpResponse:
+    """Stands in for the admin's own form, which has no limit on attempts."""
+    if request.user.is_authenticated:
+        raise PermissionDenied
+    return redirect_to_login(request.GET.get("next", reverse("admin:index")))
+
+
+@login_not_required
+def alive(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"alive": True})
+
+
+@login_not_required
+def ready(request: HttpRequest) -> HttpResponse:
+    """Whether this process can serve raters. They need no worker, so a stopped one does not count."""
+    checks = {"database": lambda: connection.cursor().execute("SELECT 1"), "files": lambda: default_storage.exists("-")}
+    passed = {}
+    for name, check in checks.items():
+        try:
+            check()
+            passed[name] = True
+        except Exception:
+            passed[name] = False
+    return JsonResponse(passed, status=200 if all(passed.values()) else 503)

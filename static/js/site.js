@@ -1,0 +1,45 @@
+// Small behaviours that any signed-in page can ask for with a data attribute.
+
+const toast = document.getElementById("toast");
+
+function complain(message) {
+  toast.textContent = message;
+  toast.hidden = false;
+}
+
+document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+  const plain = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+  complain(plain ? xhr.responseText : `That did not work (error ${xhr.status}). Reload the page and try again.`);
+});
+document.addEventListener("htmx:sendError", () => complain("The server cannot be reached. Check your connection."));
+document.addEventListener("htmx:beforeSwap", (event) => {
+  const { xhr, isError } = event.detail;
+  if (!isError) toast.hidden = true;
+  // An ended session must not put the sign-in page inside a panel.
+  if (xhr.responseURL.includes("/sign-in/?")) {
+    event.preventDefault();
+    location.reload();
+  }
+});
+
+document.addEventListener("click", async ({ target }) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  button.parentElement.querySelector("input")?.select();
+  // Browsers offer the clipboard only on HTTPS and localhost.
+  await navigator.clipboard?.writeText(button.dataset.copy);
+  button.textContent = navigator.clipboard ? "Copied" : "Press Ctrl+C";
+  setTimeout(() => (button.textContent = "Copy"), 2500);
+});
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+  if (event.defaultPrevented || form.enctype !== "multipart/form-data" || form.querySelector("progress")) return;
+  form.append(Object.assign(document.createElement("progress"), { ariaLabel: "Uploading" }));
+});
+addEventListener("pageshow", () => document.querySelector('progress[aria-label="Uploading"]')?.remove());
+
+document.addEventListener("change", ({ target }) => target.closest("form[data-autosubmit]")?.requestSubmit());
