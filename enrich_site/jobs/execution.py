@@ -97,7 +97,9 @@ def _run(job: Job) -> None:
     finally:
         progress.ended.set()
     _held(job).update(**outcome)
-    logger.log(level, "Job %s %s after %.1f s", job.pk, outcome.get("state", "will be tried again"), time.monotonic() - started)
+    logger.log(
+        level, "Job %s %s after %.1f s", job.pk, outcome.get("state", "will be tried again"), time.monotonic() - started
+    )
 
 
 def _outcome(job: Job, progress: JobProgress) -> dict[str, Any]:
