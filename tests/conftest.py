@@ -10,6 +10,7 @@ from rest_framework.test import APIClient
 
 from enrich_site.jobs.execution import work
 from enrich_site.models import Job, User
+from tests.deployment import Deployment, MissingProgram, Postgres
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -169,3 +170,34 @@ def assert_accessible():
         assert results.violations_count == 0, results.generate_report()
 
     return check
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    try:
+        server = Postgres()
+    except MissingProgram as error:
+        pytest.skip(str(error))
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def embedded(tmp_path):
+    """Real processes on SQLite; nothing is started yet."""
+    with Deployment(tmp_path / "embedded") as deployment:
+        yield deployment
+
+
+@pytest.fixture
+def production(tmp_path, postgres):
+    """Real processes on PostgreSQL, Redis and Celery; only those services are started yet."""
+    if not shutil.which("redis-server"):
+        pytest.skip("Redis is not installed")
+    with Deployment(tmp_path / "production", postgres) as deployment:
+        yield deployment
+
+
+@pytest.fixture(params=["embedded", "production"])
+def deployment(request):
+    return request.getfixturevalue(request.param)

@@ -1,0 +1,101 @@
+"""Real processes are killed in the middle of their work."""
+
+from collections import Counter
+
+import httpx
+import psutil
+
+from tests.deployment import finished, wait_for
+
+SHARDS = 24
+
+
+def enqueue(deployment, name, **arguments):
+    code = (
+        f"from enrich_site.jobs.queue import enqueue; print(enqueue({name!r}, 'Job', lane='gpu', **{arguments!r}).pk)"
+    )
+    return {"id": int(deployment.python(code))}
+
+
+def shard_log(log):
+    return [line.split() for line in log.read_text().splitlines()]
+
+
+def survive(deployment, faults):
+    log = deployment.folder / "shards"
+    log.touch()
+    api = deployment.api()
+    job = enqueue(deployment, "tests.site.sample_jobs.sharded", count=SHARDS, log=str(log))
+    for fault in faults:
+        before = len(shard_log(log))
+        wait_for(lambda before=before: len(shard_log(log)) > before)
+        fault()
+    assert finished(api, job)["result"] == {"message": "All shards done"}
+    assert Counter(int(number) for number, _ in shard_log(log)) == Counter(range(SHARDS))
+
+
+def restart(service):
+    service.kill()
+    service.start()
+
+
+def runner_of(web):
+    children = psutil.Process(web.process.pid).children()
+    return next(child for child in children if "default,gpu" in child.cmdline())
+
+
+def test_a_job_survives_a_killed_runner_and_a_killed_server(embedded):
+    web = embedded.start_web()
+    survive(embedded, [lambda: runner_of(web).kill(), lambda: restart(web)])
+
+
+def test_a_job_survives_a_killed_worker_redis_and_web_process(production):
+    production.start()
+    survive(production, [lambda: [restart(each) for each in (production.worker, production.redis, production.web)]])
+
+
+def test_pages_and_a_job_survive_a_killed_postgresql(production):
+    production.start()
+
+    def outage():
+        production.postgres.kill()
+        try:
+            assert httpx.get(f"{production.url}/health/ready", timeout=60, trust_env=False).status_code == 503
+        finally:
+            production.postgres.start()
+
+    survive(production, [outage])
+
+
+def test_a_job_queued_while_redis_is_down_starts_when_it_is_back(production):
+    production.start()
+    production.redis.kill()
+    job = enqueue(production, "tests.site.sample_jobs.add", a=1, b=2)
+    production.redis.start()
+    assert finished(production.api(), job)["result"]["message"] == "Sum: 3"
+
+
+def test_a_job_that_always_kills_its_worker_stops_and_says_why(embedded):
+    embedded.environment["ENRICH_JOB_LEASE_SECONDS"] = "1"
+    embedded.start()
+    job = finished(embedded.api(), enqueue(embedded, "tests.site.sample_jobs.die"))
+    assert (job["state"], job["attempts"]) == ("failed", 3)
+    assert "worker died" in job["error"]
+
+
+def test_a_question_does_not_wait_for_a_long_job_and_runners_end_with_the_server(embedded):
+    embedded.start()
+    enqueue(embedded, "tests.site.sample_jobs.count_for_ever")
+    assert (
+        embedded.python("from enrich_site.jobs.queue import ask; print(ask('tests.site.sample_jobs.double', number=4))")
+        == "8"
+    )
+    runner = runner_of(embedded.web)
+    embedded.web.process.kill()
+    wait_for(lambda: not runner.is_running() or runner.status() == psutil.STATUS_ZOMBIE)
+    assert (
+        embedded.python(
+            "from enrich_site.models import Job; print(*Job.objects.values_list('state', 'attempts').get())"
+        )
+        == "queued 0"
+    )
