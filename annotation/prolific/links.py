@@ -1,0 +1,14 @@
+"""Addresses that carry a person between Prolific and a campaign."""
+
+from urllib.parse import urlencode
+
+PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
+
+
+def study_url(link: str) -> str:
+    """The campaign's link with the placeholders that Prolific fills in for each person."""
+    return link + "?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PARAMETERS)
+
+
+def completion_url(code: str) -> str:
+    return "https://app.prolific.com/submissions/complete?" + urlencode({"cc": code})
