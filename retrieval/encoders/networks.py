@@ -1,0 +1,123 @@
+"""The encoders themselves. Importing this module imports torch."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+from transformers import AutoImageProcessor, AutoModel, AutoTokenizer
+
+from retrieval.encoders.arrays import unit
+from retrieval.encoders.checkpoints import loading, read_settings, vector_length
+from retrieval.encoders.runtime import Batcher, load_model
+from retrieval.encoders.windows import Span, cut_windows
+
+
+class TextEncoder(ABC):
+    max_tokens: int  # special ones included
+
+    def __init__(self, name: str, dtype: torch.dtype | None = None):
+        self.model = load_model(AutoModel, name, dtype)
+        with loading(name):
+            self.tokenizer = AutoTokenizer.from_pretrained(name, padding_side="right")
+        self.text_batches = Batcher(cpu_size=16)
+
+    @abstractmethod
+    def text_features(self, texts: Sequence[str]) -> torch.Tensor:
+        """One forward pass over texts that fit; not normalised."""
+
+    def tokenize(self, texts: Sequence[str], **options: Any) -> Any:
+        return self.tokenizer(list(texts), **options)
+
+    def text_inputs(self, texts: Sequence[str], **padding: Any) -> Any:
+        return self.tokenize(
+            texts, truncation=True, max_length=self.max_tokens, return_tensors="pt", **padding
+        ).to(self.model.device)
+
+    def count_tokens(self, texts: list[str]) -> list[int]:
+        return [len(ids) for ids in self.tokenize(texts, add_special_tokens=False)["input_ids"]]
+
+    @property
+    def window(self) -> int:
+        return self.max_tokens - self.tokenizer.num_special_tokens_to_add()
+
+    def windows(self, text: str, overlap: float = 0) -> list[Span]:
+        return cut_windows(text, self.count_tokens, self.window, overlap)
+
+    def texts(self, texts: Sequence[str]) -> np.ndarray:
+        """Unit vectors. Nothing is cut off: a long text is the weighted mean of its windows."""
+        parts = [
+            (row, text[start:end])
+            for row, (text, size) in enumerate(zip(texts, self.count_tokens(list(texts)), strict=True))
+            for start, end in (self.windows(text) if size > self.window else []) or [(0, len(text))]
+        ]
+        parts.sort(key=lambda part: len(part[1]))  # similar lengths need less padding
+        features = unit(self.text_batches(self.text_features, [text for _, text in parts]))
+        vectors = np.zeros((len(texts), features.shape[1]), np.float32)
+        for (row, text), feature in zip(parts, features, strict=True):
+            vectors[row] += feature * max(len(text), 1)
+        return unit(vectors)
+
+
+class ImageTextEncoder(TextEncoder):
+    """Any CLIP or SigLIP checkpoint."""
+
+    def __init__(self, name: str, dtype: torch.dtype | None = None):
+        self.dimensions = vector_length(name)
+        super().__init__(name, dtype)
+        with loading(name):
+            self.processor = AutoImageProcessor.from_pretrained(name)
+        self.max_tokens = self.model.config.text_config.max_position_embeddings
+        self.scale = float(self.model.logit_scale.detach().float().exp())
+        self.side = getattr(self.model.config.vision_config, "image_size", 384)  # pixels that it looks at
+        self.image_batches = Batcher(cpu_size=8)
+
+    def tokenize(self, texts: Sequence[str], **options: Any) -> Any:
+        # All of them were trained on lower case, but SigLIP 2's tokenizer keeps capitals.
+        return super().tokenize([text.lower() for text in texts], **options)
+
+    def text_features(self, texts: Sequence[str]) -> torch.Tensor:
+        # SigLIP reads its vector at the last position and was trained to attend to the padding.
+        padding = "longest" if self.model.config.model_type == "clip" else "max_length"
+        tokens = self.text_inputs(texts, padding=padding)["input_ids"]
+        return self.model.get_text_features(input_ids=tokens).pooler_output
+
+    def prepare(self, picture: Image.Image) -> Any:
+        """The model's input for one picture. Safe to call from several threads."""
+        return self.processor(images=picture.convert("RGB"), return_tensors="pt")
+
+    def image_features(self, prepared: Sequence[Any]) -> torch.Tensor:
+        """One forward pass over the results of `prepare`; not normalised."""
+        inputs = {
+            name: torch.cat([one[name] for one in prepared]).to(self.model.device)
+            for name in prepared[0]
+        }
+        inputs["pixel_values"] = inputs["pixel_values"].to(self.model.dtype)
+        return self.model.get_image_features(**inputs).pooler_output
+
+    def images(self, prepared: Sequence[Any]) -> np.ndarray:
+        """Unit vectors for the results of `prepare`."""
+        return unit(self.image_batches(self.image_features, prepared))
+
+
+class SentenceEncoder(TextEncoder):
+    """An SBERT checkpoint, pooled as it declares, or an MCSE one, read at the first token."""
+
+    def __init__(self, name: str, dtype: torch.dtype | None = None):
+        super().__init__(name, dtype)
+        pooling = read_settings(name, "1_Pooling/config.json")
+        self.averages = bool(pooling.get("pooling_mode_mean_tokens") or pooling.get("pooling_mode") == "mean")
+        # RoBERTa spends two of its positions on an offset.
+        self.max_tokens = read_settings(name, "sentence_bert_config.json").get(
+            "max_seq_length"
+        ) or min(self.tokenizer.model_max_length, self.model.config.max_position_embeddings - 2)
+
+    def text_features(self, texts: Sequence[str]) -> torch.Tensor:
+        inputs = self.text_inputs(texts, padding="longest")
+        states = self.model(**inputs).last_hidden_state.float()
+        if not self.averages:
+            return states[:, 0]
+        mask = inputs["attention_mask"].unsqueeze(-1)
+        return (states * mask).sum(1) / mask.sum(1)

@@ -1,0 +1,59 @@
+"""Where and how models run: device, precision and batch size."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+import transformers
+
+from retrieval.encoders.checkpoints import loading
+
+Item = TypeVar("Item")
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def best_device() -> torch.device:
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def best_dtype(device: torch.device) -> torch.dtype:
+    """Half precision wherever the hardware has it; emulated, it would be slower than float32."""
+    if device.type != "cpu":
+        return torch.float16
+    return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+
+
+def load_model(model_class: Any, name: str, dtype: torch.dtype | None = None) -> Any:
+    """A checkpoint on the best device, in its best precision unless `dtype` says otherwise."""
+    device = best_device()
+    with loading(name):
+        return model_class.from_pretrained(name, dtype=dtype or best_dtype(device)).to(device).eval()
+
+
+class Batcher:
+    """Runs a forward pass in batches, and halves them for good when memory runs out."""
+
+    def __init__(self, cpu_size: int):
+        self.size = cpu_size if best_device().type == "cpu" else 256
+
+    def __call__(
+        self, forward: Callable[[Sequence[Item]], torch.Tensor], items: Sequence[Item]
+    ) -> np.ndarray:
+        outputs, done = [], 0
+        while done < len(items):
+            batch = items[done : done + self.size]
+            try:
+                with torch.inference_mode():
+                    outputs.append(forward(batch).float().cpu().numpy())
+                done += len(batch)
+            except (MemoryError, RuntimeError) as error:
+                # Only CUDA has an exception class for it; MPS and the CPU allocator just say so.
+                if len(batch) == 1 or "memory" not in repr(error).lower():
+                    raise
+                self.size = len(batch) // 2
+        return np.concatenate(outputs)
