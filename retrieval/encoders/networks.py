@@ -32,9 +32,9 @@ class TextEncoder(ABC):
         return self.tokenizer(list(texts), **options)
 
     def text_inputs(self, texts: Sequence[str], **padding: Any) -> Any:
-        return self.tokenize(
-            texts, truncation=True, max_length=self.max_tokens, return_tensors="pt", **padding
-        ).to(self.model.device)
+        return self.tokenize(texts, truncation=True, max_length=self.max_tokens, return_tensors="pt", **padding).to(
+            self.model.device
+        )
 
     def count_tokens(self, texts: list[str]) -> list[int]:
         return [len(ids) for ids in self.tokenize(texts, add_special_tokens=False)["input_ids"]]
@@ -90,10 +90,7 @@ class ImageTextEncoder(TextEncoder):
 
     def image_features(self, prepared: Sequence[Any]) -> torch.Tensor:
         """One forward pass over the results of `prepare`; not normalised."""
-        inputs = {
-            name: torch.cat([one[name] for one in prepared]).to(self.model.device)
-            for name in prepared[0]
-        }
+        inputs = {name: torch.cat([one[name] for one in prepared]).to(self.model.device) for name in prepared[0]}
         inputs["pixel_values"] = inputs["pixel_values"].to(self.model.dtype)
         return self.model.get_image_features(**inputs).pooler_output
 
@@ -110,9 +107,9 @@ class SentenceEncoder(TextEncoder):
         pooling = read_settings(name, "1_Pooling/config.json")
         self.averages = bool(pooling.get("pooling_mode_mean_tokens") or pooling.get("pooling_mode") == "mean")
         # RoBERTa spends two of its positions on an offset.
-        self.max_tokens = read_settings(name, "sentence_bert_config.json").get(
-            "max_seq_length"
-        ) or min(self.tokenizer.model_max_length, self.model.config.max_position_embeddings - 2)
+        self.max_tokens = read_settings(name, "sentence_bert_config.json").get("max_seq_length") or min(
+            self.tokenizer.model_max_length, self.model.config.max_position_embeddings - 2
+        )
 
     def text_features(self, texts: Sequence[str]) -> torch.Tensor:
         inputs = self.text_inputs(texts, padding="longest")

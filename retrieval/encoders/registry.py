@@ -53,9 +53,7 @@ def save_checkpoint(folder: Path, label: str) -> Encoder:
             default_storage.delete(f"{name}/{file.name}")  # left by an interrupted attempt
             with file.open("rb") as stream:
                 default_storage.save(f"{name}/{file.name}", File(stream))
-    return Encoder.objects.update_or_create(
-        name=name, kind=Encoder.Kind.IMAGE_TEXT, defaults={"label": label}
-    )[0]
+    return Encoder.objects.update_or_create(name=name, kind=Encoder.Kind.IMAGE_TEXT, defaults={"label": label})[0]
 
 
 def checkpoint_folder(name: str) -> str:

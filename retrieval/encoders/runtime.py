@@ -41,9 +41,7 @@ class Batcher:
     def __init__(self, cpu_size: int):
         self.size = cpu_size if best_device().type == "cpu" else 256
 
-    def __call__(
-        self, forward: Callable[[Sequence[Item]], torch.Tensor], items: Sequence[Item]
-    ) -> np.ndarray:
+    def __call__(self, forward: Callable[[Sequence[Item]], torch.Tensor], items: Sequence[Item]) -> np.ndarray:
         outputs, done = [], 0
         while done < len(items):
             batch = items[done : done + self.size]

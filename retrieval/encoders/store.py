@@ -43,10 +43,7 @@ def save_vectors(encoder: Encoder, kind: int, keys: Sequence[str], vectors: np.n
 
 def _save(encoder: Encoder, kind: int, keys: Sequence[str], blobs: Iterable[bytes]) -> None:
     Vector.objects.bulk_create(
-        [
-            Vector(encoder_id=encoder.pk, kind=kind, key=key, data=data)
-            for key, data in zip(keys, blobs, strict=True)
-        ],
+        [Vector(encoder_id=encoder.pk, kind=kind, key=key, data=data) for key, data in zip(keys, blobs, strict=True)],
         ignore_conflicts=True,
     )
 
@@ -56,9 +53,7 @@ def _stored(encoder: Encoder, kind: int, keys: Sequence[str]) -> dict[str, bytes
     return dict(rows.values_list("key", "data"))
 
 
-def read_vectors(
-    encoder: Encoder, kind: int, keys: Sequence[str], progress: Progress = SILENT
-) -> np.ndarray:
+def read_vectors(encoder: Encoder, kind: int, keys: Sequence[str], progress: Progress = SILENT) -> np.ndarray:
     """Stored vectors in the order of `keys`, as float32."""
     vectors = np.zeros((0, 0), np.float32)
     if len(keys) <= KEYS_PER_QUERY:

@@ -16,9 +16,7 @@ class Encoder(models.Model):
     scale = models.FloatField(null=True)  # the logit scale, known once the model has been loaded
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["name", "kind", "revision"], name="one_encoder")
-        ]
+        constraints = [models.UniqueConstraint(fields=["name", "kind", "revision"], name="one_encoder")]
 
     def __str__(self) -> str:
         return self.label or self.name
@@ -38,9 +36,7 @@ class Vector(models.Model):
     data = models.BinaryField()
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["encoder", "kind", "key"], name="one_vector")
-        ]
+        constraints = [models.UniqueConstraint(fields=["encoder", "kind", "key"], name="one_vector")]
 
     def __str__(self) -> str:
         return self.key

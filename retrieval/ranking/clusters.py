@@ -16,7 +16,9 @@ def cluster(vectors: np.ndarray) -> list[np.ndarray]:
 
         with warnings.catch_warnings(action="ignore"):  # about empty clusters, which are dropped
             labels = kmeans2(vectors, CLUSTERS, minit="++", rng=0)[1]
-    return sorted((np.flatnonzero(labels == label) for label in np.unique(labels)), key=lambda rows: (-len(rows), rows[0]))
+    return sorted(
+        (np.flatnonzero(labels == label) for label in np.unique(labels)), key=lambda rows: (-len(rows), rows[0])
+    )
 
 
 def round_robin(rankings: Iterable[np.ndarray]) -> np.ndarray:

@@ -39,7 +39,9 @@ class PaperScorer:
         vectors = text_vectors(encoder, [query.text for own in self.queries for query in own], progress)
         self.groups = None
         if method == "clustered-concepts":
-            self.groups = [[rows + start for rows in cluster(vectors[start:end])] for start, end in pairwise(self.starts)]
+            self.groups = [
+                [rows + start for rows in cluster(vectors[start:end])] for start, end in pairwise(self.starts)
+            ]
             vectors = vectors[np.concatenate([rows for own in self.groups for rows in own])]
         self.softmax = BankSoftmax(vectors, images, logit_scale(encoder))
 
@@ -50,7 +52,9 @@ class PaperScorer:
         return (round_robin(islice(sums, len(own))) for own in self.groups)
 
 
-def _scorer(sections: Sequence[Section], bank: Bank, method: str, encoder: Encoder | None, progress: Progress) -> PaperScorer:
+def _scorer(
+    sections: Sequence[Section], bank: Bank, method: str, encoder: Encoder | None, progress: Progress
+) -> PaperScorer:
     if method not in METHODS:
         raise InputError(f"There is no method “{method}”. The methods are: {', '.join(METHODS)}.")
     return PaperScorer(subsections_of(sections), bank, method, encoder or find_encoder(), progress)

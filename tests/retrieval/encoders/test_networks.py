@@ -45,7 +45,9 @@ def test_sentence_vectors_are_pooled_as_the_family_does_and_ignore_padding(tmp_p
 
 def test_the_end_of_a_long_text_counts(tiny_checkpoints):
     long = "the cell wall is strong " * 30
-    one, other, empty = ImageTextEncoder(tiny_checkpoints[0], torch.float32).texts([long + "in oak", long + "by far", ""])
+    one, other, empty = ImageTextEncoder(tiny_checkpoints[0], torch.float32).texts(
+        [long + "in oak", long + "by far", ""]
+    )
 
     assert not np.allclose(one, other, atol=1e-6)
     assert np.linalg.norm([one, empty], axis=1) == pytest.approx(1)
