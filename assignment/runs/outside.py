@@ -1,0 +1,119 @@
+"""An outside system's assignment, uploaded as CSV, becomes a run like any other."""
+
+import hashlib
+import math
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from itertools import islice
+
+from django.core.files import File
+from django.db.models import Q
+
+from assignment.models.runs import Placement, Run, System
+from assignment.runs.store import paragraph_before, store_run
+from enrich_site.errors import InputError
+from enrich_site.models import User
+from enrich_site.tables import Row, read_table
+from retrieval.books.queries import sections_with_text
+from retrieval.models.books import Book
+from retrieval.models.images import Entry
+
+MAX_BYTES = 10 * 2**20
+MAX_ROWS = 20_000
+ALIASES = {
+    **dict.fromkeys(["subsection id", "subsection key"], "subsection"),
+    **dict.fromkeys(["image name", "picture", "file", "filename"], "image"),
+    **dict.fromkeys(["rank", "order"], "position"),
+}
+Found = dict[str, tuple[str, bool]]  # hash: name, blocked
+
+
+def import_run(book: Book, label: str, file: "File[bytes]", user: User | None = None) -> Run:
+    """The run covers the sections that the file names. A row with no image only names its section."""
+    label, name = " ".join(label.split()), file.name or "The file"
+    if label.casefold() in System.values:
+        raise InputError(f"“{label}” is the name of a built-in system. Choose another, so that results stay apart.")
+    if file.size > MAX_BYTES:
+        raise InputError(f"{name}: larger than {MAX_BYTES // 2**20} MB")
+    data = file.read()
+    rows = read_table(data, name, ["subsection", "image"], ["position", "paragraph", "score"], ALIASES)
+    if not 0 < len(rows) <= MAX_ROWS:
+        raise InputError(f"{name}: {len(rows):,} rows, where a run takes 1 to {MAX_ROWS:,}")
+    subsections = {sub.key: sub for section in sections_with_text(book) for sub in section.subsections.all()}
+    pictures = _find_pictures({row["image"] for row in rows} - {""})
+    sections, placed = set(), {}
+    for row in rows:
+        try:
+            if (subsection := subsections.get(row["subsection"])) is None:
+                examples = ", ".join(islice(subsections, 2))
+                raise InputError(f"“{book}” has no subsection “{row['subsection']}”. Its ids look like {examples}.")
+            sections.add(subsection.section)
+            if not row["image"]:
+                continue
+            image, image_name = _only_picture(row["image"], pictures[row["image"]])
+            if (subsection, image) in placed:
+                raise InputError(f"“{row['image']}” is in subsection {subsection.key} twice")
+            length, place = len(subsection.paragraphs.all()), _number(row, "paragraph")
+            if place is not None and place not in range(length + 1):
+                raise InputError(f"subsection {subsection.key} has {length} paragraphs, so there is no {place:g}")
+            placement = Placement(
+                subsection=subsection,
+                paragraph=paragraph_before(subsection, length if place is None else int(place)),
+                image_id=image,
+                name=image_name,
+                score=_number(row, "score"),
+            )
+            position = _number(row, "position")
+            placed[subsection, image] = (math.inf if position is None else position, row.line, placement)
+        except InputError as error:
+            raise InputError(f"{name}, line {row.line}: {error}") from error
+    placements = [placement for *_, placement in sorted(placed.values())]
+    content = hashlib.sha256(repr(sorted((p.subsection.key, p.image_id) for p in placements)).encode())
+    parameters = {"content": content.hexdigest()[:12]}
+    return store_run(book, System.UPLOADED, label, list(sections), placements, parameters, user)
+
+
+def _number(row: Row, column: str) -> float | None:
+    if row[column].casefold() in ("", "na", "n/a", "nan", "null", "none"):
+        return None
+    try:
+        if math.isfinite(number := float(row[column].replace(",", "."))):
+            return number
+    except ValueError:
+        pass
+    raise InputError(f"the {column} “{row[column]}” is not a number")
+
+
+def _only_picture(name: str, found: Found) -> tuple[str, str]:
+    if not found:
+        raise InputError(f"no picture was imported as “{name}”. Import the pictures first.")
+    if len(found) > 1:
+        raise InputError(f"{len(found)} different pictures are named “{name}”. Give its folder, or its SHA-256.")
+    [(image, (image_name, blocked))] = found.items()
+    if blocked:
+        raise InputError(f"“{name}” is blocked")
+    return image, image_name
+
+
+def _find_pictures(names: Collection[str]) -> dict[str, Found]:
+    """By name or hash; failing that, by a name that differs only in letter case or leading folders."""
+    entries = Entry.objects.values_list("name", "image_id", "image__blocked")
+    found: dict[str, Found] = {name: {} for name in names}
+    for name, image, blocked in entries.filter(Q(name__in=names) | Q(image__in=names)):
+        for key in found.keys() & {name, image}:
+            found[key][image] = (name, blocked)
+    missing = defaultdict(list)
+    for name in names:
+        if not found[name]:
+            missing[_parts(name)[-1]].append(name)
+    for name, image, blocked in entries.iterator(10_000) if missing else ():
+        parts = _parts(name)
+        for wanted in missing.get(parts[-1], ()):
+            if all(a == b for a, b in zip(reversed(parts), reversed(_parts(wanted)), strict=False)):
+                found[wanted][image] = (name, blocked)
+    return found
+
+
+def _parts(name: str) -> Sequence[str]:
+    return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./").split("/")
