@@ -73,7 +73,7 @@ class Postgres(Service):
         initdb = shutil.which("initdb") or max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default=None)
         if initdb is None:
             raise MissingProgram("PostgreSQL is not installed")
-        self.programs = Path(initdb).parent
+        self.programs = Path(initdb).resolve().parent
         self.folder = Path(tempfile.mkdtemp(prefix="enrich-postgres-"))
         options = {"cwd": self.folder}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
