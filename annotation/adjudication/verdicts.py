@@ -1,0 +1,103 @@
+"""What a highlighting campaign found for each sentence: the majority, or a researcher's ruling."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from django.db.models import QuerySet
+
+from annotation.models.answers import Answer, Ruling
+from annotation.models.campaigns import Campaign
+from annotation.models.items import Exhibit, Item
+from annotation.rating.questions import HIGHLIGHT
+from annotation.rating.spans import Span, Vote, vote
+
+PAIRS_PER_QUERY = 250
+
+
+@dataclass(frozen=True)
+class Marking:
+    """One rater's counted answer."""
+
+    rater: str
+    whole_paragraph: bool
+    spans: list[Span]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    sentence: int
+    start: int
+    end: int
+    text: str
+    vote: Vote
+    ruling: bool | None
+
+    @property
+    def matches(self) -> bool | None:
+        """None is a tie that nobody has settled."""
+        return self.vote.matches if self.ruling is None else self.ruling
+
+    @property
+    def basis(self) -> str:
+        return "ruling" if self.ruling is not None else "tie" if self.matches is None else "majority"
+
+
+@dataclass(frozen=True)
+class Pair:
+    exhibit: Exhibit
+    markings: list[Marking]
+    verdicts: list[Verdict]
+    complete: bool  # no more answers are expected
+
+    @property
+    def item(self) -> Item:
+        return self.exhibit.item
+
+    @property
+    def ties(self) -> int:
+        return sum(verdict.matches is None for verdict in self.verdicts)
+
+    @property
+    def splits(self) -> int:
+        return sum(not verdict.vote.unanimous for verdict in self.verdicts)
+
+    @property
+    def matched(self) -> int:
+        return sum(bool(verdict.matches) for verdict in self.verdicts)
+
+
+def pairs_of(campaign: Campaign, items: QuerySet[Item] | None = None) -> Iterator[Pair]:
+    """The pairs among `items` that have a counted answer, in order and in flat memory."""
+    items = campaign.items.all() if items is None else items
+    answered = items.filter(pk__in=Item.objects.filter(tasks__holds_place=True, tasks__finished=True))
+    ids = answered.order_by("position").values_list("pk", flat=True).iterator()
+    while chunk := list(islice(ids, PAIRS_PER_QUERY)):
+        markings = _markings(chunk)
+        log = Ruling.objects.filter(item__in=chunk).order_by("pk").values_list("item", "sentence", "matches")
+        rulings = {(item, sentence): matches for item, sentence, matches in log}
+        exhibits = Exhibit.objects.filter(item__in=chunk).select_related("item__passage").order_by("item__position")
+        for exhibit in exhibits:
+            passage, answers = exhibit.item.passage, markings[exhibit.item_id]
+            votes = vote(passage.text, passage.sentences, [marking.spans for marking in answers])
+            verdicts = [
+                Verdict(n, start, end, passage.text[start:end], votes[n], rulings.get((exhibit.item_id, n)))
+                for n, (start, end) in enumerate(passage.sentences)
+            ]
+            complete = len(answers) >= campaign.raters_per_item or campaign.state == Campaign.State.CLOSED
+            yield Pair(exhibit, answers, verdicts, complete)
+
+
+def _markings(items: list[int]) -> dict[int, list[Marking]]:
+    answers = Answer.objects.counted().filter(exhibit__item__in=items, question=HIGHLIGHT)
+    rows = answers.order_by("pk", "spans__start").values_list(
+        "exhibit__item", "page__task__participant__pseudonym", "page__whole_paragraph", "spans__start", "spans__end"
+    )
+    markings: dict[int, list[Marking]] = defaultdict(list)
+    for item, rater, whole_paragraph, start, end in rows:
+        if not markings[item] or markings[item][-1].rater != rater:
+            markings[item].append(Marking(rater, whole_paragraph, []))
+        if start is not None:
+            markings[item][-1].spans.append((start, end))
+    return markings

@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotation.campaigns.queries import get_campaign
+from annotation.exports.files import DESCRIPTIONS, export_lines
+from enrich_site.commands import EnrichCommand
+
+
+class Command(EnrichCommand):
+    help = "Print a campaign's answers as CSV, one row per answer, or another of its exports."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("campaign", help="its name or slug")
+        parser.add_argument("--file", choices=DESCRIPTIONS, default="answers.csv", help="default: answers.csv")
+        parser.add_argument("--platform-ids", action="store_true", help="add Prolific ids and invited names")
+
+    def handle(self, *args: Any, campaign: str, file: str, platform_ids: bool, **options: Any) -> None:
+        for chunk in export_lines(get_campaign(campaign), file, platform_ids):
+            self.stdout.write(chunk, ending="")
