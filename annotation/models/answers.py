@@ -44,9 +44,7 @@ class Answer(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="answers", db_index=False)
     page = models.ForeignKey(Page, models.CASCADE, related_name="answers", db_index=False)
-    exhibit = models.ForeignKey(
-        Exhibit, models.RESTRICT, null=True, blank=True, related_name="answers"
-    )
+    exhibit = models.ForeignKey(Exhibit, models.RESTRICT, null=True, blank=True, related_name="answers")
     question = models.CharField(max_length=50)
     value = models.TextField()  # several choices are joined by `questions.SEPARATOR`
     score = models.FloatField(null=True, blank=True)  # None: undecided, or not a scored question
@@ -54,9 +52,7 @@ class Answer(models.Model):
     objects = AnswerQuerySet.as_manager()
 
     class Meta:
-        constraints = (
-            models.UniqueConstraint(fields=["page", "exhibit", "question"], name="answer_once"),
-        )
+        constraints = (models.UniqueConstraint(fields=["page", "exhibit", "question"], name="answer_once"),)
         indexes = (models.Index(fields=["campaign", "id"], name="answers_in_order"),)
 
     def __str__(self) -> str:
@@ -72,11 +68,7 @@ class Span(models.Model):
     text = models.TextField()
 
     class Meta:
-        constraints = (
-            models.CheckConstraint(
-                condition=models.Q(start__lt=models.F("end")), name="span_is_not_empty"
-            ),
-        )
+        constraints = (models.CheckConstraint(condition=models.Q(start__lt=models.F("end")), name="span_is_not_empty"),)
 
     def __str__(self) -> str:
         return self.text
@@ -88,9 +80,7 @@ class Ruling(models.Model):
     item = models.ForeignKey(Item, models.RESTRICT, related_name="rulings")
     sentence = models.PositiveIntegerField()  # index into `Passage.sentences`
     matches = models.BooleanField(null=True)  # None hands the sentence back to the majority
-    researcher = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
-    )
+    researcher = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -38,9 +38,7 @@ class Campaign(models.Model):
     kind = models.CharField(max_length=12, choices=Kind, default=Kind.RATING)
     state = models.CharField(max_length=6, choices=State, default=State.DRAFT)
     imported = models.BooleanField(default=False)
-    researchers = models.ManyToManyField(
-        settings.AUTH_USER_MODEL, related_name="campaigns", blank=True
-    )
+    researchers = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="campaigns", blank=True)
 
     # What was chosen (sections, runs, sampling), so that a draft can be edited and copied.
     design = models.JSONField(default=dict, blank=True)
@@ -81,9 +79,7 @@ class Campaign(models.Model):
 
     class Meta:
         constraints = (
-            models.CheckConstraint(
-                condition=models.Q(raters_per_item__gte=1), name="campaign_wants_raters"
-            ),
+            models.CheckConstraint(condition=models.Q(raters_per_item__gte=1), name="campaign_wants_raters"),
         )
 
     def __str__(self) -> str:
@@ -125,9 +121,7 @@ class Consent(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        constraints = (
-            models.UniqueConstraint(fields=["campaign", "version"], name="one_text_per_version"),
-        )
+        constraints = (models.UniqueConstraint(fields=["campaign", "version"], name="one_text_per_version"),)
 
     def __str__(self) -> str:
         return f"Consent, version {self.version}"

@@ -19,9 +19,7 @@ class Passage(models.Model):
     text = models.TextField(blank=True)
     sentences = models.JSONField(default=list, blank=True)
     # Only the way back to the book, for settled matches. Nothing shown is read through it.
-    paragraph = models.ForeignKey(
-        "retrieval.Paragraph", models.SET_NULL, null=True, blank=True, related_name="+"
-    )
+    paragraph = models.ForeignKey("retrieval.Paragraph", models.SET_NULL, null=True, blank=True, related_name="+")
 
     def __str__(self) -> str:
         return self.key
@@ -39,9 +37,7 @@ class Item(models.Model):
     guess = models.JSONField(null=True, blank=True)  # a model's spans, [[start, end], ...]
 
     class Meta:
-        constraints = (
-            models.UniqueConstraint(fields=["campaign", "position"], name="one_item_per_position"),
-        )
+        constraints = (models.UniqueConstraint(fields=["campaign", "position"], name="one_item_per_position"),)
         indexes = (
             models.Index(
                 fields=["campaign", "position"],
@@ -61,9 +57,7 @@ class Exhibit(models.Model):
     system = models.TextField(blank=True)
     subsection = models.TextField(blank=True)  # a key of `Passage.subsections`
     position = models.PositiveSmallIntegerField(default=1)  # in the subsection, from 1
-    image = models.ForeignKey(
-        "retrieval.Image", models.PROTECT, null=True, blank=True, related_name="exhibits"
-    )
+    image = models.ForeignKey("retrieval.Image", models.PROTECT, null=True, blank=True, related_name="exhibits")
     name = models.TextField(blank=True)  # as imported; for exports, never for raters
 
     def __str__(self) -> str:

@@ -98,9 +98,7 @@ class Task(models.Model):
     for surplus work, and while the person is excluded. `rating.allocation` guards it.
     """
 
-    participant = models.ForeignKey(
-        Participant, models.CASCADE, related_name="tasks", db_index=False
-    )
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="tasks", db_index=False)
     item = models.ForeignKey(Item, models.RESTRICT, related_name="tasks")
     seat = models.PositiveIntegerField()  # from 0, below the quota; picks the order of systems
     holds_place = models.BooleanField(default=True)
@@ -155,9 +153,7 @@ class Check(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        constraints = (
-            models.UniqueConstraint(fields=["participant", "kind", "number"], name="check_once"),
-        )
+        constraints = (models.UniqueConstraint(fields=["participant", "kind", "number"], name="check_once"),)
 
     def __str__(self) -> str:
         return f"{self.kind} check {self.number}"

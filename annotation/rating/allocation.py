@@ -25,9 +25,7 @@ def claim(participant: Participant) -> Task | None:
         try:
             with transaction.atomic():
                 # Conditional, because someone else may have taken the last place meanwhile.
-                if Item.objects.filter(pk=item.pk, open_places__gt=0).update(
-                    open_places=F("open_places") - 1
-                ):
+                if Item.objects.filter(pk=item.pk, open_places__gt=0).update(open_places=F("open_places") - 1):
                     return _lease(participant, item)
         except IntegrityError:  # Their other tab was quicker.
             return participant.tasks.filter(finished=False).first()
@@ -108,9 +106,7 @@ def retake(tasks: QuerySet[Task]) -> None:
     holder = Task.objects.filter(item=OuterRef("item"), seat=OuterRef("seat"), holds_place=True)
     free = lost.filter(~Exists(holder))
     # Imported items have no open places to begin with.
-    Item.objects.filter(pk__in=free.values("item"), open_places__gt=0).update(
-        open_places=F("open_places") - 1
-    )
+    Item.objects.filter(pk__in=free.values("item"), open_places__gt=0).update(open_places=F("open_places") - 1)
     _mark_changed(free)
     free.update(holds_place=True, surplus=False)
     lost.update(surplus=True)

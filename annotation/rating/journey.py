@@ -1,6 +1,7 @@
 """A rater's way through a campaign: joining, the steps before the work, the work, leaving."""
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from annotation.models.campaigns import Campaign
@@ -19,8 +20,8 @@ def find(token: str) -> tuple[Participant, Task | None]:
     tasks = Task.objects.select_related("participant__campaign", "item__passage")
     for task in tasks.filter(participant__token=token, finished=False):
         return task.participant, task
-    people = Participant.objects.select_related("campaign").filter(campaign__imported=False)
-    return people.get(token=token), None
+    people = Participant.objects.select_related("campaign").exclude(state=State.ERASED)
+    return get_object_or_404(people, token=token, campaign__imported=False), None
 
 
 def steps_of(campaign: Campaign) -> list[str]:
@@ -54,16 +55,17 @@ def has_room(campaign: Campaign) -> bool:
     return campaign.items.filter(open_places__gt=0).exists()
 
 
-def join(campaign: Campaign, external_id: str = "", session_id: str = "") -> Participant | None:
-    """A new participant with a place reserved, or None, leaving no trace, if none is free."""
-    try:
-        with transaction.atomic():
-            participant = campaign.participants.create(
-                state=State.INVITED, external_id=external_id, session_id=session_id
-            )
-    except IntegrityError:  # The same link, opened twice at once.
-        return campaign.participants.get(external_id=external_id)
-    if start(participant):
+def why_no_work(campaign: Campaign) -> str:
+    return "full" if campaign.state == Campaign.State.OPEN else campaign.state
+
+
+def join(campaign: Campaign, **identity: str) -> Participant | None:
+    """A new participant with a place reserved, or None, leaving no trace, if none is free.
+
+    `identity` holds a unique field, so a request that arrives twice makes only one person.
+    """
+    participant, created = campaign.participants.get_or_create(**identity, defaults={"state": State.INVITED})
+    if not created or start(participant):
         return participant
     participant.delete()
     return None

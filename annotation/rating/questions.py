@@ -93,17 +93,14 @@ def _parse_question(entry: Any) -> Question:
         raise InputError(f"Question “{key}” has no text.")
     kind, scope = entry.get("kind", "choice"), entry.get("scope", "local")
     if kind not in KINDS or scope not in SCOPES:
-        raise InputError(
-            f"Question “{key}” needs a kind ({', '.join(KINDS)}) and a scope ({', '.join(SCOPES)})."
-        )
+        raise InputError(f"Question “{key}” needs a kind ({', '.join(KINDS)}) and a scope ({', '.join(SCOPES)}).")
     listed = entry.get("choices") or ([1, 2, 3, 4, 5] if kind == "scale" else [])
     if kind == "text":
         listed = []
     elif not isinstance(listed, list) or not 2 <= len(listed) <= MAX_CHOICES:
         raise InputError(f"Question “{key}” needs between 2 and {MAX_CHOICES} choices.")
     choices = tuple(
-        _parse_choice(choice, key, rank if kind == "scale" else None)
-        for rank, choice in enumerate(listed, 1)
+        _parse_choice(choice, key, rank if kind == "scale" else None) for rank, choice in enumerate(listed, 1)
     )
     values = [choice.value for choice in choices]
     if len(set(values)) < len(values):

@@ -38,9 +38,9 @@ def save_draft(task: Task | None, key: str, sequence: int, posted: Posted) -> No
         return
     draft = sheet_of(task).read(posted)
     with transaction.atomic():
-        Task.objects.filter(
-            pk=task.pk, position=task.position, finished=False, draft_sequence__lt=sequence
-        ).update(draft=draft, draft_sequence=sequence)
+        Task.objects.filter(pk=task.pk, position=task.position, finished=False, draft_sequence__lt=sequence).update(
+            draft=draft, draft_sequence=sequence
+        )
         allocation.renew(task)
 
 
@@ -80,9 +80,7 @@ def _page(task: Task, sheet: Sheet, values: Values) -> Page:
         submitted_at=now,
         seconds=seconds,
         speeding=quality.too_fast(seconds, len(values), quality.count_words(text) if reads else 0),
-        whole_paragraph=is_whole_paragraph(
-            passage.text, passage.sentences, parse_spans(values.get(SPANS, ""))
-        ),
+        whole_paragraph=is_whole_paragraph(passage.text, passage.sentences, parse_spans(values.get(SPANS, ""))),
         guess_shown=bool(sheet.guess),
     )
 

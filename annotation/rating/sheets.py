@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from django.urls import reverse
+
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit, Passage
 from annotation.models.participants import Task
@@ -69,7 +71,7 @@ class Sheet:
         """The answers given so far. Refuses what could not have come from the page."""
         values = read_slots(self.slots, posted)
         if self.kind == Campaign.Kind.HIGHLIGHTING:
-            self._read_spans(values, "".join(posted.get(SPANS, ())))
+            self._read_spans(values, ",".join(posted.get(SPANS, ())))
         if self.missing(values, "local") and any(
             slot.name in values for slot in self.slots if slot.question.scope == "global"
         ):
@@ -86,8 +88,7 @@ class Sheet:
         return [
             slot
             for slot in unanswered(self.slots, values)
-            if scope in (None, slot.question.scope)
-            and values.get(f"{slot.picture}.{FLAG}") != "broken"
+            if scope in (None, slot.question.scope) and values.get(f"{slot.picture}.{FLAG}") != "broken"
         ]
 
     def _read_spans(self, values: Values, written: str) -> None:
@@ -161,3 +162,9 @@ def sheet_of(task: Task) -> Sheet:
         None if check is None else parse_questions([campaign.attention_checks[check]])[0],
         snap(task.item.passage.text, guess) if guess else [],
     )
+
+
+def picture_paths(task: Task, sheet: Sheet) -> list[str]:
+    """A picture is addressed by its place in this person's work, which says nothing of its system or its file."""
+    token = task.participant.token
+    return [reverse("rating:picture", args=[token, task.pk, task.position, n]) for n in range(len(sheet.exhibits))]

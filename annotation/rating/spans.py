@@ -49,9 +49,7 @@ def snap(text: str, spans: Iterable[Sequence[int]]) -> list[Span]:
     return snapped
 
 
-def is_whole_paragraph(
-    text: str, sentences: Sequence[Sequence[int]], spans: Sequence[Sequence[int]]
-) -> bool:
+def is_whole_paragraph(text: str, sentences: Sequence[Sequence[int]], spans: Sequence[Sequence[int]]) -> bool:
     """Whether every word is marked. A paragraph of one sentence is exempt."""
     every_sentence = len(sentences) > 1 and all(touched(sentences, spans))
     return every_sentence and all(touched(words(text), spans))
@@ -74,11 +72,7 @@ class Vote:
         return self.marked in (0, self.raters)
 
 
-def vote(
-    text: str, sentences: Sequence[Sequence[int]], answers: Iterable[Sequence[Sequence[int]]]
-) -> list[Vote]:
+def vote(text: str, sentences: Sequence[Sequence[int]], answers: Iterable[Sequence[Sequence[int]]]) -> list[Vote]:
     """A vote per sentence, from each person's spans. Whole-paragraph answers are left out."""
     kept = [spans for spans in answers if not is_whole_paragraph(text, sentences, spans)]
-    return [
-        Vote(sum(overlaps(sentence, spans) for spans in kept), len(kept)) for sentence in sentences
-    ]
+    return [Vote(sum(overlaps(sentence, spans) for spans in kept), len(kept)) for sentence in sentences]

@@ -46,9 +46,7 @@ def rating_campaign(sections=1, systems=SYSTEMS, pictures=1, **fields):
                 {"key": f"1.{n + 1}/2", "title": "Doors", "html": "<p>Oak <b>lasts</b>.</p>"},
             ],
         )
-        item = campaign.items.create(
-            position=n, passage=passage, open_places=campaign.raters_per_item
-        )
+        item = campaign.items.create(position=n, passage=passage, open_places=campaign.raters_per_item)
         Exhibit.objects.bulk_create(
             Exhibit(
                 item=item,
@@ -80,9 +78,7 @@ def pair_campaign(kind="highlighting", texts=(PARAGRAPH,), **fields):
         Item(campaign=campaign, position=n, passage=passage, open_places=campaign.raters_per_item)
         for n, passage in enumerate(passages)
     )
-    Exhibit.objects.bulk_create(
-        Exhibit(item=item, image_id=entry.image_id, name=entry.name) for item in items
-    )
+    Exhibit.objects.bulk_create(Exhibit(item=item, image_id=entry.image_id, name=entry.name) for item in items)
     return campaign
 
 

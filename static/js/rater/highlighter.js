@@ -1,0 +1,181 @@
+// Marking words. Mouse, touch and keyboard all set the same flags, one a word, so they give the same spans.
+
+const DOUBLE_CLICK = 350;
+
+export class Highlighter {
+  constructor(form, onChange) {
+    this.box = form.querySelector(".words");
+    this.words = [...this.box.querySelectorAll("[role=option]")];
+    Object.assign(this, { form, onChange, history: [], cursor: 0, stroke: null, lastPress: {} });
+    this.marked = this.flagsOf(form.elements.spans.value);
+    this.flagsOf(this.box.dataset.guess).forEach((flag, n) => this.words[n].classList.toggle("guess", flag));
+
+    this.box.addEventListener("pointerdown", (event) => this.press(event));
+    this.box.addEventListener("pointermove", (event) => this.drag(event));
+    this.box.addEventListener("pointerup", () => this.lift());
+    this.box.addEventListener("pointercancel", () => this.cancel());
+    this.box.addEventListener("keydown", (event) => this.key(event));
+    form.querySelector("[data-undo]").addEventListener("click", () => this.undo());
+    this.draw();
+  }
+
+  start = (n) => Number(this.words[n].id.slice(1));
+
+  flagsOf(written) {
+    const spans = written.split(",").map((span) => span.split("-").map(Number));
+    return this.words.map((_, n) => spans.some(([from, to]) => from <= this.start(n) && this.start(n) < to));
+  }
+
+  /** The first and last word of each marked stretch. */
+  runs() {
+    const runs = [];
+    this.marked.forEach((flag, n) => {
+      if (flag && this.marked[n - 1]) runs.at(-1)[1] = n;
+      else if (flag) runs.push([n, n]);
+    });
+    return runs;
+  }
+
+  // A stroke sets all the words from its anchor to the cursor, on top of what was there when it began.
+  begin(anchor, value) {
+    this.stroke = { anchor, value, before: [...this.marked] };
+  }
+
+  reach(n) {
+    const { anchor, value, before } = this.stroke;
+    this.cursor = n;
+    this.marked = [...before].fill(value, Math.min(anchor, n), Math.max(anchor, n) + 1);
+    this.draw();
+  }
+
+  commit(before) {
+    if (this.history.at(-1) !== before && before.some((flag, n) => flag !== this.marked[n])) this.history.push(before);
+    this.publish();
+  }
+
+  set(first, last, value) {
+    this.begin(first, value);
+    this.reach(last);
+    this.lift();
+  }
+
+  undo() {
+    this.stroke = null;
+    this.marked = this.history.pop() ?? this.marked;
+    this.publish();
+  }
+
+  wordAt({ clientX, clientY }) {
+    return this.words.indexOf(document.elementFromPoint(clientX, clientY));
+  }
+
+  press(event) {
+    const n = this.wordAt(event);
+    const again = n === this.lastPress.n && event.timeStamp - this.lastPress.time < DOUBLE_CLICK;
+    this.stroke = null;
+    if (n < 0 || event.button || again) return; // Out of habit people double-click a word to select it.
+    this.lastPress = { n, time: event.timeStamp };
+    this.box.setPointerCapture(event.pointerId);
+    if (event.shiftKey) this.begin(this.cursor, true);
+    else this.begin(n, !this.marked[n]);
+    this.reach(n);
+  }
+
+  drag(event) {
+    const n = this.stroke && this.box.hasPointerCapture(event.pointerId) ? this.wordAt(event) : -1;
+    if (n < 0 || n === this.cursor) return;
+    // A drag from the end of a mark outwards extends it; one along marked words erases.
+    this.stroke.value = !(this.stroke.before[this.stroke.anchor] && this.stroke.before[n]);
+    this.reach(n);
+  }
+
+  lift() {
+    if (this.stroke) this.commit(this.stroke.before);
+    this.stroke = null;
+  }
+
+  /** The finger was scrolling, not marking. */
+  cancel() {
+    this.marked = this.stroke?.before ?? this.marked;
+    this.stroke = null;
+    this.draw();
+  }
+
+  key(event) {
+    if (!this.words.length || event.altKey) return;
+    const key = event.key.toLowerCase();
+    const target = this.destination(key);
+    if (target !== undefined) {
+      this.move(Math.max(0, Math.min(target, this.words.length - 1)), event.shiftKey);
+    } else if (key === " ") {
+      this.set(this.cursor, this.cursor, !this.marked[this.cursor]);
+    } else if (key === "delete" || key === "backspace") {
+      const run = this.runs().find(([first, last]) => first <= this.cursor && this.cursor <= last);
+      if (run) this.set(...run, false);
+    } else if (key === (event.ctrlKey || event.metaKey ? "z" : "u")) {
+      this.undo();
+    } else return;
+    event.preventDefault();
+  }
+
+  destination(key) {
+    const forward = this.box.matches(":dir(rtl)") ? -1 : 1;
+    if (key === "arrowdown" || key === "arrowup") return this.onNextLine(key === "arrowdown" ? 1 : -1);
+    return { arrowright: this.cursor + forward, arrowleft: this.cursor - forward, home: 0, end: Infinity }[key];
+  }
+
+  onNextLine(direction) {
+    const boxes = this.words.map((word) => word.getBoundingClientRect());
+    const here = boxes[this.cursor];
+    const distance = ({ top, left }) => {
+      const down = (top - here.top) * direction;
+      return down < here.height / 2 ? Infinity : down * 100 + Math.abs(left - here.left);
+    };
+    return boxes.reduce((best, box, n) => (distance(box) < distance(boxes[best]) ? n : best), this.cursor);
+  }
+
+  move(n, extend) {
+    if (extend) {
+      if (!this.stroke) this.begin(this.cursor, true);
+      this.reach(n);
+      this.commit(this.stroke.before);
+    } else {
+      Object.assign(this, { cursor: n, stroke: null });
+      this.draw();
+    }
+    this.words[n].scrollIntoView({ block: "nearest" });
+  }
+
+  publish() {
+    const spans = this.runs().map(([first, last]) => `${this.start(first)}-${this.words[last].dataset.end}`);
+    this.form.elements.spans.value = spans.join(",");
+    this.draw();
+    this.onChange();
+  }
+
+  draw() {
+    this.words.forEach((word, n) => {
+      word.ariaSelected = this.marked[n];
+      word.classList.toggle("cursor", n === this.cursor);
+      word.previousSibling.classList.toggle("joined", Boolean(this.marked[n] && this.marked[n - 1]));
+    });
+    if (this.words.length) this.box.setAttribute("aria-activedescendant", this.words[this.cursor].id);
+    this.form.querySelector("[data-undo]").ariaDisabled = !this.history.length;
+    this.form.querySelector("[data-marks]").replaceChildren(...this.runs().map((run) => this.chip(...run)));
+  }
+
+  chip(first, last) {
+    const range = new Range();
+    range.setStartBefore(this.words[first]);
+    range.setEndAfter(this.words[last]);
+    const text = Object.assign(document.createElement("span"), { textContent: range.toString(), dir: "auto" });
+    const chip = Object.assign(document.createElement("button"), { type: "button", className: "small chip" });
+    chip.ariaLabel = `Remove ${text.textContent}`;
+    chip.append(text);
+    chip.addEventListener("click", () => {
+      this.set(first, last, false);
+      this.box.focus({ preventScroll: true });
+    });
+    return chip;
+  }
+}

@@ -1,0 +1,39 @@
+// What every form of questions shares: finding the unanswered ones, and number keys.
+
+export const isAnswered = (question) =>
+  Boolean(question.querySelector("input:checked:not([value=''])") || question.querySelector("textarea")?.value.trim());
+
+export const isBroken = (element) =>
+  Boolean(element.closest("[data-exhibit]")?.querySelector("[name$='.flag'][value=broken]:checked"));
+
+export const required = (form) => [...form.querySelectorAll("[data-required]")].filter((question) => !isBroken(question));
+
+export function goTo(question) {
+  (question.querySelector("input:checked") ?? question.querySelector("input, textarea")).focus({ preventScroll: true });
+  // The picture comes into view with its question, where both fit.
+  question.closest("[data-exhibit]")?.scrollIntoView({ block: "nearest" });
+  question.scrollIntoView({ block: "nearest" });
+}
+
+export function pointOut(question) {
+  question.classList.add("wanted");
+  goTo(question);
+}
+
+/** A digit picks that choice of the focused question. After a single choice, focus moves on. */
+export function answerByNumber(event, form) {
+  const question = event.target.closest(".question");
+  if (!/^[1-9]$/.test(event.key) || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  const input = question?.querySelectorAll("input")[event.key - 1];
+  if (!input) return;
+  event.preventDefault();
+  input.focus();
+  input.click();
+  const next = [...form.querySelectorAll(".question")].find(
+    (other) =>
+      question.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING &&
+      other.matches("[data-required]:enabled") &&
+      !isAnswered(other),
+  );
+  if (input.type === "radio" && next) goTo(next);
+}
