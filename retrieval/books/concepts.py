@@ -74,8 +74,7 @@ class Mentions:
             (index, tokens[at].start(), tokens[at + len(words) - 1].end())
             for at, first in enumerate(folded)
             for index, words in self._by_first_word.get(first, ())
-            if at + len(words) <= len(folded)
-            and all(folded[at + step] in word for step, word in enumerate(words))
+            if at + len(words) <= len(folded) and all(folded[at + step] in word for step, word in enumerate(words))
         ]
 
     def within(self, text: str) -> set[int]:

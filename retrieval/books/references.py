@@ -26,9 +26,7 @@ _FILLER = (
     r"|below|[a-h])\b)"
 )
 _POINTERS = rf"{_FILLER}{{0,30}}+{INLINE}(?:{_FILLER}|{INLINE}){{0,60}}+"
-_BRACKETS = re.compile(
-    rf"(?i){_SPACE}?[(\[]{_POINTERS}[)\]]|;{_POINTERS}(?=\))|(?<=\(){INLINE};{_SPACE}?"
-)
+_BRACKETS = re.compile(rf"(?i){_SPACE}?[(\[]{_POINTERS}[)\]]|;{_POINTERS}(?=\))|(?<=\(){INLINE};{_SPACE}?")
 _LINK = re.compile(r"</?a(?: [^>]*)?>")
 _INLINE_IN_CONTEXT = re.compile(rf"(?:\b([Tt]he|[Tt]his) )?{INLINE}")
 

@@ -29,9 +29,7 @@ class Book(models.Model):
     class Meta:
         constraints = (
             models.UniqueConstraint(fields=["slug", "revision"], name="book_revision_once"),
-            models.UniqueConstraint(
-                fields=["slug"], condition=models.Q(current=True), name="one_current_revision"
-            ),
+            models.UniqueConstraint(fields=["slug"], condition=models.Q(current=True), name="one_current_revision"),
         )
 
     def __str__(self) -> str:

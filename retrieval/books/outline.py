@@ -1,0 +1,182 @@
+"""Cutting a manuscript's blocks into sections, subsections and paragraphs."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from django.utils.text import slugify
+
+from enrich_site.progress import SILENT, Progress
+from retrieval.books.references import LABEL, NOTE_MARK, mark_written
+from retrieval.books.structure import Block, Levels, Manuscript
+from retrieval.books.text import Citation, analyse, one_line
+
+# Below this many words under each second-level heading, three levels would cut too finely.
+SECTION_WORDS = 400
+# A book with no heading is cut by length.
+PART_WORDS, PARTS_IN_SECTION = 600, 6
+
+
+@dataclass(slots=True)
+class Paragraph:
+    block: int
+    kind: str
+    html: str
+    text: str
+    sentences: list[tuple[int, int]]
+    citations: list[Citation]
+
+
+@dataclass
+class Subsection:
+    key: str
+    title: str
+    given_concepts: list[str] | None = None
+    concepts: list[str] = field(default_factory=list)
+    paragraphs: list[Paragraph] = field(default_factory=list)
+    figures: list[tuple[int, Block]] = field(default_factory=list)  # With paragraphs before it.
+
+    @property
+    def text(self) -> str:
+        return "\n".join(paragraph.text for paragraph in self.paragraphs)
+
+
+@dataclass
+class Section:
+    key: str
+    number: str
+    chapter: str
+    title: str
+    key_terms: list[str]
+    subsections: list[Subsection]
+
+
+def guess_levels(blocks: list[Block]) -> Levels:
+    headings = [block for block in blocks if block.kind == "heading" and block.teaching]
+    counts = Counter(block.level for block in headings)
+    levels = sorted(counts)
+    if len(levels) > 1 and counts[levels[0]] == 1 and headings[0].level == levels[0]:
+        del levels[0]  # The book's title.
+    if len(levels) > 2:
+        words = sum(block.html.count(" ") for block in blocks if block.teaching)
+        top = (one_line(block.html) for block in headings if block.level == levels[0])
+        named = any(re.match(r"(?i)(chapter|part|unit)\b", title) for title in top)
+        if named or words / counts[levels[1]] >= SECTION_WORDS:
+            return Levels(*levels[:3])
+    return Levels(0, levels[0] if levels else 1, levels[1] if len(levels) > 1 else 0)
+
+
+def cut(book: Manuscript, levels: Levels, progress: Progress = SILENT) -> list[Section]:
+    """Text before a part's first heading is a part of its own. Parts without text are left out."""
+    labelled = _key_figures(book.blocks)
+    chapter, minor = "", ""
+    sections = [_section(Block("heading"), book.title, chapter)]
+    for index, block in enumerate(progress.track(book.blocks, "Finding sentences")):
+        subsection = sections[-1].subsections[-1]
+        if not block.teaching:
+            minor = minor if block.kind == "figure" else ""
+        elif block.kind == "figure":
+            subsection.figures.append((len(subsection.paragraphs), block))
+        elif block.kind != "heading":
+            html = NOTE_MARK.sub("", minor + block.html)
+            html = mark_written(html, lambda number: labelled.get(number, ""))
+            text, sentences, citations = analyse(html, book.language or "en")
+            if text:
+                paragraph = Paragraph(index, block.kind, html, text, sentences, citations)
+                subsection.paragraphs.append(paragraph)
+            minor = ""
+        elif block.level > max(levels):
+            # It joins the next paragraph, so that no picture is ever put between the two.
+            minor += f"<h4>{block.html}</h4>"
+        else:
+            title, minor = one_line(block.html), ""
+            chapter = title if block.level <= levels.chapter else chapter
+            if block.level <= levels.section:
+                sections.append(_section(block, title, chapter))
+            else:
+                title = title or sections[-1].title
+                sections[-1].subsections.append(Subsection(block.key, title, block.concepts))
+    if not book.levels and not any(block.kind == "heading" for block in book.blocks):
+        sections = list(_cut_by_length(sections[0]))
+    sections = _with_text(sections)
+    _give_keys(sections)
+    return sections
+
+
+def _section(heading: Block, title: str, chapter: str) -> Section:
+    lead = Subsection(heading.key, title)
+    return Section(heading.key, heading.number, chapter, title, heading.key_terms or [], [lead])
+
+
+def _key_figures(blocks: list[Block]) -> dict[str, str]:
+    """The key of each figure by its printed number."""
+    labelled: dict[str, str] = {}
+    for index, block in enumerate(blocks):
+        if block.kind == "figure" and (label := LABEL.match(block.number)):
+            block.key = block.key or f"figure-{index}"
+            labelled.setdefault(label[1], block.key)
+    return labelled
+
+
+def _cut_by_length(whole: Section) -> Iterator[Section]:
+    lead = whole.subsections[0]
+    if len(lead.text.split()) < 2 * PART_WORDS:
+        yield whole
+        return
+    parts: list[Subsection] = []
+    figures, words = lead.figures[::-1], PART_WORDS
+    for seen, paragraph in enumerate(lead.paragraphs, 1):
+        if words >= PART_WORDS:
+            parts.append(Subsection("", f"Part {len(parts) + 1}"))
+            words = 0
+        words += len(paragraph.text.split())
+        parts[-1].paragraphs.append(paragraph)
+        while figures and figures[-1][0] <= seen:
+            place, block = figures.pop()
+            parts[-1].figures.append((len(parts[-1].paragraphs) - seen + place, block))
+    for number, start in enumerate(range(0, len(parts), PARTS_IN_SECTION), 1):
+        yield Section("", "", "", f"Section {number}", [], parts[start : start + PARTS_IN_SECTION])
+
+
+def _with_text(sections: list[Section]) -> list[Section]:
+    """Drop empty parts. Their figures go to the next text, or to the last."""
+    waiting: list[Block] = []
+    last = None
+    for section in sections:
+        for subsection in section.subsections:
+            if subsection.paragraphs or subsection.given_concepts is not None:
+                subsection.figures[:0] = [(0, block) for block in waiting]
+                waiting, last = [], subsection
+            else:
+                waiting += [block for _, block in subsection.figures]
+        section.subsections = [
+            each for each in section.subsections if each.paragraphs or each.given_concepts is not None
+        ]
+        if section.subsections and last:
+            last.figures += [(len(last.paragraphs), block) for block in waiting]
+            waiting = []
+    if last:
+        last.figures += [(len(last.paragraphs), block) for block in waiting]
+    return [section for section in sections if section.subsections]
+
+
+def _give_keys(sections: list[Section]) -> None:
+    """Where the source has no ids, titles stand in: unlike positions, they survive a revision."""
+
+    def unique(key: str, used: Counter[str]) -> str:
+        used[key] += 1
+        return key if used[key] == 1 else unique(f"{key}-{used[key]}", used)
+
+    def slug(title: str) -> str:
+        return slugify(title, allow_unicode=True)[:60] or "untitled"
+
+    section_keys: Counter[str] = Counter()
+    subsection_keys: Counter[str] = Counter()
+    repeated = Counter(section.title for section in sections)
+    for section in sections:
+        named = section.title if repeated[section.title] == 1 else f"{section.chapter} {section.title}"
+        section.key = unique(section.key or slug(named), section_keys)
+        for each in section.subsections:
+            own = section.key if each.title == section.title else f"{section.key}/{slug(each.title)}"
+            each.key = unique(each.key or own, subsection_keys)

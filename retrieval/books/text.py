@@ -1,0 +1,71 @@
+"""From a paragraph's sanitised HTML to its plain text, sentences and citations."""
+
+import re
+from bisect import bisect_right
+from html import unescape
+from typing import NamedTuple
+
+from sentencex import get_sentence_boundaries
+
+from retrieval.books.references import BRACKETED, INLINE, NOTE_MARK, erase, reword, stand_in
+
+_MATH = re.compile(r'<math\b[^>]*? alttext="([^"]*)".*?</math>', re.DOTALL)
+_CELL_END = re.compile(r"</t[dh]>\s*(?=<t[dh])")
+_BREAK = re.compile(r"<(?:br|/?(?:p|li|tr|dt|dd|h\d|caption|blockquote))\b[^>]*>")
+_TAG = re.compile(r"<[^>]*>")
+_SPACE_BEFORE_POINTER = re.compile(rf" ({BRACKETED}+)(?=[\s.,;:!?]|$)")
+_SPACE_AFTER_POINTER = re.compile(rf"(?m)^({BRACKETED}+)\s+")
+_STAND_IN = re.compile(f"[{INLINE}{BRACKETED}]")
+
+
+class Citation(NamedTuple):
+    sentence: int
+    figure: str
+    bracketed: bool
+
+
+def plain(html: str) -> str:
+    """One line for each paragraph, list item and table row; formulas in linear form."""
+    if "<" in html:
+        html = _BREAK.sub("\n", _CELL_END.sub(" | ", _without_markup_in_formulas(html)))
+        html = _TAG.sub("", NOTE_MARK.sub("", html))
+    lines = (" ".join(line.split()) for line in unescape(html).split("\n"))
+    return "\n".join(filter(None, lines))
+
+
+def one_line(html: str) -> str:
+    return plain(html).replace("\n", " ")
+
+
+def analyse(html: str, language: str) -> tuple[str, list[tuple[int, int]], list[Citation]]:
+    """The text without references to figures, its sentences, and which of them cited what."""
+    html, keys = stand_in(_without_markup_in_formulas(html))
+    marked = plain(html)
+    if keys:
+        marked = reword(_SPACE_AFTER_POINTER.sub(r"\1", _SPACE_BEFORE_POINTER.sub(r"\1", marked)))
+    text = erase(marked).rstrip()
+    sentences = split_sentences(text, language)
+    starts = [start for start, _ in sentences]
+    citations = [
+        Citation(max(0, bisect_right(starts, at.start() - before - 1) - 1), key, at[0] == BRACKETED)
+        for before, (at, cited) in enumerate(zip(_STAND_IN.finditer(marked), keys, strict=False))
+        for key in cited.split()
+    ]
+    return text, sentences, list(dict.fromkeys(citations)) if sentences else []
+
+
+def split_sentences(text: str, language: str) -> list[tuple[int, int]]:
+    """Half-open spans, without the space around them. No sentence runs over a line's end."""
+    spans, offset = [], 0
+    for line in text.split("\n"):
+        for found in get_sentence_boundaries(language.split("-")[0], line):
+            piece = line[found["start_index"] : found["end_index"]]
+            if words := piece.strip():
+                start = offset + found["start_index"] + piece.index(words)
+                spans.append((start, start + len(words)))
+        offset += len(line) + 1
+    return spans
+
+
+def _without_markup_in_formulas(html: str) -> str:
+    return _MATH.sub(r"\1", html) if "<math" in html else html

@@ -1,0 +1,88 @@
+"""Book JSON: the plainest way in for researchers' own data."""
+
+import json
+import re
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+from enrich_site.errors import InputError
+from enrich_site.tables import decode
+from retrieval.books.structure import Block, Levels, Manuscript
+from retrieval.readers.markup import usable
+
+
+class _Object:
+    """A JSON object whose complaints say where in the file it stands."""
+
+    def __init__(self, value: Any, where: str) -> None:
+        if not isinstance(value, dict):
+            raise InputError(f"{where} must be an object, in braces.")
+        self.values = {key.strip().lower(): each for key, each in value.items() if each is not None}
+        self.where = where
+
+    def text(self, key: str, required: bool = False) -> str:
+        value = self.values.get(key, "")
+        if not isinstance(value, str):
+            raise InputError(f'{self.where}: "{key}" must be text.')
+        if required and not value.strip():
+            raise InputError(f'{self.where} has no "{key}".')
+        return " ".join(usable(value).split())
+
+    def texts(self, key: str) -> list[str]:
+        values = self.values.get(key, [])
+        values = [values] if isinstance(values, str) else values
+        if not isinstance(values, list) or not all(isinstance(each, str) for each in values):
+            raise InputError(f'{self.where}: "{key}" must be a list of texts.')
+        return [text for each in values if (text := " ".join(usable(each).split()))]
+
+    def objects(self, key: str, noun: str) -> list["_Object"]:
+        if not isinstance(values := self.values.get(key), list):
+            raise InputError(f'{self.where} needs a list of "{key}".')
+        return [_Object(each, f"{self.where}, {noun} {at}") for at, each in enumerate(values, 1)]
+
+    def heading(self, level: int, used: set[str]) -> Block:
+        if (key := self.text("id", required=True)) in used:
+            raise InputError(f'{self.where}: the id "{key}" is used twice.')
+        used.add(key)
+        return Block("heading", escape(self.text("title"), False), key=key, level=level)
+
+
+def read_book_json(data: bytes, name: str, read_picture: Callable[[str], bytes]) -> Manuscript:
+    try:
+        # Numbers stay as typed, so that the ids 4.1 and 4.10 differ.
+        root = _Object(json.loads(decode(data, name), parse_int=str, parse_float=str, strict=False), name)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{name} is not valid JSON: {error.msg} on line {error.lineno}.") from error
+    except RecursionError as error:
+        raise InputError(f"{name} is nested too deeply to be a book.") from error
+    blocks: list[Block] = []
+    section_keys: set[str] = set()
+    subsection_keys: set[str] = set()
+    chapter = ""
+    for section in root.objects("sections", "section"):
+        if section.text("chapter") != chapter:
+            chapter = section.text("chapter")
+            blocks.append(Block("heading", escape(chapter, False), level=1))
+        blocks.append(heading := section.heading(2, section_keys))
+        heading.number = heading.key if re.fullmatch(r"\d+(\.\d+)+", heading.key) else ""
+        for subsection in section.objects("subsections", "subsection"):
+            if "paragraphs" not in subsection.values:
+                raise InputError(f'{subsection.where} needs a list of "paragraphs".')
+            blocks.append(heading := subsection.heading(3, subsection_keys))
+            if "concepts" in subsection.values:
+                heading.concepts = subsection.texts("concepts")
+            for paragraph in subsection.texts("paragraphs"):
+                blocks.append(Block("text", f"<p>{escape(paragraph, False)}</p>"))
+            for image in subsection.texts("images"):
+                blocks.append(Block("figure", picture=image.replace("\\", "/")))
+    return Manuscript(
+        title=root.text("title", required=True),
+        blocks=blocks,
+        format="json",
+        read_picture=read_picture,
+        levels=Levels(1, 2, 3),
+        subject=root.text("subject"),
+        licence=root.text("licence") or root.text("license"),
+        language=root.text("language"),
+    )

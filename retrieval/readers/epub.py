@@ -1,0 +1,135 @@
+"""EPUB 2 and 3. A block's origin is its file and the number of its element there."""
+
+import io
+import posixpath
+from collections import Counter
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from lxml import etree
+
+from enrich_site.errors import InputError
+from enrich_site.progress import Progress
+from enrich_site.sources import ZipSource
+from retrieval.books.structure import Block, Manuscript
+from retrieval.readers.blocks import BLOCK_TAGS, read_blocks
+from retrieval.readers.manuscript import manuscript
+from retrieval.readers.markup import MAX_TEXT_BYTES, Element, classes, drop_namespaces, parse_xml, remove, words
+from retrieval.readers.pictures import Pictures
+
+EPUB_TYPE = "{http://www.idpf.org/2007/ops}type"
+XHTML = "application/xhtml+xml"
+_ASIDE = set(
+    ["cover", "titlepage", "halftitlepage", "copyright-page", "toc", "landmarks", "page-list", "index", "bibliography", "colophon", "imprint", "acknowledgments", "dedication", "footnote", "footnotes", "endnote", "endnotes", "rearnote", "rearnotes", "practice", "practices", "assessment", "assessments", "qna", "credits", "title-page"]
+)
+
+
+class Package:
+    """An EPUB's archive and the package document that lists its parts."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        self.source = ZipSource(io.BytesIO(data), name)
+        if not self.source.find("META-INF/container.xml"):
+            raise InputError(f"{name} is not an EPUB: it has no META-INF/container.xml.")
+        self.path = self.parse("META-INF/container.xml").xpath("string(//*[local-name()='rootfile']/@full-path)")
+        self.root = self.parse(self.path)
+
+    def parse(self, path: str) -> Element:
+        return parse_xml(self.source.read(path, MAX_TEXT_BYTES), f"{self.source.label}: {path}")
+
+    def locate(self, href: str) -> str:
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(self.path), unquote(href.partition("#")[0])))
+        return self.source.find(path) or path
+
+    def reading_order(self) -> list[Element]:
+        items = {item.get("id"): item for item in self.root.iter("{*}item")}
+        listed = dict.fromkeys(reference.get("idref") for reference in self.root.iter("{*}itemref"))
+        return [items[key] for key in listed if key in items]
+
+    def about(self, field: str) -> list[str]:
+        return [words(each) for each in self.root.iter(f"{{http://purl.org/dc/elements/1.1/}}{field}")] or [""]
+
+
+def elements(root: Element) -> Iterator[Element]:
+    """The order in which origins count elements."""
+    return root.iter("{*}*")
+
+
+def read_epub(data: bytes, name: str, progress: Progress) -> Manuscript:
+    package = Package(data, name)
+    locked = set()
+    if package.source.find("META-INF/encryption.xml"):
+        locked = {unquote(uri) for uri in package.parse("META-INF/encryption.xml").xpath("//@URI")}
+    guide = package.root.iter("{*}reference")
+    front = {
+        package.locate(href)
+        for each in guide
+        if each.get("type") in _ASIDE and "#" not in (href := each.get("href", ""))
+    }
+    pictures, lost = Pictures(package.source.read), Counter[str]()
+    titles = _titles(package)
+    blocks: list[Block] = []
+    for item in progress.track(package.reading_order(), "Reading chapters"):
+        path = package.locate(item.get("href", ""))
+        if path in locked:
+            raise InputError(f"{name} is locked with DRM, so its text cannot be read.")
+        if item.get("media-type") != XHTML:
+            lost["page that is a picture"] += 1
+        elif "nav" not in item.get("properties", "").split():
+            root = _prepare(package.parse(path), path)
+            if path in front:
+                root.set("data-aside", "")
+            pictures.name_images(root, posixpath.dirname(path))
+            if titles.get(path) and not root.xpath("//h1 | //h2 | //h3 | //h4 | //h5 | //h6"):
+                _add_heading(root, titles[path])
+            blocks += read_blocks(root, lost)
+    about = {field: package.about(field)[0] for field in ("title", "subject", "language")}
+    about |= {"authors": ", ".join(package.about("creator")), "licence": package.about("rights")[0]}
+    book = manuscript(blocks, name, "epub", pictures.read, lost, **about)
+    book.original = data
+    return book
+
+
+def _prepare(root: Element, path: str) -> Element:
+    for number, element in enumerate(elements(root)):
+        if element.tag.rpartition("}")[2] in BLOCK_TAGS:
+            element.set("data-origin", f"{path}#{number}")
+    for element in list(elements(drop_namespaces(root))):
+        kinds = set(element.get(EPUB_TYPE, "").split())
+        if "pagebreak" in kinds and not len(element) and len(element.text or "") < 12:
+            remove(element)
+        elif "noteref" in kinds:
+            element.tag = "sup"
+            element.set("data-note", "")
+        elif kinds & _ASIDE:
+            element.set("data-aside", "")
+        elif element.tag in ("p", "div") and "caption" in classes(element):
+            element.tag = "figcaption"
+        elif element.tag == "svg" and len(element) == 1 and element[0].tag == "image":
+            # The usual way to fill a page with a picture.
+            element.tag = "img"
+            element.set("src", element[0].xpath("string(@*[local-name()='href'])"))
+            del element[0]
+    return root
+
+
+def _titles(package: Package) -> dict[str, str]:
+    """Each file's first title in the table of contents."""
+    titles: dict[str, str] = {}
+    for item in package.root.xpath("//*[contains(@properties, 'nav') or @media-type='application/x-dtbncx+xml']"):
+        if package.source.find(package.locate(href := item.get("href", ""))):
+            contents = drop_namespaces(package.parse(package.locate(href)))
+            for entry in contents.xpath("(//nav)[1]//a | //navPoint"):
+                target = posixpath.join(posixpath.dirname(href), entry.xpath("string(@href | content/@src)"))
+                titles.setdefault(package.locate(target), words(entry if entry.tag == "a" else entry.find("navLabel")))
+    return titles
+
+
+def _add_heading(root: Element, title: str) -> None:
+    """Many books style a paragraph as their chapter title. The table of contents still knows it."""
+    same = [each for each in root.xpath("(//body//p)[position() < 4]") if words(each).casefold() == title.casefold()]
+    heading = same[0] if same else etree.Element("h1")
+    heading.tag = "h1"
+    if not same:
+        heading.text = title
+        root.insert(0, heading)

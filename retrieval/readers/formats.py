@@ -1,0 +1,98 @@
+"""From a file, a folder or a zip to the manuscripts in it."""
+
+import posixpath
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from enrich_site.errors import InputError
+from enrich_site.progress import SILENT, Progress
+from enrich_site.sources import Source, open_source
+from retrieval.books.structure import Manuscript
+from retrieval.readers.cnxml import is_collection, read_cnxml
+from retrieval.readers.markup import MAX_TEXT_BYTES
+from retrieval.readers.suffixes import ACCEPTED, FORMATS
+
+_NOT_BOOKS = {"readme", "license", "licence", "changelog", "package", "package-lock", "requirements"}
+
+
+@contextmanager
+def open_books(path: Path, progress: Progress = SILENT) -> Iterator[list[Manuscript]]:
+    """The manuscripts can read their pictures until the block ends."""
+    alone = path.is_file() and path.suffix.lower() != ".zip"
+    if alone and path.suffix.lower() not in FORMATS:
+        raise InputError(f"{path.name}: {_advice(path.suffix.lower())}")
+    path = path.resolve() if alone else path
+    with open_source(path.parent if alone else path) as source:
+        if alone:
+            source.label = "the book's folder"
+            yield [_read(source, path.name, progress)]
+        elif collections := list(filter(is_collection, source.names)):
+            yield [read_cnxml(name, source.read, progress) for name in collections]
+        else:
+            yield [_read(source, name, progress) for name in _manuscripts(source)]
+
+
+def _advice(suffix: str) -> str:
+    if suffix in (".xml", ".cnxml"):
+        return "give the whole OpenStax folder, or a zip of it, rather than one of its files."
+    if suffix in (".doc", ".odt", ".rtf", ".pages"):
+        return "save it as a Word document (.docx) first."
+    return f"this kind of file cannot be read as a book. These can: {ACCEPTED}."
+
+
+def _manuscripts(source: Source) -> list[str]:
+    """The outermost book files. Deeper ones, as in a saved page's folder, belong to them."""
+    paths = [PurePosixPath(name) for name in source.names]
+    paths = [path for path in paths if path.suffix.lower() in FORMATS and not path.name.startswith("~$")]
+    paths = [path for path in paths if path.stem.lower() not in _NOT_BOOKS] or paths
+    if not paths:
+        raise InputError(f"{source.label} holds no book: no OpenStax collection, and no file such as {ACCEPTED}.")
+    depth = min(len(path.parts) for path in paths)
+    names = [str(path) for path in paths if len(path.parts) == depth]
+    if len(names) > 1 and not all(name.lower().endswith(".json") for name in names):
+        listed = ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
+        raise InputError(f"{source.label} holds several manuscripts ({listed}). Import one at a time.")
+    return names
+
+
+def _read(source: Source, path: str, progress: Progress) -> Manuscript:
+    """Each reader is imported when needed: together they take longer to load than a short book to read."""
+
+    def read_beside(name: str) -> bytes:
+        return source.read(posixpath.join(posixpath.dirname(path), name))
+
+    name, kind = posixpath.basename(path), FORMATS[PurePosixPath(path).suffix.lower()]
+    progress.start(f"Reading {name}")
+    data = source.read(path) if kind in ("epub", "word", "pdf") else source.read(path, MAX_TEXT_BYTES)
+    if not data.strip():
+        raise InputError(f"{name} is empty.")
+    match kind:
+        case "json":
+            from retrieval.readers.book_json import read_book_json
+
+            return read_book_json(data, name, read_beside)
+        case "epub":
+            from retrieval.readers.epub import read_epub
+
+            return read_epub(data, name, progress)
+        case "word":
+            from retrieval.readers.word import read_word
+
+            return read_word(data, name)
+        case "pdf":
+            from retrieval.readers.pdf import read_pdf
+
+            return read_pdf(data, name, progress)
+        case "markdown":
+            from retrieval.readers.markdown import read_markdown
+
+            return read_markdown(data, name, read_beside)
+        case "html":
+            from retrieval.readers.webpage import read_html
+
+            return read_html(data, name, read_beside)
+        case _:
+            from retrieval.readers.plain_text import read_text
+
+            return read_text(data, name, read_beside)

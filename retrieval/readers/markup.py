@@ -1,0 +1,118 @@
+"""Parsing untrusted XML and HTML, and sanitising what is kept of it."""
+
+import re
+from html.entities import name2codepoint
+
+import nh3
+from lxml import etree
+
+from enrich_site.errors import InputError
+
+Element = etree._Element
+DEEPEST = 200
+MAX_TEXT_BYTES = 64 * 2**20
+
+MATHML = set(
+    ["math", "mi", "mn", "mo", "ms", "mtext", "mspace", "mrow", "mfrac", "msqrt", "mroot", "mstyle", "mpadded", "mphantom", "menclose", "msub", "msup", "msubsup", "munder", "mover", "munderover", "mmultiscripts", "mprescripts", "none", "mtable", "mtr", "mtd"]
+)
+_TAGS = MATHML | set(
+    ["p", "br", "ul", "ol", "li", "dl", "dt", "dd", "blockquote", "pre", "code", "table", "caption", "thead", "tbody", "tfoot", "tr", "th", "td", "strong", "em", "u", "s", "sub", "sup", "dfn", "span", "a"]
+)
+_CLEANER = nh3.Cleaner(
+    tags=_TAGS,
+    attributes={
+        "*": set(),
+        "a": {"href"},
+        "ol": {"start", "type"},
+        "td": {"colspan", "rowspan"},
+        "th": {"colspan", "rowspan"},
+        "span": {"data-figure"},
+        "sup": {"data-note"},
+        "math": {"display", "alttext"},
+        "mi": {"mathvariant"},
+        "mo": {"stretchy"},
+        "mspace": {"width"},
+        "menclose": {"notation"},
+        "mfrac": {"linethickness"},
+        "mover": {"accent"},
+    },
+    url_schemes={"http", "https", "mailto"},
+    url_relative="deny",
+    link_rel=None,
+)
+# No database or XML file takes these; the last two are the stand-ins of `books.references`.
+_UNUSABLE = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff\ufeff\xad\ufdd0\ufdd1]")
+_SPACES = re.compile(r"[ \t\r\n\f\v]{2,}|[\t\r\n\f\v]")
+_DEAD_LINK = re.compile(r"<a>(.*?)</a>", re.DOTALL)
+_NAMED_CHARACTER = re.compile(rb"&(?!amp;|lt;|gt;|quot;)([A-Za-z][A-Za-z0-9]{1,7});")
+
+
+def usable(text: str) -> str:
+    return _UNUSABLE.sub("", text).replace("\f", "\n").replace("\v", "\n")
+
+
+def parse_xml(data: bytes, name: str) -> Element:
+    """Loads no DTD and no external entity. HTML's named characters are known without one."""
+
+    def numbered(match: re.Match[bytes]) -> bytes:
+        code = name2codepoint.get(match[1].decode())
+        return b"&#%d;" % code if code else match[0]
+
+    parser = etree.XMLParser(resolve_entities="internal", no_network=True, load_dtd=False)
+    try:
+        root = etree.fromstring(_NAMED_CHARACTER.sub(numbered, data).lstrip(b" \t\r\n"), parser)
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"{name} is not well-formed XML: {error.msg}") from error
+    return _shallow(root, name)
+
+
+def parse_html(text: str, name: str) -> Element:
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)  # Embedded pictures are long.
+    root = etree.fromstring(usable(text).encode() or b" ", parser)
+    return etree.Element("html") if root is None else _shallow(root, name)
+
+
+def _shallow(root: Element, name: str) -> Element:
+    if root.xpath("/*" * (DEEPEST + 1)):
+        raise InputError(f"{name} nests elements more than {DEEPEST} deep.")
+    return root
+
+
+def drop_namespaces(root: Element) -> Element:
+    etree.strip_tags(root, etree.Comment, etree.ProcessingInstruction)
+    for element in root.iter("{*}*"):
+        element.tag = element.tag.rpartition("}")[2]
+    etree.cleanup_namespaces(root)
+    return root
+
+
+def remove(element: Element) -> None:
+    """Take an element out of its tree, and leave the text that follows it."""
+    if (parent := element.getparent()) is None:
+        return
+    if (before := element.getprevious()) is not None:
+        before.tail = (before.tail or "") + (element.tail or "")
+    else:
+        parent.text = (parent.text or "") + (element.tail or "")
+    element.tail = None
+    parent.remove(element)
+
+
+def words(element: Element | None) -> str:
+    return "" if element is None else " ".join("".join(element.itertext()).split())
+
+
+def classes(element: Element) -> list[str]:
+    return element.get("class", "").split()
+
+
+def sanitised(element: Element) -> str:
+    html = usable(etree.tostring(element, method="html", encoding="unicode", with_tail=False))
+    html = _DEAD_LINK.sub(r"\1", _CLEANER.clean(html))
+    return html if "<pre>" in html else _SPACES.sub(" ", html).strip()
+
+
+def sanitised_content(element: Element) -> str:
+    """The words of a heading or a caption, with their inline markup only."""
+    html = re.sub(r"</?(?:p|br|[uod]l|li|d[td])\b[^>]*>", " ", sanitised(element))
+    return _SPACES.sub(" ", html).strip()

@@ -1,0 +1,54 @@
+"""What the `src` of a picture means. Nothing is fetched, and nothing outside the book is read."""
+
+import base64
+import binascii
+import hashlib
+import posixpath
+import re
+from collections.abc import Callable
+from urllib.parse import unquote, unquote_to_bytes
+
+from enrich_site.errors import InputError
+from retrieval.readers.markup import Element, usable
+
+_ELSEWHERE = re.compile(r"(?i)[a-z][a-z0-9+.-]*:|/")
+
+
+class Pictures:
+    def __init__(self, read_file: Callable[[str], bytes]) -> None:
+        self._read_file = read_file
+        self._embedded: dict[str, bytes] = {}
+
+    def embed(self, data: bytes) -> str:
+        name = f"embedded-{hashlib.sha256(data).hexdigest()[:12]}"
+        self._embedded[name] = data
+        return name
+
+    def name_images(self, root: Element, folder: str = "") -> None:
+        """Turn each `src` into a name that `read` takes."""
+        for image in root.iter("img"):
+            src = image.get("src", "").strip()
+            if src.startswith("data:"):
+                src = self.embed(_decode(src))
+            elif not _ELSEWHERE.match(src):
+                path = usable(unquote(re.split("[?#]", src)[0])).replace("\\", "/")
+                src = posixpath.normpath(posixpath.join(folder, path))
+            image.set("src", src)
+
+    def read(self, name: str) -> bytes:
+        if name in self._embedded:
+            return self._embedded[name]
+        if re.match("(?i)https?:|//", name):
+            raise InputError("it is on the web, and addresses in a file are not fetched")
+        if _ELSEWHERE.match(name):
+            raise InputError("it is outside the book's folder")
+        return self._read_file(name)
+
+
+def _decode(uri: str) -> bytes:
+    kind, _, content = uri.partition(",")
+    data = unquote_to_bytes(content)
+    try:
+        return base64.b64decode(data + b"==") if kind.endswith(";base64") else data
+    except binascii.Error:
+        return data  # It is then reported like any other broken picture.

@@ -1,0 +1,15 @@
+"""Which file is which format. Forms need this without loading a reader."""
+
+FORMATS = {
+    ".json": "json",
+    ".epub": "epub",
+    ".docx": "word",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".html": "html",
+    ".htm": "html",
+    ".xhtml": "html",
+    ".txt": "text",
+    ".pdf": "pdf",
+}
+ACCEPTED = ", ".join(FORMATS)

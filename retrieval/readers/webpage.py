@@ -1,0 +1,80 @@
+"""HTML files. Wikipedia articles lose the site around them, in its old markup and its new."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from html import escape
+from urllib.parse import unquote
+
+from enrich_site.tables import decode
+from retrieval.books.structure import Block, Manuscript
+from retrieval.readers.blocks import read_blocks
+from retrieval.readers.manuscript import manuscript, opening_heading
+from retrieval.readers.markup import Element, classes, parse_html, remove, words
+from retrieval.readers.pictures import Pictures
+
+_WIKI_FURNITURE = set(
+    ["mw-editsection", "toc", "navbox", "vertical-navbox", "navbox-styles", "sidebar", "hatnote", "dablink", "ambox", "metadata", "noprint", "magnify", "sistersitebox", "side-box", "mbox-small", "mw-empty-elt", "shortdescription", "catlinks", "printfooter", "mw-cite-backlink", "portal", "flagicon", "mwe-math-fallback-image-inline", "mwe-math-fallback-image-display", "mw-jump-link", "authority-control"]
+)
+_WIKI_ASIDE = {"reflist", "references", "refbegin", "infobox"}
+_WIKI_TAGS = {"thumb": "figure", "tsingle": "figure", "gallerybox": "figure", "gallery": "div"}
+_WIKI_TAGS |= {"thumbcaption": "figcaption", "gallerytext": "figcaption", "infobox-caption": "figcaption"}
+_WIKI_FILE = re.compile(r"(?:/wiki/|^\./)[^/:]+:([^/]+\.\w+)$")
+
+
+def read_html(data: bytes, name: str, read_file: Callable[[str], bytes]) -> Manuscript:
+    root = parse_html(decode(data, name), name)
+    pictures = Pictures(read_file)
+    pictures.name_images(root)
+    language = root.get("lang", "")
+    title = words(root.find(".//title"))
+    if article := root.xpath("//*[@id='mw-content-text' or contains(@class, 'mw-parser-output')]"):
+        title = words(next(iter(root.xpath("//*[@id='firstHeading']")), None)) or title
+        return read_article(article[0], title, language, pictures.read)
+    authors = root.xpath("string(//meta[@name='author']/@content)")
+    main = root.xpath("(//main | //*[@role='main'])[1]")
+    body = main[0] if main else root
+    for navigation in body.xpath(".//nav | .//a[@class='headerlink']"):
+        remove(navigation)
+    lost = Counter[str]()
+    blocks = read_blocks(body, lost)
+    title = opening_heading(blocks) or title
+    return manuscript(blocks, name, "html", pictures.read, lost, title=title, authors=authors, language=language)
+
+
+def read_article(body: Element, title: str, language: str, read_picture: Callable[[str], bytes]) -> Manuscript:
+    """Each picture's `source` is set to its file's title, if the article links to it."""
+    for element in body.xpath(".//*[@class or @id='toc']"):
+        kinds = set(classes(element))
+        if kinds & _WIKI_FURNITURE or element.get("id") == "toc":
+            remove(element)
+        elif kinds & _WIKI_ASIDE:
+            element.set("data-aside", "")
+        elif element.tag == "sup" and "reference" in kinds:
+            element.set("data-note", "")
+        elif (kind := next(iter(kinds & _WIKI_TAGS.keys()), None)) and not element.xpath(
+            "self::*[contains(@class, 'thumb')]/parent::*[contains(@class, 'gallerybox')]"
+        ):
+            element.tag = _WIKI_TAGS[kind]
+    for link in body.xpath(".//a[img]"):
+        if found := _WIKI_FILE.search(link.get("href", "")):
+            link.find("img").set("data-source", f"File:{unquote(found[1]).replace('_', ' ')}")
+    for box in body.xpath(".//table[contains(@class, 'infobox')]"):
+        _lift_first_picture(box)
+    lost = Counter[str]()
+    blocks = [Block("heading", escape(title, False), level=1), *read_blocks(body, lost)]
+    about = {"title": title, "language": language, "authors": "Wikipedia's authors", "licence": "CC BY-SA 4.0"}
+    return manuscript(blocks, title, "wikipedia", read_picture, lost, **about)
+
+
+def _lift_first_picture(box: Element) -> None:
+    """An infobox is not teaching text, but its picture is the article's first figure."""
+    for cell in box.xpath("(.//td[.//img[@width > 100]])[1]"):
+        row = cell.getparent()
+        below = row.xpath("following-sibling::tr[1][not(.//img)][count(*) = 1]/td")
+        remove(cell)
+        cell.tag = "figure"
+        if below and cell.find(".//figcaption") is None:
+            below[0].tag = "figcaption"
+            cell.append(below[0])
+        box.addprevious(cell)

@@ -1,0 +1,162 @@
+"""Word files, through mammoth. A block's origin is the number of its last paragraph or table."""
+
+import io
+import re
+import zipfile
+from collections import Counter
+from typing import Any
+from xml.parsers.expat import ExpatError
+
+import mammoth
+from lxml import etree
+
+from enrich_site.errors import InputError
+from enrich_site.sources import ZipSource
+from retrieval.books.structure import Manuscript
+from retrieval.readers.blocks import read_blocks
+from retrieval.readers.manuscript import manuscript
+from retrieval.readers.markup import MAX_TEXT_BYTES, Element, parse_html, parse_xml, remove, words
+from retrieval.readers.omml import OMML, to_mathml
+from retrieval.readers.pictures import Pictures
+
+NAMESPACES = {"w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main"}
+W = f"{{{NAMESPACES['w']}}}"
+_STYLE_MAP = """
+p[style-name='Title'] => h1.title:fresh
+p[style-name='Subtitle'] => p.aside:fresh
+p[style-name^='toc'] => p.aside:fresh
+p[style-name='Caption'] => figcaption:fresh
+p[style-name='Image Caption'] => figcaption:fresh
+p[style-name='Quote'] => blockquote > p:fresh
+p[style-name='Source Code'] => pre:separator('\\n')
+p[style-name='List Bullet'] => ul > li:fresh
+p[style-name='List Number'] => ol > li:fresh
+r[style-name='Emphasis'] => em
+u => u
+"""
+# Looks that mammoth would spend most of its time parsing, only to ignore them.
+_LOOKS = (
+    "rFonts lang sz szCs color spacing jc ind shd proofErr tcBorders tblBorders tcW tcMar noProof kern bCs iCs tabs"
+)
+
+
+class Package:
+    """A Word file's archive and its main part."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        if data.startswith(b"\xd0\xcf\x11\xe0"):
+            raise InputError(f"{name} has a password, or is in Word's old format. Save it as a plain .docx.")
+        self.source = ZipSource(io.BytesIO(data), name)
+        main = "string(//*[substring-after(@Type, 'relationships/') = 'officeDocument']/@Target)"
+        self.path = self.part("_rels/.rels").xpath(main).lstrip("/")
+        self.root = self.part(self.path)
+        if self.root.find(f"{W}body") is None:
+            raise InputError(f"{name} is not a Word document. In Word, save it as “Word Document (.docx)”.")
+
+    def part(self, path: str) -> Element:
+        """A missing part reads as an empty one."""
+        if not self.source.find(path):
+            return etree.Element("missing")
+        return parse_xml(self.source.read(path, MAX_TEXT_BYTES), f"{self.source.label}: {path}")
+
+    def blocks(self) -> list[Element]:
+        """The paragraphs and tables that origins count."""
+        found = self.root.iter(f"{W}p", f"{W}tbl")
+        return [each for each in found if next(each.iterancestors(f"{W}p", f"{W}tbl"), None) is None]
+
+
+def read_word(data: bytes, name: str) -> Manuscript:
+    package = Package(data, name)
+    pictures, lost = Pictures(package.source.read), Counter[str]()
+    for kind, what in ("chart", "chart"), ("relIds", "SmartArt diagram"), ("commentReference", "comment"):
+        lost.update(what for _ in package.root.iter(f"{{*}}{kind}"))
+    lost.update("drawn shape" for shape in package.root.iter("{*}wsp") if shape.find(".//{*}txbx") is None)
+    formulas = _mark_up(package)
+    root = parse_html(_convert(package, pictures), name)
+    for element in root.xpath("/html/body/*"):
+        if marks := element.xpath(".//a[starts-with(@id, 'origin-')]/@id"):
+            element.set("data-origin", marks[-1].removeprefix("origin-"))
+    for mark in root.xpath("//a[starts-with(@id, 'formula-')]"):
+        mark.tag = "math"
+        mark.append(formulas.pop(mark.get("id"), etree.Element("mrow")))
+    for mark in root.xpath("//sup[a[contains(@id, 'note-ref-')]]"):
+        mark.set("data-note", "")
+    for back in root.xpath("//li//a[contains(@href, 'note-ref-')]"):
+        remove(back)
+    for aside in root.xpath("//*[@class='aside' or @class='title'] | //ol[li[contains(@id, 'note-')]]"):
+        aside.set("data-aside", "")
+    core = package.part("docProps/core.xml")
+    about = {
+        # The title in a file's properties is often left over from its template.
+        "title": words(root.find(".//h1[@class='title']")),
+        "authors": words(core.find("{*}creator")),
+        "language": package.part("word/styles.xml").xpath(
+            "string(//w:rPrDefault//w:lang/@w:val)", namespaces=NAMESPACES
+        ),
+    }
+    book = manuscript(read_blocks(root, lost), name, "word", pictures.read, lost, **about)
+    book.original = data
+    return book
+
+
+def _mark_up(package: Package) -> dict[str, Element]:
+    """Bookmark each block and formula, since bookmarks come through mammoth. Returns the formulas."""
+
+    def bookmark(name: str) -> Element:
+        return etree.Element(f"{W}bookmarkStart", {f"{W}id": "0", f"{W}name": name})
+
+    for number, block in enumerate(package.blocks()):
+        filled = (p for p in block.iter(f"{W}p") if next(p.iter("{*}t", f"{W}drawing", f"{W}pict"), None) is not None)
+        if (paragraph := next(filled, None)) is not None:
+            paragraph.append(bookmark(f"origin-{number}"))
+    etree.strip_tags(package.root, f"{OMML}oMathPara")
+    formulas = {}
+    for number, formula in enumerate(list(package.root.iter(f"{OMML}oMath"))):
+        formulas[f"formula-{number}"] = to_mathml(formula)
+        formula.addprevious(bookmark(f"formula-{number}"))
+        remove(formula)
+    for hidden in package.root.xpath("//w:r[w:rPr/w:vanish[not(@w:val='0' or @w:val='false')]]", namespaces=NAMESPACES):
+        remove(hidden)
+    etree.strip_elements(package.root, *(W + tag for tag in _LOOKS.split()))
+    return formulas
+
+
+def _convert(package: Package, pictures: Pictures) -> str:
+    def embed(image: Any) -> dict[str, str]:
+        with image.open() as file:
+            return {"src": pictures.embed(file.read())}
+
+    marked = io.BytesIO()
+    with zipfile.ZipFile(marked, "w") as archive:
+        for path in package.source.members:
+            # Parsing here keeps entities and deep nesting away from mammoth's parser.
+            is_xml = path.endswith((".xml", ".rels")) and not path.startswith("customXml")
+            part = package.root if path == package.path else package.part(path) if is_xml else None
+            archive.writestr(path, package.source.read(path) if part is None else etree.tostring(part))
+    try:
+        return mammoth.convert_to_html(
+            marked,
+            style_map=_STYLE_MAP + _heading_styles(package.part("word/styles.xml")),
+            convert_image=mammoth.images.img_element(embed),
+            include_embedded_style_map=False,
+        ).value
+    except (KeyError, ValueError, OSError, AttributeError, ExpatError, RecursionError) as error:
+        raise InputError(f"{package.source.label} is damaged: {error}") from error
+
+
+def _heading_styles(styles: Element) -> str:
+    """An author's own style is a heading if it has an outline level, or inherits one."""
+    by_id = {style.get(f"{W}styleId"): style for style in styles.iter(f"{W}style")}
+
+    def value(style: Element, path: str) -> str:
+        return style.xpath(f"string({path}/@w:val)", namespaces=NAMESPACES)
+
+    lines = []
+    for key, style in by_id.items():
+        for _ in range(10):
+            if (level := value(style, "w:pPr/w:outlineLvl")) or value(style, "w:basedOn") not in by_id:
+                break
+            style = by_id[value(style, "w:basedOn")]
+        if re.fullmatch("[0-5]", level) and re.fullmatch(r"[\w .-]+", name := value(by_id[key], "w:name")):
+            lines.append(f"p[style-name='{name}'] => h{int(level) + 1}:fresh")
+    return "\n".join(lines)
