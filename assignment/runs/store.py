@@ -1,4 +1,4 @@
-"""Writing and deleting runs."""
+"""Writing, listing and deleting runs."""
 
 import hashlib
 import json
@@ -13,6 +13,8 @@ from enrich_site import __version__
 from enrich_site.errors import InputError
 from enrich_site.models import User
 from retrieval.models.books import Book, Paragraph, Section, Subsection
+
+CSV_HEADER = ("subsection", "position", "image", "score")
 
 
 def store_run(
@@ -77,6 +79,10 @@ def gold_placements(sections: Iterable[Section]) -> list[Placement]:
 
 def store_gold(book: Book, sections: Sequence[Section], user: User | None = None) -> Run:
     return store_run(book, System.GOLD, System.GOLD.label, sections, gold_placements(sections), user=user)
+
+
+def csv_rows(run: Run) -> Iterable[tuple[str, int, str, float | None]]:
+    return run.placements.values_list("subsection__key", "position", "name", "score")
 
 
 def delete_run(run: Run) -> None:

@@ -1,0 +1,141 @@
+"""Scoring a book and running the systems on it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.urls import reverse
+
+from assignment.models.runs import Placement, Run, System
+from assignment.runs.budgets import budget_of, budget_units
+from assignment.runs.choosing import chosen_collections, chosen_sections
+from assignment.runs.plan import Budget, Plan, Scope, TextUnit
+from assignment.runs.store import paragraph_before, store_gold, store_run
+from assignment.solver.sheets import Sheet
+from assignment.solver.systems import SYSTEMS, Pick, Settings
+from enrich_site.errors import InputError
+from enrich_site.models import User
+from enrich_site.progress import SILENT, Progress
+from retrieval.encoders.registry import find_encoder
+from retrieval.models.books import Book, Section
+from retrieval.ranking.bank import Bank, load_bank
+from retrieval.ranking.scoring import score_sections
+from retrieval.ranking.shortlist import Shortlist
+
+MOST_PICTURES = 20_000
+MOST_IN_ONE_SECTION = 5_000  # placing them takes a square matrix
+
+
+class Assigner:
+    """Runs any number of systems on one plan, and scores once for each ranking method."""
+
+    def __init__(self, book: Book, sections: list[Section], plan: Plan, progress: Progress) -> None:
+        self.book, self.sections, self.plan, self.progress = book, sections, plan, progress
+        self.budget = budget_of(book, plan)
+        self.encoder = find_encoder(plan.encoder)
+        self.bank = load_bank(book, chosen_collections(plan.collections), plan.caption_set)
+        self.shortlists: dict[str, list[Shortlist]] = {}
+
+    def sheets(self, system: str) -> list[Sheet]:
+        ours = system == System.ENRICH
+        units = budget_units(self.book, self.sections, self.plan, at_least=int(ours))
+        wanted = sum(unit.budget for own in units for unit in own)
+        most = MOST_IN_ONE_SECTION if self.plan.scope == Scope.BOOK else MOST_PICTURES
+        if wanted > most:
+            raise InputError(f"This would place {wanted:,} pictures, and the limit is {most:,}. Choose fewer sections.")
+        if not wanted and self.budget == Budget.GOLD:
+            raise InputError("These sections have no figures to count. Choose a predicted or a fixed budget.")
+        method = "enrich" if ours else "phrases"
+        if method not in self.shortlists:
+            self.shortlists[method] = score_sections(self.sections, self.bank, method, self.encoder, self.progress)
+        return [Sheet(*pair, self.plan.tau) for pair in zip(self.shortlists[method], units, strict=True)]
+
+    def run(self, system: str, user: User | None) -> Run:
+        sheets = self.sheets(system)
+        self.progress.start(f"Placing pictures: {System(system).label}")
+        settings = Settings(self.plan.beta, self.plan.scope == Scope.BOOK, fill=self.budget != Budget.PREDICTED)
+        picks = SYSTEMS[system](sheets, settings)
+        placements = [_placement(pick, sheets[pick.sheet], self.sections[pick.sheet], self.bank) for pick in picks]
+        placements.sort(key=lambda row: (row.paragraph.position if row.paragraph else -1, -(row.score or 0)))
+        self.progress.changed()  # the last moment to be cancelled
+        wanted = sum(unit.budget for sheet in sheets for unit in sheet.units)
+        parameters = self.parameters(system) | {"places": wanted}
+        return store_run(self.book, system, self.label(system), self.sections, placements, parameters, user)
+
+    def label(self, system: str) -> str:
+        """Variants get their own name, so that results do not pool them with the plain system."""
+        plan = self.plan
+        variants = {
+            "by paragraph": plan.unit == TextUnit.PARAGRAPH,
+            "whole book": plan.scope == Scope.BOOK and system != System.LOCAL,
+            f"β {plan.beta}": plan.beta is not None and system in (System.JOINT, System.ENRICH),
+            f"τ {plan.tau}": plan.tau is not None and system != System.LOCAL,
+        }
+        return ", ".join([System(system).label, *(name for name, applies in variants.items() if applies)])
+
+    def parameters(self, system: str) -> dict[str, Any]:
+        plan, bank = self.plan, self.bank.signature
+        return {
+            "budget": plan.per_subsection or str(self.budget),
+            "unit": str(plan.unit),
+            "scope": str(plan.scope),
+            "beta": "auto" if plan.beta is None else plan.beta,
+            "tau": "auto" if plan.tau is None else plan.tau,
+            "encoder": self.encoder.name,
+            "captions": (bank["caption_set"] if system == System.ENRICH else "") or "none",
+            "bank": f"{bank['pictures']}@{bank['digest']}",
+        }
+
+
+def _placement(pick: Pick, sheet: Sheet, section: Section, bank: Bank) -> Placement:
+    at, paragraph, _ = sheet.units[pick.unit]
+    subsection = section.subsections.all()[at]
+    # Across a whole book, a picture can land in a section that had not shortlisted it.
+    image = sheet.images.index(pick.image) if pick.image in sheet.images else None
+    if paragraph is None:
+        passage = None if image is None else sheet.passage(pick.unit, image)
+        paragraph = passage.paragraph if passage else 0
+    return Placement(
+        subsection=subsection,
+        paragraph=paragraph_before(subsection, paragraph + 1),
+        image_id=pick.image,
+        name=bank.names[bank.index[pick.image]],
+        score=float(f"{pick.score:.6g}"),
+        concepts=[] if image is None else sorted(sheet.covers[image]),
+    )
+
+
+def assign(book: Book, plan: Plan, progress: Progress = SILENT, user: User | None = None) -> list[Run]:
+    """A run for each system of the plan."""
+    sections = chosen_sections(book, plan.sections)
+    runs, assigner = [], None
+    for system in dict.fromkeys(plan.systems):
+        if system == System.GOLD:
+            runs.append(store_gold(book, sections, user))
+        else:
+            assigner = assigner or Assigner(book, sections, plan, progress)
+            runs.append(assigner.run(system, user))
+    return runs
+
+
+def shortfalls(runs: Sequence[Run]) -> list[str]:
+    """A note for each run that placed fewer pictures than it had places."""
+    notes = []
+    for run in runs:
+        if (empty := run.parameters.get("places", 0) - run.placements.count()) > 0:
+            by_choice = run.system == System.ENRICH and run.parameters["budget"] == Budget.PREDICTED
+            cause = "nothing in the bank fits them" if by_choice else "there are too few different pictures"
+            notes.append(f"{run.label} left {empty} of {run.parameters['places']} places empty: {cause}.")
+    return notes
+
+
+def assign_job(progress: Progress, book_id: int, user_id: int, plan: dict[str, Any]) -> dict[str, Any]:
+    book = Book.objects.filter(pk=book_id).first()
+    if book is None:
+        raise InputError("The book was deleted.")
+    runs = assign(book, Plan(**plan), progress, User.objects.filter(pk=user_id).first())
+    query = [("run", run.pk) for run in runs]
+    return {
+        "message": " ".join([f"Made {', '.join(run.label for run in runs)}.", *shortfalls(runs)]),
+        "url": reverse("runs:compare", args=[book.slug], query=query),
+        "runs": [run.pk for run in runs],
+    }

@@ -1,0 +1,65 @@
+"""What to assign, and how. Light enough for forms and commands to import."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import TextChoices
+
+from assignment.models.runs import System
+from enrich_site.errors import InputError
+from retrieval.models.images import ORIGINAL_CAPTIONS
+
+SYSTEMS = [System.GOLD, System.LOCAL, System.GLOBAL, System.JOINT, System.ENRICH]
+MOST_PER_UNIT = 20
+
+
+class Budget(TextChoices):
+    GOLD = "gold", "As many as the book has (Gold's counts)"
+    PREDICTED = "predicted", "Predicted from the text"
+    FIXED = "fixed", "A fixed number"
+
+
+class TextUnit(TextChoices):
+    SUBSECTION = "subsection"
+    PARAGRAPH = "paragraph"
+
+
+class Scope(TextChoices):
+    SECTION = "section", "Each section on its own"
+    BOOK = "book", "The whole book as one section"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Plain values, so that a job can carry it. An empty list of sections or collections means all."""
+
+    systems: Sequence[str] = (System.ENRICH,)
+    sections: Sequence[str] = ()
+    budget: str = ""  # by default `per_subsection` if given, else Gold's counts if the book is illustrated
+    per_subsection: int | None = None
+    unit: str = TextUnit.SUBSECTION
+    scope: str = Scope.SECTION
+    beta: float | None = None
+    tau: float | None = None
+    collections: Sequence[str] = ()
+    caption_set: str = ORIGINAL_CAPTIONS
+    encoder: str = ""
+
+    def __post_init__(self) -> None:
+        for kind, given, known in [
+            ("system", self.systems or [""], SYSTEMS),
+            ("budget", [self.budget or Budget.GOLD], Budget.values),
+            ("unit", [self.unit], TextUnit.values),
+            ("scope", [self.scope], Scope.values),
+        ]:
+            for name in given:
+                if name not in known:
+                    raise InputError(f"There is no {kind} “{name}”. Choose from: {', '.join(known)}.")
+        if self.budget and (self.budget == Budget.FIXED) != (self.per_subsection is not None):
+            raise InputError("A number of pictures per subsection goes with the fixed budget, and with no other.")
+        if self.per_subsection is not None and not 1 <= self.per_subsection <= MOST_PER_UNIT:
+            raise InputError(f"The number of pictures per {self.unit} must be from 1 to {MOST_PER_UNIT}.")
+        if self.beta is not None and not 0 <= self.beta <= 1e6:
+            raise InputError("Beta must be from 0 to 1,000,000.")
+        if self.tau is not None and not 0 <= self.tau < 1:
+            raise InputError("Tau is a probability: it must be at least 0 and below 1.")

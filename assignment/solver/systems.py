@@ -1,0 +1,146 @@
+"""The systems: the paper's Local, Global and Joint, and ours."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+
+from assignment.solver.objectives import Option, Problem
+from assignment.solver.search import greedy, local_search
+from assignment.solver.sheets import Sheet
+from retrieval.encoders.arrays import top
+
+# Tuned by benchmarks/assignment_tuning.py. Joint's is a multiple of `Sheet.typical_match`.
+JOINT_BETA = 1.0
+ENRICH_BETA = 0.02
+OPTIONS_PER_UNIT = 60
+FITS = 0.1
+
+
+class Pick(NamedTuple):
+    """A placed picture, as indexes into the sheets, that sheet's units and its images."""
+
+    sheet: int
+    unit: int
+    image: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Settings:
+    beta: float | None = None
+    whole_book: bool = False  # one long section, as in the paper's footnote 4
+    fill: bool = True  # if not, `enrich` treats a budget as the most that a unit may get
+
+
+def assign_local(sheets: Sequence[Sheet], settings: Settings) -> list[Pick]:
+    """Each unit takes its best pictures on its own, so one may appear again and again."""
+    picks = []
+    for at, sheet in enumerate(sheets):
+        for unit, (*_, budget) in enumerate(sheet.units):
+            scores = sheet.similarity(unit)
+            picks += [Pick(at, unit, sheet.images[image], scores[image]) for image in top(scores, budget)]
+    return picks
+
+
+def assign_global(sheets: Sequence[Sheet], settings: Settings) -> list[Pick]:
+    return _choose_then_place(sheets, settings, global_problem)
+
+
+def assign_joint(sheets: Sequence[Sheet], settings: Settings) -> list[Pick]:
+    return _choose_then_place(sheets, settings, lambda group: joint_problem(group, settings.beta))
+
+
+def joint_problem(sheets: Sequence[Sheet], beta: float | None = None) -> Problem:
+    """Maximise S + beta * G over the sheets as one section (equation 17)."""
+    similarity: dict[str, float] = defaultdict(float)
+    concepts: dict[str, set[Hashable]] = defaultdict(set)
+    same = _same_concepts(sheets)
+    for sheet in sheets:
+        for image, total, covers in zip(sheet.images, sheet.shortlist.sim.sum(axis=0), sheet.covers, strict=True):
+            similarity[image] += float(total)
+            concepts[image].update(same[concept] for concept in covers)
+    options = [Option(0, image, total, frozenset(concepts[image])) for image, total in similarity.items()]
+    if beta is None:
+        beta = JOINT_BETA * median(sheet.typical_match for sheet in sheets)
+    return Problem(options, [sum(unit.budget for sheet in sheets for unit in sheet.units)], beta)
+
+
+def global_problem(sheets: Sequence[Sheet]) -> Problem:
+    """Maximise G (equation 16). With beta above the sum of all sim, S only breaks ties."""
+    return joint_problem(sheets, beta=1 + sum(len(sheet.shortlist.phrases) for sheet in sheets))
+
+
+def _same_concepts(sheets: Sequence[Sheet]) -> dict[str, Hashable]:
+    """One key for a concept, however each section spells it."""
+    return {name: name.casefold() for sheet in sheets for name in sheet.shortlist.concepts}
+
+
+def _choose_then_place(
+    sheets: Sequence[Sheet], settings: Settings, problem_of: Callable[[Sequence[Sheet]], Problem]
+) -> list[Pick]:
+    everything = range(len(sheets))
+    picks = []
+    for group in [everything] if settings.whole_book else [range(at, at + 1) for at in everything]:
+        problem = problem_of([sheets[at] for at in group])
+        picks += _place([option.image for option in greedy(problem)], sheets, group, problem.beta)
+    return picks
+
+
+def _place(images: list[str], sheets: Sequence[Sheet], group: range, beta: float) -> list[Pick]:
+    """Give every unit exactly its budget, maximising the sum of S({i}, u) + beta * C({i}, u)."""
+    from scipy.optimize import linear_sum_assignment
+
+    if not images:
+        return []
+    column = {image: at for at, image in enumerate(images)}
+    places, similarity, worth = [], [], []
+    for at in group:
+        sheet = sheets[at]
+        own = [index for index, image in enumerate(sheet.images) if image in column]
+        for unit, (*_, budget) in enumerate(sheet.units):
+            scores = np.zeros((2, len(images)))
+            both = [sheet.similarity(unit)[own], sheet.cov(sheet.rows[unit])[own].sum(axis=1)]
+            scores[:, [column[sheet.images[index]] for index in own]] = both
+            places += [(at, unit)] * budget
+            similarity += [scores[0]] * budget
+            worth += [scores[0] + beta * scores[1]] * budget
+    matched = zip(*linear_sum_assignment(np.array(worth), maximize=True), strict=True)
+    return [Pick(*places[place], images[image], similarity[place][image]) for place, image in matched]
+
+
+def fit(sheet: Sheet, unit: int) -> np.ndarray:
+    """The chance that each picture fits the unit."""
+    confidence = sheet.shortlist.confidence
+    assert confidence is not None, "the enrich system needs the scores of the enrich method"
+    return confidence[sheet.units[unit].subsection] * sheet.share(unit)
+
+
+def enrich_problem(sheets: Sequence[Sheet], settings: Settings, depth: int = OPTIONS_PER_UNIT) -> Problem:
+    """Choosing and placing as one problem, over all the sheets, so that no picture comes twice."""
+    same = _same_concepts(sheets)
+    options, budgets = [], []
+    for at, sheet in enumerate(sheets):
+        scope = None if settings.whole_book else at
+        covers = [frozenset((scope, same[concept]) for concept in concepts) for concepts in sheet.covers]
+        for unit, (*_, budget) in enumerate(sheet.units):
+            chances = fit(sheet, unit)
+            options += [
+                Option(len(budgets), sheet.images[image], float(chances[image]), covers[image])
+                for image in top(chances, depth if budget else 0)
+                if settings.fill or chances[image] >= FITS
+            ]
+            budgets.append(budget)
+    return Problem(options, budgets, ENRICH_BETA if settings.beta is None else settings.beta, settings.fill)
+
+
+def assign_enrich(sheets: Sequence[Sheet], settings: Settings) -> list[Pick]:
+    units = [(at, unit) for at, sheet in enumerate(sheets) for unit in range(len(sheet.units))]
+    chosen = local_search(enrich_problem(sheets, settings))
+    return [Pick(*units[option.unit], option.image, option.value) for option in chosen]
+
+
+SYSTEMS = {"local": assign_local, "global": assign_global, "joint": assign_joint, "enrich": assign_enrich}
