@@ -1,0 +1,52 @@
+"""What an aligner is given. It holds no figure's place, so no aligner can use one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+Pair = tuple[int, int]  # a sentence's index and a picture's
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """`paragraph` is unique in the article, and `position` counts the sentences within it."""
+
+    text: str
+    paragraph: int
+    position: int
+    heading: str = ""
+
+
+@dataclass(frozen=True)
+class Picture:
+    image: str
+    name: str = ""
+    caption: str = ""
+
+
+@dataclass
+class Article:
+    """A book's section, or an article that people have highlighted.
+
+    `matched` are the true pairs. `shown` are all the pairs that people judged; citations have none.
+    """
+
+    title: str
+    sentences: list[Sentence]
+    pictures: list[Picture]
+    matched: set[Pair] = field(default_factory=set)
+    shown: set[Pair] = field(default_factory=set)
+
+
+def merge(articles: Sequence[Article]) -> Article:
+    """All the articles as one. A picture that several of them hold becomes one candidate."""
+    whole = Article("", [], [])
+    columns: dict[str, int] = {}
+    for article in articles:
+        for picture in article.pictures:
+            if columns.setdefault(picture.image, len(columns)) == len(whole.pictures):
+                whole.pictures.append(picture)
+        first, paragraph = len(whole.sentences), whole.sentences[-1].paragraph + 1 if whole.sentences else 0
+        whole.sentences += [replace(each, paragraph=paragraph + each.paragraph) for each in article.sentences]
+        for pairs, into in ((article.matched, whole.matched), (article.shown, whole.shown)):
+            into.update((first + row, columns[article.pictures[column].image]) for row, column in pairs)
+    return whole
