@@ -45,8 +45,10 @@ def merge(articles: Sequence[Article]) -> Article:
         for picture in article.pictures:
             if columns.setdefault(picture.image, len(columns)) == len(whole.pictures):
                 whole.pictures.append(picture)
-        first, paragraph = len(whole.sentences), whole.sentences[-1].paragraph + 1 if whole.sentences else 0
-        whole.sentences += [replace(each, paragraph=paragraph + each.paragraph) for each in article.sentences]
+        first = len(whole.sentences)
+        starts: dict[int, int] = {}  # Each paragraph is renamed after its first sentence, to stay unique.
+        for at, sentence in enumerate(article.sentences, first):
+            whole.sentences.append(replace(sentence, paragraph=starts.setdefault(sentence.paragraph, at)))
         for pairs, into in ((article.matched, whole.matched), (article.shown, whole.shown)):
             into.update((first + row, columns[article.pictures[column].image]) for row, column in pairs)
     return whole

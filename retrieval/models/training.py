@@ -1,0 +1,44 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from enrich_site.models import Job
+from retrieval.models.books import Book
+from retrieval.models.images import Collection
+from retrieval.models.vectors import Encoder
+from retrieval.training.recipes import RECIPES
+
+
+class Training(models.Model):
+    """One fine-tuning of an encoder. `start_training` keeps its two sets of books apart."""
+
+    name = models.CharField(max_length=200)
+    setting = models.CharField(max_length=30, choices=[(key, recipe.label) for key, recipe in RECIPES.items()])
+    base = models.ForeignKey(Encoder, models.PROTECT, related_name="+")
+    training_books = models.ManyToManyField(Book, related_name="+")
+    test_books = models.ManyToManyField(Book, related_name="+")
+    captioned = models.ForeignKey(Collection, models.SET_NULL, null=True, related_name="+")
+    epochs = models.PositiveIntegerField()
+    batch_size = models.PositiveIntegerField()
+    learning_rate = models.FloatField()
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    curve = models.JSONField(default=list, help_text="[step, mean loss since the point before]")
+    checkpoint = models.ForeignKey(Encoder, models.PROTECT, null=True, related_name="trainings")
+    effect = models.JSONField(default=list, help_text="Each metric on the test books, before and after")
+
+    class Meta:
+        ordering = ("-pk",)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("training:detail", args=[self.pk])
+
+    @property
+    def state_path(self) -> str:
+        """Where the weights and the optimiser wait in storage until the training has finished."""
+        return f"training/{self.pk}.pt"
