@@ -8,6 +8,7 @@ import environ
 
 from enrich_site import __version__
 from enrich_site.data_dir import open_data_dir
+from enrich_site.logs import hide_keys
 
 env = environ.Env()
 
@@ -176,7 +177,7 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}[{process}] {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": [hide_keys]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},

@@ -16,13 +16,17 @@ ROWS_PER_CHUNK = 500
 csv.field_size_limit(2**24)
 
 
-def decode(data: bytes, name: str = "The file") -> str:
+def encoding_of(data: bytes, name: str) -> str:
     import chardet
 
     encoding = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) or 1)["encoding"]
     if encoding is None:
         raise InputError(f"{name}: this is not a text file")
-    return data.decode(encoding, errors="replace").replace("\0", "")
+    return encoding
+
+
+def decode(data: bytes, name: str = "The file") -> str:
+    return data.decode(encoding_of(data, name), errors="replace").replace("\0", "")
 
 
 class Row(dict[str, str]):
