@@ -28,11 +28,8 @@ class Worksheet(models.Model):
     curation = models.ForeignKey(Curation, models.CASCADE, related_name="worksheets")
     section = models.OneToOneField("retrieval.Section", models.CASCADE, related_name="worksheet")
     version = models.PositiveIntegerField(default=0)
-    changed_by = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
-    )
-    scores = models.BinaryField(null=True, help_text="Packed by `curation.scores`.")
-    scored = models.DateTimeField(null=True)
+    changed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    scores = models.JSONField(null=True, help_text="A `curation.board.Scores`; none until it is scored.")
     suggested = models.JSONField(default=list, help_text="Pictures that other sections leave be.")
 
     def __str__(self) -> str:
@@ -52,9 +49,7 @@ class Decision(models.Model):
     step = models.UUIDField(help_text="Shared by the decisions that one undo takes back.")
     state = models.CharField(max_length=10, choices=State)
     subsection = models.ForeignKey("retrieval.Subsection", models.RESTRICT, related_name="+")
-    paragraph = models.ForeignKey(
-        "retrieval.Paragraph", models.RESTRICT, null=True, related_name="+"
-    )
+    paragraph = models.ForeignKey("retrieval.Paragraph", models.RESTRICT, null=True, related_name="+")
     entry = models.ForeignKey("retrieval.Entry", models.PROTECT, related_name="decisions")
     caption = models.TextField(blank=True)
     alt = models.TextField(blank=True)
@@ -62,9 +57,7 @@ class Decision(models.Model):
     licence_note = models.TextField(blank=True, help_text="Why it may be used despite the policy.")
     licence_seen = models.TextField(blank=True, help_text="The licence that the note is about.")
     undone = models.BooleanField(default=False)
-    editor = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
-    )
+    editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -72,3 +65,8 @@ class Decision(models.Model):
 
     def __str__(self) -> str:
         return f"{self.entry}: {self.state}"
+
+    @property
+    def place(self) -> int:
+        """How many paragraphs stand before the picture."""
+        return self.paragraph.position + 1 if self.paragraph else 0

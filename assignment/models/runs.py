@@ -25,9 +25,7 @@ class Run(models.Model):
     parameters = models.JSONField(default=dict)
     signature = models.TextField(help_text="System, parameters, encoder, bank and version.")
     digest = models.CharField(max_length=64, help_text="Of the label, signature and placements.")
-    created_by = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
-    )
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -60,9 +58,7 @@ class Placement(models.Model):
     class Meta:
         ordering = ("id",)  # stored in reading order
         constraints = (
-            models.UniqueConstraint(
-                fields=("run", "subsection", "position"), name="one_picture_per_position"
-            ),
+            models.UniqueConstraint(fields=("run", "subsection", "position"), name="one_picture_per_position"),
         )
 
     def __str__(self) -> str:

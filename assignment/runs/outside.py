@@ -21,6 +21,7 @@ from retrieval.models.images import Entry
 
 MAX_BYTES = 10 * 2**20
 MAX_ROWS = 20_000
+MOST_IN_QUERY = 10_000  # SQLite limits the variables of one statement
 ALIASES = {
     **dict.fromkeys(["subsection id", "subsection key"], "subsection"),
     **dict.fromkeys(["image name", "picture", "file", "filename"], "image"),
@@ -41,7 +42,7 @@ def import_run(book: Book, label: str, file: "File[bytes]", user: User | None = 
     if not 0 < len(rows) <= MAX_ROWS:
         raise InputError(f"{name}: {len(rows):,} rows, where a run takes 1 to {MAX_ROWS:,}")
     subsections = {sub.key: sub for section in sections_with_text(book) for sub in section.subsections.all()}
-    pictures = _find_pictures({row["image"] for row in rows} - {""})
+    pictures = find_pictures({row["image"] for row in rows} - {""})
     sections, placed = set(), {}
     for row in rows:
         try:
@@ -51,7 +52,7 @@ def import_run(book: Book, label: str, file: "File[bytes]", user: User | None = 
             sections.add(subsection.section)
             if not row["image"]:
                 continue
-            image, image_name = _only_picture(row["image"], pictures[row["image"]])
+            image, image_name = only_picture(row["image"], pictures[row["image"]])
             if (subsection, image) in placed:
                 raise InputError(f"“{row['image']}” is in subsection {subsection.key} twice")
             length, place = len(subsection.paragraphs.all()), _number(row, "paragraph")
@@ -85,7 +86,7 @@ def _number(row: Row, column: str) -> float | None:
     raise InputError(f"the {column} “{row[column]}” is not a number")
 
 
-def _only_picture(name: str, found: Found) -> tuple[str, str]:
+def only_picture(name: str, found: Found) -> tuple[str, str]:
     if not found:
         raise InputError(f"no picture was imported as “{name}”. Import the pictures first.")
     if len(found) > 1:
@@ -96,11 +97,12 @@ def _only_picture(name: str, found: Found) -> tuple[str, str]:
     return image, image_name
 
 
-def _find_pictures(names: Collection[str]) -> dict[str, Found]:
+def find_pictures(names: Collection[str]) -> dict[str, Found]:
     """By name or hash; failing that, by a name that differs only in letter case or leading folders."""
     entries = Entry.objects.values_list("name", "image_id", "image__blocked")
     found: dict[str, Found] = {name: {} for name in names}
-    for name, image, blocked in entries.filter(Q(name__in=names) | Q(image__in=names)):
+    likely = entries if len(names) > MOST_IN_QUERY else entries.filter(Q(name__in=names) | Q(image__in=names))
+    for name, image, blocked in likely.iterator(10_000):
         for key in found.keys() & {name, image}:
             found[key][image] = (name, blocked)
     missing = defaultdict(list)

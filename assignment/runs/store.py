@@ -1,4 +1,4 @@
-"""Writing, listing and deleting runs."""
+"""Writing and listing runs."""
 
 import hashlib
 import json
@@ -6,11 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import IntegrityError, transaction
-from django.db.models import ProtectedError
 
 from assignment.models.runs import Placement, Run, System
 from enrich_site import __version__
-from enrich_site.errors import InputError
 from enrich_site.models import User
 from retrieval.models.books import Book, Paragraph, Section, Subsection
 
@@ -83,10 +81,3 @@ def store_gold(book: Book, sections: Sequence[Section], user: User | None = None
 
 def csv_rows(run: Run) -> Iterable[tuple[str, int, str, float | None]]:
     return run.placements.values_list("subsection__key", "position", "name", "score")
-
-
-def delete_run(run: Run) -> None:
-    try:
-        run.delete()
-    except ProtectedError as error:
-        raise InputError(f"{run} is part of a campaign, so it stays.") from error

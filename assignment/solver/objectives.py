@@ -47,3 +47,17 @@ class Problem:
     def ceiling(self, option: Option) -> float:
         """The most that an option can add: its gain when none of its concepts is covered."""
         return option.value + self.beta * len(option.concepts)
+
+    @staticmethod
+    def side_by_side(problems: Sequence["Problem"], share_concepts: bool = False) -> "Problem":
+        """One problem from several that compete for pictures. Units are numbered on from one to the next."""
+        options: list[Option] = []
+        budgets: list[int] = []
+        covered: set[Hashable] = set()
+        for at, problem in enumerate(problems):
+            scope = None if share_concepts else at
+            for unit, image, value, concepts in problem.options:
+                options.append(Option(len(budgets) + unit, image, value, frozenset((scope, c) for c in concepts)))
+            budgets += problem.budgets
+            covered.update((scope, concept) for concept in problem.covered)
+        return Problem(options, budgets, problems[0].beta, problems[0].fill, frozenset(covered))

@@ -42,7 +42,7 @@ def assign_local(sheets: Sequence[Sheet], settings: Settings) -> list[Pick]:
     for at, sheet in enumerate(sheets):
         for unit, (*_, budget) in enumerate(sheet.units):
             scores = sheet.similarity(unit)
-            picks += [Pick(at, unit, sheet.images[image], scores[image]) for image in top(scores, budget)]
+            picks += [Pick(at, unit, sheet.images[image], scores[image]) for image in top(scores, budget or 1)[:budget]]
     return picks
 
 
@@ -58,11 +58,10 @@ def joint_problem(sheets: Sequence[Sheet], beta: float | None = None) -> Problem
     """Maximise S + beta * G over the sheets as one section (equation 17)."""
     similarity: dict[str, float] = defaultdict(float)
     concepts: dict[str, set[Hashable]] = defaultdict(set)
-    same = _same_concepts(sheets)
     for sheet in sheets:
-        for image, total, covers in zip(sheet.images, sheet.shortlist.sim.sum(axis=0), sheet.covers, strict=True):
+        for image, total, covers in zip(sheet.images, sheet.shortlist.sim.sum(axis=0), _keys(sheet), strict=True):
             similarity[image] += float(total)
-            concepts[image].update(same[concept] for concept in covers)
+            concepts[image] |= covers
     options = [Option(0, image, total, frozenset(concepts[image])) for image, total in similarity.items()]
     if beta is None:
         beta = JOINT_BETA * median(sheet.typical_match for sheet in sheets)
@@ -74,9 +73,9 @@ def global_problem(sheets: Sequence[Sheet]) -> Problem:
     return joint_problem(sheets, beta=1 + sum(len(sheet.shortlist.phrases) for sheet in sheets))
 
 
-def _same_concepts(sheets: Sequence[Sheet]) -> dict[str, Hashable]:
-    """One key for a concept, however each section spells it."""
-    return {name: name.casefold() for sheet in sheets for name in sheet.shortlist.concepts}
+def _keys(sheet: Sheet) -> list[frozenset[Hashable]]:
+    """Each picture's concepts, under keys that other sections share."""
+    return [frozenset(concept.casefold() for concept in covers) for covers in sheet.covers]
 
 
 def _choose_then_place(
@@ -119,28 +118,25 @@ def fit(sheet: Sheet, unit: int) -> np.ndarray:
     return confidence[sheet.units[unit].subsection] * sheet.share(unit)
 
 
-def enrich_problem(sheets: Sequence[Sheet], settings: Settings, depth: int = OPTIONS_PER_UNIT) -> Problem:
-    """Choosing and placing as one problem, over all the sheets, so that no picture comes twice."""
-    same = _same_concepts(sheets)
-    options, budgets = [], []
-    for at, sheet in enumerate(sheets):
-        scope = None if settings.whole_book else at
-        covers = [frozenset((scope, same[concept]) for concept in concepts) for concepts in sheet.covers]
-        for unit, (*_, budget) in enumerate(sheet.units):
-            chances = fit(sheet, unit)
-            options += [
-                Option(len(budgets), sheet.images[image], float(chances[image]), covers[image])
-                for image in top(chances, depth if budget else 0)
-                if settings.fill or chances[image] >= FITS
-            ]
-            budgets.append(budget)
-    return Problem(options, budgets, ENRICH_BETA if settings.beta is None else settings.beta, settings.fill)
+def enrich_problem(sheet: Sheet, settings: Settings, depth: int = OPTIONS_PER_UNIT) -> Problem:
+    """Choosing and placing in one: maximise the expected number of fitting pictures + beta * G."""
+    options, covers = [], _keys(sheet)
+    for unit, (*_, budget) in enumerate(sheet.units):
+        chances = fit(sheet, unit)
+        options += [
+            Option(unit, sheet.images[image], float(chances[image]), covers[image])
+            for image in (top(chances, depth) if budget else ())
+            if settings.fill or chances[image] >= FITS
+        ]
+    beta = ENRICH_BETA if settings.beta is None else settings.beta
+    return Problem(options, [unit.budget for unit in sheet.units], beta, settings.fill)
 
 
 def assign_enrich(sheets: Sequence[Sheet], settings: Settings) -> list[Pick]:
+    """All sections are solved together, so no picture comes twice and each goes where it fits best."""
     units = [(at, unit) for at, sheet in enumerate(sheets) for unit in range(len(sheet.units))]
-    chosen = local_search(enrich_problem(sheets, settings))
-    return [Pick(*units[option.unit], option.image, option.value) for option in chosen]
+    problem = Problem.side_by_side([enrich_problem(sheet, settings) for sheet in sheets], settings.whole_book)
+    return [Pick(*units[option.unit], option.image, option.value) for option in local_search(problem)]
 
 
 SYSTEMS = {"local": assign_local, "global": assign_global, "joint": assign_joint, "enrich": assign_enrich}

@@ -1,0 +1,198 @@
+"""One section as its editor sees it: the decisions so far, and suggestions solved around them."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, TypedDict
+
+from django.db.models import QuerySet
+
+from assignment.curation import log
+from assignment.models.curation import Decision, Worksheet
+from assignment.solver.objectives import Option, Problem
+from assignment.solver.search import local_search
+from retrieval.books.concepts import Mentions, distinct
+from retrieval.books.queries import sections_with_text
+from retrieval.models.books import Figure, Subsection
+from retrieval.models.images import Entry
+
+SUGGESTED = "suggested"
+
+
+class Candidate(NamedTuple):
+    entry: int
+    image: str
+    chance: float
+    paragraph: int  # with `start` and `end`, the passage that it matches best; -1 if there is no text
+    start: int
+    end: int
+
+
+class Scores(TypedDict):
+    """All that solving a section again takes, so that no model or vector is touched."""
+
+    concepts: list[str]
+    covers: dict[str, list[str]]  # by picture
+    budgets: list[int]  # by subsection
+    candidates: list[list[Candidate]]  # by subsection, best first
+    beta: float
+    fits: float  # the least chance that is worth a suggestion
+
+
+NO_SCORES = Scores(concepts=[], covers={}, budgets=[], candidates=[], beta=0, fits=1)
+
+
+@dataclass
+class Card:
+    """A picture at a place in the text, with the reasons for and against it."""
+
+    entry: Entry
+    subsection: Subsection
+    place: int
+    state: str = SUGGESTED
+    caption: str = ""
+    alt: str = ""
+    alt_generated: bool = False
+    objection: str = ""
+    licence_note: str = ""
+    obstacle: str = ""
+    decided_by: str = ""
+    used_elsewhere: bool = False
+    concepts: list[str] = field(default_factory=list)
+    chance: float | None = None
+    passage: str = ""
+    passage_paragraph: int | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.state != Decision.State.ACCEPTED or bool(self.obstacle)
+
+
+def shown_entries() -> QuerySet[Entry]:
+    return Entry.objects.select_related("image__rating_summary").prefetch_related("image__captions")
+
+
+class Board:
+    def __init__(self, worksheet: Worksheet) -> None:
+        self.worksheet, self.curation = worksheet, worksheet.curation
+        self.section = sections_with_text(self.curation.book).get(pk=worksheet.section_id)
+        self.subsections = list(self.section.subsections.all())
+        self.concepts = distinct(concept for one in self.subsections for concept in one.concepts)
+        self.scores: Scores = worksheet.scores or NO_SCORES
+        self.ranked = [[Candidate(*row) for row in rows] for rows in self.scores["candidates"]]
+        standing = log.standing(self.curation)
+        here = standing.filter(subsection__section=self.section)
+        here = here.select_related("subsection", "paragraph", "entry__image__rating_summary", "editor")
+        self.decisions = {decision.entry.image_id: decision for decision in here}
+        self.kept = [decision for decision in self.decisions.values() if decision.state in log.IN_THE_BOOK]
+        self.figures = [figure for one in self.subsections for figure in one.figures.all()]
+        self.groups_elsewhere = {
+            group
+            for rows in (standing.filter(state__in=log.IN_THE_BOOK), Figure.objects.all())
+            for group in rows.filter(subsection__section__book=self.curation.book_id)
+            .exclude(subsection__section=self.section)
+            .values_list("entry__image__group", flat=True)
+        }
+
+    @cached_property
+    def available(self) -> set[int]:
+        """The candidates' entries, less what is blocked, is in the book already, or was rejected here."""
+        met: list[Figure | Decision] = [*self.figures, *self.decisions.values()]
+        taken = self.groups_elsewhere | {one.entry.image.group for one in met}
+        entries = Entry.objects.filter(pk__in={one.entry for ranked in self.ranked for one in ranked})
+        rows = entries.values_list("pk", "image__group", "image__blocked")
+        return {pk for pk, group, blocked in rows if not blocked and group not in taken}
+
+    @cached_property
+    def _mentions(self) -> Mentions:
+        return Mentions(self.concepts)
+
+    def covers(self, image: str, caption: str = "") -> list[str]:
+        """By its scores, and by its caption, which is all there is for a picture from outside the shortlist."""
+        scored, named = self.scores["covers"].get(image, []), self._mentions.within(caption)
+        return [concept for at, concept in enumerate(self.concepts) if at in named or concept in scored]
+
+    def covered(self, decisions: Iterable[Decision]) -> set[str]:
+        """The concepts of the book's own figures and of these pictures."""
+        pictures: list[Figure | Decision] = [*self.figures, *decisions]
+        return {concept for one in pictures for concept in self.covers(one.entry.image_id, one.caption)}
+
+    def problem(self, reserved: frozenset[str] = frozenset()) -> Problem:
+        """Filling the places that the book's figures and the editor's choices leave, with no `reserved` picture."""
+        pictures: list[Figure | Decision] = [*self.figures, *self.kept]
+        filled = Counter(one.subsection_id for one in pictures)
+        closed = {one.subsection_id for one in self.decisions.values() if one.state == Decision.State.CLOSED}
+        budgets = [
+            0 if one.pk in closed else max(0, budget - filled[one.pk])
+            for one, budget in zip(self.subsections, self.scores["budgets"], strict=False)
+        ]
+        options = [
+            Option(unit, one.image, one.chance, frozenset(self.scores["covers"].get(one.image, ())))
+            for unit, ranked in enumerate(self.ranked)
+            for one in ranked
+            if one.chance >= self.scores["fits"] and one.entry in self.available and one.image not in reserved
+        ]
+        return Problem(options, budgets, self.scores["beta"], fill=False, covered=frozenset(self.covered(self.kept)))
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        """The editor's pictures and the suggestions, in reading order."""
+        others = self.curation.worksheets.exclude(pk=self.worksheet.pk).values_list("suggested", flat=True)
+        chosen = local_search(self.problem(frozenset(image for images in others for image in images)))
+        if (images := sorted(option.image for option in chosen)) != self.worksheet.suggested:
+            Worksheet.objects.filter(pk=self.worksheet.pk, version=self.worksheet.version).update(suggested=images)
+        entry_of = {one.image: one.entry for ranked in self.ranked for one in ranked}
+        entries = shown_entries().in_bulk([entry_of[image] for image in images])
+        cards = [self.card(one.entry, one.subsection) for one in self.kept]
+        cards += [self.card(entries[entry_of[one.image]], self.subsections[one.unit]) for one in chosen]
+        return sorted(cards, key=lambda card: (card.subsection.position, card.place))
+
+    def candidates(self, subsection: Subsection, first: int, count: int) -> list[Card]:
+        """The next best pictures for a subsection, however unlikely."""
+        shown = {card.entry.pk for card in self.cards}
+        ranked = self.ranked[subsection.position] if self.ranked else []
+        page = [one.entry for one in ranked if one.entry in self.available - shown][first : first + count]
+        entries = shown_entries().in_bulk(page)
+        return [self.card(entries[pk], subsection) for pk in page]
+
+    def card(self, entry: Entry, subsection: Subsection) -> Card:
+        """The picture as it stands in this section, or as it would be offered for this subsection."""
+        decision = self.decisions.get(entry.image_id)
+        if decision is not None and decision in self.kept:
+            entry, subsection = decision.entry, self.subsections[decision.subsection.position]
+        paragraphs = list(subsection.paragraphs.all())
+        card = Card(entry, subsection, len(paragraphs), objection=log.objection(entry, self.curation.policy))
+        card.used_elsewhere = entry.image.group in self.groups_elsewhere
+        ranked = self.ranked[subsection.position] if self.ranked else []
+        if match := next((one for one in ranked if one.image == entry.image_id), None):
+            card.chance = match.chance
+            if match.paragraph >= 0:
+                card.passage = paragraphs[match.paragraph].text[match.start : match.end]
+                card.passage_paragraph, card.place = paragraphs[match.paragraph].pk, match.paragraph + 1
+        if decision is not None and decision in self.kept:
+            card.state, card.place = decision.state, decision.place
+            card.caption, card.alt, card.alt_generated = decision.caption, decision.alt, decision.alt_generated
+            card.licence_note = log.licence_note(decision)
+            card.obstacle = log.obstacle(decision, self.curation.policy)
+            card.decided_by = decision.editor.username if decision.editor else ""
+            card.concepts = self.covers(entry.image_id, card.caption)
+        else:
+            generated = "" if entry.alt else generated_caption(entry)
+            card.caption = entry.caption or subsection.title
+            card.alt, card.alt_generated = entry.alt or generated, bool(generated)
+            card.concepts = self.covers(entry.image_id, entry.caption)
+        return card
+
+    def concept_states(self) -> list[tuple[str, str]]:
+        """Each concept as `missing`, `suggested` or `pictured`, in that order."""
+        pictured = self.covered(one for one in self.kept if one.state == Decision.State.ACCEPTED)
+        suggested = {concept for card in self.cards for concept in card.concepts}
+        rank = {concept: 2 if concept in pictured else concept in suggested for concept in self.concepts}
+        return [(concept, ("missing", SUGGESTED, "pictured")[rank[concept]]) for concept in sorted(rank, key=rank.get)]
+
+
+def generated_caption(entry: Entry) -> str:
+    """The newest text that a captioner wrote for the picture."""
+    generated = [caption for caption in entry.image.captions.all() if caption.generated]
+    return max(generated, key=lambda caption: caption.pk).text if generated else ""

@@ -1,0 +1,60 @@
+"""Reading the log of decisions, and judging a picture by the book's licence policy."""
+
+from django.db.models import Exists, Max, OuterRef, QuerySet
+
+from assignment.models.curation import Curation, Decision, Policy
+from retrieval.models.books import Figure
+from retrieval.models.images import Entry
+
+IN_THE_BOOK = (Decision.State.ACCEPTED, Decision.State.PINNED)
+
+
+def live(curation: Curation) -> QuerySet[Decision]:
+    return curation.decisions.filter(undone=False)
+
+
+def latest(decisions: QuerySet[Decision]) -> QuerySet[Decision]:
+    """Of these decisions, the one that holds for each picture in each section."""
+    last = decisions.order_by().values("subsection__section", "entry__image").annotate(last=Max("pk")).values("last")
+    return Decision.objects.filter(pk__in=last)
+
+
+def standing(curation: Curation) -> QuerySet[Decision]:
+    """The decisions that hold in the current text.
+
+    A picture that has become one of its section's own figures, because an exported book was imported
+    again, needs no decision any more.
+    """
+    printed = Figure.objects.filter(
+        subsection__section=OuterRef("subsection__section"), entry__image__group=OuterRef("entry__image__group")
+    )
+    return latest(live(curation).filter(subsection__section__book=curation.book_id)).exclude(Exists(printed))
+
+
+def orphans(curation: Curation) -> QuerySet[Decision]:
+    """Pictures whose text a revision has removed. They return if a later one brings it back."""
+    left = live(curation).exclude(subsection__section__book=curation.book_id)
+    return latest(left).filter(state__in=IN_THE_BOOK).select_related("subsection", "entry__image")
+
+
+def objection(entry: Entry, policy: str) -> str:
+    """Why approving this picture takes a recorded decision; empty if it does not."""
+    terms = entry.terms
+    if not terms.known:
+        return "Its licence is unknown."
+    allowed = terms.free if policy == Policy.NON_COMMERCIAL else terms.commercial
+    if allowed and not (terms.share_alike and policy == Policy.NO_SHARE_ALIKE):
+        return ""
+    return f"The book's licence policy excludes {terms.label}."
+
+
+def licence_note(decision: Decision) -> str:
+    """The recorded decision, unless the licence that it was about has been changed since."""
+    return decision.licence_note if decision.licence_seen == decision.entry.licence else ""
+
+
+def obstacle(decision: Decision, policy: str) -> str:
+    """What keeps an accepted picture out of the exported book; empty if nothing does."""
+    if decision.entry.image.blocked:
+        return "It has been blocked in the picture bank."
+    return "" if licence_note(decision) else objection(decision.entry, policy)
