@@ -38,6 +38,7 @@ class Campaign(models.Model):
     kind = models.CharField(max_length=12, choices=Kind, default=Kind.RATING)
     state = models.CharField(max_length=6, choices=State, default=State.DRAFT)
     imported = models.BooleanField(default=False)
+    items_ready = models.BooleanField(default=True)  # False while a draft's items are being frozen
     researchers = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="campaigns", blank=True)
 
     # What was chosen (sections, runs, sampling), so that a draft can be edited and copied.
@@ -85,6 +86,9 @@ class Campaign(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return reverse("campaigns:detail", args=[self.slug])
+
     @property
     def entry_path(self) -> str:
         return reverse("rating:enter", args=[self.token])
@@ -131,7 +135,6 @@ class ProlificStudy(models.Model):
     campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="prolific")
     study_id = models.CharField(max_length=64, blank=True)
     api_token = models.CharField(max_length=255, blank=True)
-    signed_entry = models.BooleanField(default=False)
     synced_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:

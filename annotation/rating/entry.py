@@ -63,7 +63,7 @@ def _from_prolific(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     known = campaign.participants.filter(external_id=person).exclude(external_id="").first()
     same_study = Campaign.objects.filter(pk=campaign.pk, prolific__study_id=study)
     if not (known and known.session_id == session and same_study.exists()):
-        check_visitor(campaign, person, study, session, request.GET.get("prolific_token", ""))
+        check_visitor(campaign, person, study, session)
     if known is None:
         return _admit(request, campaign, external_id=person, session_id=session)
     if known.session_id != session:  # A Prolific id is no secret, so it alone opens nobody's work.

@@ -3,17 +3,17 @@
 from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.templatetags.static import static
 from django.views.decorators.csrf import csrf_exempt
 
-from annotation.models.campaigns import Campaign
+from annotation.campaigns.queries import campaign_or_404
 from annotation.models.participants import Participant, Task
 from annotation.rating import journey
 from annotation.rating.screens import Screens
 from annotation.rating.sheets import pages_per_task, sheet_of
 from annotation.rating.views import BUILT_IN_PRACTICE
-from enrich_site.access import researcher_only, user_of
+from enrich_site.access import researcher_only
 
 State, Step = Participant.State, Participant.Step
 
@@ -21,7 +21,7 @@ State, Step = Participant.State, Participant.Step
 @csrf_exempt  # It shares the raters' forms, and changes nothing.
 @researcher_only
 def preview(request: HttpRequest, slug: str) -> HttpResponse:
-    campaign = get_object_or_404(Campaign, slug=slug, researchers=user_of(request), imported=False)
+    campaign = campaign_or_404(request, slug)
     screens, steps = Screens(campaign, preview=True), journey.steps_of(campaign)
     step, posting, posted = request.GET.get("step", ""), request.method == "POST", dict(request.POST.lists())
     if step not in steps:
@@ -50,8 +50,8 @@ def _task(request: HttpRequest, screens: Screens, done: int) -> HttpResponse:
         return _go(request, step=Step.TASKS, done=done + 1)
     items = campaign.items.count()
     total = min(campaign.items_per_rater or items, items) * pages
-    if not items:
-        return screens.notice("refused", message="This campaign has no items yet, so there is no task to show.")
+    if campaign.imported or not (items and campaign.items_ready):
+        return screens.notice("refused", message="This campaign has no task to show, or is still being prepared.")
     if done >= total:
         return _farewell(screens, State.FINISHED, campaign.completion_code)
     task = Task(

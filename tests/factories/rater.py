@@ -4,7 +4,9 @@ import re
 from datetime import timedelta
 
 from django.db.models import F
+from django.test import Client
 from django.utils import timezone
+from lxml import html
 
 from annotation.models.answers import Answer, Page, Span
 from annotation.models.campaigns import Campaign
@@ -130,3 +132,61 @@ def record_highlight(participant, item, *phrases):
     spans = [(start, start + len(phrase)) for start, phrase in zip(starts, phrases, strict=True)]
     value = "marked" if spans else "nothing"
     return record_page(participant, item, {HIGHLIGHT: value}, spans=spans)
+
+
+class Visitor:
+    """A browser without a browser: opens a link, and sends the form that is on the page."""
+
+    def __init__(self, path, client=None):
+        self.client = client or Client()
+        self.open(path)
+
+    def open(self, path=None):
+        return self._show(self.client.get(path or self.path, follow=True))
+
+    def send(self, fields=None):
+        """Post the page's hidden fields and these. Stays where it is if the reply is an error."""
+        response = self.client.post(self.form.action or self.path, self.hidden | (fields or {}), follow=True)
+        return self._show(response) if response.status_code == 200 else response
+
+    def save(self, sequence, fields):
+        return self.client.post(f"{self.path}save/", self.hidden | {"sequence": sequence} | fields)
+
+    def answers(self, pick=0):
+        """The `pick`th choice of every required question, and of the answer buttons."""
+        groups = [question.xpath(".//input") for question in self.form.xpath(".//*[@data-required]")]
+        fields = {inputs[0].name: inputs[pick].get("value") for inputs in groups if inputs}
+        for main in self.form.xpath(".//*[@data-main]"):
+            buttons = self.form.xpath(".//*[@data-answer]")
+            fields[main.name] = buttons[min(pick, len(buttons) - 1)].get("value")
+        return fields
+
+    def answer(self, pick=0):
+        return self.send(self.answers(pick))
+
+    @property
+    def form(self):
+        return self.page.xpath("//main//form")[0]
+
+    @property
+    def hidden(self):
+        return {field.name: field.value for field in self.form.xpath(".//input[@type='hidden']")}
+
+    @property
+    def heading(self):
+        return self.page.xpath("//main//h1")[0].text_content()
+
+    @property
+    def participant(self):
+        return Participant.objects.get(token=self.path.split("/")[2])
+
+    def _show(self, response):
+        self.response, self.path = response, response.wsgi_request.get_full_path()
+        self.text = response.content.decode()
+        self.page = html.fromstring(self.text)
+        return response
+
+
+def at_work(campaign):
+    """A new rater, looking at their first task."""
+    return Visitor(make_participant(campaign).path)
