@@ -145,7 +145,9 @@ def test_a_failed_attention_check_saved_three_times_is_one_failure():
     assert list(stored()) == ["highlight"]
 
 
-@pytest.mark.parametrize(("seconds", "picks", "flags"), [(0, [0, 1], ["speeding"]), (90, [0, 0], ["identical_answers"]), (90, [0, 1], [])])
+@pytest.mark.parametrize(
+    ("seconds", "picks", "flags"), [(0, [0, 1], ["speeding"]), (90, [0, 0], ["identical_answers"]), (90, [0, 1], [])]
+)
 def test_flags_for_speeding_and_identical_answers(seconds, picks, flags):
     visitor = at_work(rating_campaign(pictures=4))
     for pick in picks:

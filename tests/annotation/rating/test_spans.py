@@ -10,7 +10,8 @@ from enrich_site.errors import InputError
 TEXT = "The roof is green. It is old. Lions guard it."
 SENTENCES = [(0, 19), (19, 30), (30, 45)]
 texts = st.lists(
-    st.sampled_from(["cell", "e\u0301", "👩‍🔬", "🇩🇪", "细", "שלום", "3.5", " ", "\r\n", ", ", "'", "-", "+"]), min_size=1
+    st.sampled_from(["cell", "e\u0301", "👩‍🔬", "🇩🇪", "细", "שלום", "3.5", " ", "\r\n", ", ", "'", "-", "+"]),
+    min_size=1,
 ).map("".join)
 
 
