@@ -21,7 +21,8 @@ def test_vectors_give_the_logits_of_the_models_own_forward_pass(tmp_path, family
     name = tiny_encoder(tmp_path, family)
     pictures = [photo_pixels(seed) for seed in range(3)]
     model = AutoModel.from_pretrained(name)
-    tokens = AutoTokenizer.from_pretrained(name)(TEXTS, padding="max_length", max_length=64, return_tensors="pt")
+    tokenizer = AutoTokenizer.from_pretrained(name, padding_side="right")
+    tokens = tokenizer(TEXTS, padding="max_length", max_length=64, return_tensors="pt")
     pixels = AutoImageProcessor.from_pretrained(name)(images=pictures, return_tensors="pt")
     expected = model(input_ids=tokens["input_ids"], **pixels).logits_per_text - getattr(model, "logit_bias", 0)
 
