@@ -3,6 +3,8 @@
 from django.conf import settings
 from django.db import models
 
+from assignment.models.runs import AfterParagraph
+
 
 class Policy(models.TextChoices):
     COMMERCIAL = "commercial", "Open licences that allow commercial use"
@@ -36,7 +38,7 @@ class Worksheet(models.Model):
         return str(self.section)
 
 
-class Decision(models.Model):
+class Decision(AfterParagraph):
     """What an editor made of one picture in one section. The latest that is not undone holds."""
 
     class State(models.TextChoices):
@@ -65,8 +67,3 @@ class Decision(models.Model):
 
     def __str__(self) -> str:
         return f"{self.entry}: {self.state}"
-
-    @property
-    def place(self) -> int:
-        """How many paragraphs stand before the picture."""
-        return self.paragraph.position + 1 if self.paragraph else 0

@@ -1,5 +1,7 @@
 """A run: the pictures that one system placed in some sections of a book."""
 
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -39,7 +41,21 @@ class Run(models.Model):
         return reverse("runs:detail", args=[self.pk])
 
 
-class Placement(models.Model):
+class AfterParagraph(models.Model):
+    """For a model whose `paragraph` is the one that its picture follows."""
+
+    paragraph: Any
+
+    class Meta:
+        abstract = True
+
+    @property
+    def place(self) -> int:
+        """How many paragraphs stand before the picture."""
+        return self.paragraph.position + 1 if self.paragraph else 0
+
+
+class Placement(AfterParagraph):
     run = models.ForeignKey(Run, models.CASCADE, related_name="placements")
     subsection = models.ForeignKey("retrieval.Subsection", models.CASCADE, related_name="+")
     paragraph = models.ForeignKey(

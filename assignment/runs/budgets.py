@@ -4,17 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle, islice
 
-from assignment.runs.plan import Budget, Plan, TextUnit
+from assignment.runs.plan import Budget, Plan, TextUnit, default_budget
 from assignment.solver.sheets import Unit
-from retrieval.models.books import Book, Figure, Section, Subsection
-
-ILLUSTRATED = 0.1  # figures per subsection; with fewer, Gold's counts would leave the book bare
-
-
-def default_budget(book: Book) -> Budget:
-    figures = Figure.objects.filter(subsection__section__book=book).count()
-    subsections = Subsection.objects.filter(section__book=book).count()
-    return Budget.GOLD if figures >= ILLUSTRATED * subsections else Budget.PREDICTED
+from retrieval.models.books import Book, Section, Subsection
 
 
 def budget_of(book: Book, plan: Plan) -> str:

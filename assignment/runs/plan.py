@@ -7,10 +7,12 @@ from django.db.models import TextChoices
 
 from assignment.models.runs import System
 from enrich_site.errors import InputError
+from retrieval.models.books import Book, Figure, Subsection
 from retrieval.models.images import ORIGINAL_CAPTIONS
 
 SYSTEMS = [System.GOLD, System.LOCAL, System.GLOBAL, System.JOINT, System.ENRICH]
 MOST_PER_UNIT = 20
+ILLUSTRATED = 0.1  # figures per subsection; with fewer, Gold's counts would leave the book bare
 
 
 class Budget(TextChoices):
@@ -63,3 +65,9 @@ class Plan:
             raise InputError("Beta must be from 0 to 1,000,000.")
         if self.tau is not None and not 0 <= self.tau < 1:
             raise InputError("Tau is a probability: it must be at least 0 and below 1.")
+
+
+def default_budget(book: Book) -> Budget:
+    figures = Figure.objects.filter(subsection__section__book=book).count()
+    subsections = Subsection.objects.filter(section__book=book).count()
+    return Budget.GOLD if figures >= ILLUSTRATED * subsections else Budget.PREDICTED

@@ -6,9 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import IntegrityError, transaction
+from django.http.response import HttpResponseBase
+from django.utils.text import slugify
 
 from assignment.models.runs import Placement, Run, System
 from enrich_site import __version__
+from enrich_site.downloads import csv_response
 from enrich_site.models import User
 from retrieval.models.books import Book, Paragraph, Section, Subsection
 
@@ -81,3 +84,7 @@ def store_gold(book: Book, sections: Sequence[Section], user: User | None = None
 
 def csv_rows(run: Run) -> Iterable[tuple[str, int, str, float | None]]:
     return run.placements.values_list("subsection__key", "position", "name", "score")
+
+
+def run_csv(run: Run) -> HttpResponseBase:
+    return csv_response(f"{run.book.slug}-{slugify(run.label)}-{run.pk}.csv", CSV_HEADER, csv_rows(run))

@@ -1,0 +1,59 @@
+"""Listing runs, and laying several side by side on one section."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from assignment.models.runs import Placement, Run, System
+from assignment.solver.objectives import coverage, redundancy
+from retrieval.models.books import Section
+
+MOST_COLUMNS = 8
+
+
+def listed_runs() -> QuerySet[Run]:
+    def count(rows: QuerySet) -> Coalesce:
+        return Coalesce(Subquery(rows.filter(run=OuterRef("pk")).values("run").annotate(n=Count("*")).values("n")), 0)
+
+    return Run.objects.select_related("book", "created_by").annotate(
+        section_count=count(Run.sections.through.objects.order_by()), picture_count=count(Placement.objects.order_by())
+    )
+
+
+@dataclass
+class Column:
+    """One run's pictures in one section. Coverage is by the run's own scores, so Gold has none."""
+
+    run: Run
+    placements: list[Placement]
+
+    @property
+    def covers(self) -> list[list[str]] | None:
+        scored = "encoder" in self.run.parameters
+        return [one.concepts or [] for one in self.placements] if scored else None
+
+    @property
+    def coverage(self) -> int | None:
+        return None if self.covers is None else coverage(self.covers)
+
+    @property
+    def redundancy(self) -> int | None:
+        return None if self.covers is None else redundancy(self.covers)
+
+    @property
+    def repeats(self) -> int:
+        return len(self.placements) - len({one.image_id for one in self.placements})
+
+
+def side_by_side(section: Section, run_ids: Sequence[int] = ()) -> list[Column]:
+    """The given runs that cover the section; by default the newest of each name."""
+    runs = section.runs.order_by("pk")
+    chosen = runs.filter(pk__in=run_ids) if run_ids else {run.label: run for run in runs}.values()
+    newest = sorted(chosen, key=lambda run: run.pk)[-MOST_COLUMNS:]
+    columns = {run.pk: Column(run, []) for run in sorted(newest, key=lambda run: System.values.index(run.system))}
+    placements = Placement.objects.filter(run__in=columns, subsection__section=section)
+    for placement in placements.select_related("image", "subsection", "paragraph"):
+        columns[placement.run_id].placements.append(placement)
+    return list(columns.values())

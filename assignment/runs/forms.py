@@ -1,0 +1,75 @@
+from typing import Any
+
+from django import forms
+
+from assignment.models.runs import Run, System
+from assignment.runs.plan import MOST_PER_UNIT, SYSTEMS, Budget, Plan, Scope, TextUnit, default_budget
+from retrieval.encoders.registry import encoder_choices
+from retrieval.models.books import Book
+from retrieval.models.images import ORIGINAL_CAPTIONS, Caption, Collection
+
+ABOUT = {
+    System.GOLD: "the book's own figures",
+    System.LOCAL: "each subsection's best matches",
+    System.GLOBAL: "covers the most concepts of a section",
+    System.JOINT: "weighs matches against coverage",
+    System.ENRICH: "reads captions too, and repeats no picture",
+}
+
+
+class BankForm(forms.Form):
+    collections = forms.MultipleChoiceField(
+        required=False, widget=forms.CheckboxSelectMultiple, help_text="Tick none to choose from all pictures."
+    )
+    caption_set = forms.ChoiceField(label="Captions", required=False, initial=ORIGINAL_CAPTIONS)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+        names = Caption.objects.order_by("set_name").values_list("set_name", flat=True).distinct()
+        self.offer("collections", Collection.objects.values_list("slug", "name"))
+        self.offer(
+            "caption_set", [(ORIGINAL_CAPTIONS, "As imported"), *((n, n) for n in names), ("", "None: pixels only")]
+        )
+
+    def offer(self, name: str, choices: Any) -> None:
+        field = self.fields[name]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = list(choices)
+
+
+class PlanForm(BankForm):
+    systems = forms.MultipleChoiceField(
+        choices=[(system.value, f"{system.label}: {ABOUT[system]}") for system in SYSTEMS],
+        widget=forms.CheckboxSelectMultiple,
+    )
+    chapters = forms.MultipleChoiceField(required=False)
+    sections = forms.MultipleChoiceField(required=False)
+    budget = forms.ChoiceField(label="Pictures per subsection", choices=Budget.choices, widget=forms.RadioSelect)
+    per_subsection = forms.IntegerField(label="Number", min_value=1, max_value=MOST_PER_UNIT, initial=1, required=False)
+    unit = forms.ChoiceField(label="Give pictures to each", choices=TextUnit.choices)
+    scope = forms.ChoiceField(label="Cover concepts in", choices=Scope.choices)
+    beta = forms.FloatField(label="β", required=False, help_text="The weight of coverage. Empty: the tuned default.")
+    tau = forms.FloatField(label="τ", required=False, help_text="The match that covers a concept. Empty: tuned too.")
+    encoder = forms.ChoiceField(required=False)
+
+    def __init__(self, book: Book, data: Any = None) -> None:
+        budget = default_budget(book)
+        systems = [system for system in SYSTEMS if system != System.GOLD or budget == Budget.GOLD]
+        super().__init__(data, initial={"budget": budget, "systems": systems})
+        self.book_sections = list(book.sections.all())
+        self.offer("chapters", [(section.chapter, "") for section in self.book_sections])
+        self.offer("sections", [(section.key, "") for section in self.book_sections])
+        self.offer("encoder", encoder_choices())
+
+    def plan(self) -> Plan:
+        values = dict(self.cleaned_data)
+        chapters = values.pop("chapters")
+        values["sections"] = values["sections"] + [one.key for one in self.book_sections if one.chapter in chapters]
+        if values["budget"] != Budget.FIXED:
+            values["per_subsection"] = None
+        return Plan(**values)
+
+
+class UploadForm(forms.Form):
+    label = forms.CharField(label="Name of the system", max_length=Run._meta.get_field("label").max_length)
+    file = forms.FileField(label="Its assignment, as CSV", widget=forms.FileInput({"accept": ".csv,.tsv,.txt"}))

@@ -1,0 +1,45 @@
+"""Queueing runs, and deleting them. Imports nothing heavy."""
+
+from dataclasses import asdict
+
+from django.core.exceptions import PermissionDenied
+
+from assignment.models.runs import Run, System
+from assignment.runs.choosing import chosen_collections
+from assignment.runs.plan import Plan
+from enrich_site.errors import InputError
+from enrich_site.jobs.queue import enqueue
+from enrich_site.models import Job, User
+from retrieval.encoders.registry import encoder_choices
+from retrieval.models.books import Book
+from retrieval.models.images import Entry
+
+
+def check_bank(plan: Plan) -> None:
+    """Refuse at once what the job would refuse only when its turn comes."""
+    chosen_collections(plan.collections)
+    if set(plan.systems) != {System.GOLD} and not Entry.objects.exists():
+        raise InputError("There are no pictures to choose from. Import some first.")
+    # Only a command may name a folder on the server, or have a new model downloaded.
+    if plan.encoder and plan.encoder not in dict(encoder_choices()):
+        raise InputError(f"There is no encoder “{plan.encoder}”.")
+
+
+def start_runs(book: Book, plan: Plan, user: User) -> Job:
+    check_bank(plan)
+    return enqueue(
+        "assignment.runs.assign.assign_job",
+        f"Assigning pictures to {book}",
+        user=user,
+        lane=Job.Lane.GPU,
+        book_id=book.pk,
+        user_id=user.pk,
+        plan=asdict(plan),
+    )
+
+
+def delete_run(run: Run, user: User) -> None:
+    """Campaigns keep their own copy of what they show, so none is affected."""
+    if not (user.is_researcher or run.created_by == user):
+        raise PermissionDenied("Editors can delete only their own runs.")
+    run.delete()

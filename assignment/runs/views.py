@@ -1,0 +1,102 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from assignment.models.runs import Run
+from assignment.runs.compare import listed_runs, side_by_side
+from assignment.runs.forms import PlanForm, UploadForm
+from assignment.runs.outside import import_run
+from assignment.runs.start import delete_run, start_runs
+from assignment.runs.store import run_csv
+from enrich_site.access import user_of
+from enrich_site.downloads import csv_response
+from enrich_site.errors import InputError
+from retrieval.books.queries import book_or_404, current_books, sections_with_text
+from retrieval.models.books import Section, Subsection
+from retrieval.models.images import Entry
+
+PAGE_SIZE = 25
+
+
+def run_list(request: HttpRequest) -> HttpResponse:
+    page = Paginator(listed_runs(), PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "assignment/runs/list.html", {"page": page, "books": current_books()})
+
+
+def book_runs(request: HttpRequest, slug: str) -> HttpResponse:
+    book = book_or_404(slug)
+    form = PlanForm(book, request.POST or None)
+    if form.is_valid():
+        try:
+            return redirect(start_runs(book, form.plan(), user_of(request)))
+        except InputError as error:
+            form.add_error(None, str(error))
+    page = Paginator(listed_runs().filter(book__slug=slug), PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {"book": book, "form": form, "page": page, "has_pictures": Entry.objects.exists()}
+    return render(request, "assignment/runs/book.html", context)
+
+
+def upload(request: HttpRequest, slug: str) -> HttpResponse:
+    book = book_or_404(slug)
+    form = UploadForm(request.POST or None, request.FILES or None, label_suffix="")
+    if form.is_valid():
+        try:
+            return redirect(import_run(book, user=user_of(request), **form.cleaned_data))
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "assignment/runs/upload.html", {"book": book, "form": form})
+
+
+def subsection_ids(request: HttpRequest, slug: str) -> HttpResponseBase:
+    """A CSV for an outside system to fill in."""
+    subsections = Subsection.objects.filter(section__book=book_or_404(slug)).order_by("section__position", "position")
+    rows = ((key, "", title) for key, title in subsections.values_list("key", "title"))
+    return csv_response(f"{slug}-subsections.csv", ["subsection", "image", "title"], rows)
+
+
+def compare(request: HttpRequest, slug: str) -> HttpResponse:
+    book = book_or_404(slug)
+    run_ids = [int(pk) for pk in request.GET.getlist("run")[:100] if pk.isdecimal() and len(pk) < 10]
+    runs = Run.objects.filter(book__slug=slug, pk__in=run_ids) if run_ids else book.runs.all()
+    if (newest := runs.first()) is None:
+        return redirect("runs:book", slug)
+    sections = list(Section.objects.filter(book=newest.book_id, runs__in=runs).distinct())
+    at = next((at for at, one in enumerate(sections) if str(one.pk) == request.GET.get("section")), 0)
+    section = sections_with_text(newest.book).get(pk=sections[at].pk)
+    columns = side_by_side(section, run_ids)
+    context = {
+        "book": book,
+        "section": section,
+        "sections": sections,
+        "previous": sections[at - 1] if at else None,
+        "next": next(iter(sections[at + 1 :]), None),
+        "run_ids": run_ids,
+        "columns": columns,
+        "rows": [
+            (one, [(column.run, [p for p in column.placements if p.subsection_id == one.pk]) for column in columns])
+            for one in section.subsections.all()
+        ],
+    }
+    return render(request, "assignment/runs/compare.html", context)
+
+
+def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(listed_runs(), pk=pk)
+    placements = run.placements.select_related("image", "subsection__section")
+    page = Paginator(placements, 48).get_page(request.GET.get("page"))
+    return render(request, "assignment/runs/detail.html", {"run": run, "page": page})
+
+
+def download(request: HttpRequest, pk: int) -> HttpResponseBase:
+    return run_csv(get_object_or_404(Run, pk=pk))
+
+
+@require_POST
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk)
+    delete_run(run, user_of(request))
+    messages.success(request, f"Deleted {run.label}.")
+    return redirect("runs:book", run.book.slug)
