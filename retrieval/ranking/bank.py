@@ -42,7 +42,7 @@ def load_bank(
     entries = Entry.objects.filter(image__blocked=False)
     if collections is not None:
         entries = entries.filter(collection__in=list(collections))
-    named = _named_captions(caption_set)
+    named = named_captions(caption_set)
     own = book.collection_id if book else None
     groups: dict[str, str] = {}
     best: dict[str, tuple[int, str, bool, int, str]] = {}
@@ -71,7 +71,7 @@ def load_bank(
     )
 
 
-def _named_captions(caption_set: str) -> dict[str, str]:
+def named_captions(caption_set: str) -> dict[str, str]:
     if caption_set in (ORIGINAL_CAPTIONS, NO_CAPTIONS):
         return {}
     captions = dict(Caption.objects.filter(set_name=caption_set).values_list("image_id", "text"))

@@ -9,6 +9,8 @@ import numpy as np
 from django.conf import settings
 
 from enrich_site.errors import InputError
+from retrieval.bank.decoding import decode
+from retrieval.bank.files import read_file
 from retrieval.encoders.arrays import top
 from retrieval.encoders.registry import find_encoder, load
 from retrieval.encoders.store import image_vectors, read_vectors
@@ -46,14 +48,28 @@ def _index(encoder: Encoder, data_dir: Path) -> Index:
     return Index()
 
 
+def _query(encoder: Encoder, text: str, image: str, upload: str) -> np.ndarray:
+    if image:
+        if not Image.objects.filter(pk=image).exists():
+            raise InputError("There is no such picture.")
+        return image_vectors(encoder, [image])[0]
+    network = load(encoder)
+    if upload:
+        return network.images([network.prepare(decode(read_file(upload), 800).pixels)])[0]
+    return network.texts([text])[0]
+
+
 def search(
-    text: str = "", image: str = "", collection_id: int | None = None, licences: Sequence[str] = (), limit: int = 60
+    text: str = "",
+    image: str = "",
+    upload: str = "",
+    collection_id: int | None = None,
+    licences: Sequence[str] = (),
+    limit: int = 60,
 ) -> dict[str, Any]:
     """The nearest unblocked pictures, one per group of near-duplicates, and how many are not embedded yet."""
     encoder = find_encoder()
-    if image and not Image.objects.filter(pk=image).exists():
-        raise InputError("There is no such picture.")
-    query = image_vectors(encoder, [image])[0] if image else load(encoder).texts([text])[0]
+    query = _query(encoder, text, image, upload)
     index = _index(encoder, settings.DATA_DIR)
     index.refresh(encoder)
     scores = np.concatenate([part @ query for part in index.parts] or [np.zeros(0)])

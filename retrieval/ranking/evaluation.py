@@ -1,0 +1,86 @@
+"""Comparing methods and encoders by where they rank the pictures that a book's authors chose."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from enrich_site.errors import InputError
+from enrich_site.progress import SILENT, Progress
+from retrieval.models.books import Book, Figure, Section, Subsection
+from retrieval.models.evaluations import Evaluation
+from retrieval.models.vectors import Encoder
+from retrieval.ranking.bank import Bank
+from retrieval.ranking.metrics import estimate, gold_ranks, subsection_metrics
+from retrieval.ranking.scoring import rank_subsections
+
+Measures = dict[Subsection, dict[str, float]]
+
+
+def gold_of(sections: Sequence[Section], bank: Bank) -> dict[int, list[int]]:
+    """For each subsection's id, the places in the bank of its figures."""
+    gold = defaultdict(list)
+    for subsection, image in Figure.objects.filter(subsection__section__in=sections).values_list(
+        "subsection", "entry__image"
+    ):
+        if image in bank.index:
+            gold[subsection].append(bank.index[image])
+    return dict(gold)
+
+
+def measure(
+    sections: Sequence[Section], bank: Bank, method: str, encoder: Encoder | None = None, progress: Progress = SILENT
+) -> Measures:
+    """The metrics of each subsection that has a gold picture in the bank."""
+    gold = gold_of(sections, bank)
+    if not gold:
+        raise InputError("These sections have no figure of their own in the bank, so there is nothing to compare with.")
+    return {
+        subsection: subsection_metrics(gold_ranks(scores, gold[subsection.pk]))
+        for subsection, scores in rank_subsections(sections, bank, method, encoder, progress)
+        if subsection.pk in gold
+    }
+
+
+def summarise(measures: Measures, baseline: Measures) -> dict[str, Any]:
+    """Each metric's `Estimate`, and as `gain` that of the paired difference in P@1 from the baseline."""
+    sections = [subsection.section_id for subsection in measures]
+    columns = {name: [one[name] for one in measures.values()] for name in next(iter(measures.values()))}
+    columns["gain"] = [one["p_at_1"] - baseline[subsection]["p_at_1"] for subsection, one in measures.items()]
+    return {name: estimate(values, sections) for name, values in columns.items()}
+
+
+def illustrated_sections(book: Book, sample: int | None = None) -> list[Section]:
+    """The sections that have figures, or a sample of them that is the same every time."""
+    sections = list(book.sections.filter(subsections__figures__isnull=False).distinct())
+    random.Random(0).shuffle(sections)
+    return sorted(sections[:sample], key=lambda section: section.position)
+
+
+def evaluate(
+    book: Book,
+    sections: Sequence[Section],
+    bank: Bank,
+    methods: Sequence[str],
+    encoders: Sequence[Encoder],
+    progress: Progress = SILENT,
+) -> Evaluation:
+    """Score every method with every encoder. The baseline is `phrases`, or else the first method, with the first encoder."""
+    results = {
+        (method, encoder): measure(sections, bank, method, encoder, progress)
+        for encoder in encoders
+        for method in methods
+    }
+    baseline = ("phrases" if "phrases" in methods else methods[0], encoders[0])
+    rows = [
+        {"method": method, "encoder": str(encoder), "baseline": (method, encoder) == baseline}
+        | summarise(measures, results[baseline])
+        for (method, encoder), measures in results.items()
+    ]
+    return Evaluation.objects.create(
+        book=book,
+        bank=bank.signature,
+        sections=len({subsection.section_id for subsection in results[baseline]}),
+        subsections=len(results[baseline]),
+        rows=rows,
+    )
