@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.http import HttpResponse
 
@@ -18,15 +17,6 @@ EXPORT_SIDE = 8000  # over 60 cm at 300 dpi
 def read_file(path: str) -> bytes:
     with default_storage.open(path) as file:
         return file.read()
-
-
-def write_file(path: str, data: bytes) -> None:
-    """A path is named after its content, so a whole file there is already the right one."""
-    if default_storage.exists(path):
-        if default_storage.size(path) == len(data):
-            return
-        default_storage.delete(path)
-    default_storage.save(path, ContentFile(data))
 
 
 def open_pixels(image: Image, longest: int = 800) -> "PIL.Image.Image":

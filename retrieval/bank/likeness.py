@@ -10,11 +10,11 @@ import numpy as np
 from PIL import Image, ImageChops, ImageFilter
 
 SIDE = 12
-BITS = 44
+BITS = 32
 DOUBTFUL_BITS = 6
-MAX_SKETCH_DISTANCE = 4.0  # grey levels, root mean square
+MAX_SKETCH_DISTANCE = 6.0  # grey levels, root mean square
 COMPARED_SIDE = 800
-MAX_DIFFERENCE = 26  # grey levels, in the worst small patch
+MAX_DIFFERENCE = 20  # grey levels, in the worst small patch
 
 # Fingerprints are stored, so the planes come from a hash, which no NumPy release can change.
 _SIGNS = np.frombuffer(hashlib.shake_128(b"enrich").digest(BITS * 2 * SIDE * (SIDE - 1)), np.int8)
@@ -42,7 +42,8 @@ def sketch_distances(sketch: bytes, others: list[bytes]) -> np.ndarray:
 
 
 def same_shape(first: tuple[int, int], second: tuple[int, int]) -> bool:
-    return abs(first[0] * second[1] / (first[1] * second[0]) - 1) < 0.02
+    rounding = 1 / min(*first, *second)
+    return abs(first[0] * second[1] / (first[1] * second[0]) - 1) < 0.01 + rounding
 
 
 def same_picture(first: Image.Image, second: Image.Image) -> bool:
@@ -51,10 +52,12 @@ def same_picture(first: Image.Image, second: Image.Image) -> bool:
     scale = min(1, COMPARED_SIDE / max(smaller))
     size = (max(1, round(smaller[0] * scale)), max(1, round(smaller[1] * scale)))
     one, other = (pixels.resize(size, Image.Resampling.BICUBIC) for pixels in (first, second))
+    grey = one.convert("L")
+    allowed = min(MAX_DIFFERENCE, 2 + int(np.ptp(np.asarray(grey))) / 6)  # faint pictures differ by little
     # JPEG keeps colour at half the resolution of brightness, so colour is blurred more.
     return (
-        _worst_difference(one.convert("L"), other.convert("L"), blur=1) <= MAX_DIFFERENCE
-        and _worst_difference(one, other, blur=3) <= MAX_DIFFERENCE
+        _worst_difference(grey, other.convert("L"), blur=1) <= allowed
+        and _worst_difference(one, other, blur=3) <= allowed
     )
 
 

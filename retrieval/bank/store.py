@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils.text import slugify
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
-from retrieval.bank.files import write_file
 from retrieval.bank.licences import parse_licence
 from retrieval.models.images import SIZES, Collection, Entry, Image
 
@@ -50,7 +51,7 @@ class Report:
 
     @property
     def notes(self) -> list[str]:
-        return [f"Skipped {name}: {reason}" for name, reason in self.skipped]
+        return [f"Skipped {name}: {reason.removeprefix(name + ': ')}" for name, reason in self.skipped]
 
 
 def collection_named(name: str, kind: str = Collection.Kind.UPLOAD) -> Collection:
@@ -144,10 +145,10 @@ def _write_copies(sha256: str, data: bytes) -> Image | InputError:
         sketch=sketch,
         fingerprint=likeness.fingerprints(sketch)[0],
     )
-    write_file(image.original_path, data)
+    default_storage.save(image.original_path, ContentFile(data))
     for path, copy in {image.path(size): pixels[size] for size in SIZES}.items():
         if path != image.original_path:
-            write_file(path, decoding.encode(copy, image.extension))
+            default_storage.save(path, ContentFile(decoding.encode(copy, image.extension)))
     return image
 
 

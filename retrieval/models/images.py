@@ -28,6 +28,9 @@ class Image(models.Model):
     def __str__(self) -> str:
         return self.sha256[:12]
 
+    def get_absolute_url(self) -> str:
+        return reverse("bank:detail", args=[self.sha256])
+
     @property
     def thumb_url(self) -> str:
         return reverse("bank:file", args=[self.sha256, "thumb"])
@@ -64,6 +67,9 @@ class Collection(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("bank:list", query={"collection": self.slug})
 
 
 class Entry(models.Model):
@@ -108,6 +114,7 @@ class Caption(models.Model):
     set_name = models.CharField(max_length=100)
     text = models.TextField()
     generated = models.BooleanField(default=True)
+    origin = models.TextField(default="", help_text="The model that wrote it; empty if it was imported.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["set_name", "image"], name="caption_once")]

@@ -1,0 +1,114 @@
+"""What people change in the bank."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import ProtectedError, QuerySet, RestrictedError
+from django.urls import reverse
+
+from enrich_site.errors import InputError
+from enrich_site.jobs.queue import enqueue
+from enrich_site.models import Job, User
+from enrich_site.progress import Progress
+from enrich_site.uploads import stash
+from retrieval.bank.licences import parse_licence
+from retrieval.models.images import SIZES, Collection, Entry, Image
+
+ROWS_PER_TRANSACTION = 500
+
+
+def queue_import(
+    user: User, files: Sequence[UploadedFile], collection: str = "", author: str = "", licence: str = ""
+) -> Job:
+    kinds = [(file.name or "").lower().rpartition(".")[2] for file in files]
+    pictures = [kind for kind in kinds if kind not in ("csv", "tsv", "npy")]
+    if not pictures:
+        raise InputError("Choose the pictures, or a zip of them, together with the CSV.")
+    if "zip" in pictures and len(pictures) > 1:
+        raise InputError("Upload a zip without other zips or pictures. A CSV and vectors may come with it.")
+    options = {"collection": collection, "author": author, "licence": licence, "user_id": user.pk}
+    names = [stash(file) for file in files]
+    return enqueue("retrieval.bank.importing.import_job", "Import pictures", user=user, files=names, **options)
+
+
+def edit_entry(entry: Entry, **details: str) -> None:
+    for name, value in details.items():
+        setattr(entry, name, value.strip())
+    entry.licence_code, entry.edited = entry.terms.code, True
+    entry.save(update_fields=[*details, "licence_code", "edited"])
+
+
+def fill_credits(collection: Collection, author: str = "", licence: str = "") -> int:
+    """Give an author and a licence to the entries that have none. Return how many fields that filled."""
+    filled = 0
+    if author:
+        filled += _update(collection.entries.filter(author=""), author=author)
+    if licence:
+        filled += _update(collection.entries.filter(licence=""), licence=licence, licence_code=parse_licence(licence).code)
+    return filled
+
+
+def set_blocked(image: Image, blocked: bool) -> None:
+    """A blocked picture is never suggested, at any size."""
+    Image.objects.filter(group=image.group).update(blocked=blocked)
+    image.blocked = blocked
+
+
+def separate(image: Image) -> None:
+    """Take a picture out of its group of near-duplicates."""
+    with transaction.atomic():
+        others = Image.objects.filter(group=image.group).exclude(pk=image.pk)
+        if other := others.first():
+            others.update(group=other.pk)
+        image.group = image.pk
+        image.save(update_fields=["group"])
+
+
+def remove_entry(entry: Entry) -> None:
+    if entry.collection.kind == Collection.Kind.BOOK or remove_entries([entry.pk]):
+        raise InputError(f"A book, a run or a campaign uses {entry.name}, so it stays. You can block it instead.")
+
+
+def remove_entries(ids: Sequence[int]) -> int:
+    """Remove entries, and pictures that have no other. Return how many stay because they are in use."""
+    entries = Entry.objects.filter(pk__in=ids)
+    try:
+        with transaction.atomic():
+            hashes = list(entries.values_list("image", flat=True))
+            entries.delete()
+            orphans = Image.objects.filter(pk__in=hashes, entries=None)
+            paths = {path for image in orphans for path in (image.original_path, *map(image.path, SIZES))}
+            orphans.delete()
+    except (ProtectedError, RestrictedError):
+        half = len(ids) // 2
+        return remove_entries(ids[:half]) + remove_entries(ids[half:]) if half else 1
+    for path in paths:
+        default_storage.delete(path)
+    return 0
+
+
+def queue_removal(user: User, collection: Collection) -> Job:
+    if collection.kind == Collection.Kind.BOOK and collection.books.exists():
+        raise InputError("These are a book's own figures, and stay as long as the book does.")
+    title = f"Delete the collection {collection}"
+    return enqueue("retrieval.bank.editing.removal_job", title, user=user, collection_id=collection.pk)
+
+
+def removal_job(progress: Progress, collection_id: int) -> dict[str, Any]:
+    batches = _batches(Entry.objects.filter(collection=collection_id))
+    kept = sum(map(remove_entries, progress.track(batches, "Deleting pictures")))
+    Collection.objects.filter(pk=collection_id, entries=None).delete()
+    message = f"{kept:,} stay, because runs or campaigns use them." if kept else "The collection is deleted."
+    return {"message": message, "url": reverse("bank:collections")}
+
+
+def _batches(entries: QuerySet[Entry]) -> list[list[int]]:
+    ids = list(entries.values_list("pk", flat=True))
+    return [ids[start : start + ROWS_PER_TRANSACTION] for start in range(0, len(ids), ROWS_PER_TRANSACTION)]
+
+
+def _update(entries: QuerySet[Entry], **values: str) -> int:
+    return sum(Entry.objects.filter(pk__in=ids).update(**values) for ids in _batches(entries))

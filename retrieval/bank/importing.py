@@ -1,0 +1,185 @@
+"""Importing pictures from a folder, a zip or a CSV."""
+
+import posixpath
+import shutil
+import tempfile
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from enrich_site.errors import InputError
+from enrich_site.progress import SILENT, Progress
+from enrich_site.sources import Source, open_source
+from enrich_site.tables import read_table
+from enrich_site.uploads import local_copy
+from retrieval.bank.decoding import MAX_BYTES
+from retrieval.bank.search import prepare_search
+from retrieval.bank.store import Picture, Report, collection_named, store_pictures
+from retrieval.encoders.registry import find_encoder
+from retrieval.encoders.store import check_image_vectors, save_image_vectors
+from retrieval.models.images import Collection, Entry
+
+TABLES = (".csv", ".tsv")
+FILE_COLUMN = dict.fromkeys(("filename", "file path", "path", "image", "image file", "picture", "photo"), "file")
+ALIASES = FILE_COLUMN | {
+    **dict.fromkeys(("captions", "description"), "caption"),
+    **dict.fromkeys(("alt text", "alternative text"), "alt"),
+    **dict.fromkeys(("authors", "artist", "creator", "photographer"), "author"),
+    **dict.fromkeys(("url", "source url"), "source"),
+    "license": "licence",
+}
+
+
+@dataclass
+class Options:
+    collection: str = ""  # by default, the name of what is imported
+    author: str = ""  # for pictures that state none
+    licence: str = ""
+    vectors: Path | None = None
+
+
+class NameIndex:
+    """Finds a path as a table names it: in full, or by an ending that only one path has."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._by_file_name = defaultdict(list)
+        for path in paths:
+            self._by_file_name[self._fold(path).rpartition("/")[2]].append(path)
+
+    def matches(self, name: str) -> list[str]:
+        wanted = self._fold(name)
+        paths = {path: self._fold(path) for path in self._by_file_name.get(wanted.rpartition("/")[2], ())}
+        if name in paths:
+            return [name]
+        same = [path for path, folded in paths.items() if folded == wanted]
+        return same or [path for path, folded in paths.items() if folded.endswith(wanted) or wanted.endswith(folded)]
+
+    @staticmethod
+    def _fold(path: str) -> str:
+        return "/" + unicodedata.normalize("NFC", posixpath.normpath(path.replace("\\", "/"))).casefold().lstrip("/")
+
+
+def import_images(
+    path: Path, options: Options, progress: Progress = SILENT, tables: Sequence[Path] = ()
+) -> tuple[Collection, Report]:
+    """A CSV brings the pictures that it lists. A folder or zip brings all, described by any CSV in it or in `tables`."""
+    progress.start("Listing the pictures")
+    whole = not path.is_file() or path.suffix.lower() == ".zip"
+    with open_source(path if whole else path.parent) as source:
+        if whole:
+            pictures, listed = _all_pictures(source, {table.name: table.read_bytes() for table in tables})
+        elif path.suffix.lower() in (*TABLES, ".txt"):
+            pictures = listed = _listed_pictures(source, path)
+        else:
+            pictures, listed = [Picture(path.name, path.read_bytes)], []
+        if not pictures:
+            raise InputError(f"{path.name}: there are no pictures in it")
+        vectors = _read_vectors(options.vectors, len(listed)) if options.vectors else None
+        for picture in pictures:
+            picture.author = picture.author or options.author
+            picture.licence = picture.licence or options.licence
+        collection = collection_named(options.collection or (path.resolve().name if path.is_dir() else path.stem))
+        report = store_pictures(collection, pictures, progress)
+    if vectors is not None:
+        progress.start("Storing vectors")
+        save_image_vectors(find_encoder(), report.hashes[: len(listed)], vectors)
+    if not collection.entries.exists():
+        collection.delete()
+    return collection, report
+
+
+def import_job(progress: Progress, files: list[str], user_id: int, **given: str) -> dict[str, Any]:
+    """Import what `queue_import` stored: a zip or loose pictures, with any CSV and vectors."""
+    options = Options(given["collection"], given["author"], given["licence"])
+    with ExitStack() as stack:
+        pictures = folder = Path(stack.enter_context(tempfile.TemporaryDirectory()), "Uploads")
+        folder.mkdir()
+        tables = []
+        for name in progress.track(files, "Fetching the upload"):
+            path = stack.enter_context(local_copy(name))
+            if path.suffix.lower() == ".zip":
+                pictures = path
+            elif path.suffix.lower() == ".npy":
+                options.vectors = path
+            elif path.suffix.lower() in TABLES:
+                tables.append(path)
+            else:
+                target = folder / path.name
+                shutil.move(path, target.with_stem(f"{path.stem} ({progress.done})") if target.exists() else target)
+        collection, report = import_images(pictures, options, progress, tables)
+    if not collection.pk:
+        return {"message": report.summary, "notes": report.notes}
+    prepare_search(user_id, collection)
+    return {"message": report.summary, "notes": report.notes, "url": collection.get_absolute_url()}
+
+
+def _listed_pictures(source: Source, table: Path) -> list[Picture]:
+    pictures = _table_pictures(table.read_bytes(), table.name)
+    folder = f"{table.parent.resolve()}/"
+    for picture in pictures:
+        picture.data = partial(_read, source, picture.name.removeprefix(folder))
+    return pictures
+
+
+def _all_pictures(source: Source, tables: Mapping[str, bytes]) -> tuple[list[Picture], list[Picture]]:
+    """Every file, with the rows of tables first; and those rows alone."""
+    files = [name for name in source.names if not name.lower().endswith(TABLES)]
+    inside = {name: source.read(name) for name in source.names if name.lower().endswith(TABLES)}
+    index = NameIndex(files if inside or tables else ())
+    listed, unread, described = [], [], set()
+    for name, data in {**inside, **tables}.items():
+        try:
+            rows = _table_pictures(data, name)
+        except InputError as error:
+            if name in tables:
+                raise
+            unread.append(Picture(name, partial(_refuse, str(error))))
+            continue
+        for picture in rows:
+            beside = source.find(posixpath.join(posixpath.dirname(name), picture.name))
+            found = [beside] if beside else index.matches(picture.name)
+            if len(found) > 1:
+                picture.data = partial(_refuse, f"{name} could mean {found[0]} or {found[1]}")
+            else:
+                picture.data = partial(_read, source, found[0] if found else picture.name)
+                described.update(found)
+        listed += rows
+    others = [Picture(name, partial(_read, source, name)) for name in files if name not in described]
+    return listed + others + unread, listed
+
+
+def _table_pictures(data: bytes, name: str) -> list[Picture]:
+    rows = read_table(data, name, ["file"], Entry.DETAILS, ALIASES)
+    return [Picture(row.pop("file") or f"line {row.line}", b"", **row) for row in rows]
+
+
+def _read(source: Source, name: str) -> bytes:
+    if "://" in name:
+        raise InputError("addresses are not fetched; download the picture and name its file")
+    if posixpath.normpath(name.replace("\\", "/")).startswith(("/", "../")):
+        raise InputError("outside the folder of the CSV, which is not read")
+    return source.read(name, MAX_BYTES)
+
+
+def _refuse(reason: str) -> bytes:
+    raise InputError(reason)
+
+
+def _read_vectors(path: Path, rows: int) -> np.ndarray:
+    try:
+        vectors = np.lib.format.open_memmap(path, mode="r")
+        if vectors.shape[:1] != (rows,):
+            raise InputError(f"needs one vector for each CSV row ({rows:,}), but its shape is {vectors.shape}")
+        check_image_vectors(find_encoder(), vectors)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error
+    except ValueError as error:
+        raise InputError(f"{path.name}: not an array of numbers saved by numpy.save") from error
+    return vectors

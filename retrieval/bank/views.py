@@ -1,0 +1,108 @@
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from enrich_site.access import user_of
+from enrich_site.errors import InputError
+from enrich_site.jobs.queue import jobs_of
+from retrieval.bank import editing
+from retrieval.bank.files import picture_response
+from retrieval.bank.forms import CreditForm, EntryForm, QueryForm, UploadForm
+from retrieval.bank.licences import KINDS
+from retrieval.bank.search import EMBED_JOB, Query, Results, counted_collections, find_pictures, prepare_search
+from retrieval.models.images import SIZES, Collection, Entry, Image
+
+
+def picture_list(request: HttpRequest) -> HttpResponse:
+    form = QueryForm(request.GET)
+    form.is_valid()  # A filter from a stale link is dropped, and the others still apply.
+    query = Query(**form.cleaned_data)
+    try:
+        results, problem = find_pictures(query), ""
+    except InputError as error:
+        results, problem = Results(), str(error)
+    context = {"query": query, "results": results, "problem": problem}
+    if "before" in request.GET and "HX-Request" in request.headers:
+        return render(request, "retrieval/bank/_hits.html", context)
+    context |= {
+        "collections": counted_collections(),
+        "licences": KINDS,
+        "like": Image.objects.filter(pk=query.like).first(),
+        "embedding": jobs_of(user_of(request)).active().filter(function=EMBED_JOB).last(),
+    }
+    return render(request, "retrieval/bank/list.html", context)
+
+
+def picture_file(request: HttpRequest, sha256: str, size: str) -> HttpResponse:
+    if size not in SIZES:
+        raise Http404
+    return picture_response(get_object_or_404(Image, pk=sha256), size)
+
+
+def picture_detail(request: HttpRequest, sha256: str) -> HttpResponse:
+    image = get_object_or_404(Image, pk=sha256)
+    entries = image.entries.select_related("collection").order_by("pk")
+    context = {
+        "image": image,
+        "forms": [EntryForm(instance=entry, auto_id=f"entry{entry.pk}_%s") for entry in entries],
+        "copies": Image.objects.filter(group=image.group).exclude(pk=image.pk).order_by("-width")[:24],
+    }
+    return render(request, "retrieval/bank/detail.html", context)
+
+
+@require_POST
+def picture_change(request: HttpRequest, sha256: str) -> HttpResponse:
+    image = get_object_or_404(Image, pk=sha256)
+    if "separate" in request.POST:
+        editing.separate(image)
+    else:
+        editing.set_blocked(image, "block" in request.POST)
+    return redirect(image)
+
+
+@require_POST
+def entry_change(request: HttpRequest, pk: int) -> HttpResponse:
+    entry = get_object_or_404(Entry, pk=pk)
+    if "remove" in request.POST:
+        editing.remove_entry(entry)
+        messages.success(request, f"Removed {entry.name}.")
+        return redirect(entry.collection)
+    form = EntryForm(request.POST)
+    if not form.is_valid():
+        raise InputError(form.errors.as_text())
+    editing.edit_entry(entry, **form.cleaned_data)
+    messages.success(request, "Saved.")
+    return redirect(entry.image)
+
+
+def upload(request: HttpRequest) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        try:
+            return redirect(editing.queue_import(user_of(request), **form.cleaned_data))
+        except InputError as error:
+            form.add_error("files", str(error))
+    collections = Collection.objects.filter(kind=Collection.Kind.UPLOAD)
+    return render(request, "retrieval/bank/upload.html", {"form": form, "collections": collections})
+
+
+@require_POST
+def embed(request: HttpRequest) -> HttpResponse:
+    return redirect(prepare_search(request.user.pk))
+
+
+def collection_list(request: HttpRequest) -> HttpResponse:
+    return render(request, "retrieval/bank/collections.html", {"collections": counted_collections()})
+
+
+def collection_change(request: HttpRequest, slug: str) -> HttpResponse:
+    collection = get_object_or_404(Collection, slug=slug)
+    if "delete" in request.POST:
+        return redirect(editing.queue_removal(user_of(request), collection))
+    form = CreditForm(request.POST or None)
+    if form.is_valid():
+        filled = editing.fill_credits(collection, **form.cleaned_data)
+        messages.success(request, f"Filled {filled:,} empty fields.")
+        return redirect(collection)
+    return render(request, "retrieval/bank/collection.html", {"collection": collection, "form": form})

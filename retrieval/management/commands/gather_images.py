@@ -1,0 +1,31 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from enrich_site.commands import EnrichCommand
+from retrieval.books.queries import get_book
+from retrieval.web.gathering import gather
+from retrieval.web.plan import Plan
+from retrieval.web.policy import MAX_ARTICLES
+
+
+class Command(EnrichCommand):
+    help = "Gather pictures from Wikipedia for a book's concepts. Run it again to resume."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("book")
+        parser.add_argument("--chapter", action="append", default=[], help="a chapter's title; may be repeated")
+        parser.add_argument("--articles", type=int, default=MAX_ARTICLES, help="for each concept (default: %(default)s)")
+        parser.add_argument("--language", default="", help="default: the book's")
+        parser.add_argument("--wit", type=Path, metavar="FILE", help="read a WIT file instead of searching")
+        parser.add_argument("--estimate", action="store_true", help="print the expected size and time, and stop")
+
+    def handle(self, *args: Any, **given: Any) -> None:
+        plan = Plan(get_book(given["book"]), given["chapter"], given["articles"], given["language"])
+        if given["estimate"]:
+            self.stdout.write(plan.estimate.summary)
+            return
+        self.note(plan.estimate.summary)
+        result, _ = gather(plan, given["wit"], self.progress)
+        self.progress.clear()
+        self.stdout.write("\n".join([result["message"], *result["notes"]]))

@@ -1,0 +1,28 @@
+from django.db import models
+
+from retrieval.models.images import Collection
+
+
+class GatherStep(models.Model):
+    """One thing to look up for a gathering from the web. These rows are why the job can resume."""
+
+    class Kind(models.IntegerChoices):
+        CONCEPT = 1
+        ARTICLE = 2
+        FILE = 3
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
+    gathering = models.CharField(max_length=16, help_text="A hash of what was asked for.")
+    kind = models.PositiveSmallIntegerField(choices=Kind)
+    title = models.CharField(max_length=300)
+    caption = models.TextField(blank=True)
+    alt = models.TextField(blank=True)
+    done = models.BooleanField(default=False)
+    problem = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["gathering", "kind", "title"], name="step_once")]
+        indexes = [models.Index(fields=["gathering", "kind", "id"], condition=models.Q(done=False), name="open_steps")]
+
+    def __str__(self) -> str:
+        return self.title

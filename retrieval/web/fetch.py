@@ -1,0 +1,113 @@
+"""Fetching from the public internet, and from nowhere else."""
+
+import ipaddress
+import socket
+import time
+from dataclasses import dataclass
+
+import httpx
+
+from enrich_site.errors import InputError
+
+MAX_BYTES = 30 * 2**20
+MAX_SECONDS = 60
+MAX_REDIRECTS = 5
+GLOBAL_IPV6 = ipaddress.ip_network("2000::/3")
+NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+class UnreachableError(InputError):
+    """The network or the server failed; the same request may work later."""
+
+
+@dataclass
+class Reply:
+    status: int
+    headers: httpx.Headers
+    body: bytes
+
+
+def is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address)
+    if isinstance(ip, ipaddress.IPv6Address):
+        wrapped = ipaddress.IPv4Address(int(ip) % 2**32) if ip in NAT64 else ip.sixtofour
+        if wrapped:
+            return is_public(str(wrapped))
+        return ip in GLOBAL_IPV6 and ip.is_global
+    return ip.is_global and not ip.is_multicast
+
+
+class Fetcher:
+    """GET within limits. `trusted` is the one origin that the operator set, which may be local."""
+
+    def __init__(self, user_agent: str, trusted: str = "") -> None:
+        self._headers = {"User-Agent": user_agent, "Accept-Encoding": "gzip"}
+        self._trusted = _origin(httpx.URL(trusted))
+        self._clients: dict[str, httpx.Client] = {}
+
+    def close(self) -> None:
+        for client in self._clients.values():
+            client.close()
+
+    def get(self, address: str) -> Reply:
+        deadline = time.monotonic() + MAX_SECONDS
+        try:
+            url = httpx.URL(address)
+            for _ in range(MAX_REDIRECTS + 1):
+                reply = self._get_once(url, deadline)
+                if reply.status not in (301, 302, 303, 307, 308):
+                    return reply
+                url = url.join(reply.headers.get("Location", ""))
+        except (httpx.InvalidURL, UnicodeError):
+            raise InputError(f"{address} is not a web address") from None
+        except (httpx.HTTPError, OSError) as error:
+            raise UnreachableError(f"{url.host} could not be reached ({error})") from error
+        raise InputError(f"{address} redirects more than {MAX_REDIRECTS} times")
+
+    def _get_once(self, url: httpx.URL, deadline: float) -> Reply:
+        # Connect to the very address that was checked: a second look-up could give another.
+        *others, last = self._addresses(url)
+        for address in others:
+            try:
+                return self._read(url, address, deadline)
+            except (httpx.ConnectError, httpx.ConnectTimeout):
+                continue
+        return self._read(url, last, deadline)
+
+    def _addresses(self, url: httpx.URL) -> list[str]:
+        if url.scheme not in ("http", "https") or not url.host or url.userinfo:
+            raise InputError(f"{url} is not a web address")
+        found = socket.getaddrinfo(url.raw_host.decode(), None, type=socket.SOCK_STREAM)
+        addresses = [str(info[4][0]) for info in found]
+        if _origin(url) != self._trusted and not all(map(is_public, addresses)):
+            raise InputError(f"{url.host} is a private address, which is never fetched")
+        return addresses[:4]
+
+    def _read(self, url: httpx.URL, address: str, deadline: float) -> Reply:
+        # One pool per name, or a connection certified for one host would be reused for another.
+        if url.host not in self._clients:
+            self._clients[url.host] = httpx.Client(
+                transport=httpx.HTTPTransport(),
+                headers=self._headers,
+                timeout=httpx.Timeout(20, connect=8),
+            )
+        with self._clients[url.host].stream(
+            "GET",
+            url.copy_with(host=address),
+            headers={"Host": url.netloc.decode()},
+            extensions={"sni_hostname": url.raw_host.decode()},
+        ) as response:
+            if response.headers.get("Content-Encoding", "gzip") not in ("gzip", "identity"):
+                raise InputError(f"{url.host} answered in an encoding that was not asked for")
+            body = bytearray()
+            for chunk in response.iter_bytes():
+                body += chunk
+                if len(body) > MAX_BYTES:
+                    raise InputError(f"{url} is larger than the limit of {MAX_BYTES >> 20} MB")
+                if time.monotonic() > deadline:
+                    raise UnreachableError(f"{url} took more than {MAX_SECONDS} seconds")
+            return Reply(response.status_code, response.headers, bytes(body))
+
+
+def _origin(url: httpx.URL) -> tuple[str, str, int | None]:
+    return url.scheme, url.host, url.port

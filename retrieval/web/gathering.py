@@ -1,0 +1,145 @@
+"""Building a bank for a book: concepts lead to articles, and articles to files."""
+
+import hashlib
+import time
+from collections.abc import Iterable
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from django.db.models import Count, Q
+
+from enrich_site.errors import InputError
+from enrich_site.progress import SILENT, Part, Progress
+from enrich_site.uploads import local_copy
+from retrieval.bank.search import prepare_search
+from retrieval.bank.store import Picture, collection_named, store_pictures
+from retrieval.models.books import Book
+from retrieval.models.images import Collection
+from retrieval.models.web import GatherStep
+from retrieval.web.fetch import UnreachableError
+from retrieval.web.markup import Shown, shown_pictures
+from retrieval.web.plan import Plan
+from retrieval.web.policy import PICTURES_PER_ARTICLE, TITLES_PER_REQUEST
+from retrieval.web.wikimedia import FileInfo, Wikipedia
+from retrieval.web.wit import read_wit
+
+Kind = GatherStep.Kind
+
+
+def gather_job(progress: Progress, book_id: int, wit: str, user_id: int, **choices: Any) -> dict[str, Any]:
+    with local_copy(wit) if wit else nullcontext() as path:
+        result, collection = gather(Plan(Book.objects.get(pk=book_id), **choices), path, progress)
+    prepare_search(user_id, collection)
+    return result
+
+
+def gather(plan: Plan, wit: Path | None = None, progress: Progress = SILENT) -> tuple[dict[str, Any], Collection]:
+    """Search Wikipedia, or else read a WIT file. The same call after an interruption goes on where it stopped."""
+
+    def wait(seconds: float) -> None:
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0:
+            time.sleep(min(left, 0.5))
+            progress.changed()  # raises if the job was cancelled meanwhile
+
+    with Wikipedia(plan.language, wait) as wikipedia:
+        if wit:
+            first = Kind.FILE, read_wit(wit, plan.concepts, plan.language, plan.articles, progress)
+        else:
+            first = Kind.CONCEPT, [Shown(concept) for concept in plan.concepts]
+        gathering = Gathering(plan, wikipedia, progress, asked=repr(first))
+        gathering.add(*first)
+        return gathering.run(), gathering.collection
+
+
+class Gathering:
+    def __init__(self, plan: Plan, wikipedia: Wikipedia, progress: Progress, asked: str) -> None:
+        self.plan, self.wikipedia, self.progress = plan, wikipedia, progress
+        self.collection = collection_named(f"Wikipedia for {plan.book}", Collection.Kind.WEB)
+        self.key = hashlib.sha256(f"{self.collection.pk} {plan.language} {plan.articles} {asked}".encode()).hexdigest()[:16]
+        self.steps = GatherStep.objects.filter(gathering=self.key)
+        self.held = set(self.collection.entries.values_list("name", flat=True))
+
+    def add(self, kind: int, found: Iterable[Shown]) -> None:
+        rows = [
+            GatherStep(
+                collection=self.collection,
+                gathering=self.key,
+                kind=kind,
+                title=shown.name[:300],
+                caption=shown.caption,
+                alt=shown.alt,
+            )
+            for shown in found
+            if kind != Kind.FILE or shown.name not in self.held
+        ]
+        for start in range(0, len(rows), 2000):
+            GatherStep.objects.bulk_create(rows[start : start + 2000], ignore_conflicts=True)
+
+    def run(self) -> dict[str, Any]:
+        self.progress.start("Gathering pictures")
+        self._reckon()
+        while True:
+            # Files come as soon as they fill a request, so that a stopped job has something to show.
+            files = self._open(Kind.FILE, TITLES_PER_REQUEST)
+            pages = self._open(Kind.ARTICLE, 1) or self._open(Kind.CONCEPT, 1)
+            if pages and len(files) < TITLES_PER_REQUEST:
+                self._follow(pages[0])
+            elif files:
+                self._download(files)
+                self._reckon()
+            else:
+                break
+        problems = self.steps.exclude(problem="").order_by("pk").values_list("title", "problem")
+        notes = [f"Skipped {title}: {problem}" for title, problem in problems]
+        self.steps.delete()
+        message = f"{self.collection} has {self.collection.entries.count():,} pictures; {len(notes):,} skipped"
+        return {"message": message, "notes": notes, "url": self.collection.get_absolute_url()}
+
+    def _open(self, kind: int, limit: int) -> list[GatherStep]:
+        return list(self.steps.filter(kind=kind, done=False).order_by("pk")[:limit])
+
+    def _reckon(self) -> None:
+        """The length of the bar: steps made so far, open steps, and those that they are likely to bring."""
+        left = self.steps.filter(done=False).aggregate(
+            **{kind.name: Count("pk", filter=Q(kind=kind)) for kind in Kind}
+        )
+        articles = left["ARTICLE"] + left["CONCEPT"] * self.plan.articles
+        self.progress.total = self.progress.done + left["CONCEPT"] + left["FILE"] + articles * (1 + PICTURES_PER_ARTICLE)
+
+    def _follow(self, step: GatherStep) -> None:
+        if step.kind == Kind.CONCEPT:
+            self.add(Kind.ARTICLE, map(Shown, self.wikipedia.search(step.title, self.plan.articles)))
+        else:
+            try:
+                self.add(Kind.FILE, shown_pictures(self.wikipedia.article_html(step.title)))
+            except UnreachableError:
+                raise
+            except InputError as error:
+                step.problem = str(error)
+        self._finish(step)
+
+    def _download(self, steps: list[GatherStep]) -> None:
+        infos = self.wikipedia.file_infos([step.title for step in steps])
+        for step in steps:
+            try:
+                picture = self._picture(step, infos.get(step.title))
+            except UnreachableError:
+                raise
+            except InputError as error:
+                step.problem = str(error)
+            else:
+                skipped = store_pictures(self.collection, [picture], Part(self.progress)).skipped
+                step.problem = skipped[0][1] if skipped else ""
+            self._finish(step)
+
+    def _picture(self, step: GatherStep, info: FileInfo | None) -> Picture:
+        if info is None or info.unusable:
+            raise InputError(info.unusable if info else "no longer on Wikipedia")
+        data = self.wikipedia.download(info.url)
+        return Picture(step.title, data, step.caption or info.description, step.alt, info.author, info.licence, info.source)
+
+    def _finish(self, step: GatherStep) -> None:
+        self.steps.filter(pk=step.pk).update(done=True, problem=step.problem)
+        self.progress.advance()
