@@ -12,7 +12,7 @@ from django.urls import reverse
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
-from enrich_site.progress import Progress
+from enrich_site.progress import SILENT, Progress
 from enrich_site.uploads import stash
 from retrieval.bank.licences import parse_licence
 from retrieval.models.images import SIZES, Collection, Entry, Image
@@ -47,7 +47,9 @@ def fill_credits(collection: Collection, author: str = "", licence: str = "") ->
     if author:
         filled += _update(collection.entries.filter(author=""), author=author)
     if licence:
-        filled += _update(collection.entries.filter(licence=""), licence=licence, licence_code=parse_licence(licence).code)
+        filled += _update(
+            collection.entries.filter(licence=""), licence=licence, licence_code=parse_licence(licence).code
+        )
     return filled
 
 
@@ -68,12 +70,16 @@ def separate(image: Image) -> None:
 
 
 def remove_entry(entry: Entry) -> None:
-    if entry.collection.kind == Collection.Kind.BOOK or remove_entries([entry.pk]):
+    if entry.collection.kind == Collection.Kind.BOOK or _remove([entry.pk]):
         raise InputError(f"A book, a run or a campaign uses {entry.name}, so it stays. You can block it instead.")
 
 
-def remove_entries(ids: Sequence[int]) -> int:
+def remove_entries(entries: QuerySet[Entry], progress: Progress = SILENT) -> int:
     """Remove entries, and pictures that have no other. Return how many stay because they are in use."""
+    return sum(map(_remove, progress.track(_batches(entries), "Deleting pictures")))
+
+
+def _remove(ids: Sequence[int]) -> int:
     entries = Entry.objects.filter(pk__in=ids)
     try:
         with transaction.atomic():
@@ -84,7 +90,7 @@ def remove_entries(ids: Sequence[int]) -> int:
             orphans.delete()
     except (ProtectedError, RestrictedError):
         half = len(ids) // 2
-        return remove_entries(ids[:half]) + remove_entries(ids[half:]) if half else 1
+        return _remove(ids[:half]) + _remove(ids[half:]) if half else 1
     for path in paths:
         default_storage.delete(path)
     return 0
@@ -98,8 +104,7 @@ def queue_removal(user: User, collection: Collection) -> Job:
 
 
 def removal_job(progress: Progress, collection_id: int) -> dict[str, Any]:
-    batches = _batches(Entry.objects.filter(collection=collection_id))
-    kept = sum(map(remove_entries, progress.track(batches, "Deleting pictures")))
+    kept = remove_entries(Entry.objects.filter(collection=collection_id), progress)
     Collection.objects.filter(pk=collection_id, entries=None).delete()
     message = f"{kept:,} stay, because runs or campaigns use them." if kept else "The collection is deleted."
     return {"message": message, "url": reverse("bank:collections")}

@@ -65,9 +65,7 @@ def collection_named(name: str, kind: str = Collection.Kind.UPLOAD) -> Collectio
     return existing or Collection.objects.get_or_create(slug=slug, defaults=defaults)[0]
 
 
-def store_pictures(
-    collection: Collection, pictures: Sequence[Picture], progress: Progress = SILENT
-) -> Report:
+def store_pictures(collection: Collection, pictures: Sequence[Picture], progress: Progress = SILENT) -> Report:
     """Add pictures to a collection. Safe to repeat; call it outside any transaction.
 
     Files are written before their rows, so a picture in the database always has its files.

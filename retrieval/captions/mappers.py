@@ -17,9 +17,7 @@ class MlpMapper(nn.Module):
         super().__init__()
         self.features, self.width = features, width
         hidden = width * prefix // 2
-        self.model = nn.Sequential(
-            nn.Linear(features, hidden), nn.Tanh(), nn.Linear(hidden, width * prefix)
-        )
+        self.model = nn.Sequential(nn.Linear(features, hidden), nn.Tanh(), nn.Linear(hidden, width * prefix))
 
     def forward(self, vectors: Tensor) -> Tensor:
         return self.model(vectors).unflatten(1, (-1, self.width))
@@ -28,9 +26,7 @@ class MlpMapper(nn.Module):
 class TransformerMapper(nn.Module):
     """Learned tokens attend to tokens projected from the image; the learned ones are kept."""
 
-    def __init__(
-        self, features: int, width: int, prefix: int = 40, projected: int = 40, layers: int = 8
-    ) -> None:
+    def __init__(self, features: int, width: int, prefix: int = 40, projected: int = 40, layers: int = 8) -> None:
         super().__init__()
         self.features, self.width = features, width
         self.linear = nn.Linear(features, projected * width)

@@ -21,9 +21,7 @@ class Image(models.Model):
     blocked = models.BooleanField(default=False)
 
     class Meta:
-        indexes = [
-            models.Index(fields=["sha256"], condition=models.Q(blocked=True), name="blocked_images")
-        ]
+        indexes = [models.Index(fields=["sha256"], condition=models.Q(blocked=True), name="blocked_images")]
 
     def __str__(self) -> str:
         return self.sha256[:12]
@@ -90,9 +88,7 @@ class Entry(models.Model):
 
     class Meta:
         verbose_name_plural = "entries"
-        constraints = [
-            models.UniqueConstraint(fields=["image", "collection", "name"], name="entry_once")
-        ]
+        constraints = [models.UniqueConstraint(fields=["image", "collection", "name"], name="entry_once")]
 
     def __str__(self) -> str:
         return self.name
@@ -126,9 +122,7 @@ class Caption(models.Model):
 class RatingSummary(models.Model):
     """What the raters of finished campaigns said about a picture. `annotation` writes it."""
 
-    image = models.OneToOneField(
-        Image, models.CASCADE, primary_key=True, related_name="rating_summary"
-    )
+    image = models.OneToOneField(Image, models.CASCADE, primary_key=True, related_name="rating_summary")
     ratings = models.PositiveIntegerField(default=0)
     relevance = models.FloatField(null=True, help_text="Mean, from 1 (irrelevant) to 3.")
     useful = models.FloatField(null=True, help_text="Share of raters who found it useful.")

@@ -57,7 +57,9 @@ class Gathering:
     def __init__(self, plan: Plan, wikipedia: Wikipedia, progress: Progress, asked: str) -> None:
         self.plan, self.wikipedia, self.progress = plan, wikipedia, progress
         self.collection = collection_named(f"Wikipedia for {plan.book}", Collection.Kind.WEB)
-        self.key = hashlib.sha256(f"{self.collection.pk} {plan.language} {plan.articles} {asked}".encode()).hexdigest()[:16]
+        self.key = hashlib.sha256(f"{self.collection.pk} {plan.language} {plan.articles} {asked}".encode()).hexdigest()[
+            :16
+        ]
         self.steps = GatherStep.objects.filter(gathering=self.key)
         self.held = set(self.collection.entries.values_list("name", flat=True))
 
@@ -102,11 +104,11 @@ class Gathering:
 
     def _reckon(self) -> None:
         """The length of the bar: steps made so far, open steps, and those that they are likely to bring."""
-        left = self.steps.filter(done=False).aggregate(
-            **{kind.name: Count("pk", filter=Q(kind=kind)) for kind in Kind}
-        )
+        left = self.steps.filter(done=False).aggregate(**{kind.name: Count("pk", filter=Q(kind=kind)) for kind in Kind})
         articles = left["ARTICLE"] + left["CONCEPT"] * self.plan.articles
-        self.progress.total = self.progress.done + left["CONCEPT"] + left["FILE"] + articles * (1 + PICTURES_PER_ARTICLE)
+        self.progress.total = (
+            self.progress.done + left["CONCEPT"] + left["FILE"] + articles * (1 + PICTURES_PER_ARTICLE)
+        )
 
     def _follow(self, step: GatherStep) -> None:
         if step.kind == Kind.CONCEPT:
@@ -138,7 +140,9 @@ class Gathering:
         if info is None or info.unusable:
             raise InputError(info.unusable if info else "no longer on Wikipedia")
         data = self.wikipedia.download(info.url)
-        return Picture(step.title, data, step.caption or info.description, step.alt, info.author, info.licence, info.source)
+        return Picture(
+            step.title, data, step.caption or info.description, step.alt, info.author, info.licence, info.source
+        )
 
     def _finish(self, step: GatherStep) -> None:
         self.steps.filter(pk=step.pk).update(done=True, problem=step.problem)

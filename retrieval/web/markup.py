@@ -56,9 +56,7 @@ def shown_pictures(article: bytes) -> list[Shown]:
 
 
 def _text(element: html.HtmlElement) -> str:
-    for hidden in element.xpath(
-        ".//style | .//script | .//*[contains(translate(@style, ' ', ''), 'display:none')]"
-    ):
+    for hidden in element.xpath(".//style | .//script | .//*[contains(translate(@style, ' ', ''), 'display:none')]"):
         hidden.drop_tree()
     for block in element.iterdescendants("br", "p", "div", "li", "td", "dd"):
         block.tail = " " + (block.tail or "")

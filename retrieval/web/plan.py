@@ -50,7 +50,9 @@ def chapters_of(book: Book) -> list[str]:
 def queue_gathering(user: User, plan: Plan, wit: UploadedFile | None = None) -> Job:
     site_address(plan.language)
     if Job.objects.active().filter(function=GATHER_JOB).exists():
-        raise InputError("Another gathering is under way, and Wikimedia allows one request at a time. Start this one after it.")
+        raise InputError(
+            "Another gathering is under way, and Wikimedia allows one request at a time. Start this one after it."
+        )
     return enqueue(
         GATHER_JOB,
         f"Gather pictures for {plan.book}",

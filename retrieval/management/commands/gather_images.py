@@ -15,7 +15,9 @@ class Command(EnrichCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("book")
         parser.add_argument("--chapter", action="append", default=[], help="a chapter's title; may be repeated")
-        parser.add_argument("--articles", type=int, default=MAX_ARTICLES, help="for each concept (default: %(default)s)")
+        parser.add_argument(
+            "--articles", type=int, default=MAX_ARTICLES, help="for each concept (default: %(default)s)"
+        )
         parser.add_argument("--language", default="", help="default: the book's")
         parser.add_argument("--wit", type=Path, metavar="FILE", help="read a WIT file instead of searching")
         parser.add_argument("--estimate", action="store_true", help="print the expected size and time, and stop")

@@ -1,0 +1,85 @@
+"""Do generated captions find their own picture among 50 that the captioner has not seen?
+
+    python -m benchmarks.captions
+
+ClipCap is trained on the alt texts of five books. The 50 pictures come from a sixth.
+"""
+
+import argparse
+import csv
+import os
+import random
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import Image
+from scipy.stats import binomtest
+
+from retrieval.captions.clipcap import ClipCap
+from retrieval.captions.fitting import fit_first_layer, train_epoch
+from retrieval.captions.hub import HubCaptioner
+from retrieval.captions.sentences import first_sentence
+from retrieval.encoders.arrays import unit
+from retrieval.encoders.networks import ImageTextEncoder, SentenceEncoder
+
+DATA = Path(os.environ.get("ENRICH_TEST_DATA", "../shared"), "data", "openstax")
+ENCODER = "google/siglip2-base-patch16-224"
+PICTURES = 50
+
+
+def trained_clipcap(vectors: torch.Tensor, texts: list[str], epochs: int) -> ClipCap:
+    torch.manual_seed(0)
+    model = ClipCap(ENCODER, "openai-community/gpt2", tune=["mapper"])
+    fit_first_layer(model, vectors)
+    for epoch in range(epochs):
+        loss = train_epoch(model, vectors.__getitem__, texts, epoch, epochs, new_mapper=True)
+        print(f"epoch {epoch + 1}: loss {loss:.2f}", flush=True)
+    return model
+
+
+def retrieval_scores(queries: np.ndarray, targets: np.ndarray) -> str:
+    scores = queries @ targets.T
+    ranks = (scores >= scores.diagonal()[:, None]).sum(axis=1)  # a tie counts against the caption
+    interval = binomtest(int((ranks == 1).sum()), len(ranks)).proportion_ci(method="wilson")
+    return f"{np.mean(ranks == 1):.0%} ({interval.low:.0%} to {interval.high:.0%}) | {np.mean(ranks <= 5):.0%}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--book", default="psychology", help="the folder that is held out")
+    parser.add_argument("--epochs", type=int, default=5)
+    options = parser.parse_args()
+    with (DATA / "bank-described.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    vectors = unit(np.load(DATA / "bank-vectors.npy").astype(np.float32))
+    described = [at for at, row in enumerate(rows) if row["caption"].strip()]
+    held_out = [at for at in described if rows[at]["file"].startswith(options.book + "/")]
+    train, test = sorted(set(described) - set(held_out)), random.Random(0).sample(held_out, PICTURES)
+
+    started = time.process_time()
+    texts = [first_sentence(rows[at]["caption"]) for at in train]
+    clipcap = trained_clipcap(torch.from_numpy(vectors[train]), texts, options.epochs)
+    print(f"Trained on {len(train)} pictures in {time.process_time() - started:.0f} CPU s")
+    hub = HubCaptioner("HuggingFaceTB/SmolVLM-256M-Instruct")
+    writers = {
+        "SmolVLM": lambda: hub.captions([Image.open(DATA / rows[at]["file"]).convert("RGB") for at in test]),
+        "ClipCap": lambda: clipcap.captions(torch.from_numpy(vectors[test])),
+    }
+    # ClipCap reads SigLIP's vectors, so a second judge that never sees them compares with the authors' alt text.
+    siglip, minilm = ImageTextEncoder(ENCODER), SentenceEncoder("sentence-transformers/all-MiniLM-L6-v2")
+    alt_texts = minilm.texts([rows[at]["caption"] for at in test])
+    print("| Captions | Picture, top-1 | top-5 | Alt text, top-1 | top-5 | Distinct | CPU s a caption | Example |")
+    print(f"| Chance | {1 / PICTURES:.0%} | {5 / PICTURES:.0%} | {1 / PICTURES:.0%} | {5 / PICTURES:.0%} | | | |")
+    for name, write in writers.items():
+        started = time.process_time()
+        captions = write()
+        seconds = (time.process_time() - started) / PICTURES
+        by_picture = retrieval_scores(siglip.texts(captions), vectors[test])
+        by_alt_text = retrieval_scores(minilm.texts(captions), alt_texts)
+        print(f"| {name} | {by_picture} | {by_alt_text} | {len(set(captions))} | {seconds:.2f} | {captions[0]} |")
+
+
+if __name__ == "__main__":
+    main()
