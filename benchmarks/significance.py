@@ -69,10 +69,13 @@ def false_alarms(design: Design, count: int) -> list[float]:
 
 def detections(design: Design, count: int) -> float:
     """The share of campaigns that call system 0 better than system 1."""
-    return sum(
-        any(pair.significant and pair.lead == (0, 1) for pair in pairs)
-        for pairs in campaigns(design, count, ADVANTAGE)
-    ) / count
+    return (
+        sum(
+            any(pair.significant and pair.lead == (0, 1) for pair in pairs)
+            for pairs in campaigns(design, count, ADVANTAGE)
+        )
+        / count
+    )
 
 
 def plan(design: Design) -> tuple[Design, float, float]:

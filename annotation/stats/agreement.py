@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotation.stats.pages import ROUNDING, Codes, Floats, Undefined, group_means, renumber
 
-RESAMPLES = 1000
+RESAMPLES, BATCH = 1000, 100
 SEED = 0
 
 
@@ -49,56 +50,51 @@ class RaterAgreement:
 def agreement(counts: Floats, ordinal: bool = False, clusters: Codes | None = None) -> Agreement:
     """Krippendorff's alpha with a 95% bootstrap interval, Fleiss' kappa and plain agreement.
 
-    Units that depend on each other, such as a paragraph's words, share a cluster and are
-    resampled together.
+    Nominal units that depend on each other, such as a paragraph's words, can share a cluster
+    and are then resampled together.
     """
     shared = counts.sum(axis=1) > 1
     if not shared.any():
         raise Undefined("no two raters judged the same thing")
     counts = counts[shared]
-    raters = counts.sum(axis=1, keepdims=True)
-    pairwise = float((counts * (counts - 1) / (raters * (raters - 1))).sum(axis=1).mean())
-    unanimous = float((counts == raters).any(axis=1).mean())
+    raters = counts.sum(axis=1)
+    agreeing = (counts * (counts - 1)).sum(axis=1) / (raters * (raters - 1))
+    pairwise, unanimous = float(agreeing.mean()), float((agreeing == 1).mean())
     if np.count_nonzero(counts.sum(axis=0)) < 2:
         return Agreement(len(counts), pairwise, unanimous, None, None, None)
 
-    chance = float(np.square((counts / raters).mean(axis=0)).sum())
-    cluster = np.arange(len(counts)) if clusters is None else renumber(clusters[shared])
-    size = counts.shape[1]
-    coincidences = np.zeros((cluster.max() + 1, size, size))
-    by_unit = counts[:, :, None] * (counts[:, None, :] - np.eye(size)) / (raters[:, None] - 1)
-    np.add.at(coincidences, cluster, by_unit)
-    return Agreement(
-        units=len(counts),
-        pairwise=pairwise,
-        unanimous=unanimous,
-        alpha=float(_alpha(coincidences.sum(axis=0, keepdims=True), ordinal)[0]),
-        interval=_alpha_interval(coincidences, ordinal) if len(coincidences) > 1 else None,
-        kappa=(pairwise - chance) / (1 - chance),
-    )
+    rows = np.column_stack([counts, raters * (1 - agreeing)])
+    if clusters is not None and not ordinal:
+        cluster = renumber(clusters[shared])
+        rows = np.column_stack([np.bincount(cluster, column) for column in rows.T])
+    # Few answer patterns exist, so drawing how often each occurs costs little at any size.
+    patterns, seen = np.unique(rows, axis=0, return_counts=True)
+    alpha, interval = float(_alphas(seen[None], patterns, ordinal)[0]), None
+    if len(rows) > 1:
+        rng = np.random.default_rng(SEED)
+        draws = (rng.multinomial(len(rows), seen / len(rows), BATCH) for _ in range(RESAMPLES // BATCH))
+        low, high = np.nanquantile([_alphas(draw, patterns, ordinal) for draw in draws], [0.025, 0.975])
+        interval = float(low), float(high)
+    chance = float(np.square((counts / raters[:, None]).mean(axis=0)).sum())
+    return Agreement(len(counts), pairwise, unanimous, alpha, interval, (pairwise - chance) / (1 - chance))
 
 
-def _alpha(coincidences: Floats, ordinal: bool) -> Floats:
-    """Alpha for each of a stack of coincidence matrices; NaN where only one category occurs."""
-    totals = coincidences.sum(axis=2)
-    if ordinal:
-        midranks = totals.cumsum(axis=1) - totals / 2
-        distance = np.square(midranks[:, :, None] - midranks[:, None, :])
+def _alphas(weights: NDArray[np.int64], patterns: Floats, ordinal: bool) -> Floats:
+    """Alpha for each row of weights; NaN where one category is left.
+
+    A pattern holds a unit's counts and then its nominal disagreement.
+    """
+    counts, disagreement = patterns[:, :-1], patterns[:, -1]
+    totals = weights @ counts
+    n = totals.sum(axis=1)
+    if ordinal:  # Krippendorff's ordinal distance is the squared difference of mid-ranks.
+        ranks, raters = totals.cumsum(axis=1) - totals / 2, counts.sum(axis=1)
+        within = (raters * (ranks**2 @ counts.T) - (ranks @ counts.T) ** 2) / (raters - 1)
+        observed = (weights * within).sum(axis=1)
+        expected = n * (totals * ranks**2).sum(axis=1) - (totals * ranks).sum(axis=1) ** 2
     else:
-        distance = 1 - np.eye(totals.shape[1])
-    observed = (coincidences * distance).sum(axis=(1, 2))
-    expected = (totals[:, :, None] * totals[:, None, :] * distance).sum(axis=(1, 2))
-    with np.errstate(invalid="ignore"):
-        return 1 - (totals.sum(axis=1) - 1) * observed / expected
-
-
-def _alpha_interval(coincidences: Floats, ordinal: bool) -> tuple[float, float]:
-    # Few answer patterns exist, so drawing how often each occurs costs the same at any size.
-    patterns, seen = np.unique(coincidences, axis=0, return_counts=True)
-    draws = np.random.default_rng(SEED).multinomial(seen.sum(), seen / seen.sum(), RESAMPLES)
-    alphas = _alpha(np.tensordot(draws, patterns, axes=1), ordinal)
-    low, high = np.nanquantile(alphas, [0.025, 0.975])
-    return float(low), float(high)
+        observed, expected = weights @ disagreement, n**2 - (totals**2).sum(axis=1)
+    return 1 - (n - 1) * observed / np.where(np.count_nonzero(totals, axis=1) > 1, expected, np.nan)
 
 
 def against_the_rest(labels: Labels, scores: Floats) -> dict[int, RaterAgreement]:

@@ -26,9 +26,7 @@ def order_effect(pages: Pages) -> FTest:
         return values - group_means(visit, values)[visit]
 
     def fit(*factors: Codes) -> tuple[float, int]:
-        design = np.column_stack(
-            [within_visit(1.0 * (f == level)) for f in factors for level in np.unique(f)]
-        )
+        design = np.column_stack([within_visit(1.0 * (f == level)) for f in factors for level in np.unique(f)])
         score = within_visit(pages.score)
         coefficients, _, rank, _ = np.linalg.lstsq(design, score, rcond=ROUNDING)
         return float(np.square(score - design @ coefficients).sum()), int(rank)

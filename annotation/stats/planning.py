@@ -47,11 +47,7 @@ def power(design: Design, spread: Spread, difference: float) -> float:
     df = min(design.sections, design.raters) - 1
     if df < 1:
         return 0.0
-    variance = (
-        spread.section**2 / design.sections
-        + spread.taste**2 / design.raters
-        + spread.noise**2 / design.tasks
-    )
+    variance = spread.section**2 / design.sections + spread.taste**2 / design.raters + spread.noise**2 / design.tasks
     critical = special.stdtrit(df, 1 - ALPHA / comb(design.systems, 2) / 2)
     missed = float(special.nctdtr(df, difference / max(sqrt(variance), ROUNDING), critical))
     return 1.0 if isnan(missed) else 1 - missed  # SciPy gives NaN far out in the tail
@@ -63,9 +59,7 @@ def sections_needed(design: Design, spread: Spread, difference: float, wanted: f
     def sized(sections: int) -> Design:
         return Design(**vars(design) | {"sections": sections})
 
-    sections = bisect_left(
-        range(MOST_SECTIONS + 1), wanted, lo=2, key=lambda n: power(sized(n), spread, difference)
-    )
+    sections = bisect_left(range(MOST_SECTIONS + 1), wanted, lo=2, key=lambda n: power(sized(n), spread, difference))
     if sections > MOST_SECTIONS:
         raise Undefined(f"a difference this small needs over {MOST_SECTIONS:,} sections")
     return sized(sections)

@@ -73,9 +73,7 @@ def section_test(pages: Pages, a: int, b: int) -> SectionTest:
     """
     shared = np.intersect1d(pages.section[pages.system == a], pages.section[pages.system == b])
     if len(shared) < 2:
-        raise Undefined(
-            "one section is too few to tell" if len(shared) else "no section has scores for both"
-        )
+        raise Undefined("one section is too few to tell" if len(shared) else "no section has scores for both")
     pages = pages[np.isin(pages.section, shared) & ((pages.system == a) | (pages.system == b))]
     section, rater, visit = renumber(pages.section), renumber(pages.rater), pages.visits()
     cell = 2 * section + (pages.system == b)

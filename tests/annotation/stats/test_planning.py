@@ -24,9 +24,7 @@ def pilot(design, spread):
 def test_power_and_size_match_statsmodels():
     design, spread = Design(20, 4, systems=4), Spread(section=0.3, noise=0.8)
     reference = {"effect_size": 0.25 / 0.5, "alpha": 0.05 / 6}
-    assert power(design, spread, 0.25) == pytest.approx(
-        TTestPower().power(nobs=20, **reference), abs=1e-4
-    )
+    assert power(design, spread, 0.25) == pytest.approx(TTestPower().power(nobs=20, **reference), abs=1e-4)
     assert sections_needed(design, spread, 0.25, 0.8) == replace(
         design, sections=np.ceil(TTestPower().solve_power(power=0.8, **reference))
     )
@@ -52,9 +50,7 @@ def test_a_vanishing_difference_is_refused():
     ],
 )
 def test_a_pilot_recovers_the_spread_that_made_it(design, spread):
-    assert vars(pilot_spread(pilot(design, spread), [(0, 1)])) == pytest.approx(
-        vars(spread), abs=0.02
-    )
+    assert vars(pilot_spread(pilot(design, spread), [(0, 1)])) == pytest.approx(vars(spread), abs=0.02)
 
 
 def test_a_pilot_of_one_section_shows_no_spread():

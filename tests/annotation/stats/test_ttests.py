@@ -29,17 +29,13 @@ def test_welch_matches_scipy_and_effect_size_matches_statsmodels(seed):
     rng = np.random.default_rng(seed)
     a, b = rng.normal(2, 1, 7), rng.normal(1.5, 0.3, 19)
     ours, theirs = welch(a, b), stats.ttest_ind(a, b, equal_var=False)
-    assert (ours.t, ours.df, ours.p_two_sided) == pytest.approx(
-        (theirs.statistic, theirs.df, theirs.pvalue)
-    )
+    assert (ours.t, ours.df, ours.p_two_sided) == pytest.approx((theirs.statistic, theirs.df, theirs.pvalue))
     assert ours.interval() == pytest.approx(theirs.confidence_interval())
     greater = stats.ttest_ind(a, b, equal_var=False, alternative="greater")
     assert ours.p_one_sided == pytest.approx(greater.pvalue)
     hedges_g, _ = effectsize_smd(a.mean(), a.std(ddof=1), 7, b.mean(), b.std(ddof=1), 19)
     assert cohens_d(a, b) * (1 - 3 / (4 * 26 - 9)) == pytest.approx(hedges_g)
-    assert mean_test(a).interval(0.9) == pytest.approx(
-        stats.ttest_1samp(a, 0).confidence_interval(0.9)
-    )
+    assert mean_test(a).interval(0.9) == pytest.approx(stats.ttest_1samp(a, 0).confidence_interval(0.9))
 
 
 @seeds
@@ -48,9 +44,7 @@ def test_section_test_matches_scipys_paired_test(seed):
     pages = pages[(pages.section != 2) | (pages.system != 1)]
     means = pd.DataFrame(vars(pages)).pivot_table("score", "section", "system")[[0, 1]].dropna()
     ours, theirs = section_test(pages, 0, 1), stats.ttest_rel(means[0], means[1])
-    assert (ours.t, ours.df, ours.p_two_sided) == pytest.approx(
-        (theirs.statistic, theirs.df, theirs.pvalue)
-    )
+    assert (ours.t, ours.df, ours.p_two_sided) == pytest.approx((theirs.statistic, theirs.df, theirs.pvalue))
     assert (ours.sections, ours.clustered_by_rater) == (7, False)
 
 

@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotation.results.importing import import_ratings
+from enrich_site.commands import EnrichCommand
+
+
+class Command(EnrichCommand):
+    help = "Import ratings in the format that the paper released, as a closed campaign."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", type=Path, help="A folder or zip of .jsonl files, or one such file.")
+        parser.add_argument("--campaign", required=True, help="A new name, or an earlier import's to add to it.")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        result = import_ratings(options["path"], options["campaign"], progress=self.progress)
+        self.progress.clear()
+        self.stdout.write(str(result))

@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotation.campaigns.queries import get_campaign
+from annotation.models.campaigns import Campaign
+from annotation.results.forms import PlanForm
+from annotation.results.planner import make_plan
+from enrich_site.commands import EnrichCommand
+
+
+class Command(EnrichCommand):
+    help = "Print how many sections and raters detect a difference between systems, and what that costs."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        for name, field, description in PlanForm.described_fields():
+            default = f" Default: {field.initial}." if field.initial else ""
+            parser.add_argument(f"--{name.replace('_', '-')}", help=(description + default).replace("%", "%%"))
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        pilot = options["pilot"] and get_campaign(options["pilot"]).slug
+        plan = make_plan(PlanForm(options | {"pilot": pilot}), Campaign.objects.all())
+        designs = [("needed", option) for option in plan["options"]]
+        designs += [("chosen", plan["chosen"])] if plan["chosen"] else []
+        self.note("Spread: " + ", ".join(f"{name} {value:.3f}" for name, value in plan["spread"].items()))
+        self.write_csv(["design", *designs[0][1]], ([kind, *design.values()] for kind, design in designs))

@@ -1,0 +1,125 @@
+from dataclasses import asdict
+
+from django.http.response import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
+from rest_framework import serializers
+from rest_framework.decorators import api_view, parser_classes, permission_classes
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.campaigns.queries import campaigns_of
+from annotation.results.forms import PlanForm
+from annotation.results.importing import start_import
+from annotation.results.selection import ARCHIVE, FILTERS, FOCUS
+from annotation.results.views import file_response, open_study
+from enrich_site.access import IsResearcher, user_of
+from enrich_site.jobs.api import JobSerializer, accepted
+
+SELECTION = [OpenApiParameter(name, str, many=True, description=option.help) for name, option in FILTERS.items()]
+PICTURES = [OpenApiParameter(name, str, description=option.help) for name, option in FOCUS.items()]
+PLANNING = [
+    OpenApiParameter(
+        name, str if isinstance(field.initial, str) else float, description=description, default=field.initial
+    )
+    for name, field, description in PlanForm.described_fields()
+]
+
+
+def _rows() -> serializers.ListField:
+    return serializers.ListField(child=serializers.DictField())
+
+
+def _names() -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField())
+
+
+class RatingsUploadSerializer(serializers.Serializer[None]):
+    file = serializers.FileField(help_text="A zip of the paper's .jsonl files, or one such file.")
+    campaign = serializers.CharField(help_text="A new name, or an earlier import's to add to it.")
+
+
+@extend_schema(request=RatingsUploadSerializer, responses={202: JobSerializer}, tags=["results"])
+@api_view(["POST"])
+@parser_classes([MultiPartParser])
+@permission_classes([IsResearcher])
+def import_ratings(request: Request) -> Response:
+    """Import ratings in the format that the paper released."""
+    upload = RatingsUploadSerializer(data=request.data)
+    upload.is_valid(raise_exception=True)
+    return accepted(start_import(upload.validated_data["file"], upload.validated_data["campaign"], user_of(request)))
+
+
+SUMMARY = {
+    "signature": serializers.CharField(),
+    "interim": serializers.BooleanField(),
+    "size": serializers.DictField(child=serializers.IntegerField()),
+    "headline": serializers.CharField(allow_null=True),
+    "primary": serializers.DictField(allow_null=True),
+    "findings": _rows(),
+    "filters": serializers.DictField(child=_names(), help_text="The values that each filter takes."),
+    "tables": _names(),
+    "files": _names(),
+}
+
+
+@extend_schema(parameters=SELECTION, responses=inline_serializer("Results", SUMMARY), tags=["results"])
+@api_view(["GET"])
+def summary(request: Request, slug: str) -> Response:
+    """The verdicts, and the names of the tables and files that these results have."""
+    from annotation.results import files, verdicts
+
+    study = open_study(request, slug)
+    compares = "comparison" in files.table_names(study)
+    return Response(
+        {
+            "signature": study.signature,
+            "interim": study.interim,
+            "size": study.size,
+            "headline": verdicts.headline(study) if compares else None,
+            "primary": verdicts.primary_result(study),
+            "findings": [asdict(finding) for finding in verdicts.findings(study)] if compares else [],
+            "filters": {name: list(options) for name, options in study.options.items()},
+            "tables": files.table_names(study),
+            "files": [*files.file_names(study), ARCHIVE],
+        }
+    )
+
+
+TABLE = {**{name: serializers.CharField() for name in ("title", "note", "signature")}, "rows": _rows()}
+
+
+@extend_schema(parameters=SELECTION + PICTURES, responses=inline_serializer("ResultsTable", TABLE), tags=["results"])
+@api_view(["GET"])
+def table(request: Request, slug: str, name: str) -> Response:
+    """One table, such as `comparison`, `agreement` or `pictures`. A statistic that is undefined is null."""
+    from annotation.results.files import get_table
+
+    study = open_study(request, slug)
+    found = get_table(study, name)
+    return Response({"title": found.title, "note": found.note, "signature": study.signature, "rows": found.records()})
+
+
+@extend_schema(parameters=SELECTION + PICTURES, responses={(200, "*/*"): OpenApiTypes.BINARY}, tags=["results"])
+@api_view(["GET"])
+def file(request: Request, slug: str, name: str) -> HttpResponseBase:
+    """A table as CSV or LaTeX, a plot as SVG or PDF, `methods.txt` or `replication.zip`."""
+    return file_response(open_study(request, slug), name)
+
+
+PLAN = {
+    "spread": serializers.DictField(child=serializers.FloatField()),
+    "question": serializers.CharField(allow_null=True),
+    "chosen": serializers.DictField(allow_null=True),
+    "options": _rows(),
+}
+
+
+@extend_schema(parameters=PLANNING, responses=inline_serializer("StudyPlan", PLAN), tags=["results"])
+@api_view(["GET"])
+def plan(request: Request) -> Response:
+    """How many sections and raters detect a difference, and what that costs."""
+    from annotation.results.planner import make_plan
+
+    return Response(make_plan(PlanForm(request.query_params.dict()), campaigns_of(user_of(request))))

@@ -1,0 +1,63 @@
+from typing import Any
+
+from django import forms
+
+from annotation.results.importing import MAX_CAMPAIGN_NAME
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        label="Ratings",
+        help_text="A zip of .jsonl files, or one such file.",
+        widget=forms.FileInput({"accept": ".zip,.jsonl"}),
+    )
+    campaign = forms.CharField(
+        label="Campaign name", max_length=MAX_CAMPAIGN_NAME, help_text="Use an earlier import's name to add to it."
+    )
+
+
+def _spread(label: str, help_text: str, initial: float) -> forms.FloatField:
+    return forms.FloatField(label=label, help_text=help_text, initial=initial, min_value=0, max_value=1000)
+
+
+class PlanForm(forms.Form):
+    """The planner's inputs, for the page, the API and the command. What is left empty keeps its initial value."""
+
+    difference = forms.FloatField(
+        label="Difference to detect",
+        help_text="In points of the scale. Relevance runs from 1 to 3; the paper's Gold led Local by 0.3.",
+        initial=0.3,
+        min_value=1e-6,
+        max_value=1000,
+    )
+    power = forms.IntegerField(label="Chance of detecting it (%)", initial=80, min_value=50, max_value=99)
+    pilot = forms.CharField(label="Pilot", help_text="A campaign whose ratings give the spread.", initial="")
+    question = forms.CharField(label="Pilot's question", initial="")
+    # The spread of local relevance in the ratings of Singh, Zouhar and Sachan (2023).
+    section_spread = _spread("Spread between sections", "Standard deviation of the true gap between two systems.", 0.3)
+    rater_spread = _spread("Spread between raters", "Standard deviation of the gap on one section.", 0.5)
+    taste_spread = _spread("Spread of raters' tastes", "The part that a rater carries from section to section.", 0)
+    systems = forms.IntegerField(initial=4, min_value=0, max_value=50)
+    sections = forms.IntegerField(label="Sections you have in mind", initial=0, min_value=0, max_value=100_000)
+    raters_per_item = forms.IntegerField(label="Raters per section", initial=4, min_value=1, max_value=1000)
+    items_per_rater = forms.IntegerField(
+        label="Sections per rater", help_text="0 means as many as they like.", initial=1, min_value=0, max_value=100_000
+    )
+    reward = forms.FloatField(label="Pay per rater", initial=0, min_value=0, max_value=1e6)
+    currency = forms.CharField(initial="GBP", max_length=3)
+    fee = forms.FloatField(
+        label="Platform fee (%)", help_text="On top of the pay.", initial=0, min_value=0, max_value=500
+    )
+
+    def __init__(self, given: dict[str, Any]) -> None:
+        values = {
+            name: f.initial if given.get(name) in (None, "") else given[name] for name, f in self.base_fields.items()
+        }
+        # The prefix keeps these apart from the fields of a campaign's form.
+        super().__init__({f"plan-{name}": value for name, value in values.items()}, prefix="plan", label_suffix="")
+        for field in self.fields.values():
+            field.required = False
+
+    @classmethod
+    def described_fields(cls) -> list[tuple[str, forms.Field, str]]:
+        return [(name, f, f"{f.label or name.title()}. {f.help_text}".strip()) for name, f in cls.base_fields.items()]

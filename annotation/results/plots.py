@@ -1,0 +1,123 @@
+"""Plots of the result tables, a panel for each question."""
+
+import textwrap
+from collections.abc import Callable
+from math import ceil
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from annotation.rating.questions import Question
+from annotation.results.figures import AUTOMATIC, GOLD
+from annotation.results.study import Study
+from annotation.results.tables import Table
+from annotation.results.verdicts import scale_of
+from annotation.results.wording import question_label, system_label
+from enrich_site.plots import MARKERS, PALETTE, new_figure
+
+Rows = list[dict[str, Any]]
+PANELS_ACROSS = 3
+GREY = "#8a8a8a"
+
+
+def _differences(axes: Axes, question: Question, rows: Rows) -> None:
+    for at, row in enumerate(rows):
+        if row["section_difference"] is not None:
+            colour, fill = (PALETTE[0], PALETTE[0]) if row["significant"] == "yes" else (GREY, "white")
+            axes.plot([row["section_ci_low"], row["section_ci_high"]], [at, at], color=colour)
+            axes.plot(row["section_difference"], at, "o", color=colour, markerfacecolor=fill)
+    axes.axvline(0, color="black", linewidth=0.6)
+    _label_rows(axes, [f"{_short(row['better'])} – {_short(row['worse'])}" for row in rows])
+    axes.set_xlabel("Difference in score")
+
+
+def _position(axes: Axes, question: Question, rows: Rows) -> None:
+    position, mean, low, high = (np.array([row[k] for row in rows], float) for k in ("position", "mean", "low", "high"))
+    axes.fill_between(position, low, high, alpha=0.2, linewidth=0)
+    axes.plot(position, mean, marker=MARKERS[0], clip_on=False)
+    axes.set(xticks=position, xlabel="Position", ylabel="Mean score", ylim=_limits(question))
+
+
+def _distribution(axes: Axes, question: Question, rows: Rows) -> None:
+    systems = list(dict.fromkeys(row["system"] for row in rows))
+    shares = {
+        choice.value: [r["share"] * 100 for r in rows if r["answer"] == choice.value] for choice in question.choices
+    }
+    left, places = np.zeros(len(systems)), np.arange(len(systems))
+    # Lightness carries the order of the answers, so it survives colour blindness and grey print.
+    best_first = sorted(question.choices, key=lambda choice: (choice.score is None, -(choice.score or 0)))
+    scored = sum(choice.score is not None for choice in best_first)
+    for rank, choice in enumerate(best_first):
+        if choice.score is not None:
+            style = {"color": colormaps["cividis"](0.1 + 0.85 * rank / max(scored - 1, 1))}
+        elif scored:
+            style = {"color": "white", "hatch": "////", "hatchcolor": GREY}
+        else:
+            style = {"color": PALETTE[rank % len(PALETTE)]}
+        axes.barh(places, shares[choice.value], left=left, label=choice.value[:20], edgecolor="white", **style)
+        left = left + shares[choice.value]
+    _label_rows(axes, [_short(system) for system in systems])
+    axes.set_xlim(0, max(100, left.max()))
+    axes.xaxis.set_major_formatter("{x:.0f}%")
+    if len(best_first) <= 12:
+        axes.legend(loc="upper center", bbox_to_anchor=(0.45, -0.14), ncols=2, fontsize=8, columnspacing=1)
+
+
+def _types(axes: Axes, question: Question, rows: Rows) -> None:
+    types = list(dict.fromkeys(row["image_type"] for row in rows))
+    for at, (source, name) in enumerate([(AUTOMATIC, "Automatic"), (GOLD, "Gold")]):
+        own = [row for row in rows if row["source"] == source]
+        places = [types.index(row["image_type"]) + 0.15 - 0.3 * at for row in own]
+        mean, low, high = (np.array([row[key] for row in own], float) for key in ("mean", "low", "high"))
+        if own:
+            axes.hlines(places, low, high, color=PALETTE[at])
+            axes.plot(mean, places, MARKERS[at], color=PALETTE[at], markersize=5, label=name, clip_on=False)
+    _label_rows(axes, types)
+    axes.set(xlim=_limits(question), xlabel="Mean score")
+    if not axes.figure.legends:
+        axes.figure.legend(loc="outside upper center", ncols=2, reverse=True)
+
+
+PANELS: dict[str, tuple[Callable[[Axes, Question, Rows], None], float]] = {
+    "sections": (_differences, 2.5),
+    "position": (_position, 2.3),
+    "distribution": (_distribution, 2.7),
+    "types": (_types, 2.9),
+}
+
+
+def draw(study: Study, name: str, table: Table) -> Figure:
+    panel, height = PANELS[name]
+    panels = [(q, rows) for q in study.questions if (rows := [r for r in table.rows if r["question"] == q.key])]
+    panels.sort(key=lambda entry: not entry[0].scored)
+    if name == "sections":
+        height = max(height, 1 + 0.22 * max((len(rows) for _, rows in panels), default=0))
+    across = min(max(len(panels), 1), PANELS_ACROSS)
+    down = max(ceil(len(panels) / across), 1)
+    figure = new_figure(max(3.5 * across, 5), height * down + 0.4)
+    for at, (question, rows) in enumerate(panels, 1):
+        axes = figure.add_subplot(down, across, at)
+        axes.set_title(question_label(question.key), fontsize=11)
+        panel(axes, question, rows)
+    if not panels:
+        figure.text(0.5, 0.5, "There are no answers to draw.", ha="center")
+    figure.supxlabel(textwrap.fill(study.signature, 50 * across + 40), fontsize=6, color="#555555")
+    return figure
+
+
+def _label_rows(axes: Axes, labels: list[str]) -> None:
+    axes.set_yticks(range(len(labels)), labels, fontsize=9)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+
+
+def _limits(question: Question) -> tuple[float, float]:
+    low, high = scale_of(question)
+    return low, high if high > low else low + 1
+
+
+def _short(system: str) -> str:
+    label = system_label(system)
+    return label if len(label) <= 18 else f"{label[:9]}…{label[-8:]}"

@@ -1,0 +1,213 @@
+"""The results pages. They import the statistics late, so that a process that only serves raters stays small."""
+
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.core.paginator import Paginator
+from django.db.models import Count, Q, Sum
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+from rest_framework.request import Request
+
+from annotation.campaigns.queries import campaign_or_404, campaigns_of
+from annotation.models.campaigns import Campaign
+from annotation.results.forms import ImportForm, PlanForm
+from annotation.results.importing import start_import
+from annotation.results.selection import ARCHIVE, FILTERS, FOCUS
+from annotation.results.wording import question_label, system_label
+from enrich_site.access import researcher_only, user_of
+from enrich_site.downloads import attachment
+from enrich_site.errors import InputError
+from retrieval.models.images import Image
+
+if TYPE_CHECKING:
+    from annotation.results.study import Study
+
+CONTENT_TYPES = {"csv": "text/csv", "tex": "application/x-tex", "txt": "text/plain"}
+PARTS = {
+    "figures": ("position", "order", "distribution", "types"),
+    "agreement": ("agreement", "raters"),
+    "methods": (),
+}
+ROWS_SHOWN = 300
+PICTURES_PER_PAGE = 24
+
+
+def open_study(request: HttpRequest | Request, slug: str) -> "Study":
+    from annotation.results.study import Study
+
+    return Study(campaign_or_404(request, slug), dict(request.GET.lists()), campaigns_of(user_of(request)))
+
+
+@require_safe
+def campaign_list(request: HttpRequest) -> HttpResponse:
+    counted = Q(participants__excluded=False, participants__pages_done__gt=0)
+    campaigns = campaigns_of(user_of(request)).exclude(state=Campaign.State.DRAFT)
+    campaigns = campaigns.annotate(
+        raters=Count("participants", filter=counted),
+        page_count=Sum("participants__pages_done", filter=counted, default=0),
+    )
+    return render(
+        request, "annotation/results/list.html", {"page": Paginator(campaigns, 50).get_page(request.GET.get("page"))}
+    )
+
+
+@researcher_only
+def import_page(request: HttpRequest) -> HttpResponse:
+    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    if form.is_valid():
+        try:
+            return redirect(start_import(form.cleaned_data["file"], form.cleaned_data["campaign"], user_of(request)))
+        except InputError as error:
+            form.add_error("campaign", str(error))
+    return render(request, "annotation/results/import.html", {"form": form})
+
+
+@require_safe
+def results_page(request: HttpRequest, slug: str) -> HttpResponse:
+    from annotation.results import verdicts
+    from annotation.results.comparison import budgets_differ
+
+    study = open_study(request, slug)
+    context = _context(study)
+    context["filters"] = [
+        (
+            name,
+            FILTERS[name].title,
+            [(value, label, value in study.filters.get(name, ())) for value, label in options.items()],
+        )
+        for name, options in study.options.items()
+        if len(options) > 1 or (name == "pool" and options)
+    ]
+    if study.campaign.kind == Campaign.Kind.RATING and study.size["answers"]:
+        names = ["ordering", "comparison", "sections", *(["budgets"] if budgets_differ(study) else [])]
+        context |= {
+            "tables": {name: _shown(study, name) for name in names},
+            "headline": verdicts.headline(study),
+            "primary": verdicts.primary_result(study),
+            "findings": verdicts.findings(study),
+        }
+    return render(request, "annotation/results/campaign.html", context)
+
+
+@require_safe
+def results_part(request: HttpRequest, slug: str, part: str) -> HttpResponse:
+    """The slower parts of the page, which follow through htmx."""
+    from annotation.results import files
+    from annotation.results.figures import order_verdict
+
+    study = open_study(request, slug)
+    if part not in PARTS:
+        raise Http404
+    context = _context(study) | {"tables": {name: _shown(study, name) for name in PARTS[part]}}
+    if part == "figures":
+        context["order_verdict"] = order_verdict(files.get_table(study, "order"))
+    if part == "methods":
+        context["methods"] = files.methods(study)
+    return render(request, f"annotation/results/_{part}.html", context)
+
+
+@require_safe
+def pictures_page(request: HttpRequest, slug: str) -> HttpResponse:
+    from annotation.results.files import get_table
+    from annotation.results.pictures import asked_question, focus_options
+
+    study = open_study(request, slug)
+    table, asked = get_table(study, "pictures"), asked_question(study)
+    scored = [row for row in table.rows if row["n"]]
+    half = (len(scored) + 1) // 2
+    ends = {
+        "Best rated": scored[:half],
+        "Worst rated": scored[half:][::-1],
+        "Without a score": table.rows[len(scored) :],
+    }
+    page = Paginator(max(ends.values(), key=len), PICTURES_PER_PAGE // 2).get_page(request.GET.get("page"))
+    ends = {title: rows[max(page.start_index() - 1, 0) : page.end_index()] for title, rows in ends.items()}
+    images = Image.objects.in_bulk([row["sha256"] for rows in ends.values() for row in rows if row["sha256"]])
+    labels = {"question": question_label, "system": system_label}
+    selected = study.focus | {"question": asked.key if asked else ""}
+    options = {name: {v: labels.get(name, str)(v) for v in values} for name, values in focus_options(study).items()}
+    options["image_type"] = study.options["image_type"]
+    if len(types := study.filters.get("image_type", [])) > 1:
+        del options["image_type"]  # Several types do not fit a menu, so they stay as they are.
+    selected["image_type"] = "".join(types)
+    context = _context(study) | {
+        "table": table,
+        "page": page,
+        "ends": {
+            title: [row | {"image": images.get(row["sha256"]), "system": system_label(row["system"])} for row in rows]
+            for title, rows in ends.items()
+            if rows
+        }.items(),
+        "menus": [
+            (name, (FOCUS | FILTERS)[name].title, o.items(), selected.get(name)) for name, o in options.items() if o
+        ],
+        "kept": [(name, value) for name, values in study.filters.items() for value in values if name not in options],
+    }
+    return render(request, "annotation/results/pictures.html", context)
+
+
+@require_safe
+def download(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
+    return file_response(open_study(request, slug), name)
+
+
+def file_response(study: "Study", name: str) -> HttpResponseBase:
+    from annotation.results.archive import archive_chunks
+    from annotation.results.files import get_file
+
+    stem, _, kind = f"{study.campaign.slug}-{name}".rpartition(".")
+    if name == ARCHIVE:
+        return attachment(f"{stem}.{kind}", archive_chunks(study), "application/zip")
+    content = get_file(study, name)
+    if kind in CONTENT_TYPES:
+        return attachment(f"{stem}.{kind}", content, f"{CONTENT_TYPES[kind]}; charset=utf-8")
+
+    from enrich_site.plots import plot_response
+
+    return plot_response(content, stem, kind)
+
+
+@require_safe
+def plan_page(request: HttpRequest) -> HttpResponse:
+    return render(request, "annotation/results/plan.html", _plan_context(request, request.GET) | {"standalone": True})
+
+
+def plan_panel(request: HttpRequest) -> HttpResponse:
+    """The planner inside a campaign's form, which posts all of its fields here."""
+    return render(request, "annotation/results/_plan.html", _plan_context(request, request.POST or request.GET))
+
+
+def _plan_context(request: HttpRequest, data: QueryDict) -> dict[str, Any]:
+    from annotation.rating.questions import parse_questions
+    from annotation.results.planner import make_plan, pilots
+
+    visible = campaigns_of(user_of(request))
+    given = {name: data.get(f"plan-{name}", data.get(name)) for name in PlanForm.base_fields}
+    campaigns = {campaign.slug: campaign for campaign in pilots(visible)}
+    pilot = campaigns.get(given["pilot"] or "")
+    keys = [question.key for question in parse_questions(pilot.questions) if question.scored] if pilot else []
+    form = PlanForm(given | {"question": given["question"] if given["question"] in keys else ""})
+    form.fields["pilot"].widget = forms.Select(choices=[("", "None: assume a spread"), *campaigns.items()])
+    form.fields["question"].widget = forms.Select(choices=[(key, question_label(key)) for key in keys])
+    try:
+        return {"form": form, "pilot": pilot, "plan": make_plan(form, visible)}
+    except InputError as error:
+        return {"form": form, "pilot": pilot, "problem": str(error)}
+
+
+def _context(study: "Study") -> dict[str, Any]:
+    return {"study": study, "campaign": study.campaign, "query": f"?{study.query}" if study.query else ""}
+
+
+def _shown(study: "Study", name: str) -> dict[str, Any]:
+    """A table as its template wants it."""
+    from annotation.results.files import get_table
+
+    table, pictures = get_table(study, name), reverse("results:pictures", args=[study.campaign.slug])
+    body = table.html_body(ROWS_SHOWN, lambda focus: f"{pictures}?{urlencode(study.filters | focus, doseq=True)}")
+    return {"name": name, "table": table, "body": body, "cut": len(table.rows) > ROWS_SHOWN}
