@@ -61,6 +61,7 @@ class Rater:
             screen = self.page.context.new_cdp_session(self.page)
             for kind, points in (("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])):
                 screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+                self.page.wait_for_timeout(100)  # At the speed of a finger: after a flick, Chromium drops the next tap.
         else:
             self.page.mouse.move(**start)
             self.page.mouse.down()

@@ -49,7 +49,8 @@ export class Highlighter {
   }
 
   commit(before) {
-    if (this.history.at(-1) !== before && before.some((flag, n) => flag !== this.marked[n])) this.history.push(before);
+    const differs = before.some((flag, n) => flag !== this.marked[n]);
+    if (differs && this.history.at(-1) !== before) this.history.push(before);
     this.publish();
   }
 
@@ -76,6 +77,7 @@ export class Highlighter {
     if (n < 0 || event.button || again) return; // Out of habit people double-click a word to select it.
     this.lastPress = { n, time: event.timeStamp };
     this.box.setPointerCapture(event.pointerId);
+    this.box.classList.add("pointed");
     if (event.shiftKey) this.begin(this.cursor, true);
     else this.begin(n, !this.marked[n]);
     this.reach(n);
@@ -103,6 +105,7 @@ export class Highlighter {
 
   key(event) {
     if (!this.words.length || event.altKey) return;
+    this.box.classList.remove("pointed");
     const key = event.key.toLowerCase();
     const target = this.destination(key);
     if (target !== undefined) {

@@ -10,8 +10,8 @@ export const required = (form) => [...form.querySelectorAll("[data-required]")].
 
 export function goTo(question) {
   (question.querySelector("input:checked") ?? question.querySelector("input, textarea")).focus({ preventScroll: true });
-  // The picture comes into view with its question, where both fit.
-  question.closest("[data-exhibit]")?.scrollIntoView({ block: "nearest" });
+  // The rest of its pass comes into view too, where that fits.
+  question.closest("[data-second-pass], [data-exhibit]")?.scrollIntoView({ block: "nearest" });
   question.scrollIntoView({ block: "nearest" });
 }
 

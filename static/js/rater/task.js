@@ -53,7 +53,7 @@ class Sheet {
   }
 
   choose(value) {
-    if (this.form.elements.spans?.value) this.highlighter.set(0, this.highlighter.words.length - 1, false);
+    if (this.form.elements.spans?.value) return this.complain("Some words are marked. Remove them first, or continue.");
     this.main.value = value;
     this.changed();
     this.timer = setTimeout(() => this.form.requestSubmit(), SECOND_THOUGHTS);
@@ -85,7 +85,6 @@ class Sheet {
     }
     const second = all.filter((question) => question.closest("[data-second-pass]"));
     const asked = firstDone ? all.filter((question) => !first.includes(question)) : first;
-    // The second pass comes before the questions at the foot of the page.
     this.open = asked.find((question) => !isAnswered(question));
 
     for (const button of this.buttons) button.ariaPressed = button.value === this.main.value;
@@ -121,6 +120,10 @@ document.addEventListener("htmx:afterSettle", () => {
   sheet = new Sheet(form);
   sheet.saver.show("saved");
 });
+
+// A picture that was cut off by the network comes back with it.
+const reload = (image) => image.isConnected && image.setAttribute("src", image.getAttribute("src"));
+document.addEventListener("error", ({ target }) => target.matches("img") && setTimeout(reload, 5000, target), true);
 
 document.addEventListener("click", ({ target }) => {
   const enlarged = document.getElementById("enlarged");
