@@ -4,7 +4,7 @@ from django.db.models import Count, Prefetch, QuerySet
 from django.shortcuts import get_object_or_404
 
 from enrich_site.errors import InputError
-from retrieval.models.books import Book, Figure, Section
+from retrieval.models.books import Book, Figure, Paragraph, Section, Subsection
 
 
 def current_books() -> QuerySet[Book]:
@@ -38,7 +38,20 @@ def counted_sections(book: Book) -> QuerySet[Section]:
     )
 
 
-def sections_with_text(book: Book) -> QuerySet[Section]:
+def sections_of_any_revision(slug: str) -> QuerySet[Section]:
+    return Section.objects.filter(book__slug=slug, book__revision__isnull=False)
+
+
+def with_text(sections: QuerySet[Section]) -> QuerySet[Section]:
     """Sections with their subsections, paragraphs and figures, in four queries."""
     figures = Prefetch("subsections__figures", Figure.objects.select_related("entry__image"))
-    return book.sections.prefetch_related("subsections__paragraphs", figures)
+    return sections.prefetch_related("subsections__paragraphs", figures)
+
+
+def sections_with_text(book: Book) -> QuerySet[Section]:
+    return with_text(book.sections.all())
+
+
+def in_reading_order(subsection: Subsection) -> list[Paragraph | Figure]:
+    parts: list[Paragraph | Figure] = [*subsection.figures.all(), *subsection.paragraphs.all()]
+    return sorted(parts, key=lambda part: part.place if isinstance(part, Figure) else part.position)

@@ -27,6 +27,7 @@ _FILLER = (
 )
 _POINTERS = rf"{_FILLER}{{0,30}}+{INLINE}(?:{_FILLER}|{INLINE}){{0,60}}+"
 _BRACKETS = re.compile(rf"(?i){_SPACE}?[(\[]{_POINTERS}[)\]]|;{_POINTERS}(?=\))|(?<=\(){INLINE};{_SPACE}?")
+_DOUBLED_STOP = re.compile(rf"([.,])({BRACKETED}+)\1")
 _LINK = re.compile(r"</?a(?: [^>]*)?>")
 _INLINE_IN_CONTEXT = re.compile(rf"(?:\b([Tt]he|[Tt]his) )?{INLINE}")
 
@@ -50,7 +51,8 @@ def stand_in(html: str) -> tuple[str, list[str]]:
     if not (keys := _MARKED.findall(html)):
         return html, []
     html = _MARKED.sub(INLINE, html)
-    return _BRACKETS.sub(lambda match: BRACKETED * match[0].count(INLINE), html), keys
+    html = _BRACKETS.sub(lambda match: BRACKETED * match[0].count(INLINE), html)
+    return _DOUBLED_STOP.sub(r"\1\2", html), keys
 
 
 def reword(text: str) -> str:

@@ -12,13 +12,12 @@ from django.db.models import Max, Model
 from django.utils import timezone
 from django.utils.text import slugify
 
-from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from retrieval.bank.files import write_file
 from retrieval.bank.store import Picture, store_pictures
 from retrieval.books import outline
 from retrieval.books.removal import discard_revision, forget_original
-from retrieval.books.structure import Block, Levels, Manuscript
+from retrieval.books.structure import Block, Levels, Manuscript, check_slug
 from retrieval.books.terms import find_concepts
 from retrieval.books.text import one_line
 from retrieval.models.books import Book, Citation, Figure, Flow, Paragraph, Section, Subsection
@@ -26,8 +25,6 @@ from retrieval.models.images import Collection
 
 ROWS_PER_WRITE = 500
 ABANDONED_AFTER = timedelta(hours=6)
-# Addresses such as /books/import/ would hide a book of that name.
-RESERVED_SLUGS = {"import", "wikipedia"}
 
 Row = TypeVar("Row", bound=Model)
 
@@ -39,11 +36,11 @@ class Stored:
 
 
 def slug_for(manuscript: Manuscript, wanted: str = "") -> str:
-    if wanted and (slugify(wanted) != wanted or len(wanted) > 80 or wanted in RESERVED_SLUGS):
-        raise InputError(f"“{wanted}” cannot be a slug. Use up to 80 small letters, digits and hyphens.")
+    if wanted:
+        return check_slug(wanted)
     named = manuscript.slug or manuscript.title
-    slug = wanted or slugify(named)[:70].strip("-")
-    if not wanted and (not slug or slug in RESERVED_SLUGS or any(c.isalpha() and not slugify(c) for c in named)):
+    slug = slugify(named)[:70].strip("-")
+    if slug in ("", "import") or any(letter.isalpha() and not slugify(letter) for letter in named):
         # Titles in other scripts would all come out alike.
         slug = f"{slug or 'book'}-{hashlib.sha256(named.encode()).hexdigest()[:6]}"
     return slug
@@ -66,13 +63,14 @@ def store_book(
     try:
         entries, skipped = _store_figures(manuscript, book.collection, progress)
         flow = [block.as_json() for block in manuscript.blocks]
-        described = [book.title, book.subject, book.authors, book.licence, book.language, book.format]
+        described = [book.title, book.authors, book.licence, book.language, book.format]
         book.digest = hashlib.sha256(json.dumps([described, levels, flow]).encode()).hexdigest()
         book.original = _store_original(manuscript)
         previous = Book.objects.filter(slug=slug, current=True).first()
+        book.subject = book.subject or (previous.subject if previous else "")
         if previous and previous.digest == book.digest:
             # The author's styles or comments may have changed, and export returns the newest file.
-            Book.objects.filter(pk=previous.pk).update(original=book.original)
+            Book.objects.filter(pk=previous.pk).update(original=book.original, subject=book.subject)
             book.delete()
             forget_original(previous.original)
             return Stored(Book.objects.get(pk=previous.pk), changed=False)

@@ -1,5 +1,6 @@
 """The plain book that every reader returns: blocks in reading order, under headings."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
@@ -51,6 +52,19 @@ class Levels(NamedTuple):
                 "Choose a heading level from 1 to 6 for sections. Chapters must be above it, and subsections below."
             )
         return self
+
+
+def parse_levels(text: str) -> Levels:
+    if not (found := re.fullmatch(r"\W*([0-9])\W+([0-9])\W+([0-9])\W*", text)):
+        raise InputError(f"Levels are three numbers, such as 0,2,3, not “{text}”.")
+    return Levels(*map(int, found.groups())).check()
+
+
+def check_slug(slug: str) -> str:
+    # The page /books/import/ would hide a book of that name.
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,80}", slug) or slug == "import":
+        raise InputError(f"“{slug}” cannot be a book's short name. Use up to 80 letters, digits and hyphens.")
+    return slug
 
 
 @dataclass

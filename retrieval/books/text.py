@@ -15,6 +15,7 @@ _BREAK = re.compile(r"<(?:br|/?(?:p|li|tr|dt|dd|h\d|caption|blockquote))\b[^>]*>
 _TAG = re.compile(r"<[^>]*>")
 _SPACE_BEFORE_POINTER = re.compile(rf" ({BRACKETED}+)(?=[\s.,;:!?]|$)")
 _SPACE_AFTER_POINTER = re.compile(rf"(?m)^({BRACKETED}+)\s+")
+_CREDIT = re.compile(r"(?i)\((?:credits?|attribution)\b:?(.{1,1500})\)[.\s]*$")
 _STAND_IN = re.compile(f"[{INLINE}{BRACKETED}]")
 
 
@@ -33,8 +34,18 @@ def plain(html: str) -> str:
     return "\n".join(filter(None, lines))
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def one_line(html: str) -> str:
     return plain(html).replace("\n", " ")
+
+
+def split_credit(caption: str) -> tuple[str, str]:
+    """A caption without its closing "(credit: …)", and that credit."""
+    found = _CREDIT.search(caption)
+    return (caption[: found.start()].rstrip(), found[1].strip()) if found else (caption, "")
 
 
 def analyse(html: str, language: str) -> tuple[str, list[tuple[int, int]], list[Citation]]:

@@ -12,7 +12,7 @@ from lxml import etree
 
 from retrieval.books.references import LABEL
 from retrieval.books.structure import Block
-from retrieval.books.text import one_line
+from retrieval.books.text import one_line, word_set
 from retrieval.readers import mathml
 from retrieval.readers.markup import Element, remove, sanitised, sanitised_content, usable
 
@@ -22,8 +22,8 @@ _KINDS = {"ul": "list", "ol": "list", "dl": "list", "table": "table", "pre": "co
 _KINDS["blockquote"] = "text"
 BLOCK_TAGS = frozenset(
     {*HEADINGS, *_KINDS}
-    | set(["p", "div", "section", "article", "aside", "header", "footer", "main", "nav", "figure", "figcaption", "details"])
-    | set(["summary", "address", "center", "hgroup", "hr", "body", "form", "li", "dt", "dd", "tbody", "thead", "tr", "td", "th"])
+    | word_set("p div section article aside header footer main nav figure figcaption details")
+    | word_set("summary address center hgroup hr body form li dt dd tbody thead tr td th")
 )
 _SYNONYMS = {"b": "strong", "i": "em", "del": "s", "strike": "s", "tt": "code", "kbd": "code"}
 _SILENT = ("head", "script", "style", "template", "noscript", "button", "select", "textarea", "rt")

@@ -11,13 +11,12 @@ from html import escape
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
 from retrieval.books.structure import Block, Levels, Manuscript
-from retrieval.books.text import one_line
+from retrieval.books.text import one_line, split_credit
 from retrieval.readers import cnxml_module
 from retrieval.readers.blocks import describe_lost, read_blocks, set_aside_back_matter
 from retrieval.readers.markup import Element, classes, drop_namespaces, parse_xml, remove, words
 
 _NUMBERED = ("figure", "table", "example")
-_CREDIT = re.compile(r"\(((?:[Cc]redit|[Aa]ttribution)\b.*)\)[.\s]*$")
 
 
 @dataclass
@@ -79,8 +78,7 @@ def read_cnxml(name: str, read: Callable[[str], bytes], progress: Progress) -> M
         book.blocks += _blocks(module, f"{home}{module.key}", names, lost)
     for block in set_aside_back_matter(book.blocks):
         if block.kind == "figure":
-            credit = _CREDIT.search(one_line(block.html))
-            block.author = credit[1] if credit else book.authors
+            block.author = split_credit(one_line(block.html))[1] or book.authors
             block.licence, block.source = book.licence, book.title
     book.notes = describe_lost(lost)
     return book

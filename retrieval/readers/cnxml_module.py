@@ -13,9 +13,17 @@ from retrieval.readers.markup import Element, classes, remove, words
 _RENAMED = {
     **dict.fromkeys(("content", "note", "example", "exercise", "problem", "solution"), "div"),
     **dict.fromkeys(("commentary", "equation", "glossary", "rule", "statement", "proof"), "div"),
-    "para": "p", "item": "li", "row": "tr", "quote": "blockquote", "newline": "br",
-    "subfigure": "figure", "preformat": "pre", "cite-title": "em", "foreign": "em",
-    "definition": "dl", "meaning": "dd",
+    "para": "p",
+    "item": "li",
+    "row": "tr",
+    "quote": "blockquote",
+    "newline": "br",
+    "subfigure": "figure",
+    "preformat": "pre",
+    "cite-title": "em",
+    "foreign": "em",
+    "definition": "dl",
+    "meaning": "dd",
 }
 _EMPHASIS = {"bold": "strong", "strong": "strong", "underline": "u"}
 _EMPHASIS |= dict.fromkeys(("normal", "no-emphasis", "smallcaps"), "span")

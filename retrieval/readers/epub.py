@@ -12,6 +12,7 @@ from enrich_site.errors import InputError
 from enrich_site.progress import Progress
 from enrich_site.sources import ZipSource
 from retrieval.books.structure import Block, Manuscript
+from retrieval.books.text import word_set
 from retrieval.readers.blocks import BLOCK_TAGS, read_blocks
 from retrieval.readers.manuscript import manuscript
 from retrieval.readers.markup import MAX_TEXT_BYTES, Element, classes, drop_namespaces, parse_xml, remove, words
@@ -19,8 +20,10 @@ from retrieval.readers.pictures import Pictures
 
 EPUB_TYPE = "{http://www.idpf.org/2007/ops}type"
 XHTML = "application/xhtml+xml"
-_ASIDE = set(
-    ["cover", "titlepage", "halftitlepage", "copyright-page", "toc", "landmarks", "page-list", "index", "bibliography", "colophon", "imprint", "acknowledgments", "dedication", "footnote", "footnotes", "endnote", "endnotes", "rearnote", "rearnotes", "practice", "practices", "assessment", "assessments", "qna", "credits", "title-page"]
+_ASIDE = word_set(
+    "cover titlepage halftitlepage copyright-page toc landmarks page-list index bibliography colophon imprint "
+    "acknowledgments dedication footnote footnotes endnote endnotes rearnote rearnotes practice practices "
+    "assessment assessments qna credits title-page"
 )
 
 

@@ -7,19 +7,22 @@ import nh3
 from lxml import etree
 
 from enrich_site.errors import InputError
+from retrieval.books.text import word_set
 
 Element = etree._Element
 DEEPEST = 200
 MAX_TEXT_BYTES = 64 * 2**20
 
-MATHML = set(
-    ["math", "mi", "mn", "mo", "ms", "mtext", "mspace", "mrow", "mfrac", "msqrt", "mroot", "mstyle", "mpadded", "mphantom", "menclose", "msub", "msup", "msubsup", "munder", "mover", "munderover", "mmultiscripts", "mprescripts", "none", "mtable", "mtr", "mtd"]
+MATHML = word_set(
+    "math mi mn mo ms mtext mspace mrow mfrac msqrt mroot mstyle mpadded mphantom menclose msub msup msubsup munder "
+    "mover munderover mmultiscripts mprescripts none mtable mtr mtd"
 )
-_TAGS = MATHML | set(
-    ["p", "br", "ul", "ol", "li", "dl", "dt", "dd", "blockquote", "pre", "code", "table", "caption", "thead", "tbody", "tfoot", "tr", "th", "td", "strong", "em", "u", "s", "sub", "sup", "dfn", "span", "a"]
+_TAGS = MATHML | word_set(
+    "p br ul ol li dl dt dd blockquote pre code table caption thead tbody tfoot tr th td strong em u s sub sup dfn "
+    "span a"
 )
 _CLEANER = nh3.Cleaner(
-    tags=_TAGS,
+    tags=set(_TAGS),
     attributes={
         "*": set(),
         "a": {"href"},

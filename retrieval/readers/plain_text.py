@@ -66,10 +66,9 @@ def _paragraphs(lines: list[str]) -> Iterator[list[str]]:
     """Blank lines part paragraphs. Where lines are not wrapped, each is a paragraph."""
     filled = [line for line in lines if line.strip()]
     unwrapped = sum(len(line) for line in filled if len(line) > LONGEST_WRAPPED_LINE) * 2 > sum(map(len, filled))
-    unwrapped = (
-        unwrapped
-        or (sum(bool(SENTENCE_END.search(line.strip())) for line in filled) * 2 >= len(filled)
-        and all(not line.lstrip()[0].islower() for line in filled))
+    unwrapped = unwrapped or (
+        sum(bool(SENTENCE_END.search(line.strip())) for line in filled) * 2 >= len(filled)
+        and all(not line.lstrip()[0].islower() for line in filled)
     )
     for blank, group in groupby(lines, lambda line: not line.strip()):
         current: list[str] = []

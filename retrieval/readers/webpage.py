@@ -8,13 +8,16 @@ from urllib.parse import unquote
 
 from enrich_site.tables import decode
 from retrieval.books.structure import Block, Manuscript
+from retrieval.books.text import word_set
 from retrieval.readers.blocks import read_blocks
 from retrieval.readers.manuscript import manuscript, opening_heading
 from retrieval.readers.markup import Element, classes, parse_html, remove, words
 from retrieval.readers.pictures import Pictures
 
-_WIKI_FURNITURE = set(
-    ["mw-editsection", "toc", "navbox", "vertical-navbox", "navbox-styles", "sidebar", "hatnote", "dablink", "ambox", "metadata", "noprint", "magnify", "sistersitebox", "side-box", "mbox-small", "mw-empty-elt", "shortdescription", "catlinks", "printfooter", "mw-cite-backlink", "portal", "flagicon", "mwe-math-fallback-image-inline", "mwe-math-fallback-image-display", "mw-jump-link", "authority-control"]
+_WIKI_FURNITURE = word_set(
+    "mw-editsection toc navbox vertical-navbox navbox-styles sidebar hatnote dablink ambox metadata noprint magnify "
+    "sistersitebox side-box mbox-small mw-empty-elt shortdescription catlinks printfooter mw-cite-backlink portal "
+    "flagicon mwe-math-fallback-image-inline mwe-math-fallback-image-display mw-jump-link authority-control"
 )
 _WIKI_ASIDE = {"reflist", "references", "refbegin", "infobox"}
 _WIKI_TAGS = {"thumb": "figure", "tsingle": "figure", "gallerybox": "figure", "gallery": "div"}
@@ -28,7 +31,7 @@ def read_html(data: bytes, name: str, read_file: Callable[[str], bytes]) -> Manu
     pictures.name_images(root)
     language = root.get("lang", "")
     title = words(root.find(".//title"))
-    if article := root.xpath("//*[@id='mw-content-text' or contains(@class, 'mw-parser-output')]"):
+    if article := root.xpath("//*[@id='mw-content-text']") or root.xpath("//*[contains(@class, 'mw-parser-output')]"):
         title = words(next(iter(root.xpath("//*[@id='firstHeading']")), None)) or title
         return read_article(article[0], title, language, pictures.read)
     authors = root.xpath("string(//meta[@name='author']/@content)")
@@ -63,7 +66,7 @@ def read_article(body: Element, title: str, language: str, read_picture: Callabl
         _lift_first_picture(box)
     lost = Counter[str]()
     blocks = [Block("heading", escape(title, False), level=1), *read_blocks(body, lost)]
-    about = {"title": title, "language": language, "authors": "Wikipedia's authors", "licence": "CC BY-SA 4.0"}
+    about = {"title": title, "language": language, "authors": "Wikipedia's authors", "licence": "CC BY-SA"}
     return manuscript(blocks, title, "wikipedia", read_picture, lost, **about)
 
 

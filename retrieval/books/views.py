@@ -1,0 +1,105 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from enrich_site.access import user_of
+from enrich_site.errors import InputError
+from enrich_site.uploads import stash
+from retrieval.books import editing, queries
+from retrieval.books.forms import ConceptsForm, PreviewForm, SubjectForm, UploadForm, WikipediaForm
+from retrieval.books.removal import delete_book
+from retrieval.books.structure import Levels
+from retrieval.models.books import Subsection
+
+PREVIEWED_SECTIONS = 150
+
+
+def book_list(request: HttpRequest) -> HttpResponse:
+    page = Paginator(queries.counted_books(), 60).get_page(request.GET.get("page"))
+    return render(request, "retrieval/books/list.html", {"page": page})
+
+
+def book_import(request: HttpRequest) -> HttpResponse:
+    by_title = "article" in request.POST
+    upload = UploadForm(request.POST, request.FILES) if request.method == "POST" and not by_title else UploadForm()
+    wikipedia = WikipediaForm(request.POST if by_title else None)
+    if upload.is_valid():
+        file, subject = upload.cleaned_data["file"], upload.cleaned_data["subject"]
+        return redirect(editing.start_import(stash(file), user_of(request), preview=True, subject=subject))
+    if wikipedia.is_valid():
+        return redirect(editing.start_article(wikipedia.cleaned_data["article"], user_of(request), preview=True))
+    return render(request, "retrieval/books/import.html", {"upload": upload, "wikipedia": wikipedia})
+
+
+def book_preview(request: HttpRequest, token: str) -> HttpResponse:
+    from retrieval.books.previews import preview_or_404
+
+    preview = preview_or_404(token)
+    form = PreviewForm(preview, request.POST or None)
+    valid = form.is_valid()
+    if valid and not request.htmx:  # type: ignore[attr-defined]
+        return redirect(editing.start_import(preview.upload, user_of(request), preview=False, **form.cleaned_data))
+    levels = form.cleaned_data.get("levels") if form.is_bound else Levels(*preview.guess)
+    sections = preview.cut(levels) if levels else []
+    headings = preview.headings()
+    context = {
+        "form": form,
+        "preview": preview,
+        "has_headings": bool(headings),
+        "aside": [heading["title"] for heading in headings if not heading["teaching"]],
+        "sections": sections[:PREVIEWED_SECTIONS],
+        "section_count": len(sections),
+        "subsection_count": sum(len(section["subsections"]) for section in sections),
+        "revises": queries.current_books().filter(slug=form["slug"].value() if valid else preview.slug).first(),
+    }
+    return render(request, "retrieval/books/preview.html", context)
+
+
+def book_detail(request: HttpRequest, slug: str) -> HttpResponse:
+    book = get_object_or_404(queries.counted_books(), slug=slug)
+    form = SubjectForm(request.POST or None, initial={"subject": book.subject})
+    if form.is_valid():
+        editing.set_subject(book, form.cleaned_data["subject"])
+        messages.success(request, "The subject is saved.")
+        return redirect(book)
+    page = Paginator(queries.counted_sections(book), 300).get_page(request.GET.get("page"))
+    return render(request, "retrieval/books/detail.html", {"book": book, "page": page, "form": form})
+
+
+def section_detail(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    sections = queries.with_text(queries.sections_of_any_revision(slug)).select_related("book")
+    section = get_object_or_404(sections, pk=pk)
+    neighbours = section.book.sections
+    context = {
+        "book": section.book,
+        "section": section,
+        "subsections": [(each, queries.in_reading_order(each)) for each in section.subsections.all()],
+        "previous": neighbours.filter(position=section.position - 1).first(),
+        "next": neighbours.filter(position=section.position + 1).first(),
+    }
+    return render(request, "retrieval/books/section.html", context)
+
+
+@require_POST
+def concepts_correct(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    subsection = get_object_or_404(Subsection, section__book=queries.book_or_404(slug), pk=pk)
+    form = ConceptsForm(request.POST)
+    if not form.is_valid():
+        raise InputError("These concepts hold a character that cannot be stored.")
+    editing.correct_concepts(subsection, form.cleaned_data["concepts"].splitlines())
+    context = {"book": subsection.section.book, "subsection": subsection, "saved": True}
+    return render(request, "retrieval/books/_concepts.html", context)
+
+
+@require_POST
+def book_delete(request: HttpRequest, slug: str) -> HttpResponse:
+    book = queries.book_or_404(slug)
+    try:
+        delete_book(book)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(book)
+    messages.success(request, f"Deleted “{book.title}”.")
+    return redirect("books:list")
