@@ -95,6 +95,11 @@ class Board:
             .values_list("entry__image__group", flat=True)
         }
 
+    @property
+    def stale(self) -> bool:
+        """Whether the concepts have been corrected since the section was scored."""
+        return self.scores["concepts"] != self.concepts
+
     @cached_property
     def available(self) -> set[int]:
         """The candidates' entries, less what is blocked, is in the book already, or was rejected here."""
@@ -148,13 +153,12 @@ class Board:
         cards += [self.card(entries[entry_of[one.image]], self.subsections[one.unit]) for one in chosen]
         return sorted(cards, key=lambda card: (card.subsection.position, card.place))
 
-    def candidates(self, subsection: Subsection, first: int, count: int) -> list[Card]:
+    def candidates(self, subsection: Subsection) -> list[Card]:
         """The next best pictures for a subsection, however unlikely."""
-        shown = {card.entry.pk for card in self.cards}
+        left = self.available - {card.entry.pk for card in self.cards}
         ranked = self.ranked[subsection.position] if self.ranked else []
-        page = [one.entry for one in ranked if one.entry in self.available - shown][first : first + count]
-        entries = shown_entries().in_bulk(page)
-        return [self.card(entries[pk], subsection) for pk in page]
+        entries = shown_entries().in_bulk([one.entry for one in ranked if one.entry in left])
+        return [self.card(entries[one.entry], subsection) for one in ranked if one.entry in entries]
 
     def card(self, entry: Entry, subsection: Subsection) -> Card:
         """The picture as it stands in this section, or as it would be offered for this subsection."""
@@ -184,12 +188,12 @@ class Board:
             card.concepts = self.covers(entry.image_id, entry.caption)
         return card
 
-    def concept_states(self) -> list[tuple[str, str]]:
+    def concept_states(self) -> dict[str, str]:
         """Each concept as `missing`, `suggested` or `pictured`, in that order."""
         pictured = self.covered(one for one in self.kept if one.state == Decision.State.ACCEPTED)
         suggested = {concept for card in self.cards for concept in card.concepts}
         rank = {concept: 2 if concept in pictured else concept in suggested for concept in self.concepts}
-        return [(concept, ("missing", SUGGESTED, "pictured")[rank[concept]]) for concept in sorted(rank, key=rank.get)]
+        return {name: ("missing", SUGGESTED, "pictured")[rank[name]] for name in sorted(rank, key=rank.__getitem__)}
 
 
 def generated_caption(entry: Entry) -> str:

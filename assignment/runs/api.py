@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -17,6 +19,12 @@ from assignment.runs.store import run_csv
 from enrich_site.access import user_of
 from enrich_site.jobs.api import JobSerializer, accepted
 from retrieval.books.queries import book_or_404
+
+
+def validated(shape: type[serializers.Serializer], data: Any) -> dict[str, Any]:
+    given = shape(data=data)
+    given.is_valid(raise_exception=True)
+    return dict(given.validated_data)
 
 
 class RunSerializer(serializers.ModelSerializer[Run]):
@@ -95,9 +103,8 @@ class RunViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Run]):
 @api_view(["POST"])
 def start(request: Request, slug: str) -> Response:
     """Start a run for each system. The finished job's result lists their ids under `runs`."""
-    plan = PlanSerializer(data=request.data)
-    plan.is_valid(raise_exception=True)
-    return accepted(start_runs(book_or_404(slug), Plan(**plan.validated_data), user_of(request)))
+    plan = Plan(**validated(PlanSerializer, request.data))
+    return accepted(start_runs(book_or_404(slug), plan, user_of(request)))
 
 
 @extend_schema(request=RunUploadSerializer, responses={201: RunSerializer})
@@ -105,9 +112,7 @@ def start(request: Request, slug: str) -> Response:
 @parser_classes([MultiPartParser])
 def upload(request: Request, slug: str) -> Response:
     """Add an outside system's assignment as a run."""
-    given = RunUploadSerializer(data=request.data)
-    given.is_valid(raise_exception=True)
-    run = import_run(book_or_404(slug), user=user_of(request), **given.validated_data)
+    run = import_run(book_or_404(slug), user=user_of(request), **validated(RunUploadSerializer, request.data))
     return Response(RunSerializer(run).data, status.HTTP_201_CREATED)
 
 

@@ -1,0 +1,60 @@
+"""The pages of a whole book's curation. `desk` has those of one section."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from assignment.curation import log
+from assignment.curation.approved import curated_run, held_back
+from assignment.curation.overview import is_scored, scoring_job, section_progress, set_policy, start_suggesting
+from assignment.curation.revisions import curation_of
+from assignment.models.curation import Policy
+from assignment.runs.forms import BankForm
+from enrich_site.access import user_of
+from enrich_site.jobs.queue import jobs_of
+from retrieval.books.queries import book_or_404
+from retrieval.models.images import Entry
+
+
+class CurationForm(BankForm):
+    policy = forms.ChoiceField(
+        label="Licence policy",
+        choices=Policy.choices,
+        help_text="Accepting a picture outside it, or of unknown licence, takes a recorded reason.",
+    )
+
+
+def overview(request: HttpRequest, slug: str) -> HttpResponse:
+    book, user = book_or_404(slug), user_of(request)
+    curation = curation_of(book)
+    form = CurationForm(request.POST or None, initial={"policy": curation.policy, **curation.bank})
+    if form.is_valid():
+        set_policy(curation, form.cleaned_data.pop("policy"))
+        if "suggest" in request.POST:
+            start_suggesting(book, user, **form.cleaned_data)
+        else:
+            messages.success(request, "The licence policy is saved.")
+        return redirect("curation:book", slug)
+    rows, job = section_progress(curation), scoring_job(book)
+    context = {
+        "book": book,
+        "form": form,
+        "rows": rows,
+        "job": job,
+        "own_job": job is not None and jobs_of(user).filter(pk=job.pk).exists(),
+        "scored": is_scored(curation),
+        "has_pictures": Entry.objects.exclude(collection=book.collection_id).exists(),
+        "accepted": sum(row.accepted for row in rows),
+        "waiting": sum(row.waiting for row in rows),
+        "next": next((row.section for row in rows if row.waiting), None),
+        "held_back": held_back(book),
+        "orphans": log.orphans(curation),
+    }
+    return render(request, "assignment/curation/book.html", context)
+
+
+@require_POST
+def make_run(request: HttpRequest, slug: str) -> HttpResponse:
+    return redirect(curated_run(book_or_404(slug), user_of(request)))
