@@ -19,6 +19,11 @@ def start_import(upload: str, user: User, *, preview: bool, **choices: Any) -> J
     return enqueue(f"retrieval.books.jobs.{function}", f"{verb} {name}", user=user, upload=upload, **choices)
 
 
+def start_article(article: str, user: User, **choices: Any) -> Job:
+    title = f"Fetch “{article}” from Wikipedia"
+    return enqueue("retrieval.books.jobs.article_job", title, user=user, article=article, **choices)
+
+
 def correct_concepts(subsection: Subsection, concepts: Iterable[str]) -> None:
     """Later runs and revisions use these. A run already made holds its own copy."""
     concepts = [concept for concept in concepts if concept.strip()]

@@ -29,7 +29,9 @@ class UploadForm(SubjectForm):
 
 class WikipediaForm(forms.Form):
     article = forms.CharField(
-        label="Title of the article", max_length=300, help_text="It comes with its pictures and their credits."
+        label="Title of the article",
+        max_length=300,
+        help_text="Or its address, in any language. It comes with its pictures and their credits.",
     )
 
 

@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from django.core.files import File
 from django.urls import reverse
 
 from enrich_site.progress import Progress
-from enrich_site.uploads import local_copy
+from enrich_site.uploads import local_copy, stash
 from retrieval.books import previews
 from retrieval.books.importing import check_books, import_books, store_books
 from retrieval.books.store import Stored
+from retrieval.books.wikipedia import saved_article
 from retrieval.readers.formats import open_books
 
 
@@ -30,6 +32,12 @@ def preview_job(progress: Progress, upload: str, slug: str = "", title: str = ""
         "levels": preview.guess,
         "headings": preview.headings(),
     }
+
+
+def article_job(progress: Progress, article: str, preview: bool, **choices: Any) -> dict[str, Any]:
+    with saved_article(article, progress) as path, path.open("rb") as file:
+        upload = stash(File(file, path.name))
+    return (preview_job if preview else import_job)(progress, upload, **choices)
 
 
 def _result(stored: list[Stored]) -> dict[str, Any]:

@@ -17,27 +17,23 @@ _BEFORE_NOUN = word_set(
     "between about through"
 )
 _AFTER_NOUN = word_set("is are was were has have can of")
-_STOP = (
-    _BEFORE_NOUN
-    | _AFTER_NOUN
-    | word_set(
-        "above across after again against all almost along already also although always am among and another any around "
-        "at be became because become becomes been before began being below best better both but came cannot come comes "
-        "could did do does doing done down during either else enough especially even ever few first following found "
-        "four further get gets give given gives go goes had having he here him himself how however i if include "
-        "includes including instead it itself just known last later least less let like likely made make makes making "
-        "may me might more most much must my near need needs neither never next no nor not now off often once one ones "
-        "only onto or other others out over own per perhaps rather said same say says second see seen several shall she "
-        "should show shown shows since so sometimes still such take takes than that them themselves then there "
-        "therefore they third this though three throughout thus to together too took toward towards two under until up "
-        "upon us use used uses using usually very want we well went what when where whether which while who whom whose "
-        "why will within without would yet you amount case cases chapter different end example examples fact figure "
-        "important kind kinds lot new number part parts people percent result section something table thing things time "
-        "times type types various way ways year years der die das den dem des ein eine einer einen und ist sind von mit "
-        "für auf nicht sich auch wird werden oder aus bei les une est sont dans pour par sur qui que avec aux pas los "
-        "las del con por para una como más"
-    )
-)
+_STOP = word_set(
+    "above across after again against all almost along already also although always am among and another any around "
+    "at be became because become becomes been before began being below best better both but came cannot come comes "
+    "could did do does doing done down during either else enough especially even ever few first following found "
+    "four further get gets give given gives go goes had having he here him himself how however i if include "
+    "includes including instead it itself just known last later least less let like likely made make makes making "
+    "may me might more most much must my near need needs neither never next no nor not now off often once one ones "
+    "only onto or other others out over own per perhaps rather said same say says second see seen several shall she "
+    "should show shown shows since so sometimes still such take takes than that them themselves then there "
+    "therefore they third this though three throughout thus to together too took toward towards two under until up "
+    "upon us use used uses using usually very want we well went what when where whether which while who whom whose "
+    "why will within without would yet you amount case cases chapter different end example examples fact figure "
+    "important kind kinds lot new number part parts people percent result section something table thing things time "
+    "times type types various way ways year years der die das den dem des ein eine einer einen und ist sind von mit "
+    "für auf nicht sich auch wird werden oder aus bei les une est sont dans pour par sur qui que avec aux pas los "
+    "las del con por para una como más"
+).union(_BEFORE_NOUN, _AFTER_NOUN)
 
 
 def key_phrases(texts: Sequence[str], wanted: Collection[int]) -> dict[int, list[str]]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from django.utils.text import slugify
 
 from enrich_site.progress import SILENT, Progress
-from retrieval.books.references import LABEL, NOTE_MARK, mark_written
+from retrieval.books.references import LABEL, NOTE_MARK, mark_written, series
 from retrieval.books.structure import Block, Levels, Manuscript
 from retrieval.books.text import Citation, analyse, one_line
 
@@ -115,7 +115,7 @@ def _key_figures(blocks: list[Block]) -> dict[str, str]:
     for index, block in enumerate(blocks):
         if block.kind == "figure" and (label := LABEL.match(block.number)):
             block.key = block.key or f"figure-{index}"
-            labelled.setdefault(label[1], block.key)
+            labelled.setdefault(series(label[0]) + label[1], block.key)
     return labelled
 
 

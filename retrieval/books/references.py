@@ -10,7 +10,7 @@ from collections.abc import Callable
 INLINE, BRACKETED = "\ufdd0", "\ufdd1"
 NOTE_MARK = re.compile(r'<sup data-note="[^"]*">.*?</sup>')
 
-_WORD = r"\b(?:Figures?|figures?|FIGURES?|[Ff]igs?\.|Fig|FIG\.?|Abbildung|Abb\.|Figura)"
+_WORD = r"\b(?:Figures?|figures?|FIGURES?|[Ff]igs?\.|Fig|FIG\.?|Abbildung|Abb\.|Figura|Illustration)"
 _NUMBER = r"[A-Z]?\d+(?:[.\-–]\d+)*"
 _SPACE = r"(?:\s|&nbsp;)"
 LABEL = re.compile(rf"{_WORD}{_SPACE}*({_NUMBER})[a-z]?\b")
@@ -32,13 +32,18 @@ _LINK = re.compile(r"</?a(?: [^>]*)?>")
 _INLINE_IN_CONTEXT = re.compile(rf"(?:\b([Tt]he|[Tt]his) )?{INLINE}")
 
 
+def series(reference: str) -> str:
+    """Pictures that an export has added are numbered apart from the author's."""
+    return "added " if reference.startswith("Illustration") else ""
+
+
 def mark_written(html: str, key_of: Callable[[str], str]) -> str:
     """Mark the references that are typed rather than linked. `key_of` looks up a number."""
 
     def mark(match: re.Match[str]) -> str:
         if not (reference := match["reference"]):
             return match[0]
-        keys = " ".join(key_of(number) for number in re.findall(_NUMBER, reference)).strip()
+        keys = " ".join(key_of(series(reference) + number) for number in re.findall(_NUMBER, reference)).strip()
         if not keys and re.fullmatch(r"figures?\D+\d+[^.]*", reference):
             return reference  # "the sales figures 2019", "a figure 8"
         return f'<span data-figure="{keys}">{reference}</span>'

@@ -4,6 +4,7 @@ from django.core.files.storage import default_storage
 from django.db.models import ProtectedError, RestrictedError
 
 from enrich_site.errors import InputError
+from retrieval.bank.editing import remove_entries
 from retrieval.models.books import Book
 from retrieval.models.images import Collection
 
@@ -18,7 +19,7 @@ def delete_book(book: Book) -> None:
         raise InputError(f"“{book.title}” cannot be deleted while a campaign uses it.") from error
     for name in originals:
         forget_original(name)
-    _clear(book.collection, entries_after=0)
+    _clear(book.collection)
 
 
 def discard_revision(book: Book, entries_after: int | None = None) -> None:
@@ -33,10 +34,12 @@ def forget_original(name: str) -> None:
         default_storage.delete(name)
 
 
-def _clear(collection: Collection, entries_after: int | None) -> None:
+def _clear(collection: Collection, entries_after: int | None = None) -> None:
     if collection.books.filter(revision=None).exists():
         return  # Another import of this book is at work.
     if not collection.books.exists():
-        collection.delete()
+        # What another book's curation has taken from it stays.
+        if not remove_entries(collection.entries.all()):
+            collection.delete()
     elif entries_after is not None:
-        collection.entries.filter(pk__gt=entries_after, figures=None).delete()
+        remove_entries(collection.entries.filter(pk__gt=entries_after, figures=None))

@@ -16,6 +16,8 @@ _TAG = re.compile(r"<[^>]*>")
 _SPACE_BEFORE_POINTER = re.compile(rf" ({BRACKETED}+)(?=[\s.,;:!?]|$)")
 _SPACE_AFTER_POINTER = re.compile(rf"(?m)^({BRACKETED}+)\s+")
 _CREDIT = re.compile(r"(?i)\((?:credits?|attribution)\b:?(.{1,1500})\)[.\s]*$")
+# No database or XML file takes these; the last two are the stand-ins of `books.references`.
+_UNUSABLE = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff\ufeff\xad\ufdd0\ufdd1]")
 _STAND_IN = re.compile(f"[{INLINE}{BRACKETED}]")
 
 
@@ -32,6 +34,10 @@ def plain(html: str) -> str:
         html = _TAG.sub("", NOTE_MARK.sub("", html))
     lines = (" ".join(line.split()) for line in unescape(html).split("\n"))
     return "\n".join(filter(None, lines))
+
+
+def usable(text: str) -> str:
+    return _UNUSABLE.sub("", text).replace("\f", "\n").replace("\v", "\n")
 
 
 def word_set(words: str) -> frozenset[str]:

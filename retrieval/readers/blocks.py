@@ -1,7 +1,7 @@
 """From an HTML tree to blocks. Every reader turns its format into such a tree first.
 
-Readers say more through attributes: `data-origin`, `data-key`, `data-number`, and `data-aside`
-for what is not teaching text.
+Readers say more through attributes: `data-origin`, `data-key`, `data-number`, `data-aside` for
+what is not teaching text, and a picture's `data-author`, `data-licence` and `data-source`.
 """
 
 import re
@@ -12,9 +12,9 @@ from lxml import etree
 
 from retrieval.books.references import LABEL
 from retrieval.books.structure import Block
-from retrieval.books.text import one_line, word_set
+from retrieval.books.text import one_line, usable, word_set
 from retrieval.readers import mathml
-from retrieval.readers.markup import Element, remove, sanitised, sanitised_content, usable
+from retrieval.readers.markup import Element, remove, sanitised, sanitised_content
 
 ICON_PIXELS = 40
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -76,6 +76,7 @@ def _normalise(root: Element, lost: Counter[str]) -> None:
             element.tag = _SYNONYMS[element.tag]
         elif element.get("data-figure") is None:
             element.tag = "strong" if _BOLD.search(style) else "font"
+    lost.update("place of a picture in its table (it follows the table)" for _ in root.xpath(".//td//img"))
     for math in root.iter("math"):
         mathml.prepare(math)
     for image in list(root.iter("img")):
@@ -166,6 +167,8 @@ def _figure(holder: Element, image: Element, caption: str, teaching: bool, origi
         number=holder.get("data-number", ""),
         picture=image.get("src", ""),
         alt=" ".join(usable(image.get("alt", "")).split()),
+        author=image.get("data-author", ""),
+        licence=image.get("data-licence", ""),
         source=image.get("data-source", ""),
         incidental=image.get("data-aside") is not None,
     )

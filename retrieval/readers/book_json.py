@@ -9,7 +9,7 @@ from typing import Any
 from enrich_site.errors import InputError
 from enrich_site.tables import decode
 from retrieval.books.structure import Block, Levels, Manuscript
-from retrieval.readers.markup import usable
+from retrieval.books.text import usable
 
 
 class _Object:

@@ -40,14 +40,19 @@ class Package:
     def parse(self, path: str) -> Element:
         return parse_xml(self.source.read(path, MAX_TEXT_BYTES), f"{self.source.label}: {path}")
 
-    def locate(self, href: str) -> str:
-        path = posixpath.normpath(posixpath.join(posixpath.dirname(self.path), unquote(href.partition("#")[0])))
+    def locate(self, href: str, from_file: str = "") -> str:
+        folder = posixpath.dirname(from_file or self.path)
+        path = posixpath.normpath(posixpath.join(folder, unquote(href.partition("#")[0])))
         return self.source.find(path) or path
 
     def reading_order(self) -> list[Element]:
         items = {item.get("id"): item for item in self.root.iter("{*}item")}
         listed = dict.fromkeys(reference.get("idref") for reference in self.root.iter("{*}itemref"))
         return [items[key] for key in listed if key in items]
+
+    def tables_of_contents(self) -> list[str]:
+        items = self.root.xpath("//*[contains(@properties, 'nav') or @media-type='application/x-dtbncx+xml']")
+        return [path for item in items if self.source.find(path := self.locate(item.get("href", "")))]
 
     def about(self, field: str) -> list[str]:
         return [words(each) for each in self.root.iter(f"{{http://purl.org/dc/elements/1.1/}}{field}")] or [""]
@@ -119,12 +124,10 @@ def _prepare(root: Element, path: str) -> Element:
 def _titles(package: Package) -> dict[str, str]:
     """Each file's first title in the table of contents."""
     titles: dict[str, str] = {}
-    for item in package.root.xpath("//*[contains(@properties, 'nav') or @media-type='application/x-dtbncx+xml']"):
-        if package.source.find(package.locate(href := item.get("href", ""))):
-            contents = drop_namespaces(package.parse(package.locate(href)))
-            for entry in contents.xpath("(//nav)[1]//a | //navPoint"):
-                target = posixpath.join(posixpath.dirname(href), entry.xpath("string(@href | content/@src)"))
-                titles.setdefault(package.locate(target), words(entry if entry.tag == "a" else entry.find("navLabel")))
+    for path in package.tables_of_contents():
+        for entry in drop_namespaces(package.parse(path)).xpath("(//nav)[1]//a | //navPoint"):
+            target = package.locate(entry.xpath("string(@href | content/@src)"), path)
+            titles.setdefault(target, words(entry if entry.tag == "a" else entry.find("navLabel")))
     return titles
 
 

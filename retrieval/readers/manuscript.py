@@ -6,9 +6,8 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from retrieval.books.structure import Block, Manuscript
-from retrieval.books.text import one_line
+from retrieval.books.text import one_line, usable
 from retrieval.readers.blocks import describe_lost, set_aside_back_matter
-from retrieval.readers.markup import usable
 
 _BOLD_LINE = re.compile(r"<p><strong>([^<]{1,100}(?<![.:!,]))</strong></p>")
 

@@ -7,7 +7,7 @@ import nh3
 from lxml import etree
 
 from enrich_site.errors import InputError
-from retrieval.books.text import word_set
+from retrieval.books.text import usable, word_set
 
 Element = etree._Element
 DEEPEST = 200
@@ -43,15 +43,9 @@ _CLEANER = nh3.Cleaner(
     url_relative="deny",
     link_rel=None,
 )
-# No database or XML file takes these; the last two are the stand-ins of `books.references`.
-_UNUSABLE = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff\ufeff\xad\ufdd0\ufdd1]")
 _SPACES = re.compile(r"[ \t\r\n\f\v]{2,}|[\t\r\n\f\v]")
 _DEAD_LINK = re.compile(r"<a>(.*?)</a>", re.DOTALL)
 _NAMED_CHARACTER = re.compile(rb"&(?!amp;|lt;|gt;|quot;)([A-Za-z][A-Za-z0-9]{1,7});")
-
-
-def usable(text: str) -> str:
-    return _UNUSABLE.sub("", text).replace("\f", "\n").replace("\v", "\n")
 
 
 def parse_xml(data: bytes, name: str) -> Element:

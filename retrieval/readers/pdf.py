@@ -64,7 +64,9 @@ def read_pdf(data: bytes, name: str, progress: Progress) -> Manuscript:
     blocks = read_blocks(parse_html(html, name), lost)
     author = document.get_metadata_value("Author")
     book = manuscript(blocks, name, "pdf", lambda picture: _read_picture(document, picture), lost, authors=author)
-    book.notes.append("A PDF does not mark its tables, formulas or drawings. Only their words were read.")
+    book.notes.append(
+        "Not kept: the shape of tables, formulas and drawings, which a PDF does not mark. Their words are."
+    )
     return book
 
 

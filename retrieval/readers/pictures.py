@@ -9,7 +9,8 @@ from collections.abc import Callable
 from urllib.parse import unquote, unquote_to_bytes
 
 from enrich_site.errors import InputError
-from retrieval.readers.markup import Element, usable
+from retrieval.books.text import usable
+from retrieval.readers.markup import Element
 
 _ELSEWHERE = re.compile(r"(?i)[a-z][a-z0-9+.-]*:|/")
 

@@ -8,9 +8,10 @@ from itertools import groupby
 
 from enrich_site.tables import decode
 from retrieval.books.structure import Manuscript
+from retrieval.books.text import usable
 from retrieval.readers.blocks import read_blocks
 from retrieval.readers.manuscript import manuscript
-from retrieval.readers.markup import parse_html, usable
+from retrieval.readers.markup import parse_html
 
 BULLET = re.compile(r"\s*(?:[-*•◦▪●·–\uf0b7]|(?P<number>\d{1,3})[.)])\s+(?=\S)")
 SENTENCE_END = re.compile(r"[.!?:;,…。！？][\"'”’)\]]*$")

@@ -1,10 +1,8 @@
 """HTML files. Wikipedia articles lose the site around them, in its old markup and its new."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from html import escape
-from urllib.parse import unquote
 
 from enrich_site.tables import decode
 from retrieval.books.structure import Block, Manuscript
@@ -22,7 +20,6 @@ _WIKI_FURNITURE = word_set(
 _WIKI_ASIDE = {"reflist", "references", "refbegin", "infobox"}
 _WIKI_TAGS = {"thumb": "figure", "tsingle": "figure", "gallerybox": "figure", "gallery": "div"}
 _WIKI_TAGS |= {"thumbcaption": "figcaption", "gallerytext": "figcaption", "infobox-caption": "figcaption"}
-_WIKI_FILE = re.compile(r"(?:/wiki/|^\./)[^/:]+:([^/]+\.\w+)$")
 
 
 def read_html(data: bytes, name: str, read_file: Callable[[str], bytes]) -> Manuscript:
@@ -33,7 +30,7 @@ def read_html(data: bytes, name: str, read_file: Callable[[str], bytes]) -> Manu
     title = words(root.find(".//title"))
     if article := root.xpath("//*[@id='mw-content-text']") or root.xpath("//*[contains(@class, 'mw-parser-output')]"):
         title = words(next(iter(root.xpath("//*[@id='firstHeading']")), None)) or title
-        return read_article(article[0], title, language, pictures.read)
+        return _read_article(article[0], title, language, pictures.read)
     authors = root.xpath("string(//meta[@name='author']/@content)")
     main = root.xpath("(//main | //*[@role='main'])[1]")
     body = main[0] if main else root
@@ -45,8 +42,7 @@ def read_html(data: bytes, name: str, read_file: Callable[[str], bytes]) -> Manu
     return manuscript(blocks, name, "html", pictures.read, lost, title=title, authors=authors, language=language)
 
 
-def read_article(body: Element, title: str, language: str, read_picture: Callable[[str], bytes]) -> Manuscript:
-    """Each picture's `source` is set to its file's title, if the article links to it."""
+def _read_article(body: Element, title: str, language: str, read_picture: Callable[[str], bytes]) -> Manuscript:
     for element in body.xpath(".//*[@class or @id='toc']"):
         kinds = set(classes(element))
         if kinds & _WIKI_FURNITURE or element.get("id") == "toc":
@@ -59,9 +55,6 @@ def read_article(body: Element, title: str, language: str, read_picture: Callabl
             "self::*[contains(@class, 'thumb')]/parent::*[contains(@class, 'gallerybox')]"
         ):
             element.tag = _WIKI_TAGS[kind]
-    for link in body.xpath(".//a[img]"):
-        if found := _WIKI_FILE.search(link.get("href", "")):
-            link.find("img").set("data-source", f"File:{unquote(found[1]).replace('_', ' ')}")
     for box in body.xpath(".//table[contains(@class, 'infobox')]"):
         _lift_first_picture(box)
     lost = Counter[str]()

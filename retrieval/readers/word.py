@@ -132,6 +132,8 @@ def _convert(package: Package, pictures: Pictures) -> str:
             # Parsing here keeps entities and deep nesting away from mammoth's parser.
             is_xml = path.endswith((".xml", ".rels")) and not path.startswith("customXml")
             part = package.root if path == package.path else package.part(path) if is_xml else None
+            if part is not None:
+                etree.strip_tags(part, f"{W}fldSimple", f"{W}dir", f"{W}bdo")  # mammoth would drop their words.
             archive.writestr(path, package.source.read(path) if part is None else etree.tostring(part))
     try:
         return mammoth.convert_to_html(

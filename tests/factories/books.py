@@ -2,6 +2,9 @@ import io
 import json
 import zipfile
 
+from assignment.curation.board import Board
+from assignment.curation.decide import Change, decide
+from assignment.curation.revisions import curation_of
 from enrich_site.errors import InputError
 from retrieval.books.store import store_book
 from retrieval.readers.book_json import read_book_json
@@ -66,3 +69,10 @@ def zipped(files):
         for name, content in files.items():
             writer.writestr(name, content)
     return archive.getvalue()
+
+
+def approve(book, entry, subsection, place, user, caption="A caption", alt="Some alt text"):
+    """Accept a picture after `place` paragraphs of a subsection, as an editor would."""
+    worksheet = curation_of(book).worksheets.get(section=subsection.section)
+    change = Change("accept", entry, subsection.key, place, caption=caption, alt=alt, licence_note="Cleared")
+    decide(Board(worksheet), worksheet.version, change, user)

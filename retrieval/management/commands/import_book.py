@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ class Command(EnrichCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", help="a file, a folder or a zip; with --wikipedia, an article's title")
         parser.add_argument("--slug", default="", help="the book's short name; by default made from its title")
+        parser.add_argument("--wikipedia", action="store_true", help="fetch the article of this title or address")
         parser.add_argument("--subject", default="", help="such as science; campaigns can sample by subject")
         parser.add_argument(
             "--levels",
@@ -23,7 +25,13 @@ class Command(EnrichCommand):
 
     def handle(self, *args: Any, path: str, slug: str, subject: str, levels: str | None, **options: Any) -> None:
         chosen = parse_levels(levels) if levels else None
-        stored = import_books(Path(path), slug, subject=subject, levels=chosen, progress=self.progress)
+        place: AbstractContextManager[Path] = nullcontext(Path(path))
+        if options["wikipedia"]:
+            from retrieval.books.wikipedia import saved_article
+
+            place = saved_article(path, self.progress)
+        with place as file:
+            stored = import_books(file, slug, subject=subject, levels=chosen, progress=self.progress)
         for each in stored:
             if not each.changed:
                 self.note(f"{each.book.slug}: nothing has changed.")

@@ -1,0 +1,172 @@
+"""A book with its approved pictures, ready for any format's writer."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from html import escape
+
+from django.utils.text import Truncator
+
+from assignment.curation.approved import Approved, approved_pictures, held_back
+from retrieval.bank.files import best_copy, export_copy
+from retrieval.bank.licences import parse_licence
+from retrieval.books.references import LABEL
+from retrieval.books.structure import Block
+from retrieval.books.text import one_line, usable
+from retrieval.models.books import Book
+from retrieval.models.images import Image
+
+PRINTED_CM = 12  # a picture's longer side
+LOWEST_DPI = 200
+CREDITS_TITLE = "Picture credits"
+PLACEMENT_COLUMNS = (
+    *("label", "section", "subsection", "subsection_title", "after_paragraph", "image", "file", "width", "height"),
+    *("dpi", "caption", "alt", "alt_generated", "author", "licence", "source", "licence_decision", "approved_by"),
+)
+
+
+@dataclass
+class Illustration:
+    """A picture as it is printed: an approved one, or one of the book's own."""
+
+    image: Image
+    label: str
+    caption: str
+    alt: str
+    credit: str
+    licence_url: str = ""
+
+    @property
+    def file(self) -> str:
+        return f"enrich-{self.image.sha256[:16]}.{self.image.extension}"
+
+    @property
+    def name(self) -> str:
+        return self.label or Truncator(self.caption).words(8).rstrip(".")
+
+    @property
+    def full_credit(self) -> str:
+        return self.credit + f" (licence: {self.licence_url})" * bool(self.licence_url)
+
+    @property
+    def dpi(self) -> int:
+        return round(max(self.image.width, self.image.height) / PRINTED_CM * 2.54)
+
+    def read(self) -> bytes:
+        return export_copy(self.image)[0]
+
+
+@dataclass
+class Insertion(Illustration):
+    after: int = 0  # index of the block that it follows
+    approved: Approved = field(kw_only=True)
+
+
+class Edition:
+    def __init__(self, book: Book) -> None:
+        self.book = book
+        self.blocks = [Block(**block) for block in book.flow.blocks]
+        approved = approved_pictures(book)
+        word, first = self._series()
+        self.insertions = [self._insertion(each, f"{word} {number}") for number, each in enumerate(approved, first)]
+
+    def _series(self) -> tuple[str, int]:
+        """The author's figure numbers stay as they are, so ours may need a series of their own."""
+        labels = [block.number for block in self.blocks if block.kind == "figure" and block.number]
+        if not labels and not any(LABEL.search(block.html) for block in self.blocks):
+            return "Figure", 1
+        taken = (re.fullmatch(r"Illustration (\d{1,6})", label) for label in labels)
+        return "Illustration", max((int(found[1]) for found in taken if found), default=0) + 1
+
+    def _insertion(self, approved: Approved, label: str) -> Insertion:
+        entry = approved.entry
+        caption, alt, credit = (" ".join(usable(t).split()) for t in (approved.caption, approved.alt, entry.credit))
+        credit = credit or "Author and licence unknown"
+        after = approved.paragraph.block if approved.paragraph else self._opening(approved)
+        return Insertion(best_copy(entry.image), label, caption, alt, credit, entry.terms.url, after, approved=approved)
+
+    def _opening(self, approved: Approved) -> int:
+        """The subsection's heading, or where it has none, its first paragraph."""
+        if not (first := approved.subsection.paragraphs.first()):
+            return max(at for at, block in enumerate(self.blocks) if block.key == approved.subsection.key)
+        at = first.block - 1
+        while at >= 0 and (self.blocks[at].kind == "figure" or not self.blocks[at].teaching):
+            at -= 1
+        return at if at >= 0 and self.blocks[at].kind == "heading" else first.block
+
+    def by_origin(self) -> dict[str, list[Insertion]]:
+        """Insertions under the place in the author's file that they follow."""
+        grouped: dict[str, list[Insertion]] = {}
+        for each in self.insertions:
+            following = (self.blocks[at].origin for at in range(each.after, len(self.blocks)))
+            grouped.setdefault(next(filter(None, following)), []).append(each)
+        return grouped
+
+    @cached_property
+    def own(self) -> dict[int, Illustration]:
+        """The book's own pictures that we hold, by block."""
+        images = Image.objects.in_bulk({block.sha256 for block in self.blocks} - {""})
+        edited = {(e.image_id, e.name): e.credit for e in self.book.collection.entries.filter(edited=True)}
+        own = {}
+        for at, block in enumerate(self.blocks):
+            if block.sha256 in images:
+                licence = parse_licence(block.licence)
+                stated = ", ".join(filter(None, [block.author, licence.label, block.source])) * bool(block.licence)
+                credit = usable(edited.get((block.sha256, block.picture), stated))
+                caption = one_line(block.html)
+                own[at] = Illustration(images[block.sha256], block.number, caption, block.alt, credit, licence.url)
+        return own
+
+    def parts(self) -> Iterator[Block | Illustration]:
+        """Everything in reading order, for a format that is written from scratch."""
+        following: dict[int, list[Insertion]] = {}
+        for each in self.insertions:
+            following.setdefault(each.after, []).append(each)
+        opening = next((block for block in self.blocks if block.kind == "heading"), None)
+        if not opening or one_line(opening.html) != self.book.title:
+            yield Block("heading", escape(self.book.title, False), level=1)
+        for at, block in enumerate(self.blocks):
+            if at in self.own:
+                yield self.own[at]
+            elif block.kind == "figure" and block.html:
+                yield Block("text", f"<p>{escape(block.number)} {block.html}</p>")
+            elif block.kind == "heading" and block.html:
+                yield replace(block, html=f"{escape(block.number)} {block.html}".strip())
+            elif block.html:
+                yield block
+            yield from following.get(at, ())
+
+    def credited(self, with_own: bool) -> list[Illustration]:
+        own = [each for each in self.own.values() if each.credit and (each.label or each.caption)] if with_own else []
+        return [*self.insertions, *own]
+
+    def placements(self) -> Iterator[list[object]]:
+        for each in self.insertions:
+            approved, entry, subsection = each.approved, each.approved.entry, each.approved.subsection
+            paragraph = approved.paragraph.position + 1 if approved.paragraph else 0
+            yield [
+                *(each.label, subsection.section.key, subsection.key, subsection.title, paragraph, entry.name),
+                *(each.file, each.image.width, each.image.height, each.dpi, each.caption, each.alt),
+                *("yes" if approved.alt_generated else "no", entry.author, entry.terms.label, entry.source),
+                *(approved.licence_note, approved.approved_by),
+            ]
+
+    def warnings(self) -> list[str]:
+        return held_back(self.book) + [
+            f"{each.label} ({each.approved.entry.name}) is too small for print: {each.image.width} × "
+            f"{each.image.height} pixels are {each.dpi} dpi at {PRINTED_CM} cm."
+            for each in self.insertions
+            if each.dpi < LOWEST_DPI
+        ]
+
+    def losses(self) -> list[str]:
+        """What a change of format leaves behind."""
+        missing = [b for at, b in enumerate(self.blocks) if b.kind == "figure" and at not in self.own]
+        notes = [f"Not kept: the picture {block.picture[:200]}, which could not be imported." for block in missing]
+        notes += [note for note in self.book.report if note.startswith("Not kept")]
+        if any("<sup data-note" in block.html for block in self.blocks):
+            notes.append("Footnotes have become numbered notes after the text.")
+        if self.book.format not in ("json", "text"):
+            notes.append("Not kept: the original's styles, page layout and links within the book.")
+        return notes

@@ -1,0 +1,80 @@
+"""Exporting a book: the operation behind the page, the API and the command."""
+
+import shutil
+import tempfile
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from django.core.files import File
+from django.urls import reverse
+from django.utils.module_loading import import_string
+
+from assignment.curation.approved import curated_run
+from assignment.export.archives import write_zip
+from assignment.export.edition import PLACEMENT_COLUMNS, Edition
+from assignment.export.formats import FORMATS
+from enrich_site.errors import InputError
+from enrich_site.progress import SILENT, Progress
+from enrich_site.tables import csv_lines
+from enrich_site.uploads import stash
+from retrieval.bank.files import read_file
+from retrieval.books.queries import get_book
+from retrieval.models.books import Book
+from retrieval.readers.suffixes import FORMATS as READABLE
+
+
+def export_book(book: Book, path: Path, progress: Progress = SILENT) -> list[str]:
+    """Write the book, and beside it its pictures and placements. Returns warnings.
+
+    The extension picks the format. Nothing is written to the folder until all is ready.
+    """
+    kind = READABLE.get(path.suffix.lower(), "")
+    if kind not in FORMATS and path.suffix.lower() != ".csv":
+        suffixes = ", ".join(each.suffix for each in FORMATS.values())
+        raise InputError(f"{path.name}: the name must end in {suffixes}, or in .csv for the placements alone.")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name the file to write.")
+    progress.start("Gathering pictures")
+    edition = Edition(book)
+    notes = edition.warnings() if edition.insertions else [*edition.warnings(), "No picture has been approved yet."]
+    with tempfile.TemporaryDirectory() as temporary:
+        draft = Path(temporary, path.name)
+        if kind == book.format and book.original:
+            import_string(f"{__package__}.{FORMATS[kind].insert}")(edition, read_file(book.original), draft, progress)
+        elif kind:
+            import_string(f"{__package__}.{FORMATS[kind].write}")(edition, draft, progress)
+            notes += edition.losses()
+        placements = draft.with_name(f"{draft.stem}-placements.csv") if kind else draft
+        placements.write_bytes("".join(csv_lines(PLACEMENT_COLUMNS, edition.placements())).encode("utf-8-sig"))
+        for name, file in _files(draft.parent).items():
+            # The author's own pictures may be in that folder, and are better than our copies.
+            if file in (draft, placements) or not (path.parent / name).exists():
+                (path.parent / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(file, path.parent / name)
+    if edition.insertions:
+        curated_run(book)  # So that a campaign can rate exactly what was exported.
+    return notes
+
+
+def export_job(progress: Progress, slug: str, kind: str) -> dict[str, Any]:
+    """A format whose pictures are separate files comes as a zip."""
+    book = get_book(slug)
+    with tempfile.TemporaryDirectory() as temporary:
+        path = Path(temporary, slug + FORMATS[kind].suffix)
+        notes = export_book(book, path, progress)
+        if kind in ("html", "markdown"):
+            files = {name: file.read_bytes for name, file in _files(path.parent).items()}
+            write_zip(path := path.with_suffix(".zip"), files, progress)
+        with path.open("rb") as file:
+            stored = PurePosixPath(stash(File(file, path.name)))
+    return {
+        "message": f"Exported “{book.title}” as {FORMATS[kind].label}.",
+        "url": reverse("export:book", args=[slug]),
+        "name": stored.name,
+        "download": reverse("export:download", args=[stored.parent.name, stored.name]),
+        "notes": notes,
+    }
+
+
+def _files(folder: Path) -> dict[str, Path]:
+    return {file.relative_to(folder).as_posix(): file for file in sorted(folder.rglob("*")) if file.is_file()}

@@ -1,0 +1,102 @@
+"""Markdown, written from scratch or as the author's own file with pictures added."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from markdownify import ATX, MarkdownConverter
+
+from assignment.export.edition import CREDITS_TITLE, Edition, Illustration, Insertion
+from assignment.export.webpage import write_pictures
+from enrich_site.progress import Progress
+from enrich_site.tables import encoding_of
+from retrieval.bank.files import read_file
+from retrieval.books.structure import Block
+
+# Markdown has no way to say these, but takes them as HTML.
+_NEEDS_HTML = re.compile(
+    r"<dl>|<ol[^>]* type=|colspan|rowspan|<caption>|<t[dh]>(?:(?!</t[dh]>).)*?(?:<[uo]l|<table|</p><p>)"
+)
+
+
+class _Converter(MarkdownConverter):
+    def convert_math(self, element: Any, text: str, parent_tags: Any) -> str:
+        return re.sub(r"[*_`\[\]\\|$~]", lambda sign: f"&#{ord(sign[0])};", str(element))
+
+
+_CONVERTER = _Converter(
+    heading_style=ATX, escape_misc=True, sub_symbol="<sub>", sup_symbol="<sup>", table_infer_header=True, bullets="-"
+)
+
+
+def write_markdown(edition: Edition, path: Path, progress: Progress) -> None:
+    parts = list(edition.parts())
+    folder = write_pictures([part for part in parts if isinstance(part, Illustration)], path, progress)
+    texts, before = [], ""
+    for part in progress.track(parts, "Writing text"):
+        kind = part.html[:3] if isinstance(part, Block) else ""
+        if kind == before and kind in ("<ul", "<ol"):
+            texts.append("<!-- -->")  # Or two lists would read as one.
+        texts.append(_block(part) if isinstance(part, Block) else _figure(part, folder))
+        before = kind
+    if credited := edition.credited(with_own=True):
+        texts.append(_credits(credited, 1))
+    path.write_bytes(("\n\n".join(texts) + "\n").encode())
+
+
+def insert_into_markdown(edition: Edition, original: bytes, path: Path, progress: Progress) -> None:
+    encoding = encoding_of(original, path.name).lower().replace("ascii", "utf-8")
+    if original[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        encoding = "utf-16-le" if original[0] == 0xFF else "utf-16-be"
+    text = original.decode(encoding, "surrogateescape")
+    lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+    newline = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
+
+    def add(line: int, markdown: str) -> None:
+        ending = lines[line - 1].replace(newline, "\n")
+        blank_before = "" if ending == "\n" or ending.endswith("\n\n") else "\n" if ending.endswith("\n") else "\n\n"
+        blank_after = "\n" if line < len(lines) and lines[line].strip() else ""
+        added = f"{blank_before}{markdown}\n{blank_after}".replace("\n", newline)
+        lines[line - 1] += added.encode(encoding, "xmlcharrefreplace").decode(encoding)
+
+    folder = write_pictures(list(edition.insertions), path, progress)
+    for line, pictures in edition.by_origin().items():
+        add(int(line), "\n\n".join(_figure(picture, folder) for picture in pictures))
+    if edition.insertions:
+        levels = [block.level for block in edition.blocks if block.kind == "heading"]
+        add(len(lines), _credits(edition.insertions, min(levels[1:] or [2])))
+    path.write_bytes("".join(lines).encode(encoding, "surrogateescape"))
+    _write_own_pictures(edition, path)
+
+
+def _write_own_pictures(edition: Edition, book: Path) -> None:
+    """Where the author's links expect them."""
+    for at, picture in edition.own.items():
+        name = PurePosixPath(edition.blocks[at].picture)
+        if ".." not in name.parts and not name.is_absolute() and not name.name.startswith("embedded-"):
+            (book.parent / name).parent.mkdir(parents=True, exist_ok=True)
+            as_drawn = name.suffix.lower() in (".svg", ".gif")  # Our copy of these is a still bitmap.
+            (book.parent / name).write_bytes(read_file(picture.image.original_path) if as_drawn else picture.read())
+
+
+def _block(block: Block) -> str:
+    if block.kind == "heading":
+        return _CONVERTER.convert(f"<h{block.level}>{block.html}</h{block.level}>").strip()
+    return block.html if _NEEDS_HTML.search(block.html) else _CONVERTER.convert(block.html).strip("\n")
+
+
+def _figure(picture: Illustration, folder: str) -> str:
+    words = f"**{_text(picture.label)}.** " * bool(picture.label) + _text(picture.caption)
+    if isinstance(picture, Insertion):
+        words = f"{words.rstrip()}  \nCredit: {_text(picture.credit)}"
+    return f"![{_text(picture.alt)}]({folder}/{picture.file})\n\n{words}".rstrip()
+
+
+def _credits(pictures: Iterable[Illustration], level: int) -> str:
+    lines = (f"- **{_text(each.name)}.** {_text(each.full_credit)}" for each in pictures)
+    return f"{'#' * level} {CREDITS_TITLE}\n\n" + "\n".join(lines)
+
+
+def _text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>&|$~{}]|^[#+-]|(?<=^\d)[.)]", r"\\\g<0>", text)

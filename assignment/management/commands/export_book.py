@@ -1,0 +1,20 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from assignment.export.exporting import export_book
+from enrich_site.commands import EnrichCommand
+from retrieval.books.queries import get_book
+
+
+class Command(EnrichCommand):
+    help = "Write a book with its approved pictures and their credits."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("book", help="the book's slug")
+        parser.add_argument("--output", required=True, type=Path, help="ends in .epub, .docx, .html, .md or .csv")
+
+    def handle(self, *args: Any, book: str, output: Path, **options: Any) -> None:
+        for note in export_book(get_book(book), Path(output), self.progress):
+            self.note(note)
+        self.stdout.write(str(output))
