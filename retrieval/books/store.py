@@ -7,13 +7,14 @@ from datetime import timedelta
 from functools import partial
 from typing import TypeVar
 
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Max, Model
 from django.utils import timezone
 from django.utils.text import slugify
 
 from enrich_site.progress import SILENT, Progress
-from retrieval.bank.files import write_file
 from retrieval.bank.store import Picture, store_pictures
 from retrieval.books import outline
 from retrieval.books.removal import discard_revision, forget_original
@@ -129,7 +130,7 @@ def _store_original(manuscript: Manuscript) -> str:
     if not manuscript.original:
         return ""
     name = f"books/{hashlib.sha256(manuscript.original).hexdigest()}"
-    write_file(name, manuscript.original)
+    default_storage.save(name, ContentFile(manuscript.original))
     return name
 
 
