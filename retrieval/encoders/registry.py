@@ -11,7 +11,8 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from retrieval.models.vectors import Encoder
+from enrich_site.errors import InputError
+from retrieval.models.vectors import Encoder, Vector
 
 if TYPE_CHECKING:
     from retrieval.encoders.networks import TextEncoder
@@ -40,6 +41,12 @@ def encoder_choices() -> list[tuple[str, str]]:
     return list({encoder.name: str(encoder) for encoder in [default, *known.order_by("pk")]}.items())
 
 
+def check_encoder(name: str) -> None:
+    """Only a command may name a folder on the server, or have a new model downloaded."""
+    if name not in dict(encoder_choices()):
+        raise InputError(f"There is no encoder “{name}”.")
+
+
 def save_checkpoint(folder: Path, label: str) -> Encoder:
     """Keep a trained checkpoint under the hash of its files, so that it can be chosen."""
     files = sorted(file for file in folder.iterdir() if file.is_file())
@@ -56,11 +63,27 @@ def save_checkpoint(folder: Path, label: str) -> Encoder:
     return Encoder.objects.update_or_create(name=name, kind=Encoder.Kind.IMAGE_TEXT, defaults={"label": label})[0]
 
 
+def delete_checkpoint(encoder: Encoder) -> None:
+    """Remove a saved checkpoint with its vectors, and this machine's copy of it."""
+    assert encoder.name.startswith(SAVED)
+    vectors = Vector.objects.filter(encoder=encoder)
+    while some := list(vectors.values_list("pk", flat=True)[:5000]):  # short transactions
+        Vector.objects.filter(pk__in=some).delete()
+    encoder.delete()
+    for file in default_storage.listdir(encoder.name)[1]:
+        default_storage.delete(f"{encoder.name}/{file}")
+    shutil.rmtree(_local_copy(encoder.name), ignore_errors=True)
+
+
+def _local_copy(name: str) -> Path:
+    return Path(settings.DATA_DIR, "cache", name)
+
+
 def checkpoint_folder(name: str) -> str:
     """What to give transformers for `name`: a saved checkpoint is first copied to this machine."""
     if not name.startswith(SAVED):
         return name
-    folder = Path(settings.DATA_DIR, "cache", name)
+    folder = _local_copy(name)
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as partial:

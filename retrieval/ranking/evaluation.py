@@ -7,10 +7,14 @@ from typing import Any
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
+from retrieval.books.queries import get_book
+from retrieval.encoders.registry import find_encoder
 from retrieval.models.books import Book, Figure, Section, Subsection
 from retrieval.models.evaluations import Evaluation
+from retrieval.models.images import ORIGINAL_CAPTIONS
 from retrieval.models.vectors import Encoder
-from retrieval.ranking.bank import Bank
+from retrieval.ranking.bank import Bank, load_bank
+from retrieval.ranking.choosing import chosen_collections
 from retrieval.ranking.metrics import estimate, gold_ranks, subsection_metrics
 from retrieval.ranking.scoring import rank_subsections
 
@@ -65,7 +69,7 @@ def evaluate(
     encoders: Sequence[Encoder],
     progress: Progress = SILENT,
 ) -> Evaluation:
-    """Score every method with every encoder. The baseline is `phrases`, or else the first method, with the first encoder."""
+    """Score every method with every encoder. The baseline is the first encoder with `phrases`, if chosen."""
     results = {
         (method, encoder): measure(sections, bank, method, encoder, progress)
         for encoder in encoders
@@ -84,3 +88,20 @@ def evaluate(
         subsections=len(results[baseline]),
         rows=rows,
     )
+
+
+def evaluate_job(
+    progress: Progress,
+    slug: str,
+    methods: list[str],
+    encoders: Sequence[str] = (),
+    sample: int | None = None,
+    collections: Sequence[str] = (),
+    caption_set: str = ORIGINAL_CAPTIONS,
+) -> dict[str, Any]:
+    book = get_book(slug)
+    chosen = chosen_collections(collections)
+    bank = load_bank(book, chosen and [*chosen, book.collection], caption_set)
+    found = [find_encoder(name) for name in encoders or [None]]
+    evaluation = evaluate(book, illustrated_sections(book, sample), bank, methods, found, progress)
+    return {"message": "The evaluation is ready.", "url": evaluation.get_absolute_url(), "evaluation": evaluation.pk}

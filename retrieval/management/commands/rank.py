@@ -3,21 +3,25 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from enrich_site.commands import EnrichCommand
-from retrieval.books.queries import get_book
-from retrieval.ranking.bank import load_bank
-from retrieval.ranking.methods import DEFAULT_METHOD
-from retrieval.ranking.rank import Ranked, rank
+from retrieval.models.images import ORIGINAL_CAPTIONS
+from retrieval.ranking.methods import DEFAULT_METHOD, DEFAULT_TOP, METHODS
+from retrieval.ranking.rank import Ranked, rank_book
 
 
 class Command(EnrichCommand):
     help = "Print the best pictures for each subsection of a book, as CSV."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("book")
-        parser.add_argument("--method", default=DEFAULT_METHOD)
-        parser.add_argument("--top", type=int, default=10)
+        parser.add_argument("book", help="the book's slug")
+        parser.add_argument("--method", default=DEFAULT_METHOD, help=f"{', '.join(METHODS)} (default: %(default)s)")
+        parser.add_argument(
+            "--top", type=int, default=DEFAULT_TOP, help="pictures per subsection (default: %(default)s)"
+        )
+        parser.add_argument("--section", action="append", default=[], help="a section's id; may be repeated")
+        parser.add_argument("--collection", action="append", default=[], help="a collection's slug; may be repeated")
+        parser.add_argument("--captions", default=ORIGINAL_CAPTIONS, help="a caption set, or '' for pixels only")
+        parser.add_argument("--encoder", help="a CLIP or SigLIP checkpoint, by name or folder")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        book = get_book(options["book"])
-        rows = rank(list(book.sections.all()), load_bank(book), options["method"], options["top"], None, self.progress)
-        self.write_csv(Ranked._fields, rows)
+        choices = (options[name] for name in ("book", "method", "top", "section", "collection", "captions", "encoder"))
+        self.write_csv(Ranked._fields, rank_book(*choices, progress=self.progress))

@@ -1,0 +1,46 @@
+from typing import Any
+
+from django import forms
+
+from retrieval.encoders.registry import encoder_choices
+from retrieval.models.images import ORIGINAL_CAPTIONS, Caption, Collection
+from retrieval.ranking.methods import DEFAULT_METHOD, METHODS
+
+
+class BankForm(forms.Form):
+    collections = forms.MultipleChoiceField(
+        required=False, widget=forms.CheckboxSelectMultiple, help_text="Tick none to choose from all pictures."
+    )
+    caption_set = forms.ChoiceField(label="Captions", required=False, initial=ORIGINAL_CAPTIONS)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+        names = Caption.objects.order_by("set_name").values_list("set_name", flat=True).distinct()
+        self.offer("collections", Collection.objects.values_list("slug", "name"))
+        self.offer(
+            "caption_set", [(ORIGINAL_CAPTIONS, "As imported"), *((n, n) for n in names), ("", "None: pixels only")]
+        )
+
+    def offer(self, name: str, choices: Any) -> None:
+        field = self.fields[name]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = list(choices)
+
+
+class EvaluationForm(BankForm):
+    methods = forms.MultipleChoiceField(
+        choices=METHODS, initial=["phrases", DEFAULT_METHOD], widget=forms.CheckboxSelectMultiple
+    )
+    encoders = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
+    sample = forms.IntegerField(
+        label="Sections",
+        min_value=1,
+        required=False,
+        help_text="The size of a fixed sample of the illustrated sections. Empty: all of them.",
+    )
+    field_order = ["methods", "encoders", "sample"]
+
+    def __init__(self, data: Any = None) -> None:
+        encoders = encoder_choices()
+        super().__init__(data, initial={"encoders": [encoders[0][0]]})
+        self.offer("encoders", encoders)

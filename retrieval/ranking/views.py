@@ -1,0 +1,60 @@
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET
+
+from enrich_site.access import researcher_only, user_of
+from enrich_site.downloads import csv_response
+from retrieval.books.queries import book_or_404
+from retrieval.models.evaluations import Evaluation
+from retrieval.ranking.forms import EvaluationForm
+from retrieval.ranking.methods import METHODS
+from retrieval.ranking.start import has_gold, start_evaluation
+
+HEADLINE = {"p_at_1": "P@1", "gain": "Gain in P@1", "mrr": "MRR", "r_at_5": "R@5", "r_at_20": "R@20"}
+PAPER_TABLE = {
+    **{f"{kind}_at_{k}": f"{kind}@{k}".upper() for kind in "pr" for k in (1, 5, 20, 100, "r")},
+    "gold_rank": "Gold rank",
+}
+
+
+def evaluations_of(slug: str) -> QuerySet[Evaluation]:
+    return Evaluation.objects.filter(book__slug=slug).select_related("book")
+
+
+@researcher_only
+def evaluate(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResponse:
+    book = book_or_404(slug)
+    form = EvaluationForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        return redirect(start_evaluation(book, user_of(request), **form.cleaned_data))
+    evaluations = evaluations_of(slug)
+    shown = get_object_or_404(evaluations, pk=pk) if pk else evaluations.first()
+    rows = [
+        row
+        | {"label": METHODS[row["method"]]}
+        | {"headline": [(name, row[name]) for name in HEADLINE], "paper": [row[name][0] for name in PAPER_TABLE]}
+        for row in (shown.rows if shown else ())
+    ]
+    context = {
+        "book": book,
+        "has_gold": has_gold(book),
+        "form": form,
+        "shown": shown,
+        "rows": rows,
+        "headline": HEADLINE.values(),
+        "paper_table": PAPER_TABLE.values(),
+        "others": evaluations.exclude(pk=shown.pk)[:20] if shown else (),
+    }
+    return render(request, "retrieval/ranking/evaluate.html", context)
+
+
+@require_GET
+@researcher_only
+def evaluation_csv(request: HttpRequest, slug: str, pk: int) -> HttpResponseBase:
+    evaluation = get_object_or_404(evaluations_of(slug), pk=pk)
+    rows = (
+        (row["method"], row["encoder"], name, *row[name]) for row in evaluation.rows for name in HEADLINE | PAPER_TABLE
+    )
+    return csv_response(f"{slug}-evaluation-{pk}.csv", ("method", "encoder", "metric", "mean", "low", "high"), rows)
