@@ -26,6 +26,8 @@ django_stubs_ext.monkeypatch()  # Lets annotations such as ModelForm[User] be ev
 ENCODER = env.str("ENRICH_ENCODER", "google/siglip2-base-patch16-224")
 SENTENCE_ENCODER = env.str("ENRICH_SENTENCE_ENCODER", "sentence-transformers/all-MiniLM-L6-v2")
 CAPTIONER = env.str("ENRICH_CAPTIONER", "HuggingFaceTB/SmolVLM-256M-Instruct")
+MCSE_ENCODER = env.str("ENRICH_MCSE_ENCODER", "UdS-LSV/mcse-flickr-roberta-base")
+VILT = env.str("ENRICH_VILT", "dandelin/vilt-b32-finetuned-coco")
 WIKIMEDIA_CONTACT = env.str("ENRICH_WIKIMEDIA_CONTACT", "")
 WIKIPEDIA_URL = env.str("ENRICH_WIKIPEDIA_URL", "https://{language}.wikipedia.org").rstrip("/")
 MAX_UPLOAD_BYTES = env.int("ENRICH_MAX_UPLOAD_MB", 4096) * 2**20
