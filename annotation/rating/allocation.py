@@ -4,6 +4,7 @@ Each step is one short transaction that locks tasks before items, so none can de
 """
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
@@ -12,6 +13,7 @@ from django.utils import timezone
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Item
 from annotation.models.participants import Participant, Task
+from annotation.rating.prepared import Prepared
 
 
 def lease_end(campaign: Campaign) -> datetime:
@@ -34,17 +36,33 @@ def claim(participant: Participant) -> Task | None:
 
 def _next_item(participant: Participant) -> Item | None:
     """Look ahead of their last item first, so the search does not grow with the work done."""
-    items = Item.objects.filter(campaign=participant.campaign_id, open_places__gt=0)
-    items = items.select_related("passage").order_by("position")
-    return (
-        items.filter(position__gte=participant.next_position).first()
-        or items.exclude(tasks__participant=participant).first()
-    )
+    for item in _first_open_item(participant.campaign_id, participant.next_position):
+        return item
+    return _open_items(participant.campaign_id).exclude(tasks__participant=participant).first()
+
+
+def _open_items(campaign: int) -> QuerySet[Item]:
+    return Item.objects.filter(campaign=campaign, open_places__gt=0).select_related("passage").order_by("position")
+
+
+@Prepared
+def _first_open_item(campaign: int, position: int) -> QuerySet[Item]:
+    return _open_items(campaign).filter(position__gte=position)[:1]
+
+
+@Prepared
+def _seats(item: int) -> QuerySet[Task, tuple[int, bool]]:
+    return Task.objects.filter(item=item).values_list("seat", "holds_place")
+
+
+@Prepared
+def _first_expiry() -> QuerySet[Task, tuple[Any]]:
+    return Task.objects.filter(expires_at__isnull=False).order_by("expires_at").values_list("expires_at")[:1]
 
 
 def _lease(participant: Participant, item: Item) -> Task:
     campaign, now = participant.campaign, timezone.now()
-    earlier = list(Task.objects.filter(item=item).values_list("seat", "holds_place"))
+    earlier = _seats(item.pk)
     free = [seat for seat in range(campaign.raters_per_item) if (seat, True) not in earlier]
     return Task.objects.create(
         participant=participant,
@@ -73,16 +91,19 @@ def renew(task: Task) -> None:
 
 def release_expired() -> None:
     """Return abandoned work to the pool. Call it before counting open places."""
-    expired = Task.objects.filter(expires_at__lt=timezone.now())
-    for pk in list(expired.values_list("pk", flat=True)):
-        release(expired.filter(pk=pk))
+    now = timezone.now()
+    if any(expiry < now for (expiry,) in _first_expiry()):
+        _release_each(Task.objects.filter(expires_at__lt=now))
 
 
 def end_leases(campaign: Campaign) -> None:
     """For closing a campaign: unfinished tasks stop counting, and late pages are surplus."""
-    running = Task.objects.filter(expires_at__isnull=False, participant__campaign=campaign)
-    for pk in list(running.values_list("pk", flat=True)):
-        release(running.filter(pk=pk))
+    _release_each(Task.objects.filter(expires_at__isnull=False, participant__campaign=campaign))
+
+
+def _release_each(tasks: QuerySet[Task]) -> None:
+    for pk in list(tasks.values_list("pk", flat=True)):
+        release(tasks.filter(pk=pk))
 
 
 @transaction.atomic
@@ -93,7 +114,7 @@ def release(tasks: QuerySet[Task]) -> None:
         return
     Item.objects.filter(pk__in=held.values("item")).update(open_places=F("open_places") + 1)
     _mark_changed(held)
-    held.filter(shown_at=None, finished=False).delete()  # Only reserved: nothing to keep.
+    held.filter(shown_at=None, finished=False).delete()  # Only reserved, so there is nothing to keep.
     held.update(holds_place=False, expires_at=None)
 
 

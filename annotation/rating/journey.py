@@ -1,12 +1,14 @@
 """A rater's way through a campaign: joining, the steps before the work, the work, leaving."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Check, Participant, Task
 from annotation.rating import allocation
+from annotation.rating.prepared import Prepared
 from annotation.rating.questions import parse_questions
 from annotation.rating.sheets import Posted, Slot, Values, read_slots, require, unanswered
 
@@ -15,10 +17,15 @@ CONSENT = "consent"
 TRIES = 2
 
 
+@Prepared
+def _unfinished_task(token: str) -> QuerySet[Task]:
+    tasks = Task.objects.select_related("participant__campaign", "item__passage")
+    return tasks.filter(participant__token=token, finished=False)
+
+
 def find(token: str) -> tuple[Participant, Task | None]:
     """The person with this token, and their unfinished task. One query while they have one."""
-    tasks = Task.objects.select_related("participant__campaign", "item__passage")
-    for task in tasks.filter(participant__token=token, finished=False):
+    for task in _unfinished_task(token):
         return task.participant, task
     people = Participant.objects.select_related("campaign").exclude(state=State.ERASED)
     return get_object_or_404(people, token=token, campaign__imported=False), None

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from annotation.models.campaigns import Campaign
@@ -15,6 +16,7 @@ from annotation.models.items import Exhibit, Passage
 from annotation.models.participants import Task
 from annotation.rating import quality
 from annotation.rating.orders import order_of_systems
+from annotation.rating.prepared import Prepared
 from annotation.rating.questions import FLAG, HIGHLIGHT, Choice, Question, parse_questions
 from annotation.rating.spans import Span, snap
 from enrich_site.errors import InputError
@@ -137,10 +139,15 @@ def system_on(task: Task, position: int) -> str:
     return order_of_systems(campaign.system_names, task.item.position, task.seat, seats)[position - 1]
 
 
+@Prepared
+def _exhibits(item: int, system: str) -> QuerySet[Exhibit]:
+    return Exhibit.objects.filter(item=item, system=system)
+
+
 def exhibits_on(task: Task, position: int) -> list[Exhibit]:
     """The pictures of one of the task's pages, in reading order."""
     order = {part["key"]: n for n, part in enumerate(task.item.passage.subsections)}
-    exhibits = Exhibit.objects.filter(item=task.item_id, system=system_on(task, position))
+    exhibits = _exhibits(task.item_id, system_on(task, position))
     return sorted(exhibits, key=lambda e: (order.get(e.subsection, 0), e.position, e.pk))
 
 
