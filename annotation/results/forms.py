@@ -34,8 +34,8 @@ class PlanForm(forms.Form):
     pilot = forms.CharField(label="Pilot", help_text="A campaign whose ratings give the spread.", initial="")
     question = forms.CharField(label="Pilot's question", initial="")
     # The spread of local relevance in the ratings of Singh, Zouhar and Sachan (2023).
-    section_spread = _spread("Spread between sections", "Standard deviation of the true gap between two systems.", 0.3)
-    rater_spread = _spread("Spread between raters", "Standard deviation of the gap on one section.", 0.5)
+    section_spread = _spread("Spread between sections", "Standard deviation of the true gap between two systems.", 0.32)
+    rater_spread = _spread("Spread between raters", "Standard deviation of the gap on one section.", 0.4)
     taste_spread = _spread("Spread of raters' tastes", "The part that a rater carries from section to section.", 0)
     systems = forms.IntegerField(initial=4, min_value=0, max_value=50)
     sections = forms.IntegerField(label="Sections you have in mind", initial=0, min_value=0, max_value=100_000)

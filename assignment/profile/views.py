@@ -1,0 +1,36 @@
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+from rest_framework.request import Request
+
+from assignment.profile.overview import PICTURES_JOB, size_table, start_pictures, stored_pictures, whole_profile
+from enrich_site.access import user_of
+from enrich_site.jobs.queue import jobs_of
+from retrieval.books.queries import book_or_404
+
+
+def profile_page(request: HttpRequest, slug: str) -> HttpResponse:
+    book, user = book_or_404(slug), user_of(request)
+    running = jobs_of(user).active().filter(function=PICTURES_JOB, arguments__slug=slug).first()
+    if request.method == "POST":
+        return redirect(running or start_pictures(book, user))
+    context = {"book": book, "sizes": size_table(book), "pictures": stored_pictures(book), "job": running}
+    return render(request, "assignment/profile/book.html", context)
+
+
+@require_safe
+def text_part(request: HttpRequest, slug: str) -> HttpResponse:
+    from assignment.profile.text import profile_text
+
+    book = book_or_404(slug)
+    return render(request, "assignment/profile/_text.html", {"book": book, **profile_text(book)})
+
+
+def plot(request: HttpRequest | Request, slug: str, name: str, kind: str) -> HttpResponse:
+    from assignment.profile.plots import PLOTS
+    from enrich_site.plots import plot_response
+
+    book = book_or_404(slug)
+    if name not in PLOTS or not (numbers := whole_profile(book)[name]):
+        raise Http404
+    return plot_response(PLOTS[name](numbers), f"{slug}-{name}", kind)
