@@ -1,6 +1,9 @@
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from threading import Barrier
+from functools import partial
+from itertools import chain
+from threading import Barrier, Event
 
 import pytest
 from django.db import connection
@@ -10,6 +13,7 @@ from django.utils import timezone
 from annotation.models.answers import Answer, Page
 from annotation.models.participants import Check, Participant, Task
 from annotation.rating import allocation, records
+from tests.factories.books import make_book
 from tests.factories.rater import SYSTEMS, Visitor, at_work, pair_campaign, rating_campaign
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]
@@ -57,6 +61,28 @@ def test_racing_submits_of_one_page_store_it_once_and_lease_one_task():
 
     assert {reply.status_code for reply in all_at_once([tab.answer for tab in tabs])} == {200}
     assert (Page.objects.count(), tabs[0].participant.pages_done, places(campaign)) == (1, 1, [2, 2, 3])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_eight_people_submit_during_a_large_import():
+    campaign = pair_campaign(texts=[f"Text {n}." for n in range(300)], raters_per_item=8, items_per_rater=0)
+    imported = Event()
+
+    def load():
+        try:
+            return make_book(sections=200, subsections=5, paragraphs=10, figures=0).sections.count()
+        finally:
+            imported.set()
+
+    def keep_answering(visitor):
+        replies = []
+        while not imported.wait(0.05) and visitor.heading.startswith("Pair"):
+            replies.append(visitor.answer().status_code)
+        return replies
+
+    sections, *replies = all_at_once([load, *(partial(keep_answering, at_work(campaign)) for _ in range(8))])
+    assert sections == 200
+    assert Counter(chain(*replies)) == {200: Answer.objects.counted().count()}
 
 
 def test_an_abandoned_place_is_offered_again_and_the_late_answer_is_surplus():
