@@ -36,7 +36,7 @@ print(pair_campaign(texts=texts, slug="crowd", raters_per_item={QUOTA}, items_pe
 def rate(url, entry, number, start):
     """One rater from the link to the code. Returns (pseudonym, item, time, seconds waited) for each answer."""
     rng, acknowledged = random.Random(number), []
-    with client(url, follow_redirects=True, verify=False) as http:  # Plain HTTP: loading certificates would only cost time.
+    with client(url, follow_redirects=True) as http:
         start.wait()
         http.get(entry)
         path = http.post(entry).url.path

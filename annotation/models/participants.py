@@ -86,6 +86,10 @@ class Participant(models.Model):
         return self.pseudonym
 
     @property
+    def flag_labels(self) -> list[str]:
+        return [flag.replace("_", " ").capitalize() for flag in self.flags]
+
+    @property
     def path(self) -> str:
         """Their personal link, which always opens where they left off."""
         return reverse("rating:work", args=[self.token])

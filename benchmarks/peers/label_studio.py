@@ -13,7 +13,9 @@ QUIET = {
     "FRONTEND_SENTRY_DSN": "",
     "FEATURE_FLAGS_OFFLINE": "true",
 }
-LAYOUT = '<View><Labels name="marks" toName="text"><Label value="visible"/></Labels><Text name="text" value="$text"/></View>'
+LAYOUT = (
+    '<View><Labels name="marks" toName="text"><Label value="visible"/></Labels><Text name="text" value="$text"/></View>'
+)
 MARK = {"start": SPAN[0], "end": SPAN[1], "labels": ["visible"]}
 ANSWER = {"result": [{"from_name": "marks", "to_name": "text", "type": "labels", "value": MARK}]}
 USER = "rater@example.org"

@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import ssl
 
 import httpx
 import psutil
@@ -23,7 +24,9 @@ def client(url, **options):
         if response.is_error:
             raise RuntimeError(f"{response.url}: {response.status_code} {response.read()[:300]!r}")
 
-    return httpx.Client(base_url=url, timeout=1200, trust_env=False, event_hooks={"response": [check]}, **options)
+    no_roots = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Loading certificates is slow, and all here is plain HTTP.
+    hooks = {"response": [check]}
+    return httpx.Client(base_url=url, timeout=1200, trust_env=False, verify=no_roots, event_hooks=hooks, **options)
 
 
 def cpu_of(service, action):

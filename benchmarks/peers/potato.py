@@ -24,7 +24,9 @@ class Potato:
         folder.mkdir()
         self.folder = folder
         (folder / "config.yaml").write_text(json.dumps(CONFIG))
-        (folder / "tasks.jsonl").write_text("".join(json.dumps({"id": str(n), "text": text(n)}) + "\n" for n in range(tasks)))
+        (folder / "tasks.jsonl").write_text(
+            "".join(json.dumps({"id": str(n), "text": text(n)}) + "\n" for n in range(tasks))
+        )
         port = free_port()
         command = [environment / "bin/potato", "start", "config.yaml", "-p", port, "--host", "127.0.0.1"]
         self.server = Service(command, folder / "log", port, cwd=folder)
@@ -37,8 +39,17 @@ class Potato:
         self.task = re.search(r'id="instance_id"[^>]*value="([^"]+)"', self.page)[1]
 
     def round(self):
-        span = {"schema": "marks", "name": "visible", "title": "visible", "start": SPAN[0], "end": SPAN[1], "value": "x"}
-        self.http.post("/updateinstance", json={"instance_id": self.task, "annotations": {}, "span_annotations": [span]})
+        span = {
+            "schema": "marks",
+            "name": "visible",
+            "title": "visible",
+            "start": SPAN[0],
+            "end": SPAN[1],
+            "value": "x",
+        }
+        self.http.post(
+            "/updateinstance", json={"instance_id": self.task, "annotations": {}, "span_annotations": [span]}
+        )
         self.http.post("/annotate", json={"action": "next_instance", "instance_id": self.task})
         self.next_task()
 
@@ -48,5 +59,7 @@ class Potato:
 
     def open_task(self, page):
         url = str(self.http.base_url)
-        page.context.add_cookies([{"name": name, "value": value, "url": url} for name, value in self.http.cookies.items()])
+        page.context.add_cookies(
+            [{"name": name, "value": value, "url": url} for name, value in self.http.cookies.items()]
+        )
         page.goto(f"{url}/annotate")
