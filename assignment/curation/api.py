@@ -14,9 +14,10 @@ from assignment.curation.approved import curated_run, held_back
 from assignment.curation.board import Board
 from assignment.curation.decide import Change, Conflict, decide, find_subsection, undo, upload_picture
 from assignment.curation.revisions import curation_of
-from assignment.runs.api import BankChoiceSerializer, RunSerializer, validated
+from assignment.runs.api import BankChoiceSerializer, RunSerializer
 from enrich_site.access import user_of
 from enrich_site.jobs.api import JobSerializer, accepted
+from retrieval.bank.api import validated
 from retrieval.books.queries import book_or_404
 
 CHANGED = {200: shapes.BoardSerializer, 409: OpenApiResponse(description="Someone changed the section first.")}

@@ -1,7 +1,7 @@
 """One section as its editor sees it: the decisions so far, and suggestions solved around them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypedDict
@@ -14,6 +14,7 @@ from assignment.solver.objectives import Option, Problem
 from assignment.solver.search import local_search
 from retrieval.books.concepts import Mentions, distinct
 from retrieval.books.queries import sections_with_text
+from retrieval.captions.writing import stored_drafts
 from retrieval.models.books import Figure, Subsection
 from retrieval.models.images import Entry
 
@@ -70,7 +71,7 @@ class Card:
 
 
 def shown_entries() -> QuerySet[Entry]:
-    return Entry.objects.select_related("image__rating_summary").prefetch_related("image__captions")
+    return Entry.objects.select_related("image__rating_summary")
 
 
 class Board:
@@ -87,6 +88,7 @@ class Board:
         self.decisions = {decision.entry.image_id: decision for decision in here}
         self.kept = [decision for decision in self.decisions.values() if decision.state in log.IN_THE_BOOK]
         self.figures = [figure for one in self.subsections for figure in one.figures.all()]
+        self.pictures: list[Figure | Decision] = [*self.figures, *self.kept]
         self.groups_elsewhere = {
             group
             for rows in (standing.filter(state__in=log.IN_THE_BOOK), Figure.objects.all())
@@ -125,8 +127,7 @@ class Board:
 
     def problem(self, reserved: frozenset[str] = frozenset()) -> Problem:
         """Filling the places that the book's figures and the editor's choices leave, with no `reserved` picture."""
-        pictures: list[Figure | Decision] = [*self.figures, *self.kept]
-        filled = Counter(one.subsection_id for one in pictures)
+        filled = Counter(one.subsection_id for one in self.pictures)
         closed = {one.subsection_id for one in self.decisions.values() if one.state == Decision.State.CLOSED}
         budgets = [
             0 if one.pk in closed else max(0, budget - filled[one.pk])
@@ -148,9 +149,9 @@ class Board:
         if (images := sorted(option.image for option in chosen)) != self.worksheet.suggested:
             Worksheet.objects.filter(pk=self.worksheet.pk, version=self.worksheet.version).update(suggested=images)
         entry_of = {one.image: one.entry for ranked in self.ranked for one in ranked}
-        entries = shown_entries().in_bulk([entry_of[image] for image in images])
-        cards = [self.card(one.entry, one.subsection) for one in self.kept]
-        cards += [self.card(entries[entry_of[one.image]], self.subsections[one.unit]) for one in chosen]
+        entries, drafts = shown_entries().in_bulk([entry_of[image] for image in images]), stored_drafts(images)
+        cards = [self._card(one.entry, one.subsection, drafts) for one in self.kept]
+        cards += [self._card(entries[entry_of[one.image]], self.subsections[one.unit], drafts) for one in chosen]
         return sorted(cards, key=lambda card: (card.subsection.position, card.place))
 
     def candidates(self, subsection: Subsection) -> list[Card]:
@@ -158,10 +159,17 @@ class Board:
         left = self.available - {card.entry.pk for card in self.cards}
         ranked = self.ranked[subsection.position] if self.ranked else []
         entries = shown_entries().in_bulk([one.entry for one in ranked if one.entry in left])
-        return [self.card(entries[one.entry], subsection) for one in ranked if one.entry in entries]
+        return self.offers([entries[one.entry] for one in ranked if one.entry in entries], subsection)
+
+    def offers(self, entries: Sequence[Entry], subsection: Subsection) -> list[Card]:
+        drafts = stored_drafts(entry.image_id for entry in entries)
+        return [self._card(entry, subsection, drafts) for entry in entries]
 
     def card(self, entry: Entry, subsection: Subsection) -> Card:
         """The picture as it stands in this section, or as it would be offered for this subsection."""
+        return self.offers([entry], subsection)[0]
+
+    def _card(self, entry: Entry, subsection: Subsection, drafts: dict[str, str]) -> Card:
         decision = self.decisions.get(entry.image_id)
         if decision is not None and decision in self.kept:
             entry, subsection = decision.entry, self.subsections[decision.subsection.position]
@@ -182,7 +190,7 @@ class Board:
             card.decided_by = decision.editor.username if decision.editor else ""
             card.concepts = self.covers(entry.image_id, card.caption)
         else:
-            generated = "" if entry.alt else generated_caption(entry)
+            generated = "" if entry.alt else drafts.get(entry.image_id, "")
             card.caption = entry.caption or subsection.title
             card.alt, card.alt_generated = entry.alt or generated, bool(generated)
             card.concepts = self.covers(entry.image_id, entry.caption)
@@ -194,9 +202,3 @@ class Board:
         suggested = {concept for card in self.cards for concept in card.concepts}
         rank = {concept: 2 if concept in pictured else concept in suggested for concept in self.concepts}
         return {name: ("missing", SUGGESTED, "pictured")[rank[name]] for name in sorted(rank, key=rank.__getitem__)}
-
-
-def generated_caption(entry: Entry) -> str:
-    """The newest text that a captioner wrote for the picture."""
-    generated = [caption for caption in entry.image.captions.all() if caption.generated]
-    return max(generated, key=lambda caption: caption.pk).text if generated else ""

@@ -27,17 +27,17 @@ from assignment.curation.decide import (
 )
 from assignment.curation.overview import board_or_404, section_progress
 from assignment.curation.serializers import ChangeSerializer, PictureUploadSerializer, VersionSerializer
-from assignment.runs.api import validated
 from enrich_site.access import user_of
 from enrich_site.errors import InputError
-from enrich_site.jobs.queue import ask
+from retrieval.bank.api import validated
 from retrieval.bank.licences import KINDS
+from retrieval.bank.search import Query, find_pictures
 from retrieval.books.queries import book_or_404
+from retrieval.captions.writing import draft_alt
 from retrieval.models.books import Section, Subsection
 from retrieval.models.images import Entry
 
 CHOICES = 8  # one for each of the keys 1 to 8
-SEARCH_DEPTH = 5 * CHOICES
 
 
 def on_board(view: Callable[[HttpRequest, Board], HttpResponse]) -> Callable[..., HttpResponse]:
@@ -183,6 +183,12 @@ def edit(request: HttpRequest, board: Board) -> HttpResponse:
     return render(request, "assignment/curation/_edit.html", context)
 
 
+@require_POST
+def draft(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    context = {"text": draft_alt(_entry(request.POST).image), "generated": True}
+    return render(request, "assignment/curation/_alt.html", context)
+
+
 def _choices(request: HttpRequest, template: str, cards: list[Card], **context: Any) -> HttpResponse:
     page = Paginator(cards, CHOICES).get_page(request.GET.get("page"))
     return render(request, f"assignment/curation/{template}", {"page": page, **context})
@@ -200,17 +206,11 @@ def search(request: HttpRequest, board: Board) -> HttpResponse:
     target = _target(board, request.GET)
     if "q" not in request.GET:
         return render(request, "assignment/curation/_search.html", target)
-    text = request.GET["q"].strip()[:500]
-    found = ask("retrieval.ranking.search.search", text=text, limit=SEARCH_DEPTH) if text else {"results": []}
-    images = [result["image"] for result in found["results"]]
-    # Of a picture's entries, one that the licence policy allows comes last, and so stays.
-    entries = sorted(
-        shown_entries().filter(image__in=images), key=lambda one: not log.objection(one, board.curation.policy)
-    )
-    by_image = {entry.image_id: entry for entry in entries}
-    here = {one.entry.image.group for one in [*board.figures, *board.kept]}
-    cards = [board.card(by_image[one], target["subsection"]) for one in images if by_image[one].image.group not in here]
-    return _choices(request, "_choices.html", cards, pending=found.get("pending"), **target)
+    found = find_pictures(Query(text=request.GET["q"].strip()[:500]))
+    here = {one.entry.image.group for one in board.pictures}
+    entries = [hit.entry for hit in found.hits if hit.entry.image.group not in here]
+    cards = board.offers(entries, target["subsection"])
+    return _choices(request, "_choices.html", cards, pending=found.pending, **target)
 
 
 @on_board

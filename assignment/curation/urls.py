@@ -10,6 +10,7 @@ pages = [
     path("<int:pk>/change/", desk.change, name="change"),
     path("<int:pk>/undo/", desk.undo_step, name="undo"),
     path("<int:pk>/edit/", desk.edit, name="edit"),
+    path("<int:pk>/draft/", desk.draft, name="draft"),
     path("<int:pk>/candidates/", desk.candidates, name="candidates"),
     path("<int:pk>/search/", desk.search, name="search"),
     path("<int:pk>/upload/", desk.upload, name="upload"),

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -18,13 +16,8 @@ from assignment.runs.start import delete_run, start_runs
 from assignment.runs.store import run_csv
 from enrich_site.access import user_of
 from enrich_site.jobs.api import JobSerializer, accepted
+from retrieval.bank.api import validated
 from retrieval.books.queries import book_or_404
-
-
-def validated(shape: type[serializers.Serializer], data: Any) -> dict[str, Any]:
-    given = shape(data=data)
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
 
 
 class RunSerializer(serializers.ModelSerializer[Run]):

@@ -4,9 +4,10 @@ from django import forms
 
 from assignment.models.runs import Run, System
 from assignment.runs.plan import MOST_PER_UNIT, SYSTEMS, Budget, Plan, Scope, TextUnit, default_budget
+from retrieval.captions.sets import set_names
 from retrieval.encoders.registry import encoder_choices
 from retrieval.models.books import Book
-from retrieval.models.images import ORIGINAL_CAPTIONS, Caption, Collection
+from retrieval.models.images import ORIGINAL_CAPTIONS, Collection
 
 ABOUT = {
     System.GOLD: "the book's own figures",
@@ -25,11 +26,8 @@ class BankForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, label_suffix="", **kwargs)
-        names = Caption.objects.order_by("set_name").values_list("set_name", flat=True).distinct()
         self.offer("collections", Collection.objects.values_list("slug", "name"))
-        self.offer(
-            "caption_set", [(ORIGINAL_CAPTIONS, "As imported"), *((n, n) for n in names), ("", "None: pixels only")]
-        )
+        self.offer("caption_set", [*((name, name) for name in set_names()), ("", "none: pixels only")])
 
     def offer(self, name: str, choices: Any) -> None:
         field = self.fields[name]

@@ -1,0 +1,118 @@
+import csv
+import io
+from collections import Counter
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.urls import reverse
+
+from assignment.models.runs import Run
+from assignment.runs.assign import assign, shortfalls
+from assignment.runs.plan import SYSTEMS, Plan
+from enrich_site.progress import Cancelled, Progress
+from tests.factories.bank import make_entries
+from tests.factories.books import make_book
+from tests.factories.runs import make_run
+
+AUTOMATIC = ["local", "global", "joint", "enrich"]
+
+
+@pytest.fixture
+def book(db, tiny_models):
+    make_entries(14, caption="Photo {}")
+    return make_book()
+
+
+def counts(run):
+    return Counter(run.placements.values_list("subsection__key", flat=True))
+
+
+def command(*arguments):
+    output = io.StringIO()
+    call_command("assign", *arguments, stdout=output, stderr=io.StringIO())
+    return list(csv.reader(io.StringIO(output.getvalue())))
+
+
+def test_every_system_gets_golds_counts_by_default(book):
+    gold, *others = assign(book, Plan(SYSTEMS))
+    assert [counts(run) for run in others] == [counts(gold)] * 4
+    assert assign(book, Plan(SYSTEMS)) == [gold, *others]
+
+
+@pytest.mark.parametrize("scope", ["section", "book"])
+def test_by_paragraph_every_paragraph_gets_its_picture(book, scope):
+    for run in assign(book, Plan(AUTOMATIC, per_subsection=1, unit="paragraph", scope=scope)):
+        assert sorted(Counter(run.placements.values_list("paragraph", flat=True)).values()) == [1] * 8
+        assert "by paragraph" in run.label
+        if run.system == "enrich" or (scope == "book" and run.system != "local"):
+            assert len({one.image_id for one in run.placements.all()}) == 8
+
+
+def test_too_small_a_bank_is_reported(book):
+    runs = assign(book, Plan(["enrich"], per_subsection=2, collections=["cells"]))
+    assert shortfalls(runs) == ["Enrich left 4 of 8 places empty: there are too few different pictures."]
+
+
+def test_a_book_without_figures_gets_predicted_counts(book):
+    [run] = assign(make_book("bare", paragraphs=30, figures=0), Plan(["joint"]))
+    assert run.parameters["budget"] == "predicted" and 1 <= run.placements.count() <= 12
+
+
+def test_a_cancelled_run_stores_nothing(book):
+    class Cancelling(Progress):
+        def changed(self):
+            if self.label.startswith("Placing"):
+                raise Cancelled
+
+    with pytest.raises(Cancelled):
+        assign(book, Plan(["joint"]), Cancelling())
+    assert not Run.objects.exists()
+
+
+def test_the_command_prints_the_run(book):
+    gold = command("cells", "--system", "gold", "--section", "1.2")
+    assert gold == [
+        ["subsection", "position", "image", "score"],
+        ["1.2/1", "1", "cells/2-1-1.jpg", ""],
+        ["1.2/2", "1", "cells/2-2-1.jpg", ""],
+    ]
+    rows = command("cells", "--per-subsection", "2")[1:]
+    assert [row[1] for row in rows] == ["1", "2"] * 4 and len({row[2] for row in rows}) == 8
+    assert Run.objects.first().system == "enrich"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["--system best", "--per-subsection 0", "--tau 1", "--beta nan", "--section 7", "--collection x", "--budget fixed"],
+)
+def test_the_command_refuses_bad_options(book, arguments):
+    with pytest.raises(CommandError):
+        command("cells", *arguments.split())
+    assert not Run.objects.exists()
+
+
+def test_the_page_starts_all_systems_and_shows_them_side_by_side(book, editor_client, run_jobs):
+    form = {"systems": SYSTEMS, "sections": "1.2", "budget": "gold", "unit": "subsection", "scope": "section"}
+    editor_client.post(reverse("runs:book", args=["cells"]), form | {"per_subsection": 3})
+    [job] = run_jobs()
+    page = editor_client.get(job.result["url"])
+    assert page.context["section"].key == "1.2"
+    assert [(one.run.system, len(one.placements)) for one in page.context["columns"]] == [(one, 2) for one in SYSTEMS]
+    assert editor_client.get(reverse("runs:list")).text.count("/books/cells/runs/") >= 5
+
+
+def test_the_api_starts_reads_and_deletes_runs(book, api, run_jobs):
+    assert api.post("/api/books/cells/runs/", {"encoder": "/some/folder"}).status_code == 400
+    assert api.post("/api/books/cells/runs/", {"systems": ["joint"], "per_subsection": 1}).status_code == 202
+    [pk] = run_jobs()[0].result["runs"]
+    assert [run["label"] for run in api.get("/api/runs/?book=cells").json()["results"]] == ["Joint"]
+    assert api.get(f"/api/runs/{pk}/placements/").json()["count"] == 4
+    [column] = api.get("/api/books/cells/runs/compare/", {"section": "1.1"}).json()
+    assert column["coverage"] == len({concept for one in column["placements"] for concept in one["concepts"]}) > 0
+    assert api.delete(f"/api/runs/{pk}/").status_code == 204
+
+
+def test_an_editor_cannot_delete_a_researchers_run(db, editor_client):
+    run = make_run(make_book(), "local", make_entries(1))
+    assert editor_client.post(reverse("runs:delete", args=[run.pk])).status_code == 403
+    assert "1 repeated" in editor_client.get(reverse("runs:compare", args=["cells"])).text
