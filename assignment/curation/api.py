@@ -14,11 +14,12 @@ from assignment.curation.approved import curated_run, held_back
 from assignment.curation.board import Board
 from assignment.curation.decide import Change, Conflict, decide, find_subsection, undo, upload_picture
 from assignment.curation.revisions import curation_of
-from assignment.runs.api import BankChoiceSerializer, RunSerializer
+from assignment.runs.api import RunSerializer
 from enrich_site.access import user_of
 from enrich_site.jobs.api import JobSerializer, accepted
 from retrieval.bank.api import validated
 from retrieval.books.queries import book_or_404
+from retrieval.ranking.api import BankChoiceSerializer
 
 CHANGED = {200: shapes.BoardSerializer, 409: OpenApiResponse(description="Someone changed the section first.")}
 
@@ -60,14 +61,14 @@ def run(request: Request, slug: str) -> Response:
 
 
 @extend_schema(
-    request=shapes.PictureUploadSerializer,
+    request=shapes.OwnPictureSerializer,
     responses={201: inline_serializer("UploadedEntry", {"entry": serializers.IntegerField()})},
 )
 @api_view(["POST"])
 @parser_classes([MultiPartParser])
 def upload(request: Request, slug: str) -> Response:
     """Add one picture to the bank, to be placed by a decision."""
-    entry = upload_picture(book_or_404(slug), **validated(shapes.PictureUploadSerializer, request.data))
+    entry = upload_picture(book_or_404(slug), **validated(shapes.OwnPictureSerializer, request.data))
     return Response({"entry": entry.pk}, status.HTTP_201_CREATED)
 
 

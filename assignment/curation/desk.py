@@ -26,11 +26,10 @@ from assignment.curation.decide import (
     upload_picture,
 )
 from assignment.curation.overview import board_or_404, section_progress
-from assignment.curation.serializers import ChangeSerializer, PictureUploadSerializer, VersionSerializer
+from assignment.curation.serializers import ChangeSerializer, OwnPictureSerializer, VersionSerializer
 from enrich_site.access import user_of
 from enrich_site.errors import InputError
 from retrieval.bank.api import validated
-from retrieval.bank.licences import KINDS
 from retrieval.bank.search import Query, find_pictures
 from retrieval.books.queries import book_or_404
 from retrieval.captions.writing import draft_alt
@@ -216,8 +215,7 @@ def search(request: HttpRequest, board: Board) -> HttpResponse:
 @on_board
 def upload(request: HttpRequest, board: Board) -> HttpResponse:
     if request.method != "POST":
-        licences = [name for code, name in KINDS.items() if code.startswith("cc-")]
-        return render(request, "assignment/curation/_upload.html", _target(board, request.GET) | {"licences": licences})
+        return render(request, "assignment/curation/_upload.html", _target(board, request.GET))
     data = request.POST.dict()
-    entry = upload_picture(board.curation.book, **validated(PictureUploadSerializer, data | request.FILES.dict()))
+    entry = upload_picture(board.curation.book, **validated(OwnPictureSerializer, data | request.FILES.dict()))
     return _apply(request, board, data | {"action": Action.PLACE, "entry": entry.pk})

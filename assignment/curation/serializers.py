@@ -35,7 +35,7 @@ class ChangeSerializer(VersionSerializer):
     licence_note = _text()
 
 
-class PictureUploadSerializer(serializers.Serializer):
+class OwnPictureSerializer(serializers.Serializer):
     file = serializers.FileField()
     author = _text()
     licence = _text()

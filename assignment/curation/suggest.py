@@ -10,7 +10,6 @@ from assignment.curation.revisions import curation_of
 from assignment.models.curation import Curation, Worksheet
 from assignment.models.runs import System
 from assignment.runs.assign import Assigner
-from assignment.runs.choosing import chosen_sections
 from assignment.runs.plan import Budget, Plan
 from assignment.solver.objectives import Problem
 from assignment.solver.search import local_search
@@ -21,6 +20,7 @@ from retrieval.books.queries import get_book
 from retrieval.encoders.arrays import top
 from retrieval.models.books import Book
 from retrieval.ranking.bank import Bank
+from retrieval.ranking.choosing import chosen_sections
 
 
 def suggest(book: Book, progress: Progress = SILENT, **bank: Any) -> int:

@@ -18,6 +18,7 @@ from enrich_site.access import user_of
 from enrich_site.jobs.api import JobSerializer, accepted
 from retrieval.bank.api import validated
 from retrieval.books.queries import book_or_404
+from retrieval.ranking.api import BankChoiceSerializer
 
 
 class RunSerializer(serializers.ModelSerializer[Run]):
@@ -44,11 +45,6 @@ class ColumnSerializer(serializers.Serializer):
     coverage = serializers.IntegerField(allow_null=True)
     redundancy = serializers.IntegerField(allow_null=True)
     repeats = serializers.IntegerField()
-
-
-class BankChoiceSerializer(serializers.Serializer):
-    collections = serializers.ListField(child=serializers.CharField(), required=False, help_text="Slugs; all if empty.")
-    caption_set = serializers.CharField(required=False, allow_blank=True, help_text="Empty for pixels only.")
 
 
 class PlanSerializer(BankChoiceSerializer):

@@ -7,7 +7,6 @@ from django.urls import reverse
 
 from assignment.models.runs import Placement, Run, System
 from assignment.runs.budgets import budget_of, budget_units
-from assignment.runs.choosing import chosen_collections, chosen_sections
 from assignment.runs.plan import Budget, Plan, Scope, TextUnit
 from assignment.runs.store import paragraph_before, store_gold, store_run
 from assignment.solver.sheets import Sheet
@@ -18,6 +17,7 @@ from enrich_site.progress import SILENT, Progress
 from retrieval.encoders.registry import find_encoder
 from retrieval.models.books import Book, Section
 from retrieval.ranking.bank import Bank, load_bank
+from retrieval.ranking.choosing import chosen_collections, chosen_sections
 from retrieval.ranking.scoring import score_sections
 from retrieval.ranking.shortlist import Shortlist
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle, islice
 
+from assignment.counts.budget import predicted_counts
 from assignment.runs.plan import Budget, Plan, TextUnit, default_budget
 from assignment.solver.sheets import Unit
 from retrieval.models.books import Book, Section, Subsection
@@ -18,9 +19,8 @@ def budget_units(book: Book, sections: Sequence[Section], plan: Plan, at_least: 
     budget = budget_of(book, plan)
     subsections = [subsection for section in sections for subsection in section.subsections.all()]
     if budget == Budget.PREDICTED:
-        from assignment.counts.budget import predicted_counts
-
-        counts = {pk: max(count, at_least) for pk, count in predicted_counts(book, sections).items()}
+        predicted = predicted_counts(book, sections)
+        counts = {one.pk: max(predicted[one.pk], at_least * bool(one.paragraphs.all())) for one in subsections}
     else:
         counts = {one.pk: plan.per_subsection or len(one.figures.all()) for one in subsections}
     return [

@@ -4,10 +4,9 @@ from django import forms
 
 from assignment.models.runs import Run, System
 from assignment.runs.plan import MOST_PER_UNIT, SYSTEMS, Budget, Plan, Scope, TextUnit, default_budget
-from retrieval.captions.sets import set_names
 from retrieval.encoders.registry import encoder_choices
 from retrieval.models.books import Book
-from retrieval.models.images import ORIGINAL_CAPTIONS, Collection
+from retrieval.ranking.forms import BankForm
 
 ABOUT = {
     System.GOLD: "the book's own figures",
@@ -16,23 +15,6 @@ ABOUT = {
     System.JOINT: "weighs matches against coverage",
     System.ENRICH: "reads captions too, and repeats no picture",
 }
-
-
-class BankForm(forms.Form):
-    collections = forms.MultipleChoiceField(
-        required=False, widget=forms.CheckboxSelectMultiple, help_text="Tick none to choose from all pictures."
-    )
-    caption_set = forms.ChoiceField(label="Captions", required=False, initial=ORIGINAL_CAPTIONS)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
-        self.offer("collections", Collection.objects.values_list("slug", "name"))
-        self.offer("caption_set", [*((name, name) for name in set_names()), ("", "none: pixels only")])
-
-    def offer(self, name: str, choices: Any) -> None:
-        field = self.fields[name]
-        assert isinstance(field, forms.ChoiceField)
-        field.choices = list(choices)
 
 
 class PlanForm(BankForm):

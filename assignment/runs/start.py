@@ -5,14 +5,14 @@ from dataclasses import asdict
 from django.core.exceptions import PermissionDenied
 
 from assignment.models.runs import Run, System
-from assignment.runs.choosing import chosen_collections
 from assignment.runs.plan import Plan
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
-from retrieval.encoders.registry import encoder_choices
+from retrieval.encoders.registry import check_encoder
 from retrieval.models.books import Book
 from retrieval.models.images import Entry
+from retrieval.ranking.choosing import chosen_collections
 
 
 def check_bank(plan: Plan) -> None:
@@ -20,9 +20,8 @@ def check_bank(plan: Plan) -> None:
     chosen_collections(plan.collections)
     if set(plan.systems) != {System.GOLD} and not Entry.objects.exists():
         raise InputError("There are no pictures to choose from. Import some first.")
-    # Only a command may name a folder on the server, or have a new model downloaded.
-    if plan.encoder and plan.encoder not in dict(encoder_choices()):
-        raise InputError(f"There is no encoder “{plan.encoder}”.")
+    if plan.encoder:
+        check_encoder(plan.encoder)
 
 
 def start_runs(book: Book, plan: Plan, user: User) -> Job:
