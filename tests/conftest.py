@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -172,14 +173,20 @@ def assert_accessible():
     return check
 
 
-@pytest.fixture(scope="session")
-def postgres():
+@contextmanager
+def postgres_or_skip():
     try:
         server = Postgres()
     except MissingProgram as error:
         pytest.skip(str(error))
     yield server
     server.stop()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_or_skip() as server:
+        yield server
 
 
 @pytest.fixture

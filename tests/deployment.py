@@ -128,6 +128,7 @@ class Deployment:
             self.environment["DATABASE_URL"] = postgres.new_database()
             self.environment["CELERY_BROKER_URL"] = f"redis://127.0.0.1:{port}/0"
         self.environment |= {name: str(value) for name, value in environment.items()}
+        self.environment.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
 
     def __enter__(self):
         return self
