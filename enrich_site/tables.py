@@ -4,8 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 
+from enrich_site.batches import batches
 from enrich_site.errors import InputError
 
 SEPARATORS = ",;\t|"
@@ -128,13 +129,10 @@ def _unguard(cell: str) -> str:
 
 def csv_lines(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
     """Yield CSV in chunks. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    remaining = iter(rows)
-    chunk: list[Iterable[object]] = [header]
-    while chunk:
+    for chunk in batches(chain([header], rows), ROWS_PER_CHUNK):
         buffer = io.StringIO()
         csv.writer(buffer).writerows(
             ["'" + cell if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell for cell in row]
             for row in chunk
         )
         yield buffer.getvalue()
-        chunk = list(islice(remaining, ROWS_PER_CHUNK))

@@ -7,6 +7,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from enrich_site import views
 
 FEATURES = (
+    "annotation.rating",  # First, because raters make most requests.
     "enrich_site.accounts",
     "enrich_site.jobs",
     "retrieval.books",
@@ -21,7 +22,6 @@ FEATURES = (
     "assignment.export",
     "assignment.counts",
     "assignment.profile",
-    "annotation.rating",
     "annotation.campaigns",
     "annotation.prolific",
     "annotation.exports",

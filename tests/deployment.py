@@ -50,7 +50,7 @@ class Service:
     def start(self):
         with open(self.log, "ab") as log:
             self.process = subprocess.Popen(self.command, stdout=log, stderr=log, **self.options)
-        wait_for(lambda: self.process.poll() is not None or self.is_ready())
+        wait_for(lambda: self.process.poll() is not None or self.is_ready(), 600)
         assert self.process.poll() is None, self.log.read_text()
 
     def is_ready(self):

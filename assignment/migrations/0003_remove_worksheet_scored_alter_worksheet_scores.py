@@ -14,7 +14,8 @@ class Migration(migrations.Migration):
             model_name='worksheet',
             name='scored',
         ),
-        migrations.AlterField(
+        migrations.RemoveField(model_name='worksheet', name='scores'),
+        migrations.AddField(
             model_name='worksheet',
             name='scores',
             field=models.JSONField(help_text='A `curation.board.Scores`; none until it is scored.', null=True),

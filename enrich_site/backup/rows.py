@@ -4,12 +4,14 @@ import base64
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain
 from typing import Any
 
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.loader import MigrationLoader
+
+from enrich_site.batches import batches
 
 Migration = tuple[str, str]
 BATCH = 1000
@@ -41,10 +43,8 @@ def dump_rows(model: type[models.Model]) -> Iterator[bytes]:
     names = [field.attname for field in _stored_fields(model)]
     encode = json.JSONEncoder(default=_as_text, separators=(",", ":")).encode
     rows = model._base_manager.order_by().values_list(*names).iterator(BATCH)
-    batch: list[Any] = [names]
-    while batch:
+    for batch in batches(chain([names], rows), BATCH):
         yield "".join(encode(row) + "\n" for row in batch).encode()
-        batch = list(islice(rows, BATCH))
 
 
 def load_rows(model: type[models.Model], lines: Iterator[bytes]) -> None:
@@ -57,7 +57,7 @@ def load_rows(model: type[models.Model], lines: Iterator[bytes]) -> None:
     insert = f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
     with database.cursor() as cursor:
         cursor.execute(f"DELETE FROM {table}")
-        while batch := list(islice(lines, BATCH)):
+        for batch in batches(lines, BATCH):
             rows = (zip(fields, json.loads(line), strict=True) for line in batch)
             values = [[field.get_db_prep_save(field.to_python(cell), database) for field, cell in row] for row in rows]
             cursor.executemany(insert, values)
