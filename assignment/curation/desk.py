@@ -72,7 +72,7 @@ def _desk(request: HttpRequest, board: Board, template: str = "_desk.html", **co
         "previous": rows[at - 1].section if at else None,
         "next": next((row.section for row in rows[at + 1 :]), None),
         "next_waiting": next((row.section for row in rows[at + 1 :] + rows[:at] if row.waiting), None),
-        "focus": _card_id(waiting[0]) if waiting else _slot_id(board.subsections[0]),
+        "focus": _card_id(waiting[0]) if waiting else "",
     } | context
     return render(request, f"assignment/curation/{template}", context)
 

@@ -11,9 +11,9 @@ from retrieval.ranking.forms import BankForm
 ABOUT = {
     System.GOLD: "the book's own figures",
     System.LOCAL: "each subsection's best matches",
-    System.GLOBAL: "covers the most concepts of a section",
+    System.GLOBAL: "covers the most concepts",
     System.JOINT: "weighs matches against coverage",
-    System.ENRICH: "reads captions too, and repeats no picture",
+    System.ENRICH: "our method, with no repeats",
 }
 
 

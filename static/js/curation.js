@@ -46,7 +46,7 @@ function settle() {
 
 function press(key) {
   const dialog = one("#dialog[open]");
-  const roots = dialog ? [dialog] : [one(".current"), one(".desk-bar")];
+  const roots = dialog ? [dialog] : [one(".current") ?? one(".slot"), one(".desk-bar")];
   const button = roots.map((root) => one(`[data-key~="${CSS.escape(key)}"]`, root)).find(Boolean);
   button?.click();
   return button;
@@ -106,7 +106,7 @@ document.addEventListener("htmx:beforeRequest", (event) => {
   event.detail.xhr.addEventListener("loadend", () => (busy = false));
 });
 
-document.addEventListener("htmx:afterSwap", ({ target }) => {
+document.addEventListener("htmx:afterSettle", ({ target }) => {
   if (target.id === "desk") settle();
   else if (target.id === "dialog") openDialog();
   else if (target.id === "choices") focusFirst(target);
