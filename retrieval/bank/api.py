@@ -14,7 +14,7 @@ from enrich_site.jobs.api import JobSerializer, accepted
 from retrieval.bank import editing
 from retrieval.bank.files import picture_response
 from retrieval.bank.licences import KINDS
-from retrieval.bank.search import Query, counted_collections, find_pictures, prepare_search
+from retrieval.bank.search import Query, counted_collections, find_pictures, prepare_search, stash_example
 from retrieval.models.images import SIZES, Caption, Collection, Entry, Image, RatingSummary
 
 
@@ -100,6 +100,10 @@ class PictureQuerySerializer(PictureFilterSerializer):
     before = serializers.IntegerField(required=False, min_value=1, max_value=2**62)
 
 
+class PictureExampleSerializer(PictureFilterSerializer):
+    example = serializers.FileField()
+
+
 class PictureHitSerializer(serializers.Serializer[Any]):
     entry = EntrySerializer()
     copies = serializers.IntegerField()
@@ -132,7 +136,7 @@ class CollectionViewSet(viewsets.ReadOnlyModelViewSet[Collection]):
     @action(detail=True, methods=["post"])
     def credit(self, request: Request, slug: str) -> Response:
         """Give an author and a licence to the pictures that have none."""
-        editing.fill_credits(self.get_object(), **validated(CreditSerializer, request.data))
+        editing.fill_credits(self.get_object().entries.all(), **validated(CreditSerializer, request.data))
         return self.retrieve(request)
 
 
@@ -165,6 +169,14 @@ class EntryViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.R
     def search(self, request: Request) -> Response:
         """Search by words, a file name or a similar picture. Near-duplicates make one hit."""
         results = find_pictures(Query(**validated(PictureQuerySerializer, request.query_params)))
+        return Response(PictureResultsSerializer(results).data)
+
+    @extend_schema(request=PictureExampleSerializer, responses=PictureResultsSerializer)
+    @action(detail=False, methods=["post"], parser_classes=[MultiPartParser])
+    def similar(self, request: Request) -> Response:
+        """Search by a picture that is not in the bank."""
+        given = validated(PictureExampleSerializer, request.data)
+        results = find_pictures(Query(upload=stash_example(given.pop("example")), **given))
         return Response(PictureResultsSerializer(results).data)
 
     @extend_schema(request=None, responses={202: JobSerializer})

@@ -84,10 +84,7 @@ def _decode_raster(data: bytes, longest: int) -> Decoded:
     if (picture.width > picture.height) != (width > height):
         width, height = height, width
     pixels = _to_srgb(fit(_flatten(picture), longest), picture.info.get("icc_profile"))
-    if web_ready:
-        is_photo = source_format == "JPEG"
-    else:
-        is_photo = source_format in PHOTO_FORMATS or _has_many_colours(pixels)
+    is_photo = source_format in PHOTO_FORMATS or (not web_ready and _has_many_colours(pixels))
     return Decoded(pixels, (width, height), "jpg" if is_photo else "png", web_ready)
 
 

@@ -41,15 +41,13 @@ def edit_entry(entry: Entry, **details: str) -> None:
     entry.save(update_fields=[*details, "licence_code", "edited"])
 
 
-def fill_credits(collection: Collection, author: str = "", licence: str = "") -> int:
+def fill_credits(entries: QuerySet[Entry], author: str = "", licence: str = "") -> int:
     """Give an author and a licence to the entries that have none. Return how many fields that filled."""
     filled = 0
     if author:
-        filled += _update(collection.entries.filter(author=""), author=author)
+        filled += _update(entries.filter(author=""), author=author)
     if licence:
-        filled += _update(
-            collection.entries.filter(licence=""), licence=licence, licence_code=parse_licence(licence).code
-        )
+        filled += _update(entries.filter(licence=""), licence=licence, licence_code=parse_licence(licence).code)
     return filled
 
 
@@ -110,9 +108,12 @@ def removal_job(progress: Progress, collection_id: int) -> dict[str, Any]:
     return {"message": message, "url": reverse("bank:collections")}
 
 
-def _batches(entries: QuerySet[Entry]) -> list[list[int]]:
-    ids = list(entries.values_list("pk", flat=True))
+def chunks(ids: list[int]) -> list[list[int]]:
     return [ids[start : start + ROWS_PER_TRANSACTION] for start in range(0, len(ids), ROWS_PER_TRANSACTION)]
+
+
+def _batches(entries: QuerySet[Entry]) -> list[list[int]]:
+    return chunks(list(entries.values_list("pk", flat=True)))
 
 
 def _update(entries: QuerySet[Entry], **values: str) -> int:

@@ -23,7 +23,7 @@ def open_pixels(image: Image, longest: int = 800) -> "PIL.Image.Image":
     """Upright RGB pixels on white, for a model. Uses no database, so threads may call it."""
     from retrieval.bank.decoding import decode
 
-    return decode(read_file(image.path("display")), min(longest, SIZES["display"])).pixels
+    return decode(read_file(image.path("thumb" if longest <= SIZES["thumb"] else "display")), longest).pixels
 
 
 def picture_response(image: Image, size: str = "display") -> HttpResponse:

@@ -42,6 +42,7 @@ class UploadForm(CreditForm):
 class QueryForm(forms.Form):
     text = forms.CharField(required=False, max_length=1000)
     like = forms.RegexField(r"^[0-9a-f]{64}$", required=False)
+    upload = forms.CharField(required=False, max_length=300)
     collection = forms.ModelChoiceField(Collection.objects.all(), to_field_name="slug", required=False)
     licence = forms.ChoiceField(choices=KINDS, required=False)
     blocked = forms.BooleanField(required=False)

@@ -20,6 +20,7 @@ from enrich_site.sources import Source, open_source
 from enrich_site.tables import read_table
 from enrich_site.uploads import local_copy
 from retrieval.bank.decoding import MAX_BYTES
+from retrieval.bank.editing import chunks, fill_credits
 from retrieval.bank.search import prepare_search
 from retrieval.bank.store import Picture, Report, collection_named, store_pictures
 from retrieval.encoders.registry import find_encoder
@@ -69,7 +70,7 @@ class NameIndex:
 def import_images(
     path: Path, options: Options, progress: Progress = SILENT, tables: Sequence[Path] = ()
 ) -> tuple[Collection, Report]:
-    """A CSV brings the pictures that it lists. A folder or zip brings all, described by any CSV in it or in `tables`."""
+    """A CSV brings the pictures that it lists. A folder or zip brings all, described by its CSVs and `tables`."""
     progress.start("Listing the pictures")
     whole = not path.is_file() or path.suffix.lower() == ".zip"
     with open_source(path if whole else path.parent) as source:
@@ -82,11 +83,11 @@ def import_images(
         if not pictures:
             raise InputError(f"{path.name}: there are no pictures in it")
         vectors = _read_vectors(options.vectors, len(listed)) if options.vectors else None
-        for picture in pictures:
-            picture.author = picture.author or options.author
-            picture.licence = picture.licence or options.licence
         collection = collection_named(options.collection or (path.resolve().name if path.is_dir() else path.stem))
         report = store_pictures(collection, pictures, progress)
+    if options.author or options.licence:
+        for ids in chunks(list(filter(None, report.entry_ids))):
+            fill_credits(Entry.objects.filter(pk__in=ids), options.author, options.licence)
     if vectors is not None:
         progress.start("Storing vectors")
         save_image_vectors(find_encoder(), report.hashes[: len(listed)], vectors)

@@ -19,15 +19,15 @@ KINDS = {
     "unknown": "Unknown",
 }
 CC_TERMS = {
-    "nc": r"\bnc\b|non ?commercial",
-    "nd": r"\bnd\b|no ?deriv",
-    "sa": r"\bsa\b|share ?alike",
+    "nc": r"\b(by)?nc(sa|nd)?\b|non ?commercial",
+    "nd": r"\b(by)?(nc)?nd\b|no ?deriv",
+    "sa": r"\b(by)?(nc)?sa\b|share ?alike",
 }
 # The first match wins, so doubt and restriction come before permission.
 PATTERNS = {
     "reserved": r"all rights reserved|fair use|non ?free",
     "unknown": r"\?|\b(not|no longer|without|unknown|unclear|maybe|probably|possibly|pending)\b",
-    "cc": r"\bcc ?by|creative ?commons.* (by|attribution)\b|^attribution .*\d\.\d",
+    "cc": r"\bcc ?(by|attribution)|creative ?commons.* (by|attribution)\b|^attribution .*\d\.\d",
     "cc0": r"\bcc ?(0|zero)\b|publicdomain zero|creative commons zero",
     "pd": r"public ?domain|^pdm?\b|^no (known copyright )?restrictions$",
     "copyleft": r"\bgfdl\b|gnu free doc|^fal\b|free art licen",

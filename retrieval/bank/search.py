@@ -5,13 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from django.core.files.uploadedfile import UploadedFile
+from django.core.signing import BadSignature, TimestampSigner
 from django.db.models import Count, QuerySet
 
+from enrich_site.errors import InputError
 from enrich_site.jobs.queue import ask, enqueue
 from enrich_site.models import Job, User
+from enrich_site.uploads import KEPT_SECONDS, stash
 from retrieval.models.images import Collection, Entry, Image
 
 PAGE = 48
+MAX_EXAMPLE_BYTES = 50 * 2**20
+SIGNER = TimestampSigner(salt="search by picture")
 EMBED_JOB = "retrieval.encoders.jobs.embed_job"
 FILE_NAME = re.compile(r"\S*(_|\.[A-Za-z]{3,4}$)\S*")
 
@@ -20,6 +26,7 @@ FILE_NAME = re.compile(r"\S*(_|\.[A-Za-z]{3,4}$)\S*")
 class Query:
     text: str = ""
     like: str = ""  # the hash of a picture
+    upload: str = ""  # from `stash_example`
     collection: Collection | None = None
     licence: str = ""
     blocked: bool = False
@@ -57,7 +64,22 @@ def find_pictures(query: Query) -> Results:
         named = _browse(query, query.entries().filter(name__icontains=query.text), collapse=False)
         if named.hits or query.blocked:
             return named
-    return _search(query) if query.text or query.like else _browse(query, query.entries())
+    return _search(query) if query.text or query.like or query.upload else _browse(query, query.entries())
+
+
+def stash_example(file: UploadedFile) -> str:
+    """Keep a picture to search by. The name is signed, as it travels in an address and is then read from storage."""
+    if (file.size or 0) > MAX_EXAMPLE_BYTES:
+        raise InputError(f"{file.name}: larger than the limit of {MAX_EXAMPLE_BYTES >> 20} MB")
+    file.name = "example"
+    return SIGNER.sign(stash(file))
+
+
+def _example_named(token: str) -> str:
+    try:
+        return SIGNER.unsign(token, max_age=KEPT_SECONDS)
+    except BadSignature:
+        raise InputError("The picture to search by is no longer here. Choose it again.") from None
 
 
 def counted_collections() -> QuerySet[Collection]:
@@ -85,7 +107,9 @@ def _browse(query: Query, entries: QuerySet[Entry], collapse: bool = True) -> Re
 def _search(query: Query) -> Results:
     found = ask(
         "retrieval.ranking.search.search",
-        **({"text": query.text} if query.text else {"image": query.like}),
+        text=query.text,
+        image=query.like,
+        upload=query.upload and _example_named(query.upload),
         collection_id=query.collection.pk if query.collection else None,
         licences=[query.licence] if query.licence else [],
         limit=PAGE,

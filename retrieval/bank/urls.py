@@ -11,6 +11,7 @@ router.register("api/images", api.ImageViewSet, basename="api-images")
 urlpatterns = [
     path("pictures/", views.picture_list, name="list"),
     path("pictures/add/", views.upload, name="upload"),
+    path("pictures/similar/", views.search_by_upload, name="similar"),
     path("pictures/embed/", views.embed, name="embed"),
     path("pictures/collections/", views.collection_list, name="collections"),
     path("pictures/collections/<str:slug>/", views.collection_change, name="collection"),

@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from enrich_site.access import user_of
@@ -10,7 +11,15 @@ from retrieval.bank import editing
 from retrieval.bank.files import picture_response
 from retrieval.bank.forms import CreditForm, EntryForm, QueryForm, UploadForm
 from retrieval.bank.licences import KINDS
-from retrieval.bank.search import EMBED_JOB, Query, Results, counted_collections, find_pictures, prepare_search
+from retrieval.bank.search import (
+    EMBED_JOB,
+    Query,
+    Results,
+    counted_collections,
+    find_pictures,
+    prepare_search,
+    stash_example,
+)
 from retrieval.models.images import SIZES, Collection, Entry, Image
 
 
@@ -32,6 +41,13 @@ def picture_list(request: HttpRequest) -> HttpResponse:
         "embedding": jobs_of(user_of(request)).active().filter(function=EMBED_JOB).last(),
     }
     return render(request, "retrieval/bank/list.html", context)
+
+
+@require_POST
+def search_by_upload(request: HttpRequest) -> HttpResponse:
+    if "example" not in request.FILES:
+        raise InputError("Choose a picture to search by.")
+    return redirect(reverse("bank:list", query={"upload": stash_example(request.FILES.getlist("example")[0])}))
 
 
 def picture_file(request: HttpRequest, sha256: str, size: str) -> HttpResponse:
@@ -102,7 +118,7 @@ def collection_change(request: HttpRequest, slug: str) -> HttpResponse:
         return redirect(editing.queue_removal(user_of(request), collection))
     form = CreditForm(request.POST or None)
     if form.is_valid():
-        filled = editing.fill_credits(collection, **form.cleaned_data)
+        filled = editing.fill_credits(collection.entries.all(), **form.cleaned_data)
         messages.success(request, f"Filled {filled:,} empty fields.")
         return redirect(collection)
     return render(request, "retrieval/bank/collection.html", {"collection": collection, "form": form})

@@ -1,0 +1,46 @@
+import pytest
+
+from retrieval.bank.licences import KINDS, parse_licence
+
+SPELLINGS = {
+    "cc-by": ["CC-BY-4.0", "ccby", "Creative Commons Attribution License", "Attribution 4.0 International"],
+    "cc-by-sa": ["cc by\u2011sa 3.0", "CC_BY_SA", "Creative Commons Attribution-Share Alike 3.0 Unported"],
+    "cc-by-nc-sa": ["http://creativecommons.org/licenses/by-nc-sa/4.0/", "Attribution-NonCommercial-ShareAlike 4.0"],
+    "cc-by-nc-nd": ["CC BY-ND-NC 1.0", "CC BYNCND"],
+    "cc-by-nc": ["CC BY, non-commercial use only", "CC Attribution-NonCommercial"],
+    "cc0": ["CC0", "CC-0 1.0", "https://creativecommons.org/publicdomain/zero/1.0/"],
+    "pd": ["Public Domain", "PD-USGov", "https://creativecommons.org/publicdomain/mark/1.0/", "No restrictions"],
+    "copyleft": ["GFDL 1.2", "FAL"],
+    "own": ["Own work", "used with permission"],
+    "reserved": ["© 2020 Acme. All rights reserved", "Fair use"],
+    "unknown": ["", "free", "CC BY?", "not public domain", "CC BY-ND-SA", "Creative Commons", "without permission"],
+}
+
+
+@pytest.mark.parametrize("code", SPELLINGS)
+def test_spellings(code):
+    assert {text: parse_licence(text).code for text in SPELLINGS[code]} == dict.fromkeys(SPELLINGS[code], code)
+
+
+def test_our_own_names_read_back():
+    assert [parse_licence(name).code for name in KINDS.values()] == list(KINDS)
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "path"),
+    [
+        ("cc-by-sa-3.0-de", "CC BY-SA 3.0 DE", "by-sa/3.0/de/"),
+        ("https://creativecommons.org/licenses/by/2.0/deed.en?ref=x", "CC BY 2.0", "by/2.0/"),
+        ("CC BY 4.0 by OpenStax", "CC BY 4.0", "by/4.0/"),
+    ],
+)
+def test_the_version_gives_the_address(text, label, path):
+    licence = parse_licence(text)
+    assert (licence.label, licence.url) == (label, "https://creativecommons.org/licenses/" + path)
+
+
+def test_what_a_policy_asks():
+    licences = [parse_licence(text) for text in ("CC0", "CC BY-SA", "CC BY-NC", "Fair use", "")]
+    assert [licence.free for licence in licences] == [True, True, True, False, False]
+    assert [licence.commercial for licence in licences] == [True, True, False, False, False]
+    assert [licence.share_alike for licence in licences] == [False, True, False, False, False]

@@ -1,0 +1,3 @@
+from tests.factories.wikipedia import wikipedia
+
+__all__ = ["wikipedia"]
