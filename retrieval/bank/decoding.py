@@ -121,7 +121,7 @@ def _to_srgb(pixels: Image.Image, profile: bytes | None) -> Image.Image:
             if "sRGB" not in (source.profile.profile_description or ""):
                 srgb = ImageCms.createProfile("sRGB")
                 return ImageCms.profileToProfile(pixels, source, srgb, outputMode="RGB") or pixels
-    return pixels if pixels.mode == "RGB" else pixels.convert("RGB")
+    return pixels.convert("RGB")  # always a copy, which is no longer tied to its file
 
 
 def _has_many_colours(pixels: Image.Image) -> bool:

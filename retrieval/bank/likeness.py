@@ -7,14 +7,14 @@ different labels apart, so `same_picture` then compares the pixels themselves.
 import hashlib
 
 import numpy as np
-from PIL import Image, ImageChops, ImageFilter
+from PIL import Image, ImageFilter
 
 SIDE = 12
 BITS = 32
 DOUBTFUL_BITS = 6
 MAX_SKETCH_DISTANCE = 6.0  # grey levels, root mean square
 COMPARED_SIDE = 800
-MAX_DIFFERENCE = 20  # grey levels, in the worst small patch
+MAX_DIFFERENCE = 30  # grey levels, in the worst small patch
 
 # Fingerprints are stored, so the planes come from a hash, which no NumPy release can change.
 _SIGNS = np.frombuffer(hashlib.shake_128(b"enrich").digest(BITS * 2 * SIDE * (SIDE - 1)), np.int8)
@@ -50,17 +50,17 @@ def same_picture(first: Image.Image, second: Image.Image) -> bool:
     """True if no small patch differs, at the finest scale that both pictures have."""
     smaller = min(first.size, second.size)
     scale = min(1, COMPARED_SIDE / max(smaller))
-    size = (max(1, round(smaller[0] * scale)), max(1, round(smaller[1] * scale)))
+    size = (max(2, round(smaller[0] * scale)), max(2, round(smaller[1] * scale)))
     one, other = (pixels.resize(size, Image.Resampling.BICUBIC) for pixels in (first, second))
-    grey = one.convert("L")
-    allowed = min(MAX_DIFFERENCE, 2 + int(np.ptp(np.asarray(grey))) / 6)  # faint pictures differ by little
+    grey, other_grey = _blurred(one.convert("L"), 1), _blurred(other.convert("L"), 1)
+    allowed = min(MAX_DIFFERENCE, 2 + np.ptp(np.asarray(one)) / 8)  # faint pictures differ by little
+    # Programs that scale pictures disagree by up to half a pixel, which shows along every edge.
+    slope = np.minimum(*(np.hypot(*np.gradient(values)) for values in (grey, other_grey)))
+    if (abs(grey - other_grey) - slope / 2).max() > allowed:
+        return False
     # JPEG keeps colour at half the resolution of brightness, so colour is blurred more.
-    return (
-        _worst_difference(grey, other.convert("L"), blur=1) <= allowed
-        and _worst_difference(one, other, blur=3) <= allowed
-    )
+    return bool(abs(_blurred(one, 3) - _blurred(other, 3)).max() <= allowed)
 
 
-def _worst_difference(one: Image.Image, other: Image.Image, blur: float) -> int:
-    soften = ImageFilter.GaussianBlur(blur)
-    return int(np.asarray(ImageChops.difference(one.filter(soften), other.filter(soften))).max())
+def _blurred(pixels: Image.Image, radius: float) -> np.ndarray:
+    return np.asarray(pixels.filter(ImageFilter.GaussianBlur(radius)), np.float32)

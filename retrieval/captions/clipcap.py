@@ -128,6 +128,7 @@ class ClipCap:
         """Greedy decoding, as Alaçam et al. ran it."""
         prefix = self._prefix(vectors)
         tokens = self.gpt.generate(
+            input_ids=torch.zeros(len(prefix), 0, dtype=torch.long, device=self.device),
             inputs_embeds=prefix,
             attention_mask=torch.ones(prefix.shape[:2], dtype=torch.long, device=self.device),
             max_new_tokens=MAX_TOKENS,

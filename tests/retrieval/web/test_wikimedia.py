@@ -95,5 +95,5 @@ def test_saved_articles_give_each_thumbnail_with_its_caption(shared):
     articles = sorted((shared / "data/formats").glob("wikipedia-*.html"))
     assert articles
     for path in articles:
-        captions = re.findall(r"<figcaption[^>]*>(?!</figcaption>)", path.read_text())
+        captions = re.findall(r'</a><figcaption>|class="thumbcaption"', path.read_text())
         assert sum(bool(shown.caption) for shown in shown_pictures(path.read_bytes())) >= len(captions) > 0
