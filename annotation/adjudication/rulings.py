@@ -1,0 +1,49 @@
+"""Settling sentences. A ruling is added to a log, so neither answers nor earlier rulings are overwritten."""
+
+from collections.abc import Iterator, Mapping
+
+from django.db.models import Count, Q
+from django.db.models.functions import Mod
+from django.http import Http404
+
+from annotation.adjudication.verdicts import Pair, pairs_of
+from annotation.campaigns.publishing import publish
+from annotation.models.answers import Ruling
+from annotation.models.campaigns import Campaign
+from enrich_site.errors import InputError
+from enrich_site.models import User
+
+FILTERS = {"ties": "Ties to settle", "splits": "Any disagreement", "all": "All answered pairs"}
+
+
+def find_pairs(campaign: Campaign, show: str, after: int = -1) -> Iterator[Pair]:
+    """The answered pairs past position `after` that pass one of `FILTERS`."""
+    if campaign.kind != Campaign.Kind.HIGHLIGHTING:
+        raise Http404
+    items = campaign.items.filter(position__gt=after)
+    if show == "ties":
+        # Only an even number of voters can tie, which spares reading most pairs.
+        voters = Count("tasks__pages", filter=Q(tasks__holds_place=True, tasks__pages__whole_paragraph=False))
+        even = items.alias(parity=Mod(voters, 2)).filter(parity=0)
+        return (pair for pair in pairs_of(campaign, even) if pair.ties and pair.complete)
+    return (pair for pair in pairs_of(campaign, items) if show == "all" or pair.splits)
+
+
+def pair_or_404(campaign: Campaign, position: int) -> Pair:
+    items = campaign.items.filter(position=position, campaign__kind=Campaign.Kind.HIGHLIGHTING)
+    for pair in list(pairs_of(campaign, items)):
+        return pair
+    raise Http404
+
+
+def settle(campaign: Campaign, pair: Pair, rulings: Mapping[int, bool | None], researcher: User) -> None:
+    """Rule on sentences by their index. None hands one back to the majority."""
+    if unknown := set(rulings) - set(range(len(pair.verdicts))):
+        raise InputError(f"There is no sentence {min(unknown)}: this paragraph has 0 to {len(pair.verdicts) - 1}.")
+    if Ruling.objects.bulk_create(
+        Ruling(item=pair.item, sentence=sentence, matches=matches, researcher=researcher)
+        for sentence, matches in rulings.items()
+        if matches != pair.verdicts[sentence].ruling
+    ):
+        campaign.mark_changed()
+        publish(campaign)

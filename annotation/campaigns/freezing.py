@@ -1,0 +1,150 @@
+"""Copying what raters will see into a draft. Once it is launched, nothing writes these rows again."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, NamedTuple
+
+from django.core.files.storage import default_storage
+from django.db import connection, models, transaction
+from django.db.models import F
+
+from annotation.campaigns.design import TEXT_FIELDS, Design, Offer, Picture, Selection, Text, choose_sections
+from annotation.campaigns.pair_items import illustrated_sections, pair_offers, stored_offers
+from annotation.campaigns.rating_items import Systems
+from annotation.models.campaigns import Campaign
+from annotation.models.items import Exhibit, Item, Passage
+from enrich_site.errors import InputError
+from enrich_site.jobs.queue import enqueue
+from enrich_site.models import Job, User
+from enrich_site.progress import Progress
+
+JOB = "annotation.campaigns.freezing.freeze_job"
+ROWS_PER_TRANSACTION = 5000
+# Up to these sizes the work takes under a second, so nobody is sent to a progress bar.
+QUICK_SECTIONS, QUICK_ITEMS, QUICK_BYTES = 60, 12_000, 3 * 2**20
+
+
+class Contents(NamedTuple):
+    offers: list[Offer]
+    systems: list[dict[str, Any]]
+
+
+def plan(campaign: Campaign, progress: Progress, original: Campaign | None = None) -> Contents:
+    """Work the items out, or take those of the `original`, and store nothing."""
+    design = Design(**campaign.design)
+    if original:
+        return Contents(stored_offers(original.items.all()), original.systems)
+    if campaign.kind != Campaign.Kind.RATING:
+        return Contents(pair_offers(campaign, design, progress), [])
+    systems = Systems(design.runs)
+    sections = choose_sections(systems.usable_sections(design.equal_budgets), design, campaign.seed)
+    offers = systems.offers(sections, design.equal_budgets, progress)
+    return Contents(offers, systems.describe(offers, sections))
+
+
+def is_quick(campaign: Campaign, original: Campaign | None = None) -> bool:
+    """It also raises for a choice of runs, books or sections that cannot work, before any job starts."""
+    design, rating = Design(**campaign.design), campaign.kind == Campaign.Kind.RATING
+    if original:
+        return original.items.count() <= (QUICK_SECTIONS if rating else QUICK_ITEMS)
+    if rating or design.books:
+        usable = Systems(design.runs).usable_sections(design.equal_budgets) if rating else None
+        sections = choose_sections(usable or illustrated_sections(design.books), design, campaign.seed)
+        small = len(sections) <= QUICK_SECTIONS
+    elif design.screening:
+        small = Item.objects.filter(campaign__slug=design.screening).count() <= QUICK_ITEMS
+    else:
+        small = default_storage.size(design.pairs_file) <= QUICK_BYTES
+    return small and not _needs_model(campaign) and (not campaign.pk or campaign.items.count() <= QUICK_ITEMS / 4)
+
+
+def _needs_model(campaign: Campaign) -> bool:
+    return campaign.show_guess or Design(**campaign.design).pair_selection == Selection.LIKELIEST
+
+
+def freeze_later(campaign: Campaign, user: User, original: Campaign | None = None) -> None:
+    enqueue(
+        JOB,
+        f"Preparing “{campaign.name}”",
+        user=user,
+        lane=Job.Lane.GPU if _needs_model(campaign) and not original else Job.Lane.DEFAULT,
+        campaign=campaign.pk,
+        original=original and original.pk,
+    )
+
+
+def preparation(campaign: Campaign) -> Job | None:
+    """The job that a draft is waiting for."""
+    jobs = Job.objects.filter(function=JOB, arguments__campaign=campaign.pk)
+    return None if campaign.items_ready else jobs.order_by("pk").last()
+
+
+def freeze_job(progress: Progress, campaign: int, original: int | None) -> dict[str, Any]:
+    draft = Campaign.objects.filter(pk=campaign).first()
+    if draft is None:
+        raise InputError("The campaign was deleted.")
+    if not draft.items_ready:
+        # A copy that was redesigned meanwhile no longer follows its original.
+        source = Campaign.objects.filter(pk=original).first() if original and draft.revision == 0 else None
+        store(draft, plan(draft, progress, source), progress)
+    return {"message": f"{draft.items.count():,} items are ready.", "url": draft.get_absolute_url()}
+
+
+def store(campaign: Campaign, contents: Contents, progress: Progress) -> None:
+    """Replace a draft's items, in transactions short enough for other campaigns' raters not to wait."""
+    for model in (campaign.items, campaign.passages):
+        while stale := list(model.values_list("pk", flat=True)[:1000]):
+            with _still_wanted(campaign):
+                model.filter(pk__in=stale).only("pk").delete()
+    offers = contents.offers
+    texts = sorted({offer.text for offer in offers}, key=lambda text: text.rank)
+    progress.start("Storing items", len(texts) + len(offers) + sum(len(offer.pictures) for offer in offers))
+
+    def insert(model: type[models.Model], names: Sequence[str], rows: Iterator[Sequence[object]]) -> None:
+        while batch := list(islice(rows, ROWS_PER_TRANSACTION)):
+            with _still_wanted(campaign):
+                _insert(model, names, batch)
+            progress.advance(len(batch))
+
+    insert(Passage, ["campaign", *TEXT_FIELDS], ((campaign.pk, *_text_row(text)) for text in texts))
+    passages = dict(zip(texts, campaign.passages.order_by("pk").values_list("pk", flat=True), strict=True))
+    places = campaign.raters_per_item
+    insert(
+        Item,
+        ["campaign", "position", "passage", "open_places", "score", "guess"],
+        ((campaign.pk, n, passages[o.text], places, o.score, _json(o.guess)) for n, o in enumerate(offers)),
+    )
+    items = zip(campaign.items.order_by("position").values_list("pk", flat=True), offers, strict=True)
+    insert(Exhibit, ["item", *Picture._fields], ((pk, *picture) for pk, offer in items for picture in offer.pictures))
+    with _still_wanted(campaign):
+        campaign.items_ready, campaign.systems = True, contents.systems
+        campaign.save(update_fields=["items_ready", "systems"])
+
+
+@contextmanager
+def _still_wanted(campaign: Campaign) -> Iterator[None]:
+    """A transaction that holds the campaign's row, unless a later edit has taken the draft over."""
+    with transaction.atomic():
+        this = Campaign.objects.filter(pk=campaign.pk, revision=campaign.revision, items_ready=False)
+        if not this.update(revision=F("revision")):
+            raise InputError("The draft was changed meanwhile.")
+        yield
+
+
+def _text_row(text: Text) -> tuple[object, ...]:
+    words = (text.key, text.title, text.book, text.subject)
+    return (*words, _json(text.subsections), text.text, _json(text.sentences), text.paragraph)
+
+
+def _json(value: list[Any] | None) -> str | None:
+    return None if value is None else json.dumps(value)
+
+
+def _insert(model: type[models.Model], names: Sequence[str], rows: list[Sequence[object]]) -> None:
+    """Plain SQL: `bulk_create` spends most of its time on building model objects."""
+    quote, columns = connection.ops.quote_name, {field.name: field.column or "" for field in model._meta.fields}
+    listed, marks = ", ".join(quote(columns[name]) for name in names), ", ".join(["%s"] * len(names))
+    with connection.cursor() as cursor:
+        cursor.executemany(f"INSERT INTO {quote(model._meta.db_table)} ({listed}) VALUES ({marks})", rows)

@@ -1,0 +1,73 @@
+"""A campaign's researchers, its invitations, and decisions about its raters."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.campaigns.publishing import publish, truth_key
+from annotation.models.campaigns import Campaign
+from annotation.models.participants import Participant
+from annotation.rating import records
+from enrich_site.errors import InputError
+from enrich_site.models import User
+from retrieval.models.alignment import GroundTruth
+
+MAX_INVITATIONS = 5000
+LONGEST_NAME = 254
+
+
+@transaction.atomic
+def set_researchers(campaign: Campaign, usernames: Iterable[str]) -> None:
+    wanted = set(usernames)
+    users = [user for user in User.objects.filter(username__in=wanted, is_active=True) if user.is_researcher]
+    if unknown := wanted - {user.username for user in users}:
+        raise InputError(f"There is no researcher “{min(unknown)}”.")
+    if not users:
+        raise InputError("A campaign needs at least one researcher.")
+    campaign.researchers.set(users)
+    for truth in GroundTruth.objects.filter(key=truth_key(campaign)):
+        truth.readers.set(users)
+
+
+def invite(campaign: Campaign, names: Iterable[str], group: str = "") -> list[Participant]:
+    """A personal link for each name or address. Someone who is named again keeps theirs."""
+    wanted = {name.casefold(): name for name in (" ".join(name.split()) for name in names) if name}
+    if campaign.imported or campaign.state == Campaign.State.CLOSED:
+        raise InputError("This campaign is closed.")
+    if not 0 < len(wanted) <= MAX_INVITATIONS or max(map(len, wanted.values())) > LONGEST_NAME:
+        raise InputError(f"Give 1 to {MAX_INVITATIONS:,} names, one per line, of up to {LONGEST_NAME} characters.")
+    known = {name.casefold() for name in invitations(campaign).values_list("external_id", flat=True)}
+    new = [
+        Participant(campaign=campaign, external_id=name, group=group, state=Participant.State.INVITED)
+        for key, name in wanted.items()
+        if key not in known
+    ]
+    Participant.objects.bulk_create(new, ignore_conflicts=True)
+    stored = {person.external_id.casefold(): person for person in invitations(campaign)}
+    return [stored[key] for key in wanted if key in stored]
+
+
+def invitations(campaign: Campaign) -> QuerySet[Participant]:
+    return campaign.participants.filter(session_id="").exclude(external_id="").order_by("pk")
+
+
+def exclude(participant: Participant, reason: str = "") -> None:
+    records.exclude(participant, reason)
+    republish(participant.campaign)
+
+
+def reinstate(participant: Participant) -> None:
+    records.reinstate(participant)
+    republish(participant.campaign)
+
+
+def erase(participant: Participant) -> None:
+    records.erase(participant)
+    republish(participant.campaign)
+
+
+def republish(campaign: Campaign) -> None:
+    """Only a closed or adjudicated campaign has published anything that could now be out of date."""
+    if campaign.state == Campaign.State.CLOSED or GroundTruth.objects.filter(key=truth_key(campaign)).exists():
+        publish(campaign)
