@@ -13,6 +13,7 @@ from annotation.models.campaigns import Campaign
 from enrich_site.errors import InputError
 from enrich_site.models import User
 
+PAIRS_PER_PAGE = 50
 FILTERS = {"ties": "Ties to settle", "splits": "Any disagreement", "all": "All answered pairs"}
 
 

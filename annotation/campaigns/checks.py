@@ -63,7 +63,8 @@ def _check_practice(campaign: Campaign, questions: list[Question]) -> None:
             raise InputError("A practice item needs a text, its feedback and at least one right answer.")
     by_key = {question.key: question for question in questions}
     for key, value in answers.items():
-        if key not in by_key or not set(str(value).split(SEPARATOR)) <= set(_values(by_key[key])):
+        choices = _values(by_key[key]) if key in by_key and isinstance(value, str) else []
+        if not set(str(value).split(SEPARATOR)) <= set(choices):
             raise InputError(f"The practice item expects “{value}” for “{key}”, which is not a choice. Change it first.")
     if not isinstance(marked, list):
         raise InputError("The practice item’s marked words must be a list of phrases.")

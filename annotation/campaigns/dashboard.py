@@ -10,6 +10,7 @@ from django.db.models import Count, F, Q, QuerySet, Sum
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Participant, Task
 from annotation.rating.allocation import release_expired
+from annotation.rating.quality import count_words
 from annotation.rating.questions import FLAG
 
 # Rough guesses, used only until the researcher gives a figure or somebody finishes.
@@ -92,7 +93,7 @@ def _minutes(campaign: Campaign, timed: QuerySet[Participant], pace: float | Non
 def _section_minutes(campaign: Campaign) -> float:
     sample = campaign.items.order_by("position").annotate(pictures=Count("exhibits"))[:20]
     minutes = [
-        sum(len(part["html"].split()) for part in parts) / WORDS_PER_MINUTE + pictures * MINUTES_PER_RATED_PICTURE
+        sum(count_words(part["html"]) for part in parts) / WORDS_PER_MINUTE + pictures * MINUTES_PER_RATED_PICTURE
         for parts, pictures in sample.values_list("passage__subsections", "pictures")
     ]
     return sum(minutes) / max(len(minutes), 1)

@@ -61,7 +61,7 @@ def update_campaign(campaign: Campaign, researcher: User, **values: Any) -> None
         raise InputError(f"Launching froze this campaign’s {', '.join(frozen)}. Make a copy to change that.")
     this = Campaign.objects.filter(pk=campaign.pk, revision=campaign.revision, state=campaign.state)
     updates = {field: getattr(campaign, field) for field in changed}
-    refreeze = bool({"design", "seed", "show_guess"} & set(changed))
+    refreeze = any(field in changed for field in freezing.SHAPING_FIELDS)
     if refreeze:
         _check_screening(campaign, researcher)
         contents = freezing.plan(campaign, SILENT) if freezing.is_quick(campaign) else None

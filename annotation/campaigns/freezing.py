@@ -21,6 +21,7 @@ from enrich_site.models import Job, User
 from enrich_site.progress import Progress
 
 JOB = "annotation.campaigns.freezing.freeze_job"
+SHAPING_FIELDS = ("design", "seed", "show_guess")
 ROWS_PER_TRANSACTION = 5000
 # Up to these sizes the work takes under a second, so nobody is sent to a progress bar.
 QUICK_SECTIONS, QUICK_ITEMS, QUICK_BYTES = 60, 12_000, 3 * 2**20
@@ -86,18 +87,21 @@ def freeze_job(progress: Progress, campaign: int, original: int | None) -> dict[
     if draft is None:
         raise InputError("The campaign was deleted.")
     if not draft.items_ready:
-        # A copy that was redesigned meanwhile no longer follows its original.
-        source = Campaign.objects.filter(pk=original).first() if original and draft.revision == 0 else None
+        # Either of the two may have been redesigned since the copy was asked for.
+        alike = {field: getattr(draft, field) for field in SHAPING_FIELDS}
+        source = Campaign.objects.filter(pk=original, items_ready=True, **alike).first() if original else None
         store(draft, plan(draft, progress, source), progress)
     return {"message": f"{draft.items.count():,} items are ready.", "url": draft.get_absolute_url()}
 
 
 def store(campaign: Campaign, contents: Contents, progress: Progress) -> None:
     """Replace a draft's items, in transactions short enough for other campaigns' raters not to wait."""
-    for model in (campaign.items, campaign.passages):
-        while stale := list(model.values_list("pk", flat=True)[:1000]):
+    with _still_wanted(campaign):
+        campaign.mark_changed()  # Whoever else is storing this draft's items stops at their next batch.
+    for old in (campaign.items, campaign.passages):
+        while stale := list(old.values_list("pk", flat=True)[:1000]):
             with _still_wanted(campaign):
-                model.filter(pk__in=stale).only("pk").delete()
+                old.filter(pk__in=stale).only("pk").delete()
     offers = contents.offers
     texts = sorted({offer.text for offer in offers}, key=lambda text: text.rank)
     progress.start("Storing items", len(texts) + len(offers) + sum(len(offer.pictures) for offer in offers))

@@ -106,7 +106,7 @@ def stored_offers(items: QuerySet[Item]) -> list[Offer]:
 
 
 def _file_pairs(path: str, progress: Progress) -> list[Offer]:
-    from retrieval.books.text import sentence_spans
+    from retrieval.books.text import split_sentences
 
     name = PurePosixPath(path).name
     rows = read_table(read_file(path), name, ["text", "image"], ["id", "title", "book", "subject"], ALIASES)
@@ -126,7 +126,7 @@ def _file_pairs(path: str, progress: Progress) -> list[Offer]:
         source = (row["title"], row["book"], row["subject"])
         if (text := texts.get(same := (row["id"], words, *source))) is None:
             key = row["id"] or f"p{len(texts) + 1}"
-            text = texts[same] = Text(row.line, key, *source, [], words, sentence_spans(words), None)
+            text = texts[same] = Text(row.line, key, *source, [], words, split_sentences(words, "en"), None)
         offers[text, image] = Offer(text, [Picture(image, image_name)])
     return list(offers.values())
 

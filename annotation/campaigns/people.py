@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.campaigns.publishing import publish, truth_key
 from annotation.models.campaigns import Campaign
@@ -14,7 +14,12 @@ from enrich_site.models import User
 from retrieval.models.alignment import GroundTruth
 
 MAX_INVITATIONS = 5000
-LONGEST_NAME = 254
+LONGEST_NAME, LONGEST_GROUP = 254, 100
+RATER_FILTERS = {
+    "flagged": ~Q(flags=[]),
+    "excluded": Q(excluded=True),
+    **{state: Q(state=state) for state in Participant.State.values},
+}
 
 
 @transaction.atomic
@@ -37,6 +42,8 @@ def invite(campaign: Campaign, names: Iterable[str], group: str = "") -> list[Pa
         raise InputError("This campaign is closed.")
     if not 0 < len(wanted) <= MAX_INVITATIONS or max(map(len, wanted.values())) > LONGEST_NAME:
         raise InputError(f"Give 1 to {MAX_INVITATIONS:,} names, one per line, of up to {LONGEST_NAME} characters.")
+    if len(group) > LONGEST_GROUP:
+        raise InputError(f"A group’s name can be {LONGEST_GROUP} characters long at most.")
     known = {name.casefold() for name in invitations(campaign).values_list("external_id", flat=True)}
     new = [
         Participant(campaign=campaign, external_id=name, group=group, state=Participant.State.INVITED)
@@ -50,6 +57,12 @@ def invite(campaign: Campaign, names: Iterable[str], group: str = "") -> list[Pa
 
 def invitations(campaign: Campaign) -> QuerySet[Participant]:
     return campaign.participants.filter(session_id="").exclude(external_id="").order_by("pk")
+
+
+def find_raters(campaign: Campaign, name: str = "", show: str = "") -> QuerySet[Participant]:
+    """By part of a pseudonym or platform id, as a request for erasure gives it."""
+    named = Q(pseudonym__icontains=name.strip()) | Q(external_id__icontains=name.strip())
+    return campaign.participants.filter(named, RATER_FILTERS.get(show, Q())).order_by("pk")
 
 
 def exclude(participant: Participant, reason: str = "") -> None:

@@ -1,5 +1,8 @@
 """Finding campaigns. Every page and endpoint goes through `campaigns_of`."""
 
+from collections.abc import Container
+from itertools import count
+
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -47,4 +50,8 @@ def get_campaign(name: str) -> Campaign:
 def free_slug(name: str) -> str:
     stem = slugify(name)[:90].strip("-") or "campaign"
     taken = RESERVED_SLUGS | set(Campaign.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
-    return next(slug for n in range(1, len(taken) + 2) if (slug := f"{stem}-{n}" if n > 1 else stem) not in taken)
+    return first_free(stem, "-", taken)
+
+
+def first_free(stem: str, separator: str, taken: Container[object]) -> str:
+    return next(name for n in count(1) if (name := f"{stem}{separator}{n}" if n > 1 else stem) not in taken)

@@ -110,3 +110,13 @@ def _text(rank: int, section: Section) -> Text:
         for part in section.subsections.prefetch_related(paragraphs)
     ]
     return Text(rank, section.key, section.title, section.book.slug, section.book.subject, subsections, "", [], None)
+
+
+def latest_runs(book: str) -> list[int]:
+    """What a new campaign suggests: each system's newest run on this book, or on the book last worked on."""
+    runs = Run.objects.filter(book__slug=book) if book else Run.objects.all()
+    newest = runs.order_by("pk").last()
+    if newest is None:
+        return []
+    alike = Run.objects.filter(book=newest.book_id, sections__in=newest.sections.all()).order_by("pk")
+    return sorted(dict(alike.values_list("label", "pk")).values())

@@ -9,6 +9,7 @@ from typing import Any
 
 import httpx
 
+from annotation.prolific.links import ID
 from enrich_site.errors import InputError
 
 API = "https://api.prolific.com/api/v1/"
@@ -51,7 +52,7 @@ class Prolific:
 
     def submission(self, session_id: str) -> Submission:
         # A visitor supplies this id, and it becomes part of a path.
-        if not re.fullmatch(r"[0-9A-Za-z]+", session_id):
+        if not re.fullmatch(ID, session_id):
             raise NotFound("Prolific has no such submission.")
         found = self._call("GET", f"submissions/{session_id}/")
         return Submission(found["id"], found["participant"], found["study_id"], found["status"])

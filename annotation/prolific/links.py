@@ -3,6 +3,7 @@
 from urllib.parse import urlencode
 
 PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
+ID = "[0-9A-Za-z]{1,64}"
 
 
 def study_url(link: str) -> str:

@@ -7,7 +7,7 @@ from django.conf import settings
 
 from annotation.campaigns.dashboard import dashboard
 from annotation.models.campaigns import Campaign, ProlificStudy
-from annotation.prolific.links import study_url
+from annotation.prolific.links import ID, study_url
 from enrich_site.errors import InputError
 
 # Participants read these, so they must not be the campaign's name, which may give the systems away.
@@ -42,7 +42,7 @@ def connect(campaign: Campaign, study_id: str | None = None, api_token: str | No
 
 
 def _read_study_id(text: str) -> str:
-    if found := re.fullmatch(r"(?:.*/studies/)?([0-9A-Za-z]{0,64})(?:(?<=\w{8})[/?#].*)?", text.strip()):
+    if found := re.fullmatch(f"({ID}|)", text.strip()) or re.search(f"/studies/({ID})", text):
         return found[1]
     raise InputError("Give the study’s id, or its address on Prolific, which holds /studies/ and the id.")
 

@@ -1,10 +1,10 @@
 """Following Prolific's submissions, and sorting them for payment. Paying is done on Prolific."""
 
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db import transaction
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -96,26 +96,28 @@ def _follow(person: Participant, status: str) -> None:
         allocation.release(person.tasks.filter(finished=False))
 
 
-@dataclass(frozen=True)
-class Payments:
-    approve: list[Participant]
-    review: list[tuple[Participant, str]]
+class Payment(NamedTuple):
+    person: Participant
+    doubt: str
 
 
-def payments(campaign: Campaign) -> Payments:
-    """Flags never hold pay back: Prolific allows rejection for failed attention checks, not for poor answers."""
+def payments(campaign: Campaign) -> dict[str, list[Payment]]:
+    """Submissions still to be judged: those to `approve`, and those to `review` first."""
+    # Prolific allows rejection after two failed attention checks, or one in a study of under five minutes.
     allowed_failures = 1 if dashboard(campaign).minutes_per_person >= 5 else 0
-    approve, review = [], []
-    for person in campaign.participants.exclude(session_id="").exclude(platform_status__in=SETTLED).order_by("pk"):
-        if person.state != Participant.State.FINISHED:
-            if person.platform_status == AWAITING_REVIEW:
-                review.append((person, "Submitted on Prolific without finishing here"))
-        elif person.platform_status in (NOT_FOUND, TIMED_OUT):
-            review.append((person, REASONS.get(person.platform_status, "Finished here, but timed out on Prolific")))
-        elif person.failed_checks > allowed_failures:
-            review.append((person, f"Failed attention checks: {person.failed_checks}"))
-        elif person.excluded:
-            review.append((person, "You excluded their answers"))
-        else:
-            approve.append(person)
-    return Payments(approve, review)
+    done = Q(state=Participant.State.FINISHED) | Q(platform_status=AWAITING_REVIEW)
+    people = campaign.participants.filter(done).exclude(session_id="").exclude(platform_status__in=SETTLED)
+    due = [Payment(person, _doubt(person, allowed_failures)) for person in people.order_by("pk")]
+    return {"approve": [each for each in due if not each.doubt], "review": [each for each in due if each.doubt]}
+
+
+def _doubt(person: Participant, allowed_failures: int) -> str:
+    """Speeding and other flags are no doubt: they filter data, and are no ground for withholding pay."""
+    doubts = {
+        "Submitted on Prolific without finishing here": person.state != Participant.State.FINISHED,
+        REASONS[NOT_FOUND]: person.platform_status == NOT_FOUND,
+        "Finished here, but timed out on Prolific": person.platform_status == TIMED_OUT,
+        f"Failed attention checks: {person.failed_checks}": person.failed_checks > allowed_failures,
+        "You excluded their answers": person.excluded,
+    }
+    return next((doubt for doubt, applies in doubts.items() if applies), "")

@@ -1,5 +1,6 @@
 """Deciding whether someone who arrives with Prolific's parameters may start."""
 
+import re
 from contextlib import suppress
 from datetime import timedelta
 
@@ -7,7 +8,9 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.models.campaigns import Campaign, ProlificStudy
+from annotation.prolific.links import ID
 from annotation.prolific.submissions import UNPAID, sync
+from annotation.rating.journey import has_room
 from enrich_site.errors import InputError
 
 SYNC_AT_MOST_EVERY = timedelta(seconds=20)
@@ -16,7 +19,7 @@ SYNC_AT_MOST_EVERY = timedelta(seconds=20)
 def check_visitor(campaign: Campaign, participant_id: str, study_id: str, session_id: str) -> None:
     """Raise `InputError`, worded for the visitor, unless they belong to this campaign's study."""
     study = ProlificStudy.objects.filter(campaign=campaign).first()
-    if not (participant_id and study_id and session_id):
+    if not all(re.fullmatch(ID, given) for given in (participant_id, study_id, session_id)):
         raise InputError("This link lacks your Prolific details. Please open the study from Prolific.")
     if study is None or study_id != study.study_id:
         raise InputError("This link belongs to another Prolific study. Please open the study from Prolific again.")
@@ -37,7 +40,6 @@ def check_visitor(campaign: Campaign, participant_id: str, study_id: str, sessio
         raise InputError(f"Your submission is {submission.status.lower()} on Prolific, so it cannot be started.")
     # Prolific sends a replacement as soon as someone returns, while their place here still looks taken.
     due = Q(synced_at=None) | Q(synced_at__lt=timezone.now() - SYNC_AT_MOST_EVERY)
-    full = not campaign.items.filter(open_places__gt=0).exists()
-    if full and ProlificStudy.objects.filter(due, pk=study.pk).update(synced_at=timezone.now()):
+    if not has_room(campaign) and ProlificStudy.objects.filter(due, pk=study.pk).update(synced_at=timezone.now()):
         with suppress(InputError):
             sync(study, prolific)

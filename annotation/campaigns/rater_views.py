@@ -1,0 +1,66 @@
+"""Researchers' pages about a campaign's raters."""
+
+from django.core.paginator import Paginator
+from django.db.models import Prefetch
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation.campaigns import people
+from annotation.campaigns.queries import campaign_or_404
+from annotation.campaigns.replies import reported
+from annotation.models.answers import Answer
+from enrich_site.downloads import csv_response
+from enrich_site.errors import InputError
+from enrich_site.links import public_link
+
+
+def raters(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = campaign_or_404(request, slug)
+    if request.method == "POST":
+        with reported(request, "Their links are in the table. Send each person their own."):
+            people.invite(campaign, request.POST.get("names", "").splitlines(), request.POST.get("group", "").strip())
+        return redirect("campaigns:raters", slug)
+    found = people.find_raters(campaign, request.GET.get("q", ""), request.GET.get("show", ""))
+    context = {
+        "campaign": campaign,
+        "page": Paginator(found, 100).get_page(request.GET.get("page")),
+        "filters": {name: name.replace("_", " ").capitalize() for name in people.RATER_FILTERS},
+        "site": public_link(request, "/").removesuffix("/"),
+        "has_invitations": people.invitations(campaign).exists(),
+    }
+    return render(request, "annotation/campaigns/raters.html", context)
+
+
+def invitation_links(request: HttpRequest, slug: str) -> HttpResponseBase:
+    invited = people.invitations(campaign_or_404(request, slug))
+    rows = [(each.external_id, each.group, each.state, public_link(request, each.path)) for each in invited]
+    return csv_response(f"{slug}-invitations.csv", ["name", "group", "state", "link"], rows)
+
+
+def record(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    campaign = campaign_or_404(request, slug)
+    rater = get_object_or_404(campaign.participants, pk=pk)
+    if request.method == "POST":
+        with reported(request):
+            match request.POST.get("action"):
+                case "exclude":
+                    people.exclude(rater, request.POST.get("reason", "").strip())
+                case "reinstate":
+                    people.reinstate(rater)
+                case "erase":
+                    people.erase(rater)
+                case _:
+                    raise InputError("Choose to exclude, reinstate or erase.")
+        return redirect("campaigns:rater", slug, pk)
+    answers = Answer.objects.select_related("exhibit").prefetch_related("spans").order_by("pk")
+    pages = campaign.pages.filter(task__participant=rater).select_related("task__item__passage").order_by("pk")
+    context = {
+        "campaign": campaign,
+        "rater": rater,
+        "link": public_link(request, rater.path),
+        "questionnaire": rater.questionnaire.items(),
+        "checks": rater.checks.order_by("pk"),
+        "page": Paginator(pages.prefetch_related(Prefetch("answers", answers)), 25).get_page(request.GET.get("page")),
+    }
+    return render(request, "annotation/campaigns/rater.html", context)

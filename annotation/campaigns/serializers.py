@@ -1,0 +1,131 @@
+"""The API's shapes. `checks` judges the values, as it does for the pages."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from annotation.campaigns.dashboard import Dashboard
+from annotation.campaigns.design import DESIGN_FIELDS, Pairing, Selection, Stratum
+from annotation.campaigns.editing import ALWAYS_EDITABLE, FROZEN_AT_LAUNCH, consent_of
+from annotation.campaigns.freezing import preparation
+from annotation.campaigns.people import RATER_FILTERS
+from annotation.models.campaigns import Campaign
+from annotation.models.participants import Check, Participant
+from enrich_site.links import public_link
+
+
+class CampaignSummarySerializer(serializers.ModelSerializer[Campaign]):
+    class Meta:
+        model = Campaign
+        fields: tuple[str, ...] = ("slug", "name", "kind", "state", "imported", "created_at", "launched_at", "closed_at")
+
+
+class CampaignSerializer(CampaignSummarySerializer):
+    link = serializers.SerializerMethodField()
+    consent = serializers.SerializerMethodField()
+    job = serializers.SerializerMethodField(help_text="While `items_ready` is false: the job to wait for.")
+    researchers = serializers.SlugRelatedField[Any](slug_field="username", many=True, read_only=True)
+
+    class Meta(CampaignSummarySerializer.Meta):
+        fields = (
+            *CampaignSummarySerializer.Meta.fields,
+            *("link", "items_ready", "job", "researchers", "design", "systems", "consent", "consent_version"),
+            *(field for field in ALWAYS_EDITABLE + FROZEN_AT_LAUNCH if field != "name"),
+        )
+
+    def get_link(self, campaign: Campaign) -> str:
+        return public_link(self.context["request"], campaign.entry_path)
+
+    def get_consent(self, campaign: Campaign) -> str:
+        return consent_of(campaign)
+
+    def get_job(self, campaign: Campaign) -> int | None:
+        job = preparation(campaign)
+        return job.pk if job else None
+
+
+class StrictSerializer(serializers.Serializer[Any]):
+    """A misspelt setting must not pass for its default."""
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if unknown := set(self.initial_data) - set(self.fields):
+            raise serializers.ValidationError(dict.fromkeys(sorted(unknown), "There is no such field."))
+        return attrs
+
+
+class CampaignChangeSerializer(StrictSerializer, serializers.ModelSerializer[Campaign]):
+    consent = serializers.CharField(required=False, allow_blank=True, help_text="Markdown. Empty: none is asked.")
+    runs = serializers.ListField(child=serializers.IntegerField(min_value=1, max_value=2**62), required=False, help_text="For rating.")
+    equal_budgets = serializers.BooleanField(required=False, help_text="Default: true.")
+    books = serializers.ListField(child=serializers.CharField(), required=False, help_text="Slugs. A source of pairs.")
+    screening = serializers.CharField(required=False, help_text="A campaign’s slug. A source of pairs.")
+    pairs_file = serializers.FileField(required=False, help_text="CSV with `text` and `image`. A source of pairs.")
+    sections = serializers.ListField(child=serializers.CharField(), required=False, help_text="`book:key`. Default: all.")
+    section_sample = serializers.IntegerField(min_value=0, required=False)
+    stratify_by = serializers.ChoiceField(Stratum.choices, required=False)
+    pairing = serializers.ChoiceField(Pairing.choices, required=False)
+    pair_selection = serializers.ChoiceField(Selection.choices, required=False)
+    pair_limit = serializers.IntegerField(min_value=0, required=False)
+
+    class Meta:
+        model = Campaign
+        fields: tuple[str, ...] = (*ALWAYS_EDITABLE, *FROZEN_AT_LAUNCH, *DESIGN_FIELDS, "consent")
+
+
+class NewCampaignSerializer(CampaignChangeSerializer):
+    class Meta(CampaignChangeSerializer.Meta):
+        fields = ("kind", *CampaignChangeSerializer.Meta.fields)
+
+
+class DashboardSerializer(serializers.Serializer[Any]):
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        types = {int: serializers.IntegerField, str: serializers.CharField}
+        return {name: types.get(kind, serializers.FloatField)() for name, kind in Dashboard.__annotations__.items()}
+
+
+class ReportedPictureSerializer(serializers.Serializer[Any]):
+    image = serializers.CharField()
+    name = serializers.CharField()
+    broken = serializers.IntegerField()
+    unfit = serializers.IntegerField()
+
+
+class ResearchersSerializer(serializers.Serializer[Any]):
+    usernames = serializers.ListField(child=serializers.CharField())
+
+
+class InvitationSerializer(serializers.Serializer[Any]):
+    names = serializers.ListField(child=serializers.CharField())
+    group = serializers.CharField(default="", allow_blank=True)
+
+
+class RaterQuerySerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(default="", help_text="Part of a pseudonym or platform id.")
+    show = serializers.ChoiceField(list(RATER_FILTERS), required=False)
+
+
+class ExclusionSerializer(serializers.Serializer[Any]):
+    reason = serializers.CharField(default="", allow_blank=True)
+
+
+class CheckSerializer(serializers.ModelSerializer[Check]):
+    class Meta:
+        model = Check
+        fields = ("kind", "number", "answers", "passed", "created_at")
+
+
+class ParticipantSerializer(serializers.ModelSerializer[Participant]):
+    platform_id = serializers.CharField(source="external_id")
+    link = serializers.SerializerMethodField()
+    checks = CheckSerializer(many=True)
+
+    class Meta:
+        model = Participant
+        fields = (
+            *("id", "pseudonym", "platform_id", "platform_status", "group", "link", "state", "code", "flags"),
+            *("excluded", "exclusion_reason", "consent_version", "consented_at", "questionnaire", "checks"),
+            *("tasks_done", "pages_done", "seconds", "started_at", "finished_at"),
+        )
+
+    def get_link(self, participant: Participant) -> str:
+        return public_link(self.context["request"], participant.path)

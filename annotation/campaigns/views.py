@@ -1,0 +1,156 @@
+"""Pages for making a campaign and running it."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Q, Sum
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
+
+from annotation.campaigns import editing, life, people
+from annotation.campaigns.dashboard import dashboard, reported_pictures
+from annotation.campaigns.design import Design
+from annotation.campaigns.forms import SettingsForm, form_for
+from annotation.campaigns.freezing import preparation
+from annotation.campaigns.queries import campaign_or_404, campaigns_of
+from annotation.campaigns.rating_items import latest_runs
+from annotation.campaigns.replies import reported
+from annotation.models.campaigns import Campaign
+from annotation.rating.defaults import default_settings
+from enrich_site.access import researcher_only, user_of
+from enrich_site.errors import InputError
+from enrich_site.links import public_link
+from enrich_site.models import User
+from retrieval.books.queries import current_books
+
+PANELS = ("sections", "size", "primary")
+
+
+def campaign_list(request: HttpRequest) -> HttpResponse:
+    campaigns = campaigns_of(user_of(request)).annotate(
+        raters=Count("participants", filter=Q(participants__pages_done__gt=0)),
+        page_count=Sum("participants__pages_done", default=0),
+    )
+    page = Paginator(campaigns, 50).get_page(request.GET.get("page"))
+    return render(request, "annotation/campaigns/list.html", {"page": page})
+
+
+@researcher_only
+def new(request: HttpRequest, kind: str) -> HttpResponse:
+    if kind not in Campaign.Kind.values:
+        raise Http404
+    user = user_of(request)
+    blank = Campaign(kind=kind, design=asdict(_suggested_design(request, kind)), **default_settings(kind))
+    form = form_for(blank, user, request.POST or None, request.FILES or None)
+    if panel := _panel(request, form):
+        return panel
+    if form.is_valid():
+        try:
+            campaign = editing.create_campaign(user, kind=kind, **form.values())
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            if "launch" in request.POST:
+                with reported(request):
+                    life.launch(campaign)
+            return redirect(campaign)
+    return render(request, "annotation/campaigns/new.html", {"form": form, "campaign": blank})
+
+
+def _suggested_design(request: HttpRequest, kind: str) -> Design:
+    book, screening = request.GET.get("book", ""), request.GET.get("screening", "")
+    if kind == Campaign.Kind.RATING:
+        return Design(runs=latest_runs(book))
+    if screening and kind == Campaign.Kind.HIGHLIGHTING:
+        return Design(screening=screening)
+    books = list(current_books().values_list("slug", flat=True))
+    return Design(books=books if len(books) == 1 else [slug for slug in books if slug == book])
+
+
+def _panel(request: HttpRequest, form: SettingsForm) -> HttpResponse | None:
+    """A part of the form that follows other fields, drawn again for htmx."""
+    if (name := request.headers.get("HX-Target")) not in PANELS:
+        return None
+    response = render(request, f"annotation/campaigns/_{name}.html", {"form": form})
+    return trigger_client_event(response, "design-changed", after="settle") if name == "size" else response
+
+
+def edit(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign, user = campaign_or_404(request, slug), user_of(request)
+    form = form_for(campaign, user, request.POST or None, request.FILES or None)
+    if panel := _panel(request, form):
+        return panel
+    if form.is_valid():
+        try:
+            editing.update_campaign(campaign, user, **form.values())
+        except InputError as error:
+            form.add_error(None, str(error))
+            campaign.refresh_from_db()
+        else:
+            messages.success(request, "Saved.")
+            return redirect(campaign)
+    return render(request, "annotation/campaigns/edit.html", {"form": form, "campaign": campaign})
+
+
+def detail(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = campaign_or_404(request, slug)
+    members = list(campaign.researchers.order_by("username"))
+    others = User.objects.filter(Q(role=User.Role.RESEARCHER) | Q(is_superuser=True), is_active=True)
+    context = {
+        "link": public_link(request, campaign.entry_path),
+        "link_is_local": not settings.PUBLIC_URL,
+        "job": preparation(campaign),
+        "researchers": members,
+        "colleagues": others.exclude(pk__in=[member.pk for member in members]).order_by("username"),
+        "can_delete": life.can_delete(campaign),
+        "unequal": len({system.get("pictures") for system in campaign.systems}) > 1,
+        "trimmed": any(system.get("left_out") for system in campaign.systems),
+    }
+    return render(request, "annotation/campaigns/detail.html", _live(campaign) | context)
+
+
+def progress(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = campaign_or_404(request, slug)
+    if request.GET.get("state", campaign.state) != campaign.state:
+        return HttpResponseClientRefresh()
+    return render(request, "annotation/campaigns/_progress.html", _live(campaign))
+
+
+def _live(campaign: Campaign) -> dict[str, Any]:
+    latest = campaign.participants.exclude(started_at=None).order_by("-started_at")[:10]
+    return {"campaign": campaign, "figures": dashboard(campaign), "raters": latest}
+
+
+def reports(request: HttpRequest, slug: str) -> HttpResponse:
+    pictures = reported_pictures(campaign_or_404(request, slug))
+    return render(request, "annotation/campaigns/_reports.html", {"pictures": pictures})
+
+
+@require_POST
+def act(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign, action = campaign_or_404(request, slug), request.POST.get("action", "")
+    with reported(request):
+        if action == "copy":
+            return redirect(editing.copy_campaign(campaign, user_of(request)))
+        if action == "delete":
+            life.delete_campaign(campaign)
+            return redirect("campaigns:list")
+        if action not in life.TRANSITIONS:
+            raise InputError("That is not something a campaign can do.")
+        life.TRANSITIONS[action](campaign)
+    return redirect(campaign)
+
+
+@require_POST
+def researchers(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = campaign_or_404(request, slug)
+    names = {user.username for user in campaign.researchers.filter(is_active=True) if user.is_researcher}
+    with reported(request):
+        people.set_researchers(campaign, (names | set(request.POST.getlist("add"))) - {request.POST.get("remove")})
+    still_theirs = campaigns_of(user_of(request)).filter(pk=campaign.pk).exists()
+    return redirect(campaign if still_theirs else "campaigns:list")

@@ -1,0 +1,54 @@
+"""The page on which a researcher rewords what raters read."""
+
+from typing import Any, NamedTuple
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from annotation.campaigns.editing import update_campaign
+from annotation.campaigns.queries import campaign_or_404
+from annotation.campaigns.wording_forms import ConsentForm, GuidelinesForm, PracticeForm, QuestionsFormSet
+from annotation.models.campaigns import Campaign
+from enrich_site.access import user_of
+from enrich_site.errors import InputError
+
+
+class Part(NamedTuple):
+    title: str
+    form: Any
+    purpose: str
+
+
+PARTS = {  # in the order in which raters meet them
+    "consent": Part("Consent", ConsentForm, "Changed wording is a new version, and everyone still working is asked again."),
+    "questionnaire": Part("Questionnaire", QuestionsFormSet, "Asked once, before the work: teaching experience, say."),
+    "guidelines": Part("Guidelines", GuidelinesForm, "Read before the practice item."),
+    "practice": Part("Practice", PracticeForm, "One item with feedback. Its answers are not stored."),
+    "comprehension": Part(
+        "Comprehension check", QuestionsFormSet, "Two tries; whoever fails both leaves with the screen-out code."
+    ),
+    "questions": Part("Questions", QuestionsFormSet, "Asked in every task."),
+    "attention_checks": Part(
+        "Attention checks", QuestionsFormSet, "Spread over a person’s pages. A failure is flagged, and stops nobody."
+    ),
+}
+
+
+def wording(request: HttpRequest, slug: str, part: str = "questions") -> HttpResponse:
+    campaign, problem = campaign_or_404(request, slug), ""
+    if part not in PARTS or campaign.imported:
+        raise Http404
+    form = PARTS[part].form(request.POST or None, campaign, part)
+    if form.is_valid():
+        try:
+            update_campaign(campaign, user_of(request), **form.values())
+        except InputError as error:
+            problem = str(error)
+            campaign.refresh_from_db()
+        else:
+            messages.success(request, "Saved.")
+            return redirect("campaigns:wording", slug, part)
+    context = {"campaign": campaign, "form": form, "problem": problem, "parts": PARTS, "name": part, "part": PARTS[part]}
+    frozen = part != "consent" and campaign.state != Campaign.State.DRAFT
+    return render(request, "annotation/campaigns/wording.html", context | {"frozen": frozen})

@@ -1,0 +1,12 @@
+from django.urls import path
+
+from annotation.prolific import api, views
+
+app_name = "prolific"
+urlpatterns = [
+    path("campaigns/<slug:slug>/prolific/", views.study, name="study"),
+    path("api/campaigns/<slug:slug>/prolific/", api.Study.as_view()),
+    path("api/campaigns/<slug:slug>/prolific/draft/", api.Draft.as_view()),
+    path("api/campaigns/<slug:slug>/prolific/sync/", api.Sync.as_view()),
+    path("api/campaigns/<slug:slug>/prolific/payments/", api.Payments.as_view()),
+]
