@@ -39,7 +39,9 @@ def one_pair(request: HttpRequest, slug: str, position: int) -> HttpResponse:
     pair = pair_or_404(campaign, position)
     if request.method == "POST":
         posted = {verdict.sentence: request.POST.get(f"sentence-{verdict.sentence}", "") for verdict in pair.verdicts}
-        settle(campaign, pair, {n: DECISIONS[value] for n, value in posted.items() if value in DECISIONS}, user_of(request))
+        settle(
+            campaign, pair, {n: DECISIONS[value] for n, value in posted.items() if value in DECISIONS}, user_of(request)
+        )
         if following := next(find_pairs(campaign, show, position), None):
             return redirect(reverse("adjudication:pair", args=[slug, following.item.position], query={"show": show}))
         messages.success(request, "Saved. That was the last pair.")

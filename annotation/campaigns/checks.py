@@ -3,6 +3,7 @@
 import re
 
 from annotation.campaigns.design import PAIR_SOURCES, Design, Selection
+from annotation.campaigns.pair_items import NEEDS_A_BOOK
 from annotation.campaigns.rating_items import Systems
 from annotation.models.campaigns import Campaign
 from annotation.rating.defaults import default_settings
@@ -65,7 +66,9 @@ def _check_practice(campaign: Campaign, questions: list[Question]) -> None:
     for key, value in answers.items():
         choices = _values(by_key[key]) if key in by_key and isinstance(value, str) else []
         if not set(str(value).split(SEPARATOR)) <= set(choices):
-            raise InputError(f"The practice item expects “{value}” for “{key}”, which is not a choice. Change it first.")
+            raise InputError(
+                f"The practice item expects “{value}” for “{key}”, which is not a choice. Change it first."
+            )
     if not isinstance(marked, list):
         raise InputError("The practice item’s marked words must be a list of phrases.")
     if missing := [phrase for phrase in marked if not phrase or not isinstance(phrase, str) or phrase not in text]:
@@ -84,6 +87,8 @@ def _check_design(campaign: Campaign, design: Design) -> None:
         raise InputError("Choose one source of pairs: books, a screening campaign or a CSV file.")
     if not design.books and (design.sections or design.section_sample):
         raise InputError("Sections can be chosen only for pairs that come from books.")
+    if design.pairs_file and (campaign.show_guess or design.pair_selection == Selection.LIKELIEST):
+        raise InputError(NEEDS_A_BOOK)
     if design.pair_selection == Selection.SAMPLE and not design.pair_limit:
         raise InputError("Say how many pairs to sample.")
     if design.pair_selection == Selection.ALL and design.pair_limit:

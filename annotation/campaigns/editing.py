@@ -6,6 +6,8 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from django.core.files import File
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F
 from django.utils.text import slugify
@@ -20,7 +22,6 @@ from annotation.rating.questions import parse_questions
 from enrich_site.errors import InputError
 from enrich_site.models import User
 from enrich_site.progress import SILENT, Progress
-from retrieval.bank.files import write_file
 
 MAX_FILE_BYTES = 200 * 2**20
 CODES = ("completion_code", "screen_out_code", "no_consent_code")
@@ -137,5 +138,4 @@ def _keep(file: "File[bytes]") -> str:
         raise InputError(f"{file.name}: larger than {MAX_FILE_BYTES // 2**20} MB")
     data, stem = file.read(), slugify(PurePosixPath(file.name or "").stem)[:80] or "pairs"
     path = f"pairs/{hashlib.sha256(data).hexdigest()}/{stem}.csv"
-    write_file(path, data)
-    return path
+    return default_storage.save(path, ContentFile(data))

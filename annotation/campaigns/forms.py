@@ -25,7 +25,11 @@ from retrieval.books.queries import current_books
 from retrieval.models.books import Section
 
 SECTION_MODES = {"all": "All of them", "sample": "A random sample", "hand": "Picked by hand"}
-SOURCES = {"books": "Books, with their own pictures", "screening": "Pairs that passed a screening", "pairs_file": "A CSV file"}
+SOURCES = {
+    "books": "Books, with their own pictures",
+    "screening": "Pairs that passed a screening",
+    "pairs_file": "A CSV file",
+}
 
 
 class ListField(forms.MultipleChoiceField):
@@ -137,7 +141,7 @@ class RatingForm(DraftForm):
     runs = forms.TypedMultipleChoiceField(coerce=int, error_messages={"required": "Choose the runs to rate."})
     equal_budgets = forms.BooleanField(
         label="Show equally many pictures from each system",
-        help_text="Fewer pictures raise a system’s mean. With this, each keeps its best ones, as many as the sparest has.",
+        help_text="Fewer pictures raise a system’s mean. With this, those with more keep only their best.",
         required=False,
     )
     primary_question = forms.ChoiceField(label="Question", required=False)

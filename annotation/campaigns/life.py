@@ -51,7 +51,9 @@ def _move(campaign: Campaign, origins: list[State], target: State, **times: obje
     moved = Campaign.objects.filter(pk=campaign.pk, state__in=origins, imported=False).update(state=target, **times)
     campaign.refresh_from_db()
     if not moved:
-        raise InputError(f"That cannot be done to a campaign that is {'imported' if campaign.imported else campaign.state}.")
+        raise InputError(
+            f"That cannot be done to a campaign that is {'imported' if campaign.imported else campaign.state}."
+        )
 
 
 def can_delete(campaign: Campaign) -> bool:

@@ -8,8 +8,18 @@ from pathlib import PurePosixPath
 
 from django.db.models import QuerySet
 
+from annotation.campaigns.design import (
+    MAX_ITEMS,
+    TEXT_FIELDS,
+    Design,
+    Offer,
+    Pairing,
+    Picture,
+    Selection,
+    Text,
+    choose_sections,
+)
 from annotation.campaigns.queries import get_campaign
-from annotation.campaigns.design import MAX_ITEMS, TEXT_FIELDS, Design, Offer, Pairing, Picture, Selection, Text, choose_sections
 from annotation.campaigns.sampling import stratified_sample
 from annotation.models.answers import Answer
 from annotation.models.campaigns import Campaign
@@ -24,6 +34,7 @@ from retrieval.books.queries import get_book
 from retrieval.models.books import Citation, Figure, Paragraph, Section
 
 MAX_PARAGRAPH = 20_000
+NEEDS_A_BOOK = "The aligner can order and guess only pairs that come from an imported book."
 ALIASES = {
     **dict.fromkeys(["paragraph", "paragraph text"], "text"),
     **dict.fromkeys(["image name", "picture", "file", "filename"], "image"),
@@ -152,5 +163,5 @@ def _add_guesses(offers: list[Offer], progress: Progress) -> None:
 def _sections_of(offers: list[Offer]) -> list[Section]:
     paragraphs = {offer.text.paragraph for offer in offers}
     if None in paragraphs:
-        raise InputError("The aligner can order and guess only pairs that come from an imported book.")
+        raise InputError(NEEDS_A_BOOK)
     return list(Section.objects.filter(subsections__paragraphs__in=paragraphs).distinct())

@@ -54,7 +54,9 @@ class Systems:
             showing[section].add(run)
         everyone = len(self.names)
         sections = Section.objects.filter(book__in={run.book_id for run in self.runs}).prefetch_related("book")
-        shared = [section for section in sections.order_by("book__slug", "position") if len(ran[section.pk]) == everyone]
+        shared = [
+            section for section in sections.order_by("book__slug", "position") if len(ran[section.pk]) == everyone
+        ]
         if not shared:
             raise InputError(f"No section was run by all of {', '.join(self.names)}. Choose runs of the same sections.")
         usable = [section for section in shared if len(showing[section.pk]) >= (everyone if equal_budgets else 1)]

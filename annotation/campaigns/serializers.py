@@ -17,7 +17,16 @@ from enrich_site.links import public_link
 class CampaignSummarySerializer(serializers.ModelSerializer[Campaign]):
     class Meta:
         model = Campaign
-        fields: tuple[str, ...] = ("slug", "name", "kind", "state", "imported", "created_at", "launched_at", "closed_at")
+        fields: tuple[str, ...] = (
+            "slug",
+            "name",
+            "kind",
+            "state",
+            "imported",
+            "created_at",
+            "launched_at",
+            "closed_at",
+        )
 
 
 class CampaignSerializer(CampaignSummarySerializer):
@@ -55,12 +64,16 @@ class StrictSerializer(serializers.Serializer[Any]):
 
 class CampaignChangeSerializer(StrictSerializer, serializers.ModelSerializer[Campaign]):
     consent = serializers.CharField(required=False, allow_blank=True, help_text="Markdown. Empty: none is asked.")
-    runs = serializers.ListField(child=serializers.IntegerField(min_value=1, max_value=2**62), required=False, help_text="For rating.")
+    runs = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=2**62), required=False, help_text="For rating."
+    )
     equal_budgets = serializers.BooleanField(required=False, help_text="Default: true.")
     books = serializers.ListField(child=serializers.CharField(), required=False, help_text="Slugs. A source of pairs.")
     screening = serializers.CharField(required=False, help_text="A campaign’s slug. A source of pairs.")
     pairs_file = serializers.FileField(required=False, help_text="CSV with `text` and `image`. A source of pairs.")
-    sections = serializers.ListField(child=serializers.CharField(), required=False, help_text="`book:key`. Default: all.")
+    sections = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="`book:key`. Default: all."
+    )
     section_sample = serializers.IntegerField(min_value=0, required=False)
     stratify_by = serializers.ChoiceField(Stratum.choices, required=False)
     pairing = serializers.ChoiceField(Pairing.choices, required=False)

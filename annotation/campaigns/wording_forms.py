@@ -20,7 +20,9 @@ CHOICES_HELP = {
     "questions": "One per line, with a score and a hint if you like: “yes = 2 | It adds something”. "
     "Systems are compared on scores, and higher is better. A scale left empty runs from 1 to 5.",
 }
-CHOICE_LINE = re.compile(r"(?P<right>\*)?\s*(?P<value>[^|]*?)(?:\s*=\s*(?P<score>-?\d+(?:[.,]\d+)?))?\s*(?:\|(?P<hint>.*))?")
+CHOICE_LINE = re.compile(
+    r"(?P<right>\*)?\s*(?P<value>[^|]*?)(?:\s*=\s*(?P<score>-?\d+(?:[.,]\d+)?))?\s*(?:\|(?P<hint>.*))?"
+)
 
 
 class TextField(forms.CharField):
@@ -34,7 +36,7 @@ class TextField(forms.CharField):
 
 
 class GuidelinesForm(forms.Form):
-    guidelines = TextField(20, help_text="Markdown. Raters can open them again while they work.")
+    guidelines = TextField(20, strip=False, help_text="Markdown. Raters can open them again while they work.")
 
     def __init__(self, data: Any, campaign: Campaign, part: str) -> None:
         super().__init__(data, initial={"guidelines": campaign.guidelines}, label_suffix="")
@@ -77,7 +79,11 @@ class PracticeForm(forms.Form):
         if campaign.kind == Campaign.Kind.HIGHLIGHTING:
             self.fields["marked"] = TextField(3, label="Words to mark", help_text="One phrase of the text per line.")
         self.fields["feedback"] = TextField(3, help_text="Shown with the right answers, once they have tried.")
-        self.initial = {**practice, "marked": "\n".join(practice.get("marked", [])), "picture": campaign.practice_image_id}
+        self.initial = {
+            **practice,
+            "marked": "\n".join(practice.get("marked", [])),
+            "picture": campaign.practice_image_id,
+        }
 
     def values(self) -> dict[str, Any]:
         given = self.cleaned_data

@@ -21,7 +21,9 @@ class Part(NamedTuple):
 
 
 PARTS = {  # in the order in which raters meet them
-    "consent": Part("Consent", ConsentForm, "Changed wording is a new version, and everyone still working is asked again."),
+    "consent": Part(
+        "Consent", ConsentForm, "Changed wording is a new version, and everyone still working is asked again."
+    ),
     "questionnaire": Part("Questionnaire", QuestionsFormSet, "Asked once, before the work: teaching experience, say."),
     "guidelines": Part("Guidelines", GuidelinesForm, "Read before the practice item."),
     "practice": Part("Practice", PracticeForm, "One item with feedback. Its answers are not stored."),
@@ -49,6 +51,13 @@ def wording(request: HttpRequest, slug: str, part: str = "questions") -> HttpRes
         else:
             messages.success(request, "Saved.")
             return redirect("campaigns:wording", slug, part)
-    context = {"campaign": campaign, "form": form, "problem": problem, "parts": PARTS, "name": part, "part": PARTS[part]}
+    context = {
+        "campaign": campaign,
+        "form": form,
+        "problem": problem,
+        "parts": PARTS,
+        "name": part,
+        "part": PARTS[part],
+    }
     frozen = part != "consent" and campaign.state != Campaign.State.DRAFT
     return render(request, "annotation/campaigns/wording.html", context | {"frozen": frozen})

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from annotation.exports.records import record_lines
@@ -31,6 +32,11 @@ def export_lines(campaign: Campaign, name: str, platform_ids: bool = False) -> I
         return record_lines(campaign, platform_ids)
     table = TABLES[name.removesuffix(".csv")][0](campaign, platform_ids)
     return csv_lines(table.header, _as_cells(table))
+
+
+def file_lines(campaign: Campaign, name: str, platform_ids: bool = False) -> Iterator[str]:
+    """As `export_lines`, for saving: without the byte order mark, Excel misreads a CSV file."""
+    return chain([] if name == RECORDS else ["\ufeff"], export_lines(campaign, name, platform_ids))
 
 
 def _as_cells(table: Table) -> Iterator[list[Any]]:

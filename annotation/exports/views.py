@@ -1,11 +1,9 @@
-from itertools import chain
-
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
 from annotation.campaigns.queries import campaign_or_404
-from annotation.exports.files import DESCRIPTIONS, RECORDS, export_lines, export_names
+from annotation.exports.files import DESCRIPTIONS, RECORDS, export_names, file_lines
 from annotation.models.campaigns import Campaign
 from enrich_site.downloads import attachment
 
@@ -21,8 +19,6 @@ def download(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
 
 
 def export_response(campaign: Campaign, name: str, platform_ids: bool) -> HttpResponseBase:
-    lines = export_lines(campaign, name, platform_ids)
     filename = f"{campaign.slug}{'-identifying' if platform_ids else ''}-{name}"
-    if name == RECORDS:
-        return attachment(filename, lines, "application/jsonl; charset=utf-8")
-    return attachment(filename, chain(["\ufeff"], lines), "text/csv; charset=utf-8")
+    media_type = "application/jsonl" if name == RECORDS else "text/csv"
+    return attachment(filename, file_lines(campaign, name, platform_ids), f"{media_type}; charset=utf-8")

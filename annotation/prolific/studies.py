@@ -13,7 +13,10 @@ from enrich_site.errors import InputError
 # Participants read these, so they must not be the campaign's name, which may give the systems away.
 LISTINGS = {
     "rating": ("Rate pictures for a textbook", "Read part of a textbook and judge how well pictures fit it."),
-    "screening": ("Match pictures with paragraphs", "Decide quickly whether a paragraph mentions what a picture shows."),
+    "screening": (
+        "Match pictures with paragraphs",
+        "Decide quickly whether a paragraph mentions what a picture shows.",
+    ),
     "highlighting": ("Mark the words that describe a picture", "Highlight the words that describe what you can see."),
 }
 
@@ -65,7 +68,11 @@ def draft_study(campaign: Campaign, name: str = "", description: str = "") -> Pr
     minutes = campaign.expected_minutes or ceil(figures.minutes_per_person)
 
     def returned(code: str, code_type: str, reason: str) -> dict[str, object]:
-        return {"code": code, "code_type": code_type, "actions": [{"action": "REQUEST_RETURN", "return_reason": reason}]}
+        return {
+            "code": code,
+            "code_type": code_type,
+            "actions": [{"action": "REQUEST_RETURN", "return_reason": reason}],
+        }
 
     study.study_id = Prolific(study.api_token, tries=3).draft_study(
         {
@@ -78,7 +85,11 @@ def draft_study(campaign: Campaign, name: str = "", description: str = "") -> Pr
             "maximum_allowed_time": ceil(2 + 2 * minutes + 2 * sqrt(minutes)) + 10,
             "reward": int(campaign.reward * 100),
             "completion_codes": [
-                {"code": campaign.completion_code, "code_type": "COMPLETED", "actions": [{"action": "MANUALLY_REVIEW"}]},
+                {
+                    "code": campaign.completion_code,
+                    "code_type": "COMPLETED",
+                    "actions": [{"action": "MANUALLY_REVIEW"}],
+                },
                 returned(campaign.screen_out_code, "SCREENED_OUT", "The comprehension check was not passed."),
                 returned(campaign.no_consent_code, "NO_CONSENT", "Consent was not given."),
             ],

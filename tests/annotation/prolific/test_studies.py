@@ -1,0 +1,191 @@
+import pytest
+
+from annotation.campaigns import life, people
+from annotation.models.campaigns import ProlificStudy
+from annotation.prolific import studies
+from annotation.prolific.submissions import sync_job
+from enrich_site.errors import InputError
+from enrich_site.progress import SILENT
+from tests.factories.campaigns import submit
+from tests.factories.prolific import TOKEN
+from tests.factories.rater import PARAGRAPH, Visitor, make_participant, pair_campaign
+
+PAGE, API = "/campaigns/pilot/prolific/", "/api/campaigns/pilot/prolific/"
+
+
+def screening(researcher, pairs=10, **fields):
+    values = {"slug": "pilot", "recruitment": "prolific", "items_per_rater": 10, **fields}
+    return pair_campaign("screening", [PARAGRAPH] * pairs, researcher=researcher, **values)
+
+
+@pytest.fixture
+def campaign(researcher):
+    campaign = screening(researcher)
+    studies.connect(campaign, "ours", TOKEN)
+    return campaign
+
+
+def arrive(campaign, person, session, study="ours"):
+    return Visitor(f"{campaign.entry_path}?PROLIFIC_PID={person}&STUDY_ID={study}&SESSION_ID={session}")
+
+
+def work(visitor, tasks):
+    if visitor.participant.step != "tasks":
+        visitor.send()
+    for _ in range(tasks):
+        visitor.answer()
+
+
+def free_places(campaign):
+    return sum(campaign.items.values_list("open_places", flat=True))
+
+
+def test_the_drafted_study_has_the_link_places_reward_in_cents_and_codes(
+    researcher, researcher_client, prolific, settings
+):
+    campaign = screening(researcher, 25, state="draft", reward="1.15", expected_minutes=9, name="Gold against Joint")
+    with pytest.raises(InputError, match="Prolific study"):
+        life.launch(campaign)
+    assert "refused the API token" in submit(researcher_client, PAGE, "Check and save", api_token="wrong").text
+    assert TOKEN not in submit(researcher_client, PAGE, "Check and save", api_token=f" {TOKEN} ").text
+    assert "Raters cannot reach" in submit(researcher_client, PAGE, "Draft the study").text and not prolific.studies
+    settings.PUBLIC_URL = "https://lab.example"
+
+    submit(researcher_client, PAGE, "Draft the study")
+    submit(researcher_client, PAGE, "Launch")
+
+    [(study_id, study)] = prolific.studies.items()
+    assert ProlificStudy.objects.filter(study_id=study_id, campaign__state="open").exists()
+    assert study["external_study_url"].startswith(f"https://lab.example{campaign.entry_path}?PROLIFIC_PID=")
+    assert (study["total_available_places"], study["reward"], study["estimated_completion_time"]) == (3, 115, 9)
+    assert [(code["code"], code["actions"][0]["action"]) for code in study["completion_codes"]] == [
+        (campaign.completion_code, "MANUALLY_REVIEW"),
+        (campaign.screen_out_code, "REQUEST_RETURN"),
+        (campaign.no_consent_code, "REQUEST_RETURN"),
+    ]
+    assert "Gold" not in str(study)
+    with pytest.raises(InputError, match="already has"):
+        studies.draft_study(campaign)
+
+
+def test_the_api_takes_a_token_and_an_address_and_never_gives_the_token_back(api, researcher):
+    screening(researcher)
+    address = "https://app.prolific.com/researcher/workspaces/studies/60d9aadeb86739de712faee0/submissions?page=2"
+
+    saved = api.patch(API, {"api_token": TOKEN, "study_id": address})
+
+    assert (saved.json()["study_id"], saved.json()["has_token"]) == ("60d9aadeb86739de712faee0", True)
+    assert TOKEN not in saved.text + api.get(API).text + api.get("/api/campaigns/pilot/").text
+    assert TOKEN not in api.post(API + "sync/").text
+    assert api.patch(API, {"study_id": "https://example.org/"}).status_code == 400
+    assert api.patch(API, {"api_token": ""}).json()["has_token"] is False
+
+
+@pytest.mark.parametrize("token", [TOKEN, ""])
+def test_a_link_with_another_studys_id_is_refused_and_uses_no_place(campaign, prolific, token):
+    studies.connect(campaign, api_token=token)
+
+    visitor = arrive(campaign, "ann", prolific.start("theirs", "ann"), study="theirs")
+
+    assert visitor.response.status_code == 403 and "another Prolific study" in visitor.text
+    assert (campaign.participants.count(), free_places(campaign)) == (0, 10)
+
+
+def test_visitors_whom_prolific_does_not_confirm_are_refused(campaign, prolific):
+    visits = [
+        ("ann", "madeup"),
+        ("ann", prolific.start("ours", "bob")),
+        ("ann", prolific.start("theirs", "ann")),
+        ("ann", prolific.start("ours", "ann", "RETURNED")),
+        ("", ""),
+        ("a" * 300, "b"),
+        ("{{%PROLIFIC_PID%}}", "{{%SESSION_ID%}}"),
+    ]
+
+    assert {arrive(campaign, *visit).response.status_code for visit in visits} == {403}
+    assert not campaign.participants.exists()
+
+
+def test_coming_back_without_cookies_resumes_at_item_four_and_ends_with_the_same_code(campaign, prolific):
+    session = prolific.start("ours", "ann")
+    work(arrive(campaign, "ann", session), 3)
+
+    back = arrive(campaign, "ann", session)
+    assert back.participant.tasks.get(finished=False).item.position == 3
+    work(back, 7)
+
+    assert campaign.participants.get().tasks_done == 10
+    for end in (back, arrive(campaign, "ann", session)):
+        assert f"https://app.prolific.com/submissions/complete?cc={campaign.completion_code}" in end.text
+
+
+def test_an_outage_turns_nobody_away_and_the_next_sync_finds_the_impostor(campaign, prolific):
+    session = prolific.start("ours", "ann")
+    prolific.failures = [503, 429]
+    ann, impostor = arrive(campaign, "ann", session), arrive(campaign, "eve", "madeup")
+
+    sync_job(SILENT, campaign.pk)
+
+    assert (ann.participant.platform_status, ann.participant.excluded) == ("ACTIVE", False)
+    assert (impostor.participant.platform_status, impostor.participant.excluded) == ("NOT FOUND", True)
+
+
+def test_a_return_after_finishing_frees_the_places_once(researcher_client, campaign, prolific, run_jobs):
+    session = prolific.start("ours", "ann")
+    work(ann := arrive(campaign, "ann", session), 10)
+    prolific.submissions[session]["status"] = "RETURNED"
+
+    submit(researcher_client, PAGE, "Sync with Prolific")
+    run_jobs()
+    assert (free_places(campaign), campaign.answers.count()) == (10, 10)
+
+    people.reinstate(ann.participant)
+    sync_job(SILENT, campaign.pk)
+    assert free_places(campaign) == 0
+
+
+def test_a_replacement_gets_the_returned_place_without_anyone_syncing(campaign, prolific):
+    session = prolific.start("ours", "ann")
+    work(arrive(campaign, "ann", session), 10)
+    prolific.submissions[session]["status"] = "RETURNED"
+
+    bob = arrive(campaign, "bob", prolific.start("ours", "bob"))
+
+    assert bob.participant.tasks.get().holds_place
+
+
+def test_timing_out_frees_only_the_unfinished_task(campaign, prolific):
+    session = prolific.start("ours", "ann")
+    work(arrive(campaign, "ann", session), 3)
+    prolific.submissions[session]["status"] = "TIMED-OUT"
+
+    sync_job(SILENT, campaign.pk)
+
+    assert free_places(campaign) == 7
+
+
+@pytest.mark.parametrize(("minutes", "approved"), [(10, ["fine", "fast", "slip"]), (3, ["fine", "fast"])])
+def test_only_failed_attention_checks_and_real_doubts_hold_payment_back(
+    api, researcher_client, campaign, minutes, approved
+):
+    campaign.expected_minutes = minutes
+    campaign.save()
+    people = {
+        "fine": {},
+        "fast": {"flags": ["speeding"]},
+        "slip": {"failed_checks": 1},
+        "careless": {"failed_checks": 2},
+        "nocode": {"state": "active"},
+        "working": {"state": "active", "platform_status": "ACTIVE"},
+        "paid": {"platform_status": "APPROVED"},
+        "gone": {"platform_status": "RETURNED"},
+    }
+    for name, fields in people.items():
+        values = {"state": "finished", "platform_status": "AWAITING REVIEW", **fields}
+        make_participant(campaign, external_id=name, session_id=f"s{name}", **values)
+
+    due = api.get(API + "payments/").json()
+
+    assert [each["participant_id"] for each in due["approve"]] == approved
+    assert {each["participant_id"] for each in due["review"]} == {"slip", "careless", "nocode"} - set(approved)
+    assert f'value="{",".join(approved)}"' in researcher_client.get(PAGE).text
