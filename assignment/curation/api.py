@@ -16,8 +16,8 @@ from assignment.curation.decide import Change, Conflict, decide, find_subsection
 from assignment.curation.revisions import curation_of
 from assignment.runs.api import RunSerializer
 from enrich_site.access import user_of
+from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
-from retrieval.bank.api import validated
 from retrieval.books.queries import book_or_404
 from retrieval.ranking.api import BankChoiceSerializer
 

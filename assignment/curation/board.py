@@ -15,7 +15,7 @@ from assignment.solver.search import local_search
 from retrieval.books.concepts import Mentions, distinct
 from retrieval.books.queries import sections_with_text
 from retrieval.captions.writing import stored_drafts
-from retrieval.models.books import Figure, Subsection
+from retrieval.models.books import Figure, Paragraph, Subsection
 from retrieval.models.images import Entry
 
 SUGGESTED = "suggested"
@@ -180,7 +180,7 @@ class Board:
         if match := next((one for one in ranked if one.image == entry.image_id), None):
             card.chance = match.chance
             if match.paragraph >= 0:
-                card.passage = paragraphs[match.paragraph].text[match.start : match.end]
+                card.passage = _whole_sentences(paragraphs[match.paragraph], match.start, match.end)
                 card.passage_paragraph, card.place = paragraphs[match.paragraph].pk, match.paragraph + 1
         if decision is not None and decision in self.kept:
             card.state, card.place = decision.state, decision.place
@@ -202,3 +202,8 @@ class Board:
         suggested = {concept for card in self.cards for concept in card.concepts}
         rank = {concept: 2 if concept in pictured else concept in suggested for concept in self.concepts}
         return {name: ("missing", SUGGESTED, "pictured")[rank[name]] for name in sorted(rank, key=rank.__getitem__)}
+
+
+def _whole_sentences(paragraph: Paragraph, start: int, end: int) -> str:
+    touched = [(first, last) for first, last in paragraph.sentences if first < end and last > start] or [(start, end)]
+    return paragraph.text[touched[0][0] : touched[-1][1]].strip()

@@ -28,8 +28,8 @@ from assignment.curation.decide import (
 from assignment.curation.overview import board_or_404, section_progress
 from assignment.curation.serializers import ChangeSerializer, OwnPictureSerializer, VersionSerializer
 from enrich_site.access import user_of
+from enrich_site.api import validated
 from enrich_site.errors import InputError
-from retrieval.bank.api import validated
 from retrieval.bank.search import Query, find_pictures
 from retrieval.books.queries import book_or_404
 from retrieval.captions.writing import draft_alt

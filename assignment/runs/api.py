@@ -15,8 +15,8 @@ from assignment.runs.plan import SYSTEMS, Budget, Plan, Scope, TextUnit
 from assignment.runs.start import delete_run, start_runs
 from assignment.runs.store import run_csv
 from enrich_site.access import user_of
+from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
-from retrieval.bank.api import validated
 from retrieval.books.queries import book_or_404
 from retrieval.ranking.api import BankChoiceSerializer
 

@@ -19,7 +19,7 @@ function step(selector, from, by) {
 
 function focusFirst(root) {
   const first = one("[data-first]", root);
-  first?.focus();
+  first?.focus({ preventScroll: first.matches("ul") });
   if (first?.type === "search") first.select();
 }
 

@@ -25,7 +25,8 @@ def take_back(book, user):
 
 def test_a_suggestion_says_why(book, photos):
     card = board_of(book).cards[0]
-    assert (card.entry, card.place, card.concepts, card.passage) == (photos[0], 1, ["cell wall"], "A cell wall is t")
+    assert (card.entry, card.place, card.concepts) == (photos[0], 1, ["cell wall"])
+    assert card.passage == "A cell wall is the subject of passage 1-1-1."
 
 
 def test_rejecting_solves_the_whole_section_again(book, photos, editor):

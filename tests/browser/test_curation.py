@@ -1,0 +1,169 @@
+"""An editor's work in a browser, by keyboard alone."""
+
+import re
+import shutil
+import subprocess
+import zipfile
+
+import pytest
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from assignment.curation.approved import approved_pictures
+from tests.factories.bank import make_entries, photo
+from tests.factories.books import make_book
+from tests.factories.runs import act, give_scores
+
+MANUSCRIPT = """# Restless Earth
+
+## Volcanoes
+
+A **volcano** opens where molten rock reaches the surface.
+
+Its **lava** cools into dark basalt.
+
+## Glaciers
+
+A **glacier** grinds its valley into a wide trough.
+"""
+
+
+def tab_to(page, target):
+    expect(target).to_be_visible()
+    for _ in range(60):
+        if target.evaluate("element => element === document.activeElement"):
+            return
+        page.keyboard.press("Tab")
+    pytest.fail(f"Tab never reaches {target}")
+
+
+def activate(page, role, name):
+    tab_to(page, page.get_by_role(role, name=name, exact=True).first)
+    page.keyboard.press("Enter")
+
+
+def choose_file(page, field, name, data):
+    tab_to(page, field)
+    with page.expect_file_chooser() as chooser:
+        page.keyboard.press("Space")
+    chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": data})
+
+
+def press(page, key, said):
+    with page.expect_response(lambda response: response.request.method == "POST"):
+        page.keyboard.press(key)
+    expect(page.locator("#said")).to_contain_text(said)
+
+
+def open_dialog(page, key):
+    page.keyboard.press(key)
+    expect(page.locator("#dialog [data-first]")).to_be_focused()
+
+
+def test_from_a_markdown_manuscript_to_an_epub(page, sign_in, editor, tiny_models, run_jobs, monkeypatch):
+    if not shutil.which("epubcheck"):
+        pytest.skip("epubcheck is not on PATH")
+    monkeypatch.setattr("assignment.curation.suggest.FITS", 0)  # a model with random weights is sure of nothing
+    make_entries(6, caption="Rock {}", author="R. Ranger", licence="CC BY 4.0")
+
+    def finish_job():
+        expect(page.locator(".job")).to_be_visible()
+        run_jobs()
+
+    sign_in(page, editor)
+    page.goto(reverse("books:import"))
+    choose_file(page, page.get_by_label(re.compile("^Book")), "earth.md", MANUSCRIPT.encode())
+    activate(page, "button", "Upload")
+    finish_job()
+    activate(page, "button", "Import")
+    finish_job()
+    activate(page, "link", "Curate")
+    activate(page, "button", "Find suggestions")
+    finish_job()
+    activate(page, "link", "Start reviewing")
+
+    expect(page.locator(".picture-card.current")).to_be_focused()
+    press(page, "r", "Rejected")
+    open_dialog(page, "e")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("Basalt & ash")
+    page.keyboard.press("Tab")
+    page.keyboard.type("Black rock under a grey cloud")
+    press(page, "Enter", "Accepted")
+    page.keyboard.press("g")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Glaciers")
+    expect(page.locator(".picture-card.current")).to_be_focused()
+    press(page, "a", "Accepted")
+    page.keyboard.press("g")
+
+    tab_to(page, page.get_by_role("radio", checked=True))
+    while not page.get_by_role("radio", name="EPUB").is_checked():
+        page.keyboard.press("ArrowDown")
+    activate(page, "button", "Export")
+    finish_job()
+    expect(page.get_by_role("link", name=re.compile("^Download"))).to_be_focused()
+    with page.expect_download() as download:
+        page.keyboard.press("Enter")
+
+    epub = download.value.path().rename(download.value.path().with_suffix(".epub"))
+    checked = subprocess.run(["epubcheck", "--failonwarnings", epub], capture_output=True, text=True)
+    assert checked.returncode == 0, checked.stdout + checked.stderr
+    with zipfile.ZipFile(epub) as archive:
+        text = "".join(archive.read(name).decode() for name in archive.namelist() if name.endswith("html"))
+    assert text.count("<img") == 2
+    for words in ("Basalt &amp; ash", 'alt="Black rock under a grey cloud"', "R. Ranger", "wide trough"):
+        assert words in text
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+def test_every_key_of_the_curation_page(new_page, sign_in, editor, researcher, tiny_models, assert_accessible, width):
+    from retrieval.encoders.registry import find_encoder
+    from retrieval.encoders.store import image_vectors
+
+    photos = make_entries(5, caption="Photo {}", licence="CC0", first_seed=100)
+    image_vectors(find_encoder(), [one.image_id for one in photos])
+    book = make_book(sections=1, figures=0)
+    give_scores(book, photos, {"1.1/1": {0: 0.9, 1: 0.1}, "1.1/2": {2: 0.9}})
+    page = new_page(viewport={"width": width, "height": 800})
+    sign_in(page, editor)
+    page.goto(reverse("curation:section", args=[book.slug, book.sections.get().pk]))
+    current = page.locator(".picture-card.current")
+    expect(current).to_contain_text("Photo 100")
+    highlighted = page.evaluate("[...CSS.highlights.get('passage')][0].toString()")
+    assert highlighted == "A cell wall is the subject of passage 1-1-1"
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+    open_dialog(page, "n")
+    assert_accessible(page)
+    press(page, "1", "Placed")
+    page.keyboard.press("m")
+    page.keyboard.press("ArrowUp")
+    press(page, "Enter", "Placed")
+    press(page, "a", "Accepted")
+    assert [(one.entry, one.paragraph) for one in approved_pictures(book)] == [(photos[1], None)]
+
+    expect(current).to_contain_text("Photo 102")
+    press(page, "x", "nothing more")
+    press(page, "z", "Undone")
+    open_dialog(page, "s")
+    page.keyboard.type("a river\n")
+    expect(page.locator(".offers button")).to_have_count(4)
+    page.keyboard.press("Escape")
+    open_dialog(page, "u")
+    choose_file(page, page.get_by_label("Picture", exact=True), "mine.jpg", photo(3))
+    page.keyboard.press("Tab")
+    press(page, "Enter", "Placed")
+
+    open_dialog(page, "a")
+    expect(page.get_by_label("Its licence is unknown")).to_be_focused()
+    assert_accessible(page)
+    page.keyboard.type("I took it")
+    act(book, researcher, "describe", photos[1], caption="Theirs")
+    press(page, "Enter", "researcher changed this section")
+    tab_to(page, page.get_by_label("Its licence is unknown"))
+    press(page, "Enter", "Accepted")
+    assert_accessible(page)
+    assert [(one.caption, one.licence_note) for one in approved_pictures(book)] == [
+        ("Theirs", ""),
+        ("The volcano", "I took it"),
+    ]
