@@ -27,7 +27,7 @@ def explain(error: BaseException) -> Failure | None:
         return Failure(400, str(error))
     if _disk_is_full(error):
         logger.error("The disk is full: %s", error)
-        return Failure(507, "The server's disk is full, so this was not saved. Free some space and try again.")
+        return Failure(507, "The server's disk is full, so this could not be finished. Free some space and try again.")
     if isinstance(error, OperationalError | InterfaceError):
         logger.error("The database failed: %s", error)
         return Failure(UNAVAILABLE, "The database is not answering. Try again in a moment.")

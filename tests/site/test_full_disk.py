@@ -47,7 +47,8 @@ def test_a_full_disk_gives_a_clear_error_and_damages_nothing(small_disk, deploym
 
     (small_disk / "filler").unlink()
     assert rater.answer().is_success
-    assert len(exported(deployment)) == rater.acknowledged
+    # The refused request may have stored its answer, and then failed to lease the next task.
+    assert len(exported(deployment)) - rater.acknowledged in (0, 1)
     assert not list(small_disk.rglob(".partial-*"))
 
 
