@@ -22,7 +22,7 @@ USER = "rater@example.org"
 
 
 class LabelStudio:
-    def __init__(self, environment, folder):
+    def __init__(self, environment, folder, cleanup):
         folder.mkdir()
         port, self.secret = free_port(), secrets.token_hex(16)
         command = [environment / "bin/label-studio", "start", "--no-browser", "--internal-host", "127.0.0.1"]
@@ -30,6 +30,7 @@ class LabelStudio:
         command += ["--user-token", self.secret, "--enable-legacy-api-token"]
         settings = os.environ | QUIET | {"HOME": str(folder), "LABEL_STUDIO_BASE_DATA_DIR": str(folder)}
         self.server = Service(command, folder / "log", port, patience=900, cwd=folder, env=settings)
+        cleanup.callback(self.server.stop)
         self.http = client(f"http://127.0.0.1:{port}", headers={"Authorization": f"Token {self.secret}"})
 
     def create(self, tasks, **extra):

@@ -20,7 +20,7 @@ CONFIG = {
 
 
 class Potato:
-    def __init__(self, environment, folder, tasks):
+    def __init__(self, environment, folder, tasks, cleanup):
         folder.mkdir()
         self.folder = folder
         (folder / "config.yaml").write_text(json.dumps(CONFIG))
@@ -30,6 +30,7 @@ class Potato:
         port = free_port()
         command = [environment / "bin/potato", "start", "config.yaml", "-p", port, "--host", "127.0.0.1"]
         self.server = Service(command, folder / "log", port, cwd=folder)
+        cleanup.callback(self.server.stop)
         self.http = client(f"http://127.0.0.1:{port}")
         self.http.post("/register", data={"email": "rater", "pass": "a long enough password"})
         self.next_task()

@@ -1,0 +1,38 @@
+"""Fills a campaign with answers in SQL, because a million real submits would take hours."""
+
+from django.db import connection, transaction
+
+from annotation.models.campaigns import Campaign
+from benchmarks.peers.measuring import SPAN
+
+STATEMENTS = """
+INSERT INTO annotation_task
+    (participant_id, item_id, seat, holds_place, surplus, finished, position, draft, draft_sequence)
+SELECT {rater}, id, 0, TRUE, FALSE, TRUE, 1, '{{}}', 0
+FROM annotation_item WHERE open_places > 0 AND position < {tasks};
+
+UPDATE annotation_item SET open_places = 0 WHERE position < {tasks};
+
+INSERT INTO annotation_page (campaign_id, task_id, system, position, started_at, submitted_at, seconds,
+    repeated, speeding, whole_paragraph, guess_shown)
+SELECT {campaign}, id, '', 1, CURRENT_TIMESTAMP, CURRENT_TIMESTAMP, 12.5, FALSE, FALSE, FALSE, FALSE
+FROM annotation_task WHERE participant_id = {rater};
+
+INSERT INTO annotation_answer (campaign_id, page_id, exhibit_id, question, value)
+SELECT {campaign}, page.id, exhibit.id, 'highlight', 'marked'
+FROM annotation_task task JOIN annotation_page page ON page.task_id = task.id
+JOIN annotation_exhibit exhibit ON exhibit.item_id = task.item_id WHERE participant_id = {rater};
+
+INSERT INTO annotation_span (answer_id, start, "end", text)
+SELECT id, {start}, {end}, 'green roof' FROM annotation_answer WHERE id NOT IN (SELECT answer_id FROM annotation_span)
+"""
+
+
+@transaction.atomic
+def answer_first(tasks):
+    campaign = Campaign.objects.get()
+    rater = campaign.participants.create(state="finished")
+    script = STATEMENTS.format(rater=rater.pk, campaign=campaign.pk, tasks=tasks, start=SPAN[0], end=SPAN[1])
+    with connection.cursor() as cursor:
+        for statement in script.split(";"):
+            cursor.execute(statement)
