@@ -29,7 +29,7 @@ class LabelStudio:
         command += ["--port", port, "--data-dir", folder, "--username", USER, "--password", self.secret]
         command += ["--user-token", self.secret, "--enable-legacy-api-token"]
         settings = os.environ | QUIET | {"HOME": str(folder), "LABEL_STUDIO_BASE_DATA_DIR": str(folder)}
-        self.server = Service(command, folder / "log", port, patience=900, cwd=folder, env=settings)
+        self.server = Service(command, folder / "log", port, cwd=folder, env=settings)
         cleanup.callback(self.server.stop)
         self.http = client(f"http://127.0.0.1:{port}", headers={"Authorization": f"Token {self.secret}"})
 

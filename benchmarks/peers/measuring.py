@@ -1,6 +1,5 @@
 """The workload that every tool gets, and the instruments."""
 
-import random
 import shutil
 import ssl
 
@@ -8,15 +7,14 @@ import httpx
 import psutil
 from playwright.sync_api import sync_playwright
 
-COLOURS = ["red", "green", "white", "grey", "golden"]
-PARTS = ["tower", "roof", "window", "portal", "spire", "arch"]
-SPAN = (4, 14)  # marked in every task
+THINGS = ["green roof", "white arch", "red portal", "grey tower", "tall spire", "round dome", "stone lion", "oaken door"]
+SPAN = (4, 14)  # the first thing, in every task
 
 
 def text(number):
     """A short span task: two sentences, different for each number."""
-    pick = random.Random(number).choice
-    return f"The {pick(COLOURS)} {pick(PARTS)} stands beside a {pick(COLOURS)} {pick(PARTS)}. It is entry {number} of the survey."
+    first, second = THINGS[number % len(THINGS)], THINGS[number * 7 % len(THINGS)]
+    return f"The {first} stands beside a {second}. It is entry {number} of the survey."
 
 
 def client(url, **options):
