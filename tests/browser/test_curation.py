@@ -57,7 +57,7 @@ def press(page, key, said):
 
 def open_dialog(page, key):
     page.keyboard.press(key)
-    expect(page.locator("#dialog [data-first]")).to_be_focused()
+    expect(page.locator("#dialog[open] [data-first]")).to_be_focused()
 
 
 def test_from_a_markdown_manuscript_to_an_epub(page, sign_in, editor, tiny_models, run_jobs, monkeypatch):
