@@ -22,7 +22,7 @@ def article_titles(source: Source) -> dict[int, str]:
     if isinstance(source, Book):
         sections = source.sections.filter(subsections__figures__isnull=False).distinct()
         return {section.position: str(section) for section in sections}
-    firsts = source.matches.values("article").annotate(first=Min("pk")).order_by("first")
+    firsts = source.matches.exclude(image=None).values("article").annotate(first=Min("pk")).order_by("first")
     return dict(enumerate(firsts.values_list("article", flat=True), 1))
 
 
@@ -51,7 +51,9 @@ def load_articles(source: Source, numbers: Collection[int], scoring: bool = Fals
     for match in source.matches.filter(article__in=titles).order_by("paragraph", "position", "pk"):
         rows[match.article].append(match)
     names = dict(Entry.objects.filter(image__matches__truth=source).order_by("-pk").values_list("image", "name"))
-    return [_judged_article(title, rows[title], names) for title in titles]
+    # A file of true pairs alone does not say which pictures were on offer.
+    lists_shown = source.matches.filter(matched=False, image__isnull=False).exists()
+    return [_judged_article(title, rows[title], names, lists_shown) for title in titles]
 
 
 def section_articles(sections: Sequence[Section], scoring: bool = False) -> list[Article]:
@@ -86,17 +88,17 @@ def section_articles(sections: Sequence[Section], scoring: bool = False) -> list
     return list(articles.values())
 
 
-def _judged_article(title: str, matches: Sequence[Match], names: dict[str, str]) -> Article:
+def _judged_article(title: str, matches: Sequence[Match], names: dict[str, str], lists_shown: bool) -> Article:
     texts = {(match.paragraph, match.position): match.text for match in matches}
-    captions = dict(sorted((match.image_id, match.caption) for match in matches))
-    rows, columns = ({key: at for at, key in enumerate(keys)} for keys in (texts, captions))
-    pairs = [(rows[match.paragraph, match.position], columns[match.image_id]) for match in matches]
+    captions = dict(sorted((match.image_id, match.caption) for match in matches if match.image_id))
+    rows, columns = {place: at for at, place in enumerate(texts)}, {image: at for at, image in enumerate(captions)}
+    verdicts = {(rows[m.paragraph, m.position], columns[m.image_id]): m.matched for m in matches if m.image_id}
     return Article(
         title,
         [Sentence(text, *place) for place, text in texts.items()],
         [Picture(image, names.get(image, image[:12]), caption) for image, caption in captions.items()],
-        matched={pair for pair, match in zip(pairs, matches, strict=True) if match.matched},
-        shown=set(pairs),
+        matched={pair for pair, matched in verdicts.items() if matched},
+        shown=set(verdicts) if lists_shown else set(),
     )
 
 

@@ -24,14 +24,14 @@ class GroundTruth(models.Model):
 
 
 class Match(models.Model):
-    """The verdict on one sentence and one picture that was shown with it. It needs no book."""
+    """The verdict on one sentence and one picture that was shown with it, if any was. It needs no book."""
 
     truth = models.ForeignKey(GroundTruth, models.CASCADE, related_name="matches")
     article = models.TextField()
     paragraph = models.PositiveIntegerField(help_text="Orders the paragraphs of the article")
     position = models.PositiveIntegerField(help_text="Of the sentence in its paragraph")
     text = models.TextField()
-    image = models.ForeignKey(Image, models.PROTECT, related_name="matches")
+    image = models.ForeignKey(Image, models.PROTECT, null=True, related_name="matches")
     caption = models.TextField(blank=True)
     matched = models.BooleanField()
 

@@ -1,0 +1,8 @@
+"""The aligners by name. Light enough for forms and commands to import."""
+
+METHODS = {"enrich": "Enrich", "clip": "CLIP", "sbert": "SBERT", "mcse": "MCSE", "vilt": "ViLT"}
+DEFAULT_METHOD = "enrich"
+CAPTION_METHODS = ("sbert", "mcse")
+# The evaluation's baseline: the joint model with every cue from the picture taken away.
+TEXT_ONLY = "text-only"
+LABELS = METHODS | {TEXT_ONLY: "Text only"}
