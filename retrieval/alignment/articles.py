@@ -35,6 +35,19 @@ class Article:
     pictures: list[Picture]
     matched: set[Pair] = field(default_factory=set)
     shown: set[Pair] = field(default_factory=set)
+    number: int = 0  # its place in its book or ground truth
+
+    @property
+    def texts(self) -> list[str]:
+        return [sentence.text for sentence in self.sentences]
+
+    @property
+    def images(self) -> list[str]:
+        return [picture.image for picture in self.pictures]
+
+    @property
+    def captions(self) -> list[str]:
+        return [picture.caption for picture in self.pictures]
 
 
 def merge(articles: Sequence[Article]) -> Article:

@@ -46,18 +46,18 @@ def scorable_articles(source: Source, sample: int | None = None) -> list[int]:
 def load_articles(source: Source, numbers: Collection[int], scoring: bool = False) -> list[Article]:
     if isinstance(source, Book):
         return section_articles(list(source.sections.filter(position__in=numbers)), scoring)
-    titles = [title for number, title in article_titles(source).items() if number in numbers]
+    titles = {number: title for number, title in article_titles(source).items() if number in numbers}
     rows = defaultdict(list)
-    for match in source.matches.filter(article__in=titles).order_by("paragraph", "position", "pk"):
+    for match in source.matches.filter(article__in=titles.values()).order_by("paragraph", "position", "pk"):
         rows[match.article].append(match)
     names = dict(Entry.objects.filter(image__matches__truth=source).order_by("-pk").values_list("image", "name"))
     # A file of true pairs alone does not say which pictures were on offer.
     lists_shown = source.matches.filter(matched=False, image__isnull=False).exists()
-    return [_judged_article(title, rows[title], names, lists_shown) for title in titles]
+    return [_judged_article(number, rows[title], names, lists_shown) for number, title in titles.items()]
 
 
 def section_articles(sections: Sequence[Section], scoring: bool = False) -> list[Article]:
-    """An article for each section, whose true pairs are its citations of its own figures.
+    """An article for each section with text and figures, whose true pairs are its citations of those.
 
     Words such as "as the figure shows" give a sentence away, so `scoring` leaves those sentences out.
     """
@@ -74,7 +74,7 @@ def section_articles(sections: Sequence[Section], scoring: bool = False) -> list
         cited[pk, at].add(image)
         if scoring and not bracketed:
             given_away.add((pk, at))
-    articles = {section.pk: Article(str(section), [], [*pictures[section.pk].values()]) for section in sections}
+    articles = {one.pk: Article(str(one), [], [*pictures[one.pk].values()], number=one.position) for one in sections}
     paragraphs = Paragraph.objects.filter(**in_sections, kind__in=PROSE).order_by("subsection__position", "position")
     for section, heading, pk, text, spans in paragraphs.values_list(
         "subsection__section", "subsection__title", "pk", "text", "sentences"
@@ -85,20 +85,21 @@ def section_articles(sections: Sequence[Section], scoring: bool = False) -> list
                 shown = (n for n, picture in enumerate(article.pictures) if picture.image in cited.get((pk, at), ()))
                 article.matched.update((len(article.sentences), column) for column in shown)
                 article.sentences.append(Sentence(text[start:end], pk, at, heading))
-    return list(articles.values())
+    return [article for article in articles.values() if article.sentences and article.pictures]
 
 
-def _judged_article(title: str, matches: Sequence[Match], names: dict[str, str], lists_shown: bool) -> Article:
+def _judged_article(number: int, matches: Sequence[Match], names: dict[str, str], lists_shown: bool) -> Article:
     texts = {(match.paragraph, match.position): match.text for match in matches}
     captions = dict(sorted((match.image_id, match.caption) for match in matches if match.image_id))
     rows, columns = {place: at for at, place in enumerate(texts)}, {image: at for at, image in enumerate(captions)}
     verdicts = {(rows[m.paragraph, m.position], columns[m.image_id]): m.matched for m in matches if m.image_id}
     return Article(
-        title,
+        matches[0].article,
         [Sentence(text, *place) for place, text in texts.items()],
         [Picture(image, names.get(image, image[:12]), caption) for image, caption in captions.items()],
         matched={pair for pair, matched in verdicts.items() if matched},
         shown=set(verdicts) if lists_shown else set(),
+        number=number,
     )
 
 

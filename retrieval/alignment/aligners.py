@@ -1,0 +1,80 @@
+"""The aligners behind one interface. Each text and picture is encoded once, through the vector store."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+from django.conf import settings
+
+from enrich_site.errors import InputError
+from enrich_site.progress import SILENT, Progress
+from retrieval.alignment import joint
+from retrieval.alignment.articles import Article
+from retrieval.alignment.cues import Similarities
+from retrieval.alignment.methods import LABELS, METHODS, TEXT_ONLY
+from retrieval.alignment.tables import Scorer
+from retrieval.bank.files import open_pixels
+from retrieval.encoders.registry import find_encoder, find_sentence_encoder
+from retrieval.encoders.store import image_vectors, text_vectors
+from retrieval.models.images import Image
+
+Read = Callable[[list[str]], np.ndarray]
+
+
+def aligner(method: str, articles: Sequence[Article], progress: Progress = SILENT) -> Scorer:
+    """A scorer for these articles, and for any other that is made of their sentences and pictures."""
+    if method not in LABELS:
+        raise InputError(f"There is no method “{method}”. Choose from: {', '.join(METHODS)}.")
+    if method == "clip":
+        return _by_pixels(articles, progress)
+    if method in ("sbert", "mcse"):
+        return _by_caption(settings.MCSE_ENCODER if method == "mcse" else None, articles, progress)
+    if method == "vilt":
+        return _by_vilt(articles, progress)
+    if method == TEXT_ONLY:
+        return joint.text_only
+    compare = similarities(articles, progress)
+    return lambda article: joint.probabilities(article, compare(article))
+
+
+def similarities(articles: Sequence[Article], progress: Progress = SILENT) -> Callable[[Article], Similarities]:
+    pixels, captions = _by_pixels(articles, progress), _by_caption(None, articles, progress)
+    return lambda article: Similarities(pixels(article), captions(article))
+
+
+def _lookup(read: Read, keys: Iterable[str]) -> Read:
+    rows = {key: row for row, key in enumerate(dict.fromkeys(keys))}
+    vectors = read(list(rows))
+    return lambda wanted: vectors[[rows[key] for key in wanted]]
+
+
+def _by_pixels(articles: Sequence[Article], progress: Progress) -> Scorer:
+    encoder = find_encoder()
+    texts = _lookup(lambda keys: text_vectors(encoder, keys, progress), (t for each in articles for t in each.texts))
+    images = _lookup(lambda keys: image_vectors(encoder, keys, progress), (i for each in articles for i in each.images))
+    return lambda article: texts(article.texts) @ images(article.images).T
+
+
+def _by_caption(name: str | None, articles: Sequence[Article], progress: Progress) -> Scorer:
+    if not any(caption for article in articles for caption in article.captions):
+        return lambda article: np.full((len(article.sentences), len(article.pictures)), np.nan)
+    encoder = find_sentence_encoder(name)
+    wanted = (text for article in articles for text in article.texts + article.captions)
+    vectors = _lookup(lambda keys: text_vectors(encoder, keys, progress), wanted)
+
+    def score(article: Article) -> np.ndarray:
+        cosines = vectors(article.texts) @ vectors(article.captions).T
+        return np.where([bool(caption) for caption in article.captions], cosines, np.nan)
+
+    return score
+
+
+def _by_vilt(articles: Sequence[Article], progress: Progress) -> Scorer:
+    from retrieval.alignment.vilt import Vilt
+
+    model, wanted = Vilt(settings.VILT), [(article, image) for article in articles for image in article.images]
+    logits: dict[tuple[str, str], float] = {}
+    for article, image in progress.track(wanted, "Reading each picture with its sentences"):
+        scores = model.scores(article.texts, open_pixels(Image.objects.get(pk=image)))
+        logits.update(zip(((text, image) for text in article.texts), scores, strict=True))
+    # Every pair costs a pass through the model, so pairs from two articles get no score.
+    return lambda one: np.array([[logits.get((text, image), np.nan) for image in one.images] for text in one.texts])

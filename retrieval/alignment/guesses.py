@@ -1,0 +1,47 @@
+"""What an aligner makes of each picture: for `enrich align`, the reading view, screening and highlighting."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from enrich_site.errors import InputError
+from enrich_site.progress import SILENT, Progress
+from retrieval.alignment.aligners import aligner
+from retrieval.alignment.articles import Article
+from retrieval.alignment.joint import LIKELY
+from retrieval.alignment.methods import CAPTION_METHODS, DEFAULT_METHOD
+from retrieval.encoders.arrays import top
+
+
+class Guess(NamedTuple):
+    image: str  # its name
+    rank: int
+    sentence: str
+    score: float
+    chosen: bool
+    article: int
+    row: int
+    column: int
+
+
+def best_sentences(articles: Sequence[Article], method: str, count: int, progress: Progress = SILENT) -> list[Guess]:
+    """The best sentences for each picture. Only ours can choose none of them, or several."""
+    if not articles:
+        raise InputError("There is nothing to align: no section has both text and pictures of its own.")
+    require_captions(articles, method)
+    scorer, guesses = aligner(method, articles, progress), []
+    for article in progress.track(articles, "Aligning"):
+        for column, scores in enumerate(scorer(article).T):
+            if np.isnan(scores).any():
+                continue
+            for rank, row in enumerate(top(scores, count).tolist(), 1):
+                score, name = float(f"{scores[row]:.4g}"), article.pictures[column].name
+                chosen = score >= LIKELY if method == DEFAULT_METHOD else rank == 1
+                guesses.append(Guess(name, rank, article.sentences[row].text, score, chosen, article.number, row, column))
+    return guesses
+
+
+def require_captions(articles: Sequence[Article], method: str) -> None:
+    if method in CAPTION_METHODS and not any(caption for article in articles for caption in article.captions):
+        raise InputError(f"The method {method} reads captions, and these pictures have none in the chosen set.")

@@ -1,0 +1,43 @@
+"""Our aligner's opinion of paragraph-picture pairs, for campaigns. Call these in a job: they load models."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from enrich_site.progress import SILENT, Progress
+from retrieval.alignment.aligners import aligner
+from retrieval.alignment.articles import Sentence
+from retrieval.alignment.joint import LIKELY
+from retrieval.alignment.methods import DEFAULT_METHOD
+from retrieval.alignment.sources import section_articles
+from retrieval.models.books import Figure, Paragraph, Section
+
+ParagraphImage = tuple[int, str]  # a paragraph's primary key and a picture's hash
+
+
+def _probabilities(sections: Sequence[Section], progress: Progress) -> Iterator[tuple[Sentence, str, float]]:
+    articles = section_articles(sections)
+    scorer = aligner(DEFAULT_METHOD, articles, progress)
+    for article in progress.track(articles, "Aligning"):
+        for sentence, scores in zip(article.sentences, scorer(article).tolist(), strict=True):
+            yield from ((sentence, *scored) for scored in zip(article.images, scores, strict=True))
+
+
+def score_pairs(sections: Sequence[Section], progress: Progress = SILENT) -> dict[ParagraphImage, float]:
+    """For each paragraph and figure of a section, how many of its sentences are expected to match."""
+    paragraphs = defaultdict(list)
+    for section, pk in Paragraph.objects.filter(subsection__section__in=sections).values_list("subsection__section", "pk"):
+        paragraphs[section].append(pk)
+    figures = Figure.objects.filter(subsection__section__in=sections).values_list("subsection__section", "entry__image")
+    scores = {(pk, image): 0.0 for section, image in figures for pk in paragraphs[section]}
+    for sentence, image, probability in _probabilities(sections, progress):
+        scores[sentence.paragraph, image] += probability
+    return scores
+
+
+def guess_sentences(sections: Sequence[Section], progress: Progress = SILENT) -> dict[ParagraphImage, list[int]]:
+    """The sentences that probably match, by their place in the paragraph. A pair without any is left out."""
+    guesses: dict[ParagraphImage, list[int]] = {}
+    for sentence, image, probability in _probabilities(sections, progress):
+        if probability >= LIKELY:
+            guesses.setdefault((sentence.paragraph, image), []).append(sentence.position)
+    return guesses
