@@ -7,15 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from retrieval.alignment.articles import Article, Pair, merge
+from retrieval.alignment.methods import SIMILARITY, TO_IMAGE, TO_SENTENCE, VISIBLE
 from retrieval.alignment.metrics import mean_interval, share_below, share_interval, top_k
 
 # A sentence's score for each picture of its article, with NaN where the aligner has none.
 Scorer = Callable[[Article], np.ndarray]
-# (table, measure, level, sentences), then a value, a chance level and a count of candidates for each query.
+# (direction, measure, level, sentences), then each query's index, value, chance level and number of candidates.
 Queries = tuple[tuple[str, str, str, str], np.ndarray, np.ndarray, np.ndarray, np.ndarray]
-
-TO_IMAGE, TO_SENTENCE, VISIBLE = "sentence to image", "image to sentence", "matched or not"
-SIMILARITY = "similarity"
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,112 @@
-"""Storing people's matches."""
+"""Storing people's matches, from a campaign or a CSV file."""
 
+import secrets
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 
+from django.core.files import File
 from django.db import transaction
+from django.db.models import Q
 
-from enrich_site.models import User
+from enrich_site.errors import InputError
+from enrich_site.jobs.queue import enqueue
+from enrich_site.models import Job, User
+from enrich_site.progress import Progress
+from enrich_site.tables import Row, read_table
+from enrich_site.uploads import local_copy, stash
 from retrieval.models.alignment import Analysis, GroundTruth, Match
+from retrieval.models.images import Entry
+
+ROWS_PER_WRITE = 2000
+MOST_BYTES = 50 * 2**20
+ALIASES = {
+    **dict.fromkeys(("section", "document"), "article"),
+    **dict.fromkeys(("picture", "file", "filename", "figure"), "image"),
+    **dict.fromkeys(("match", "matches", "label"), "matched"),
+    "text": "sentence",
+}
+VERDICTS = dict.fromkeys(("yes", "y", "true", "1", "1.0", "match", "matched"), True) | dict.fromkeys(
+    ("no", "n", "false", "0", "0.0", "unmatched"), False
+)
 
 
-@transaction.atomic
 def save_truth(key: str, name: str, readers: Iterable[User], matches: Sequence[Match]) -> GroundTruth:
     """Replace the ground truth with this key. Only `readers` may see it."""
-    truth, _ = GroundTruth.objects.update_or_create(key=key, defaults={"name": name})
-    truth.readers.set(readers)
-    truth.matches.all().delete()
-    truth.analyses.filter(kind=Analysis.Kind.GUESSES).delete()
-    for match in matches:
-        match.truth = truth
-    Match.objects.bulk_create(matches)
+    # The rows gather where nobody looks, so that the lock is held only for the swap.
+    draft = GroundTruth.objects.create(key=f"draft:{secrets.token_hex(8)}")
+    try:
+        for match in matches:
+            match.truth = draft
+        for start in range(0, len(matches), ROWS_PER_WRITE):
+            Match.objects.bulk_create(matches[start : start + ROWS_PER_WRITE])
+        with transaction.atomic():
+            truth, _ = GroundTruth.objects.update_or_create(key=key, defaults={"name": name})
+            truth.readers.set(readers)
+            truth.matches.all().delete()
+            truth.analyses.filter(kind=Analysis.Kind.GUESSES).delete()
+            draft.matches.update(truth=truth)
+    finally:
+        draft.delete()
     return truth
+
+
+def start_import(file: "File[bytes]", user: User) -> Job:
+    if (file.size or 0) > MOST_BYTES:
+        raise InputError(f"{file.name} is larger than {MOST_BYTES // 2**20} MB.")
+    return enqueue(f"{__name__}.import_job", f"Import {file.name}", user=user, upload=stash(file), user_id=user.pk)
+
+
+def import_job(progress: Progress, upload: str, user_id: int) -> dict[str, Any]:
+    progress.start("Reading matches")
+    with local_copy(upload) as path:
+        matches = read_matches(path.read_bytes(), path.name)
+    truth = save_truth(f"csv:{upload.split('/')[1]}", path.stem, User.objects.filter(pk=user_id), matches)
+    return {"url": truth.get_absolute_url(), "truth": truth.pk}
+
+
+def read_matches(data: bytes, name: str) -> list[Match]:
+    """Rows are in reading order. One without an image is a sentence that matches nothing."""
+    rows = read_table(data, name, ("article", "sentence", "image"), ("paragraph", "matched", "caption"), ALIASES)
+    pictures = _pictures(rows, name)
+    says_matched = any(row["matched"] for row in rows)
+    paragraphs: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    numbers: dict[tuple[str, str], int] = {}
+    matches: dict[tuple[int, int, str | None], Match] = {}
+    for row in rows:
+        where = f"{name}, line {row.line}"
+        if not row["article"] or not row["sentence"]:
+            raise InputError(f"{where}: the {'sentence' if row['article'] else 'article'} is empty.")
+        image, caption = pictures.get(row["image"], (None, ""))
+        matched = VERDICTS.get(row["matched"].lower()) if says_matched and image else bool(image)
+        if matched is None:
+            raise InputError(f"{where}: “matched” must be yes or no, not “{row['matched']}”.")
+        if not image and VERDICTS.get(row["matched"].lower()):
+            raise InputError(f"{where}: the sentence is matched, but no image is named.")
+        place = row["article"], row["paragraph"]
+        paragraph = numbers.setdefault(place, len(numbers))
+        position = paragraphs[place].setdefault(row["sentence"], len(paragraphs[place]))
+        match = Match(article=row["article"], paragraph=paragraph, position=position, text=row["sentence"])
+        match.image_id, match.caption, match.matched = image, row["caption"] or caption, matched
+        if matches.setdefault((paragraph, position, image), match).matched != matched:
+            raise InputError(f"{where}: an earlier line says the opposite of this sentence and image.")
+    if not any(match.matched for match in matches.values()):
+        raise InputError(f"{name}: no sentence is matched with an image.")
+    return list(matches.values())
+
+
+def _pictures(rows: Sequence[Row], name: str) -> dict[str, tuple[str, str]]:
+    """The hash and the caption behind each value of the column `image`."""
+    lines = {row["image"]: row.line for row in reversed(rows) if row["image"]}
+    wanted = {cell: unicodedata.normalize("NFC", cell).replace("\\", "/") for cell in lines}
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    entries = Entry.objects.filter(Q(name__in=wanted.values()) | Q(image__in=wanted.values())).order_by("caption")
+    for entry_name, image, caption in entries.values_list("name", "image", "caption"):
+        found[entry_name][image] = found[image][image] = caption
+    for cell, line in sorted(lines.items(), key=lambda item: item[1]):
+        if not found[wanted[cell]]:
+            raise InputError(f"{name}, line {line}: no picture is named “{cell}”. Import the pictures first.")
+        if len(found[wanted[cell]]) > 1:
+            raise InputError(f"{name}, line {line}: several pictures are named “{cell}”. Give its SHA-256 instead.")
+    return {cell: next(iter(found[key].items())) for cell, key in wanted.items()}
