@@ -2,6 +2,7 @@
 
 METHODS = {"enrich": "Enrich", "clip": "CLIP", "sbert": "SBERT", "mcse": "MCSE", "vilt": "ViLT"}
 DEFAULT_METHOD = "enrich"
+USUAL_METHODS = ["enrich", "clip", "sbert"]  # They need no model but the two configured ones.
 CAPTION_METHODS = ("sbert", "mcse")
 # The evaluation's baseline: the joint model with every cue from the picture taken away.
 TEXT_ONLY = "text-only"

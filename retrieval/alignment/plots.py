@@ -7,8 +7,8 @@ from django.http import Http404
 from matplotlib.figure import Figure
 
 from enrich_site.plots import MARKERS, new_figure
+from retrieval.alignment.report import TAG_KINDS
 
-TAG_PLOTS = {"words": "part of speech", "entities": "named entity"}
 MOST_TAGS = 10
 
 
@@ -19,7 +19,8 @@ def language_plot(result: dict[str, Any], name: str) -> Figure:
         for at, (label, points) in enumerate(zip(names, result["points"], strict=True)):
             axes.scatter(*np.transpose(points), s=14, alpha=0.7, marker=MARKERS[at % len(MARKERS)], label=label, lw=0)
         axes.set_axis_off()
-    elif rows := [row for row in result["tags"] if row["kind"] == TAG_PLOTS.get(name)][:MOST_TAGS]:
+    elif name in TAG_KINDS:
+        rows = [row for row in result["tags"] if row["kind"] == TAG_KINDS[name][0]][:MOST_TAGS]
         width, places = 0.8 / len(names), np.arange(len(rows))
         for at, label in enumerate(names):
             axes.barh(places + at * width, [100 * row["rates"][at] for row in rows], width, label=label)

@@ -1,5 +1,7 @@
 """Which sentence goes with which picture, as people said, and what was worked out from that."""
 
+from typing import cast
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -66,7 +68,11 @@ class Analysis(models.Model):
         )
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} of {self.book or self.truth}"
+        return f"{self.get_kind_display()} of {self.source}"
 
     def get_absolute_url(self) -> str:
         return reverse("alignment:analysis", args=[self.pk])
+
+    @property
+    def source(self) -> Book | GroundTruth:
+        return self.book or cast(GroundTruth, self.truth)

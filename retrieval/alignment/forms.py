@@ -1,0 +1,41 @@
+from typing import Any
+
+from django import forms
+
+from retrieval.alignment.methods import METHODS, USUAL_METHODS
+from retrieval.captions.sets import caption_set_names
+from retrieval.models.images import ORIGINAL_CAPTIONS
+
+
+class LanguageForm(forms.Form):
+    caption_sets = forms.MultipleChoiceField(
+        choices=lambda: [(name, name) for name in caption_set_names()],
+        initial=[ORIGINAL_CAPTIONS],
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    sample = forms.IntegerField(
+        label="Articles to use",
+        help_text="A fixed sample, the same each time. Leave it empty to use all.",
+        initial=20,
+        min_value=1,
+        required=False,
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any):
+        super().__init__(*args, auto_id=f"{type(self).__name__}_%s", label_suffix="", **kwargs)
+
+
+class EvaluationForm(LanguageForm):
+    field_order = ["methods"]
+    methods = forms.MultipleChoiceField(
+        label="Aligners",
+        help_text="ViLT reads every pair on its own, which is slow without a GPU.",
+        choices=METHODS,
+        initial=USUAL_METHODS,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(label="CSV file", label_suffix="")
