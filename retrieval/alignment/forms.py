@@ -3,13 +3,13 @@ from typing import Any
 from django import forms
 
 from retrieval.alignment.methods import METHODS, USUAL_METHODS
-from retrieval.captions.sets import caption_set_names
+from retrieval.captions.sets import set_names
 from retrieval.models.images import ORIGINAL_CAPTIONS
 
 
 class LanguageForm(forms.Form):
     caption_sets = forms.MultipleChoiceField(
-        choices=lambda: [(name, name) for name in caption_set_names()],
+        choices=lambda: [(name, name) for name in set_names()],
         initial=[ORIGINAL_CAPTIONS],
         required=False,
         widget=forms.CheckboxSelectMultiple,

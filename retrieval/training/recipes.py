@@ -1,8 +1,14 @@
 """The six settings of Appendix C.3 of Singh, Zouhar and Sachan (2023)."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 CONCATENATED = "concatenated-concepts"
+EPOCHS = 5
+LIMITS: dict[str, dict[str, Any]] = {
+    "epochs": {"min_value": 1, "max_value": 100},
+    "batch_size": {"min_value": 4, "max_value": 4096},
+    "learning_rate": {"min_value": 1e-9, "max_value": 0.1},
+}
 
 
 class Recipe(NamedTuple):

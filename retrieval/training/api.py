@@ -1,0 +1,54 @@
+from typing import Any
+
+from rest_framework import mixins, serializers, viewsets
+
+from enrich_site.access import IsResearcher, user_of
+from enrich_site.jobs.api import JobSerializer
+from retrieval.books.queries import current_books
+from retrieval.encoders.registry import encoder_choices
+from retrieval.models.images import Collection
+from retrieval.models.training import Training
+from retrieval.training.recipes import LIMITS
+from retrieval.training.trainings import delete_training, start_training
+
+
+class TrainingSerializer(serializers.ModelSerializer[Training]):
+    training_books = serializers.SlugRelatedField("slug", queryset=current_books(), many=True, allow_empty=False)
+    test_books = serializers.SlugRelatedField("slug", queryset=current_books(), many=True, allow_empty=False)
+    captioned = serializers.SlugRelatedField("slug", queryset=Collection.objects.all(), required=False, allow_null=True)
+    encoder = serializers.CharField(source="base.name", required=False, help_text="By default, the configured one.")
+    checkpoint = serializers.CharField(
+        source="checkpoint.name", read_only=True, allow_null=True, help_text="Give it wherever an encoder is asked for."
+    )
+    job = JobSerializer(read_only=True, allow_null=True)
+
+    class Meta:
+        model = Training
+        read_only_fields = ("curve", "effect")
+        fields = (
+            *("id", "name", "setting", "encoder", "training_books", "test_books", "captioned"),
+            *(*LIMITS, "created", "job", "checkpoint", *read_only_fields),
+        )
+        extra_kwargs = {name: {"required": False, **LIMITS.get(name, {})} for name in ("name", *LIMITS)}
+
+    def validate_encoder(self, name: str) -> str:
+        if name not in (known := dict(encoder_choices())):
+            raise serializers.ValidationError(f"Choose from: {', '.join(known)}.")
+        return name
+
+    def create(self, validated_data: dict[str, Any]) -> Training:
+        encoder = validated_data.pop("base", {}).get("name", "")
+        return start_training(user_of(self.context["request"]), encoder=encoder, **validated_data)
+
+
+class TrainingViewSet(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Training]):
+    """Fine-tunings of the encoder. Creating one queues its job; retrying that job resumes it."""
+
+    serializer_class = TrainingSerializer
+    permission_classes = (IsResearcher,)
+    queryset = Training.objects.select_related("base", "checkpoint", "captioned", "job").prefetch_related(
+        "training_books", "test_books"
+    )
+
+    def perform_destroy(self, instance: Training) -> None:
+        delete_training(instance)

@@ -1,0 +1,43 @@
+from django import forms
+from django.utils.html import format_html
+
+from retrieval.books.queries import current_books
+from retrieval.encoders.registry import encoder_choices
+from retrieval.models.images import Collection
+from retrieval.training.recipes import EPOCHS, LIMITS, RECIPES
+
+ILLUSTRATED = current_books().filter(sections__subsections__figures__isnull=False).distinct()
+
+
+class TrainingForm(forms.Form):
+    setting = forms.ChoiceField(
+        choices=[
+            (key, format_html('{} <span class="muted small">{}</span>', recipe.label, recipe.explanation))
+            for key, recipe in RECIPES.items()
+        ],
+        initial="frozen",
+        help_text="All but the first want a GPU.",
+        widget=forms.RadioSelect,
+    )
+    training_books = forms.ModelMultipleChoiceField(
+        ILLUSTRATED, to_field_name="slug", label="Train on", widget=forms.CheckboxSelectMultiple
+    )
+    test_books = forms.ModelMultipleChoiceField(
+        ILLUSTRATED,
+        to_field_name="slug",
+        label="Test on",
+        help_text="Other books. The training sees neither their text nor their pictures.",
+        widget=forms.CheckboxSelectMultiple,
+    )
+    captioned = forms.ModelChoiceField(
+        Collection.objects.all(),
+        to_field_name="slug",
+        label="Captioned pictures",
+        help_text="Only for “Captions first”. The paper used Wikipedia's.",
+        required=False,
+    )
+    name = forms.CharField(max_length=200, help_text="Shown wherever an encoder is chosen.", required=False)
+    encoder = forms.ChoiceField(choices=encoder_choices, label="Start from", required=False)
+    epochs = forms.IntegerField(initial=EPOCHS, required=False, **LIMITS["epochs"])
+    batch_size = forms.IntegerField(help_text="Empty for the setting's own.", required=False, **LIMITS["batch_size"])
+    learning_rate = forms.FloatField(help_text="Empty for the setting's own.", required=False, **LIMITS["learning_rate"])

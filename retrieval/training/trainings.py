@@ -1,0 +1,75 @@
+"""Starting and deleting trainings. Light enough for the web process."""
+
+from collections.abc import Sequence
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from enrich_site.errors import InputError
+from enrich_site.jobs.queue import cancel, enqueue
+from enrich_site.models import Job, User
+from retrieval.encoders.registry import delete_checkpoint, find_encoder
+from retrieval.models.books import Book, Figure
+from retrieval.models.images import Collection
+from retrieval.models.training import Training
+from retrieval.training.recipes import EPOCHS, RECIPES
+
+
+@transaction.atomic
+def start_training(
+    user: User,
+    setting: str,
+    training_books: Sequence[Book],
+    test_books: Sequence[Book],
+    name: str = "",
+    encoder: str = "",
+    captioned: Collection | None = None,
+    epochs: int | None = None,
+    batch_size: int | None = None,
+    learning_rate: float | None = None,
+) -> Training:
+    recipe, base = RECIPES[setting], find_encoder(encoder)
+    seen = {book.slug for book in training_books}
+    earlier = Training.objects.filter(checkpoint=base).first()
+    while earlier:
+        seen.update(earlier.training_books.values_list("slug", flat=True))
+        earlier = Training.objects.filter(checkpoint=earlier.base, pk__lt=earlier.pk).first()
+    for book in [*training_books, *test_books]:
+        if book in test_books and book.slug in seen:
+            raise InputError(f"“{book}” cannot be a test book: the encoder will have been trained on it.")
+        if not Figure.objects.filter(subsection__section__book=book).exists():
+            raise InputError(f"“{book}” has no figures to learn from or to test with.")
+    if recipe.captions_first and captioned is None:
+        raise InputError("This setting begins with captions. Choose a collection of captioned pictures.")
+    if recipe.captions_first and any(book.collection == captioned for book in test_books):
+        raise InputError("The captions cannot be those of a test book.")
+    training = Training.objects.create(
+        name=name,
+        setting=setting,
+        base=base,
+        captioned=captioned if recipe.captions_first else None,
+        epochs=epochs or EPOCHS,
+        batch_size=batch_size or recipe.batch_size,
+        learning_rate=learning_rate or recipe.learning_rate,
+    )
+    training.training_books.set(training_books)
+    training.test_books.set(test_books)
+    training.name = name or f"Training {training.pk} ({setting})"
+    training.job = enqueue(
+        "retrieval.training.job.train", training.name, user=user, lane=Job.Lane.GPU, training_id=training.pk
+    )
+    training.save()
+    return training
+
+
+def delete_training(training: Training) -> None:
+    """Its checkpoint and that checkpoint's vectors go too."""
+    checkpoint = training.checkpoint
+    if checkpoint and (later := Training.objects.filter(base=checkpoint).exclude(pk=training.pk).first()):
+        raise InputError(f"“{later}” starts from this checkpoint. Delete that first.")
+    if training.job:
+        cancel(training.job)
+    default_storage.delete(training.state_path)
+    training.delete()
+    if checkpoint and not checkpoint.trainings.exists():
+        delete_checkpoint(checkpoint)

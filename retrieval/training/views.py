@@ -1,0 +1,63 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from enrich_site.access import researcher_only, user_of
+from enrich_site.errors import InputError
+from enrich_site.jobs.queue import jobs_of
+from retrieval.models.training import Training
+from retrieval.training.forms import ILLUSTRATED, TrainingForm
+from retrieval.training.trainings import delete_training, start_training
+
+
+@researcher_only
+def training_list(request: HttpRequest) -> HttpResponse:
+    page = Paginator(Training.objects.select_related("job").defer("curve"), 25).get_page(request.GET.get("page"))
+    return render(request, "retrieval/training/list.html", {"page": page, "books": ILLUSTRATED.all().count()})
+
+
+@researcher_only
+def new(request: HttpRequest) -> HttpResponse:
+    form = TrainingForm(request.POST or None, label_suffix="")
+    if form.is_valid():
+        try:
+            return redirect(start_training(user_of(request), **form.cleaned_data))
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "retrieval/training/new.html", {"form": form})
+
+
+@researcher_only
+def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    training = get_object_or_404(Training, pk=pk)
+    job = jobs_of(user_of(request)).filter(pk=training.job_id or 0).first()
+    effect = [row | {"label": _label(row["metric"])} for row in training.effect]
+    return render(request, "retrieval/training/detail.html", {"training": training, "job": job, "effect": effect})
+
+
+def _label(metric: str) -> str:
+    return "Mean gold rank" if metric == "gold_rank" else metric.replace("_at_", "@").upper()
+
+
+@researcher_only
+def loss(request: HttpRequest, pk: int, file_type: str) -> HttpResponse:
+    from enrich_site.plots import new_figure, plot_response
+
+    curve = get_object_or_404(Training, pk=pk).curve
+    if not curve:
+        raise Http404
+    figure = new_figure()
+    axes = figure.subplots()
+    axes.plot(*zip(*curve, strict=True), marker="." if len(curve) < 30 else "")
+    axes.set(xlabel="Step", ylabel="Contrastive loss")
+    return plot_response(figure, "loss", file_type)
+
+
+@researcher_only
+@require_POST
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    delete_training(get_object_or_404(Training, pk=pk))
+    messages.success(request, "The training and its checkpoint are deleted.")
+    return redirect("training:list")
