@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 
 from enrich_site.errors import InputError
@@ -23,7 +22,7 @@ CELL_COLUMNS = (
 
 
 def truths_of(user: User) -> QuerySet[GroundTruth]:
-    return user.ground_truths.order_by("-updated") if user.is_researcher else GroundTruth.objects.none()
+    return user.ground_truths.order_by("-updated")
 
 
 def analyses_of(user: User) -> QuerySet[Analysis]:
@@ -40,7 +39,7 @@ def start_guesses(source: Source, user: User, method: str, article: int | None =
 def start_evaluation(
     source: Source, user: User, methods: Sequence[str], caption_sets: Sequence[str], sample: int | None = None
 ) -> Job:
-    _require_truth(source, user)
+    _require_truth(source)
     if not caption_sets and set(methods) & set(CAPTION_METHODS):
         raise InputError("SBERT and MCSE read captions. Choose a caption set.")
     chosen = {"methods": [name for name in METHODS if name in methods], "caption_sets": [*dict.fromkeys(caption_sets)]}
@@ -48,14 +47,12 @@ def start_evaluation(
 
 
 def start_language(source: Source, user: User, caption_sets: Sequence[str], sample: int | None = None) -> Job:
-    _require_truth(source, user)
+    _require_truth(source)
     sets = [*dict.fromkeys(caption_sets)]
     return _start(Kind.LANGUAGE, f"Compare the language of {source}", source, user, caption_sets=sets, sample=sample)
 
 
-def _require_truth(source: Source, user: User) -> None:
-    if not user.is_researcher:
-        raise PermissionDenied
+def _require_truth(source: Source) -> None:
     if not scorable_articles(source):
         lacks = "cites no figure in brackets" if isinstance(source, Book) else "has no matched sentence yet"
         raise InputError(f"{source} {lacks}, so there is nothing to compare with.")

@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from enrich_site.access import IsResearcher, user_of
+from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from retrieval.alignment import analyses, views
 from retrieval.alignment.methods import DEFAULT_METHOD, METHODS, USUAL_METHODS
@@ -86,9 +87,7 @@ class GroundTruthViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
 
     @extend_schema(request=MatchFileSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
-        given = MatchFileSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        return accepted(start_import(given.validated_data["file"], user_of(request)))
+        return accepted(start_import(validated(MatchFileSerializer, request.data)["file"], user_of(request)))
 
     @extend_schema(responses=SentenceMatchSerializer(many=True))
     @action(detail=True)
@@ -100,6 +99,7 @@ class GroundTruthViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
 class AnalysisViewSet(viewsets.ReadOnlyModelViewSet[Analysis]):
     """Alignments, evaluations and language comparisons. Each is made by a job, whose result names it."""
 
+    permission_classes = (IsResearcher,)
     queryset = Analysis.objects.none()
 
     def get_queryset(self) -> QuerySet[Analysis]:
@@ -110,9 +110,7 @@ class AnalysisViewSet(viewsets.ReadOnlyModelViewSet[Analysis]):
         return AnalysisSummarySerializer if self.action == "list" else AnalysisSerializer
 
     def _start(self, start: Any, serializer: type[SourceSerializer]) -> Response:
-        given, user = serializer(data=self.request.data), user_of(self.request)
-        given.is_valid(raise_exception=True)
-        options = dict(given.validated_data)
+        options, user = validated(serializer, self.request.data), user_of(self.request)
         slug, pk = options.pop("book", None), options.pop("truth", None)
         source = get_book(slug) if slug else get_object_or_404(analyses.truths_of(user), pk=pk)
         return accepted(start(source, user, **options))

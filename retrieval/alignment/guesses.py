@@ -38,7 +38,9 @@ def best_sentences(articles: Sequence[Article], method: str, count: int, progres
             for rank, row in enumerate(top(scores, count).tolist(), 1):
                 score, name = float(f"{scores[row]:.4g}"), article.pictures[column].name
                 chosen = score >= LIKELY if method == DEFAULT_METHOD else rank == 1
-                guesses.append(Guess(name, rank, article.sentences[row].text, score, chosen, article.number, row, column))
+                guesses.append(
+                    Guess(name, rank, article.sentences[row].text, score, chosen, article.number, row, column)
+                )
     return guesses
 
 

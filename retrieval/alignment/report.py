@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from retrieval.alignment.methods import CAPTION_METHODS, DEFAULT_METHOD, LABELS, SIMILARITY, TO_IMAGE, TO_SENTENCE, VISIBLE
+from retrieval.alignment.methods import (
+    CAPTION_METHODS,
+    DEFAULT_METHOD,
+    LABELS,
+    SIMILARITY,
+    TO_IMAGE,
+    TO_SENTENCE,
+    VISIBLE,
+)
 
 TAG_KINDS = {"words": ("part of speech", "Parts of speech"), "entities": ("named entity", "Named entities")}
 LEVELS = ("paired", "paragraph", "article", "entire set")
@@ -44,7 +52,14 @@ def tables(cells: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
             shares = measure != SIMILARITY
             as_shown = direction == TO_IMAGE and any(cell["sentences"] == "all" for cell in ordered)
             arranged.append(
-                {"title": title, "paper": paper, "shares": shares, "as_shown": as_shown, "columns": ordered, "rows": lines}
+                {
+                    "title": title,
+                    "paper": paper,
+                    "shares": shares,
+                    "as_shown": as_shown,
+                    "columns": ordered,
+                    "rows": lines,
+                }
             )
     return arranged
 

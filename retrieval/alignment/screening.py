@@ -25,7 +25,9 @@ def _probabilities(sections: Sequence[Section], progress: Progress) -> Iterator[
 def score_pairs(sections: Sequence[Section], progress: Progress = SILENT) -> dict[ParagraphImage, float]:
     """For each paragraph and figure of a section, how many of its sentences are expected to match."""
     paragraphs = defaultdict(list)
-    for section, pk in Paragraph.objects.filter(subsection__section__in=sections).values_list("subsection__section", "pk"):
+    for section, pk in Paragraph.objects.filter(subsection__section__in=sections).values_list(
+        "subsection__section", "pk"
+    ):
         paragraphs[section].append(pk)
     figures = Figure.objects.filter(subsection__section__in=sections).values_list("subsection__section", "entry__image")
     scores = {(pk, image): 0.0 for section, image in figures for pk in paragraphs[section]}

@@ -1,21 +1,21 @@
 """Storing people's matches, from a campaign or a CSV file."""
 
 import secrets
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.core.files import File
 from django.db import transaction
-from django.db.models import Q
 
+from enrich_site.batches import batches
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
 from enrich_site.progress import Progress
 from enrich_site.tables import Row, read_table
 from enrich_site.uploads import local_copy, stash
+from retrieval.bank.importing import NameIndex
 from retrieval.models.alignment import Analysis, GroundTruth, Match
 from retrieval.models.images import Entry
 
@@ -39,8 +39,8 @@ def save_truth(key: str, name: str, readers: Iterable[User], matches: Sequence[M
     try:
         for match in matches:
             match.truth = draft
-        for start in range(0, len(matches), ROWS_PER_WRITE):
-            Match.objects.bulk_create(matches[start : start + ROWS_PER_WRITE])
+        for batch in batches(matches, ROWS_PER_WRITE):
+            Match.objects.bulk_create(batch)
         with transaction.atomic():
             truth, _ = GroundTruth.objects.update_or_create(key=key, defaults={"name": name})
             truth.readers.set(readers)
@@ -97,16 +97,18 @@ def read_matches(data: bytes, name: str) -> list[Match]:
 
 
 def _pictures(rows: Sequence[Row], name: str) -> dict[str, tuple[str, str]]:
-    """The hash and the caption behind each value of the column `image`."""
-    lines = {row["image"]: row.line for row in reversed(rows) if row["image"]}
-    wanted = {cell: unicodedata.normalize("NFC", cell).replace("\\", "/") for cell in lines}
-    found: dict[str, dict[str, str]] = defaultdict(dict)
-    entries = Entry.objects.filter(Q(name__in=wanted.values()) | Q(image__in=wanted.values())).order_by("caption")
-    for entry_name, image, caption in entries.values_list("name", "image", "caption"):
-        found[entry_name][image] = found[image][image] = caption
-    for cell, line in sorted(lines.items(), key=lambda item: item[1]):
-        if not found[wanted[cell]]:
-            raise InputError(f"{name}, line {line}: no picture is named “{cell}”. Import the pictures first.")
-        if len(found[wanted[cell]]) > 1:
-            raise InputError(f"{name}, line {line}: several pictures are named “{cell}”. Give its SHA-256 instead.")
-    return {cell: next(iter(found[key].items())) for cell, key in wanted.items()}
+    """The hash and the caption behind each value of the column `image`, which is a name or a hash."""
+    hashes = defaultdict(set)
+    for entry_name, image in Entry.objects.values_list("name", "image").iterator():
+        hashes[entry_name].add(image)
+    index, known, found = NameIndex(hashes), set[str]().union(*hashes.values()), {}
+    for row in rows:
+        if (cell := row["image"]) and cell not in found:
+            images = {cell} & known or {image for match in index.matches(cell) for image in hashes[match]}
+            if not images:
+                raise InputError(f"{name}, line {row.line}: no picture is named “{cell}”. Import the pictures first.")
+            if len(images) > 1:
+                raise InputError(f"{name}, line {row.line}: several pictures are named “{cell}”. Give its SHA-256.")
+            found[cell] = images.pop()
+    captions = dict(Entry.objects.filter(image__in=found.values()).order_by("caption").values_list("image", "caption"))
+    return {cell: (image, captions[image]) for cell, image in found.items()}

@@ -45,12 +45,14 @@ def truths(request: HttpRequest) -> HttpResponse:
     return render(request, "retrieval/alignment/truths.html", context)
 
 
+@researcher_only
 @require_POST
 def delete_truth(request: HttpRequest, pk: int) -> HttpResponse:
     _source(request, pk=pk).delete()
     return redirect("alignment:truths")
 
 
+@researcher_only
 def overview(request: HttpRequest, **where: Any) -> HttpResponse:
     source, action = _source(request, **where), request.POST.get("action")
     evaluation = EvaluationForm(request.POST if action == "evaluation" else None)
@@ -75,6 +77,7 @@ def overview(request: HttpRequest, **where: Any) -> HttpResponse:
     )
 
 
+@researcher_only
 def read(request: HttpRequest, number: int, **where: Any) -> HttpResponse:
     source = _source(request, **where)
     titles = article_titles(source)
@@ -108,6 +111,7 @@ def _analysis(request: HttpRequest, pk: int) -> Analysis:
     return get_object_or_404(analyses.analyses_of(user_of(request)), pk=pk)
 
 
+@researcher_only
 def analysis(request: HttpRequest, pk: int) -> HttpResponse:
     found = _analysis(request, pk)
     context = {"analysis": found, "result": found.result}
@@ -124,11 +128,13 @@ def analysis(request: HttpRequest, pk: int) -> HttpResponse:
     return _render(request, found.kind, found.source, **context)
 
 
+@researcher_only
 def download(request: HttpRequest, pk: int) -> HttpResponseBase:
     found = _analysis(request, pk)
     return csv_response(f"alignment-{found.kind}-{pk}.csv", *analyses.as_table(found))
 
 
+@researcher_only
 def plot(request: HttpRequest, pk: int, name: str, file_type: str) -> HttpResponse:
     from enrich_site.plots import plot_response
     from retrieval.alignment.plots import language_plot

@@ -5,7 +5,6 @@ from rest_framework import mixins, serializers, viewsets
 from enrich_site.access import IsResearcher, user_of
 from enrich_site.jobs.api import JobSerializer
 from retrieval.books.queries import current_books
-from retrieval.encoders.registry import encoder_choices
 from retrieval.models.images import Collection
 from retrieval.models.training import Training
 from retrieval.training.recipes import LIMITS
@@ -30,11 +29,6 @@ class TrainingSerializer(serializers.ModelSerializer[Training]):
             *(*LIMITS, "created", "job", "checkpoint", *read_only_fields),
         )
         extra_kwargs = {name: {"required": False, **LIMITS.get(name, {})} for name in ("name", *LIMITS)}
-
-    def validate_encoder(self, name: str) -> str:
-        if name not in (known := dict(encoder_choices())):
-            raise serializers.ValidationError(f"Choose from: {', '.join(known)}.")
-        return name
 
     def create(self, validated_data: dict[str, Any]) -> Training:
         encoder = validated_data.pop("base", {}).get("name", "")

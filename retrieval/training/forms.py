@@ -40,4 +40,6 @@ class TrainingForm(forms.Form):
     encoder = forms.ChoiceField(choices=encoder_choices, label="Start from", required=False)
     epochs = forms.IntegerField(initial=EPOCHS, required=False, **LIMITS["epochs"])
     batch_size = forms.IntegerField(help_text="Empty for the setting's own.", required=False, **LIMITS["batch_size"])
-    learning_rate = forms.FloatField(help_text="Empty for the setting's own.", required=False, **LIMITS["learning_rate"])
+    learning_rate = forms.FloatField(
+        help_text="Empty for the setting's own.", required=False, **LIMITS["learning_rate"]
+    )

@@ -8,7 +8,7 @@ from django.db import transaction
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import cancel, enqueue
 from enrich_site.models import Job, User
-from retrieval.encoders.registry import delete_checkpoint, find_encoder
+from retrieval.encoders.registry import check_encoder, delete_checkpoint, find_encoder
 from retrieval.models.books import Book, Figure
 from retrieval.models.images import Collection
 from retrieval.models.training import Training
@@ -28,6 +28,8 @@ def start_training(
     batch_size: int | None = None,
     learning_rate: float | None = None,
 ) -> Training:
+    if encoder:
+        check_encoder(encoder)
     recipe, base = RECIPES[setting], find_encoder(encoder)
     seen = {book.slug for book in training_books}
     earlier = Training.objects.filter(checkpoint=base).first()

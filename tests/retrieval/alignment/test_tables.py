@@ -42,7 +42,14 @@ def test_intervals_agree_with_scipy_and_widen_when_articles_differ():
 
 
 # Two paragraphs. The first was shown with x and y, the second with z; b and d match nothing.
-SCORES = {"a": [5, 1, 9, 0], "b": [6, 2, 0, 0], "c": [1, 3, 0, 0], "d": [0, 0, 1, 0], "e": [0, 0, 4, 7], "f": [0, 8, 0, 6]}
+SCORES = {
+    "a": [5, 1, 9, 0],
+    "b": [6, 2, 0, 0],
+    "c": [1, 3, 0, 0],
+    "d": [0, 0, 1, 0],
+    "e": [0, 0, 4, 7],
+    "f": [0, 8, 0, 6],
+}
 
 
 def score(article):

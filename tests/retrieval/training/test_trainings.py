@@ -104,8 +104,8 @@ def test_the_page_starts_shows_and_deletes_a_training(researcher_client, editor_
 
 def test_the_api_runs_a_training(api, books, run_jobs):
     chosen = {"setting": "frozen", "training_books": ["nature"], "test_books": ["geography"], "epochs": 2}
-    refused = api.post("/api/trainings/", chosen | {"learning_rate": 5, "encoder": "other/model"})
-    assert set(refused.json()) == {"learning_rate", "encoder"}
+    assert "learning_rate" in api.post("/api/trainings/", chosen | {"learning_rate": 5}).json()
+    assert "no encoder “other/model”" in api.post("/api/trainings/", chosen | {"encoder": "other/model"}).text
     pk = api.post("/api/trainings/", chosen).json()["id"]
     run_jobs()
     done = api.get(f"/api/trainings/{pk}/").json()
