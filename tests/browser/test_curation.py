@@ -43,8 +43,8 @@ def activate(page, role, name):
 
 
 def choose_file(page, field, name, data):
-    tab_to(page, field)
     with page.expect_file_chooser() as chooser:
+        tab_to(page, field)
         page.keyboard.press("Space")
     chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": data})
 
