@@ -7,7 +7,7 @@ import numpy as np
 from annotation.results.study import Answers, Study
 from annotation.results.tables import Column, Table
 from annotation.results.wording import listing, question_label
-from annotation.stats.order import order_effect
+from annotation.stats.order import order_effect, unpaired_order_effect
 from annotation.stats.pages import Floats, Pages, Undefined
 from annotation.stats.ttests import ALPHA, holm, mean_test
 
@@ -56,20 +56,23 @@ def order_table(study: Study) -> Table:
     table = Table(
         "Test for an order effect",
         "Repeated-measures F test of position, given the system and the rater's reading of the section. "
-        "Holm's correction covers the questions.",
-        "question f df_effect df_error p p_holm note",
+        "Holm's correction covers the questions. The unpaired p ignores who rated what, as does comparing the "
+        "bands by eye, so it can miss an effect.",
+        "question f df_effect df_error p p_holm p_unpaired note",
         [
             Column("Question", "{question:question}", False),
             Column("F", "{f:.2f}"),
             Column("df", "{df_effect:d}, {df_error:d}"),
             Column("p", "{p:p}"),
             Column("Holm's p", "{p_holm:p}"),
+            Column("Unpaired p", "{p_unpaired:p}"),
             Column("Result", "{note}", False),
         ],
     )
     for question in study.scored_questions:
+        pages = _first_round(study, study.answers(question))
         try:
-            table.add(question=question.key, **vars(order_effect(_first_round(study, study.answers(question)))))
+            table.add(question=question.key, **vars(order_effect(pages)), p_unpaired=unpaired_order_effect(pages).p)
         except Undefined as reason:
             table.add(question=question.key, note=str(reason))
     tested = [row for row in table.rows if row["p"] is not None]
@@ -81,7 +84,7 @@ def order_table(study: Study) -> Table:
 def order_verdict(table: Table) -> str:
     tested = [row for row in table.rows if row["p_holm"] is not None]
     if affected := [question_label(row["question"]).lower() for row in tested if row["p_holm"] < ALPHA]:
-        return f"The order in which systems were shown had a significant effect on {listing(affected)}."
+        return f"Within raters, the order in which systems were shown had a significant effect on {listing(affected)}."
     if tested:
         return "The order in which systems were shown had no significant effect on any question."
     return "There are too few orders of the systems to test for an order effect."

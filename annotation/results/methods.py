@@ -137,7 +137,8 @@ def _tests(study: Study) -> str:
 
 def _agreement(table: Table) -> str:
     figures = [
-        f"{row['alpha']:.2f} on {row['aspect'] or row['label'].lower()} ({row['level']}; all agreed on {row['unanimous']:.0%})"
+        f"{row['alpha']:.2f} on {row['aspect'] or row['label'].lower()} "
+        f"({row['level']}; all raters agreed on {row['unanimous']:.0%})"
         for row in table.rows
         if row["alpha"] is not None and row["aspect"] in ("", "sentences", "words")
     ]

@@ -7,6 +7,7 @@ from annotation.rating.questions import Question
 from annotation.results.study import Study
 from annotation.results.wording import beats, counted, listing, question_label, sentence, system_label
 from annotation.stats.comparison import Pair
+from annotation.stats.pages import ROUNDING
 
 # An interval within this share of the scale, either side of zero, rules out a gap that matters.
 CLOSE = 0.1
@@ -110,14 +111,19 @@ def primary_result(study: Study) -> dict[str, Any] | None:
 
 
 def headline(study: Study) -> str:
-    """One sentence for someone who will read nothing else."""
+    """For someone who will read nothing else: who leads, and how much of that is certain."""
+    compared = {key: comparison for key, comparison in study.comparisons.items() if comparison.pairs}
     wins: dict[int, list[str]] = {}
-    for key, comparison in study.comparisons.items():
-        for winner in {pair.lead[0] for pair in comparison.pairs if pair.significant}:
+    for key, comparison in compared.items():
+        for winner in sorted({pair.lead[0] for pair in comparison.pairs if pair.significant}):
             wins.setdefault(winner, []).append(question_label(key).lower())
-    if not wins:
-        return "These ratings do not show that any system is better than another."
-    return " ".join(
-        f"{system_label(study.ratings.systems[system])} clearly beats at least one other system on {listing(won)}."
+    names = [system_label(name) for name in study.ratings.systems]
+    parts = [
+        f"{names[system]} clearly beats at least one other system on {listing(won)}."
         for system, won in sorted(wins.items(), key=lambda entry: -len(entry[1]))
-    )
+    ] or ["These ratings do not show that any system is better than another."]
+    leaders = {c.order[0].system if c.order[0].mean > c.order[1].mean + ROUNDING else None for c in compared.values()}
+    if len(leaders) == 1 and (leader := leaders.pop()) is not None:
+        lead = f"{names[leader]} has the highest average on every question"
+        parts.insert(0, f"{lead}." if leader in wins else f"{lead}, but that could be luck.")
+    return " ".join(parts)

@@ -18,22 +18,31 @@ class FTest:
 
 def order_effect(pages: Pages) -> FTest:
     """Repeated-measures F test of position, given the system and the rater's reading of a section."""
-    if len(np.unique(pages.position)) < 2:
-        raise Undefined("every page was shown in the same position")
-    visit = pages.visits()
+    return _position_test(pages, pages.visits(), pages.system)
 
-    def within_visit(values: Floats) -> Floats:
-        return values - group_means(visit, values)[visit]
+
+def unpaired_order_effect(pages: Pages) -> FTest:
+    """One-way analysis of variance. Like comparing the bands by eye, it lets raters' differences hide an effect."""
+    alike = np.zeros(len(pages), np.intp)
+    return _position_test(pages, alike, alike)
+
+
+def _position_test(pages: Pages, block: Codes, covariate: Codes) -> FTest:
+    if len(np.unique(pages.position)) < 2:
+        raise Undefined("pages in two or more positions are needed")
+
+    def within_block(values: Floats) -> Floats:
+        return values - group_means(block, values)[block]
 
     def fit(*factors: Codes) -> tuple[float, int]:
-        design = np.column_stack([within_visit(1.0 * (f == level)) for f in factors for level in np.unique(f)])
-        score = within_visit(pages.score)
+        design = np.column_stack([within_block(1.0 * (f == level)) for f in factors for level in np.unique(f)])
+        score = within_block(pages.score)
         coefficients, _, rank, _ = np.linalg.lstsq(design, score, rcond=ROUNDING)
         return float(np.square(score - design @ coefficients).sum()), int(rank)
 
-    error_without, rank_without = fit(pages.system)
-    error, rank = fit(pages.system, pages.position)
-    df_effect, df_error = rank - rank_without, len(pages) - int(visit.max()) - 1 - rank
+    error_without, rank_without = fit(covariate)
+    error, rank = fit(covariate, pages.position)
+    df_effect, df_error = rank - rank_without, len(pages) - int(block.max()) - 1 - rank
     if df_effect < 1 or df_error < 1:
         raise Undefined("too few orders were seen to tell position from system")
     if error < ROUNDING:

@@ -9,7 +9,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.sandwich_covariance import cov_cluster
 
 from annotation.stats.comparison import compare
-from annotation.stats.order import order_effect
+from annotation.stats.order import order_effect, unpaired_order_effect
 from annotation.stats.pages import Pages, Undefined
 from annotation.stats.planning import Design
 from annotation.stats.ttests import cohens_d, holm, mean_test, section_test, welch
@@ -85,6 +85,8 @@ def test_order_effect_matches_statsmodels_anova(seed):
     assert (ours.f, ours.df_effect, ours.df_error, ours.p) == pytest.approx(
         (theirs["F"], theirs["df"], table.loc["Residual", "df"], theirs["PR(>F)"])
     )
+    one_way = stats.f_oneway(*(pages.score[position == place] for place in range(4)))
+    assert unpaired_order_effect(pages).p == pytest.approx(one_way.pvalue)
 
 
 def test_one_fixed_order_cannot_show_an_order_effect():

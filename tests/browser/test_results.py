@@ -1,0 +1,34 @@
+from playwright.sync_api import expect
+
+from tests.factories.stats import clear_win
+
+
+def test_a_researcher_reads_filters_drills_down_and_plans(new_page, sign_in, researcher, assert_accessible):
+    campaign = clear_win(researcher=researcher)
+    page = new_page(viewport={"width": 375, "height": 800})
+    sign_in(page, researcher)
+    page.get_by_role("link", name="Results", exact=True).click()
+    page.get_by_role("link", name=campaign.name).click()
+    expect(page.get_by_text("Gold is more relevant to its subsection than Joint.")).to_be_visible()
+    expect(page.get_by_text("Interim results.")).to_be_visible()
+
+    page.get_by_text("filter or pool").click()
+    page.get_by_label("table", exact=True).check()
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_text("We kept only the picture type table.")).to_be_visible()
+    expect(page.locator("progress")).to_have_count(0)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert_accessible(page)
+
+    page.get_by_text("The numbers, and the pictures behind each").first.click()
+    page.get_by_role("link", name="somewhat relevant").click()
+    expect(page.get_by_text("3 pictures.")).to_be_visible()
+    expect(page.locator("img.thumb")).to_have_count(3)
+    assert_accessible(page)
+
+    page.get_by_role("link", name="Back to the results").click()
+    page.get_by_role("link", name="How many sections would be enough?").click()
+    page.get_by_label("Difference to detect").fill("1.5")
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("power to detect a difference of 1.5")).to_be_visible()
+    assert_accessible(page)
