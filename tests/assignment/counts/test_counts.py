@@ -23,7 +23,7 @@ def book_of(title, lengths, figures):
         {
             "id": str(n),
             "title": "Cells",
-            "paragraphs": [f"{title} {n} " + "cell wall " * (words // 2)],
+            "paragraphs": [f"{title} {n} " + "plain words " * (words // 2)],
             "images": [f"{n}-{f}.jpg" for f in range(figures(words))],
         }
         for n, words in enumerate(lengths)
