@@ -15,6 +15,7 @@ from annotation.results.importing import start_import
 from annotation.results.selection import ARCHIVE, FILTERS, FOCUS
 from annotation.results.views import file_response, open_study
 from enrich_site.access import IsResearcher, user_of
+from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 
 SELECTION = [OpenApiParameter(name, str, many=True, description=option.help) for name, option in FILTERS.items()]
@@ -46,9 +47,8 @@ class RatingsUploadSerializer(serializers.Serializer[None]):
 @permission_classes([IsResearcher])
 def import_ratings(request: Request) -> Response:
     """Import ratings in the format that the paper released."""
-    upload = RatingsUploadSerializer(data=request.data)
-    upload.is_valid(raise_exception=True)
-    return accepted(start_import(upload.validated_data["file"], upload.validated_data["campaign"], user_of(request)))
+    upload = validated(RatingsUploadSerializer, request.data)
+    return accepted(start_import(upload["file"], upload["campaign"], user_of(request)))
 
 
 SUMMARY = {

@@ -20,7 +20,7 @@ def ordering_table(study: Study) -> Table:
     table = Table(
         "Order of the systems",
         "Systems by mean score, with the one-sided p of Welch's t-test between neighbours. "
-        "Welch treats pages as independent, which they are not, so these p-values are too hopeful.",
+        "Welch treats pages as independent, which they are not, so these p-values decide nothing.",
         "question ordering",
         [Column("Question", "{question:question}", False), Column("Order", "{ordering}", False)],
     )

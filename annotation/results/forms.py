@@ -57,6 +57,7 @@ class PlanForm(forms.Form):
         super().__init__({f"plan-{name}": value for name, value in values.items()}, prefix="plan", label_suffix="")
         for field in self.fields.values():
             field.required = False
+            field.widget.attrs["hx-preserve"] = True  # A new answer must not undo what is being typed.
 
     @classmethod
     def described_fields(cls) -> list[tuple[str, forms.Field, str]]:

@@ -47,8 +47,8 @@ def _design(study: Study) -> str:
             else "judged whether the text refers to"
         )
         return sentence(
-            f"{raters} {task} something visible in the picture, for {counted(size['items'], 'paragraph-picture pair')} "
-            f"({counted(size['pages'], 'judgement')} in all)"
+            f"in all, {raters} {task} something visible in the picture, for {counted(size['items'], 'paragraph-picture pair')} "
+            f"({counted(size['pages'], 'judgement')})"
         )
     books = {ratings.sections[code].book for code in np.unique(pages["section"])} - {""}
     systems = listing([system_label(ratings.systems[code]) for code in np.unique(pages["system"])])
@@ -56,7 +56,7 @@ def _design(study: Study) -> str:
     fewest, most = per_section[per_section > 0].min(), per_section.max()
     repeated = int(pages["repeated"].sum())
     text = sentence(
-        f"{raters} rated the pictures that {counted(size['systems'], 'system')} ({systems}) chose for "
+        f"in all, {raters} rated the pictures that {counted(size['systems'], 'system')} ({systems}) chose for "
         f"{counted(size['sections'], 'section')}" + (f" of {counted(len(books), 'book')}" if books else "")
     )
     text += (

@@ -98,9 +98,10 @@ def draw(study: Study, name: str, table: Table) -> Figure:
     across = min(max(len(panels), 1), PANELS_ACROSS)
     down = max(ceil(len(panels) / across), 1)
     figure = new_figure(max(3.5 * across, 5), height * down + 0.4)
+    figure.get_layout_engine().set(hspace=0.08)
     for at, (question, rows) in enumerate(panels, 1):
         axes = figure.add_subplot(down, across, at)
-        axes.set_title(question_label(question.key), fontsize=11)
+        axes.set_title(question_label(question.key) + " (any number)" * (question.kind == "multiple"), fontsize=11)
         panel(axes, question, rows)
     if not panels:
         figure.text(0.5, 0.5, "There are no answers to draw.", ha="center")

@@ -20,7 +20,7 @@ LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
-    "|": r"\textbar{}",
+    "|": r"\textbar\allowbreak{}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "−": "$-$",
@@ -120,18 +120,17 @@ class Table:
                 body.append(rf"\multicolumn{{{len(self.columns)}}}{{l}}{{\emph{{{latex_text(heading)}}}}} \\")
             body += [line(column.cell(row) for column in self.columns) for row in rows]
         lines = [
-            r"% Needs \usepackage{booktabs,adjustbox}",
+            r"% Needs \usepackage{booktabs,graphicx}",
             f"% {' '.join(signature.split())}",
             r"\begin{table*}",
             r"\centering",
-            r"\begin{adjustbox}{max width=\linewidth}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             r"\begin{tabular}{" + "".join("r" if column.numeric else "l" for column in self.columns) + "}",
             r"\toprule",
             line(column.heading for column in self.columns),
             *body,
             r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{adjustbox}",
+            r"\end{tabular}}",
             rf"\caption{{{latex_text(f'{self.title}. {self.note}')} \texttt{{\scriptsize {latex_text(signature)}}}}}",
             r"\end{table*}",
         ]

@@ -19,6 +19,7 @@ class Finding:
     label: str
     text: str
     scale: tuple[float, float]
+    ends: list[str]  # the answers that score lowest and highest
     means: list[dict[str, Any]]
     verdicts: list[str]
     open_pairs: str  # why the remaining pairs have no winner
@@ -70,6 +71,7 @@ def _finding(study: Study, question: Question) -> Finding:
         question_label(question.key),
         question.text,
         scale_of(question),
+        [next(choice.value for choice in question.choices if choice.score == end) for end in scale_of(question)],
         [{"system": system_label(names[s.system]), "mean": s.mean, "pages": s.pages} for s in comparison.order],
         [beats(question.key, winner, losers) + "." for winner, losers in beaten.items()],
         " ".join(open_pairs),
@@ -122,6 +124,8 @@ def headline(study: Study) -> str:
         f"{names[system]} clearly beats at least one other system on {listing(won)}."
         for system, won in sorted(wins.items(), key=lambda entry: -len(entry[1]))
     ] or ["These ratings do not show that any system is better than another."]
+    if wins and not all(pair.significant for comparison in compared.values() for pair in comparison.pairs):
+        parts.append("No other difference is established.")
     leaders = {c.order[0].system if c.order[0].mean > c.order[1].mean + ROUNDING else None for c in compared.values()}
     if len(leaders) == 1 and (leader := leaders.pop()) is not None:
         lead = f"{names[leader]} has the highest average on every question"

@@ -6,6 +6,7 @@ from rest_framework.response import Response
 
 from assignment.counts.fits import describe_counts, start_fit, use_fit
 from enrich_site.access import IsResearcher, user_of
+from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 
 
@@ -37,7 +38,5 @@ def fit(request: Request) -> Response:
 @permission_classes([IsResearcher])
 def use(request: Request) -> Response:
     """Choose the coefficients that predicted budgets use."""
-    choice = CountsSerializer(data=request.data)
-    choice.is_valid(raise_exception=True)
-    use_fit(choice.validated_data["in_use"])
+    use_fit(validated(CountsSerializer, request.data)["in_use"])
     return Response(describe_counts())

@@ -20,7 +20,7 @@ def test_a_researcher_reads_filters_drills_down_and_plans(new_page, sign_in, res
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert_accessible(page)
 
-    page.get_by_text("The numbers, and the pictures behind each").first.click()
+    page.get_by_text("The numbers, each linked to its pictures").first.click()
     page.get_by_role("link", name="somewhat relevant").click()
     expect(page.get_by_text("3 pictures.")).to_be_visible()
     expect(page.locator("img.thumb")).to_have_count(3)

@@ -133,7 +133,7 @@ def test_the_archive_holds_answers_guidelines_and_what_raters_saw_but_no_identit
     assert [path in files for path in re.findall(r'src="\.\./\.\./\.\./([^"]+)', shown)] == [True, True]
     assert files["results/types.pdf"].startswith(b"%PDF")
     assert study_of(campaign).signature.encode() in files["results/types.svg"]
-    assert b"Five raters rated the pictures that two systems (Gold and Joint) chose" in files["results/methods.txt"]
+    assert b"five raters rated the pictures that two systems (Gold and Joint) chose" in files["results/methods.txt"]
     for secret in "PROLIFIC-SECRET", rater.token, campaign.token, campaign.completion_code:
         assert not any(secret.encode() in content for content in files.values())
 

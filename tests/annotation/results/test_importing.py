@@ -54,7 +54,7 @@ def test_a_file_that_grew_adds_its_new_pages_to_the_results(tmp_path):
     campaign = import_ratings(write_ratings(tmp_path / "s1.jsonl", released_page()), "Pilot").campaign
     assert rows_of(campaign) == []
     result = import_ratings(write_ratings(tmp_path / "s1.jsonl", released_page(), released_page("joint")), "Pilot")
-    assert (result.pages, result.known, len(rows_of(campaign))) == (1, 1, 1)
+    assert (result.pages, result.known, rows_of(campaign)[0]["worse"]) == (1, 1, "joint")
     assert list(campaign.participants.values_list("pages_done", "tasks_done", "seconds")) == [(2, 1, 180)]
 
 
