@@ -62,7 +62,7 @@ def _from_prolific(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     person, study, session = (request.GET.get(name, "").strip() for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID"))
     known = campaign.participants.filter(external_id=person).exclude(external_id="").first()
     same_study = Campaign.objects.filter(pk=campaign.pk, prolific__study_id=study)
-    if not (known and known.session_id == session and same_study.exists()):
+    if not (known and session and known.session_id == session and same_study.exists()):
         check_visitor(campaign, person, study, session)
     if known is None:
         return _admit(request, campaign, external_id=person, session_id=session)

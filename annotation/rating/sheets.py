@@ -117,8 +117,8 @@ def require(missing: Sequence[Slot]) -> None:
 
 
 def parse_spans(written: str) -> list[Span]:
-    found = [re.fullmatch(r"(\d{1,9})-(\d{1,9})", part) for part in written.split(",") if part]
-    if not all(found) or len(found) > MAX_SPANS:
+    found = [re.fullmatch(r"(\d{1,9})-(\d{1,9})", part) for part in written.split(",", MAX_SPANS - 1) if part]
+    if not all(found):
         raise InputError(f"Spans are written as start-end, and a page takes {MAX_SPANS} at most.")
     return [(int(match[1]), int(match[2])) for match in found if match]
 
@@ -131,12 +131,12 @@ def pages_per_task(campaign: Campaign) -> int:
     return len(campaign.systems) or 1
 
 
-def system_on(task: Task, position: int) -> str:
+def system_on(task: Task) -> str:
     campaign = task.participant.campaign
     if not campaign.systems:
         return ""
     seats = campaign.raters_per_item
-    return order_of_systems(campaign.system_names, task.item.position, task.seat, seats)[position - 1]
+    return order_of_systems(campaign.system_names, task.item.position, task.seat, seats)[task.position - 1]
 
 
 @Prepared
@@ -144,10 +144,10 @@ def _exhibits(item: int, system: str) -> QuerySet[Exhibit]:
     return Exhibit.objects.filter(item=item, system=system)
 
 
-def exhibits_on(task: Task, position: int) -> list[Exhibit]:
-    """The pictures of one of the task's pages, in reading order."""
+def exhibits_on(task: Task) -> list[Exhibit]:
+    """The pictures of the task's current page, in reading order."""
     order = {part["key"]: n for n, part in enumerate(task.item.passage.subsections)}
-    exhibits = _exhibits(task.item_id, system_on(task, position))
+    exhibits = _exhibits(task.item_id, system_on(task))
     return sorted(exhibits, key=lambda e: (order.get(e.subsection, 0), e.position, e.pk))
 
 
@@ -163,9 +163,9 @@ def sheet_of(task: Task) -> Sheet:
     return Sheet(
         campaign.kind,
         task.item.passage,
-        exhibits_on(task, task.position),
+        exhibits_on(task),
         parse_questions(campaign.questions),
-        system_on(task, task.position),
+        system_on(task),
         None if check is None else parse_questions([campaign.attention_checks[check]])[0],
         snap(task.item.passage.text, guess) if guess else [],
     )

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from django.db.models import Max
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone
@@ -139,9 +139,9 @@ def save(request: HttpRequest, token: str) -> HttpResponse:
 
 @rater_view("GET", "HEAD")
 def picture(request: HttpRequest, token: str, task: int, position: int, number: int) -> HttpResponse:
-    tasks = Task.objects.select_related("participant__campaign", "item__passage").exclude(shown_at=None)
-    found = get_object_or_404(tasks, pk=task, participant__token=token, position__gte=position)
-    exhibits = exhibits_on(found, position) if position else []
+    _, current = journey.find(token)
+    on_screen = current and current.shown_at and (current.pk, current.position) == (task, position)
+    exhibits = exhibits_on(current) if current and on_screen else []
     if number >= len(exhibits) or (image := exhibits[number].image) is None:
         raise Http404
     return picture_response(image)

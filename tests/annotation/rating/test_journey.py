@@ -147,6 +147,8 @@ def test_a_prolific_id_alone_does_not_open_someones_work(client):
     visitor = Visitor(link)
     assert client.get(link.replace(SESSION, "d" * 24)).status_code == 403
     assert client.get(link.replace(STUDY, "d" * 24)).status_code == 403
+    campaign.participants.create(state="invited", external_id="Ann")
+    assert client.get(link.replace(PERSON, "Ann").replace(SESSION, "")).status_code == 403
     visitor.answer()
     assert visitor.response["Refresh"].endswith(f"/submissions/complete?cc={campaign.completion_code}")
 
