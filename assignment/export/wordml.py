@@ -54,7 +54,7 @@ class Body:
     def _content(self, element: Element, style: str, looks: frozenset[str], depth: int, marker: str = "") -> str:
         """`marker` is a list item's bullet or number, which only its first paragraph gets."""
         style, looks = _STYLES.get(element.tag, style), looks | {_IMPLIED.get(element.tag, "")}
-        xml, runs = "", self._text((element.text or "").lstrip("" if element.tag == "pre" else " "), looks)
+        xml, runs = "", self._text(element.text if element.tag == "pre" else (element.text or "").lstrip(), looks)
         for child in [*element, None]:
             if child is not None and child.tag not in _BLOCKS:
                 runs += self._inline(child, looks) + self._text(child.tail, looks)

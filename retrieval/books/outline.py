@@ -56,7 +56,8 @@ def guess_levels(blocks: list[Block]) -> Levels:
     headings = [block for block in blocks if block.kind == "heading" and block.teaching]
     counts = Counter(block.level for block in headings)
     levels = sorted(counts)
-    if len(levels) > 1 and counts[levels[0]] == 1 and headings[0].level == levels[0]:
+    first = next((block for block in blocks if block.kind == "heading"), None)
+    if len(levels) > 1 and counts[levels[0]] == 1 and headings[0].level == levels[0] and headings[0] is first:
         del levels[0]  # The book's title.
     if len(levels) > 2:
         words = sum(block.html.count(" ") for block in blocks if block.teaching)

@@ -29,7 +29,7 @@ _SYNONYMS = {"b": "strong", "i": "em", "del": "s", "strike": "s", "tt": "code", 
 _SILENT = ("head", "script", "style", "template", "noscript", "button", "select", "textarea", "rt")
 _MEDIA = ("video", "audio", "iframe", "object", "canvas", "svg")
 _BOLD = re.compile(r"font-weight:\s*(bold|[6-9]00)")
-_NOT_TEACHING = re.compile(
+BACK_MATTER = re.compile(
     r"(?i)[\d.\s]*(?:references|bibliography|works cited|further reading|see also|external links"
     r"|footnotes|endnotes|(?:table of )?contents|acknowledge?ments|picture credits|answer key"
     r"|(?:review |practice |chapter )?exercises|(?:review|discussion|study) questions"
@@ -54,7 +54,7 @@ def set_aside_back_matter(blocks: list[Block]) -> list[Block]:
     under = 0
     for block in blocks:
         if block.kind == "heading" and (not under or block.level <= under):
-            under = block.level if _NOT_TEACHING.fullmatch(one_line(block.html)) else 0
+            under = block.level if BACK_MATTER.fullmatch(one_line(block.html)) else 0
         block.teaching = block.teaching and not under
     return blocks
 
@@ -66,7 +66,10 @@ def describe_lost(lost: Counter[str]) -> list[str]:
 def _normalise(root: Element, lost: Counter[str]) -> None:
     etree.strip_elements(root, *_SILENT, with_tail=False)
     etree.strip_tags(root, etree.Comment, etree.ProcessingInstruction)
-    lost.update(f"embedded {element.tag}" for element in root.iter(*_MEDIA))
+    for element in root.iter(*_MEDIA):
+        lost[f"embedded {element.tag}"] += 1
+        for figure in element.xpath("ancestor::figure[1][not(.//img)]"):
+            figure.set("data-aside", "")  # Only its caption is left.
     etree.strip_elements(root, *_MEDIA, with_tail=False)
     for element in root.iter(*_SYNONYMS, "span"):
         style = element.get("style", "")
@@ -77,6 +80,8 @@ def _normalise(root: Element, lost: Counter[str]) -> None:
         elif element.get("data-figure") is None:
             element.tag = "strong" if _BOLD.search(style) else "font"
     lost.update("place of a picture in its table (it follows the table)" for _ in root.xpath(".//td//img"))
+    for foot in list(root.iter("tfoot")):
+        next(foot.iterancestors()).append(foot)  # Older markup has it before the body.
     for math in root.iter("math"):
         mathml.prepare(math)
     for image in list(root.iter("img")):

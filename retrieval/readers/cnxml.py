@@ -13,7 +13,7 @@ from enrich_site.progress import Progress
 from retrieval.books.structure import Block, Levels, Manuscript
 from retrieval.books.text import one_line, split_credit
 from retrieval.readers import cnxml_module
-from retrieval.readers.blocks import describe_lost, read_blocks, set_aside_back_matter
+from retrieval.readers.blocks import BACK_MATTER, describe_lost, read_blocks
 from retrieval.readers.markup import Element, classes, drop_namespaces, parse_xml, remove, words
 
 _NUMBERED = ("figure", "table", "example")
@@ -76,7 +76,7 @@ def read_cnxml(name: str, read: Callable[[str], bytes], progress: Progress) -> M
             number = str(chapter_number or "")
             book.blocks.append(Block("heading", escape(module.chapter, False), level=1, number=number))
         book.blocks += _blocks(module, f"{home}{module.key}", names, lost)
-    for block in set_aside_back_matter(book.blocks):
+    for block in book.blocks:
         if block.kind == "figure":
             block.author = split_credit(one_line(block.html))[1] or book.authors
             block.licence, block.source = book.licence, book.title
@@ -109,7 +109,8 @@ def _number(modules: list[_Module], lost: Counter[str]) -> dict[tuple[str, str],
         for note in cnxml_module.teachers_notes(module.root):
             lost.update(["note for teachers", *("picture in a note for teachers" for _ in note.iter("image"))])
             remove(note)
-        if module.chapter_number and not {"introduction", "intro"} & set(classes(module.root)):
+        opens_chapter = count(module.chapter_number, "place").endswith(".1")
+        if module.chapter_number and not (opens_chapter and "intro" in module.root.get("class", "")):
             module.number = count(module.chapter_number, "module")
         names[module.key, ""] = words(module.root.find("title")), ""
         for element in module.root.iter(*_NUMBERED, "subfigure", "section", "note", "equation"):
@@ -135,7 +136,7 @@ def _blocks(
     heading.number, heading.key_terms = module.number, cnxml_module.key_terms(module.root)
     body = cnxml_module.to_html(module.root, module.key, folder, partial(_describe, names, module.key))
     blocks = [heading, *read_blocks(body, lost)]
-    if "preface" in classes(module.root):
+    if "preface" in classes(module.root) or BACK_MATTER.fullmatch(names[module.key, ""][0]):
         for block in blocks:
             block.teaching = False
     return blocks

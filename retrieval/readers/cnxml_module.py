@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from retrieval.books.references import LABEL
+from retrieval.readers.blocks import BACK_MATTER
 from retrieval.readers.markup import Element, classes, remove, words
 
 _RENAMED = {
@@ -80,7 +81,7 @@ def _set_aside(body: Element) -> None:
                 aside.append(child)
                 if objectives is not None and objectives in child.iter("list"):
                     break
-        elif any(map(_END_MATTER.search, classes(section))) or section.xpath(
+        elif BACK_MATTER.fullmatch(words(section.find("title"))) or any(map(_END_MATTER.search, classes(section))) or section.xpath(
             "table[contains(@class, 'section-key-terms')][not(../para | ../section)]"
         ):
             aside.append(section)
@@ -91,8 +92,8 @@ def _set_aside(body: Element) -> None:
 def _title(title: Element, key: str) -> None:
     holder = next(title.iterancestors())
     if holder.tag == "section":
-        depth = len(list(holder.iterancestors())) - 2  # Not counting <content> and the body.
-        title.tag = f"h{min(6, 3 + depth)}"
+        around = holder.xpath("count(ancestor::section[title or h3 or h4 or h5 or h6])")
+        title.tag = f"h{min(6, 3 + int(around))}"
         title.set("data-key", f"{key}/{holder.get('id')}" if holder.get("id") else "")
     elif holder.tag in ("table", "figure", "subfigure"):
         if (caption := holder.find("caption")) is None:

@@ -6,7 +6,9 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from itertools import pairwise
 from statistics import median
@@ -26,6 +28,7 @@ MAX_PAGES = 5000
 MAX_PICTURE_PIXELS = 100_000_000
 SMALLEST_FIGURE = 48  # points
 LARGER = 1.1  # than the body's type, to be a heading
+_NOTE_MARK = re.compile(r"(\[\d+\])+")  # Raised, so it comes as a line of its own.
 _PICTURE = [raw.FPDF_PAGEOBJ_IMAGE]
 
 
@@ -46,10 +49,11 @@ class _Line:
 
 def read_pdf(data: bytes, name: str, progress: Progress) -> Manuscript:
     try:
-        document = pdfium.PdfDocument(data)
-        if len(document) > MAX_PAGES:
-            raise InputError(f"{name} has more than {MAX_PAGES:,} pages.")
-        pages = [_page(document, number) for number in progress.track(range(len(document)), "Reading pages")]
+        with closing(pdfium.PdfDocument(data)) as document:
+            if len(document) > MAX_PAGES:
+                raise InputError(f"{name} has more than {MAX_PAGES:,} pages.")
+            pages = [_page(document, number) for number in progress.track(range(len(document)), "Reading pages")]
+            author = document.get_metadata_value("Author")
     except pdfium.PdfiumError as error:
         cause = "needs a password" if "password" in str(error) else "is not a PDF file, or is damaged"
         raise InputError(f"{name} {cause}.") from error
@@ -62,8 +66,7 @@ def read_pdf(data: bytes, name: str, progress: Progress) -> Manuscript:
     html = join_lists(list(_html(_without_running_heads(pages, body), body)))
     lost = Counter[str]()
     blocks = read_blocks(parse_html(html, name), lost)
-    author = document.get_metadata_value("Author")
-    book = manuscript(blocks, name, "pdf", lambda picture: _read_picture(document, picture), lost, authors=author)
+    book = manuscript(blocks, name, "pdf", partial(_read_picture, data), lost, authors=author)
     book.notes.append(
         "Not kept: the shape of tables, formulas and drawings, which a PDF does not mark. Their words are."
     )
@@ -93,7 +96,7 @@ def _lines(text: pdfium.PdfTextPage, page: int) -> Iterator[_Line]:
     offset = 0
     for piece in re.findall("[^\r\n\ufffe]+\ufffe?|[\r\n\ufffe]", text.get_text_range()):
         units = len(piece.encode("utf-16-le", "replace")) // 2
-        if content := piece.strip():
+        if (content := piece.strip()) and not _NOTE_MARK.fullmatch(content):
             start, end = offset + piece.index(content), offset + units - len(piece) + len(piece.rstrip()) - 1
             word = start + max(0, content.rfind(" ", 0, len(content) // 2) + 1)
             first, middle, last = (raw.FPDFText_GetCharIndexFromTextIndex(text, at) for at in (start, word, end))
@@ -176,14 +179,15 @@ def _heading_look(group: list[_Line], body: float) -> tuple[float, bool] | None:
     return (size, bold) if stands_out and len(text) < 150 and re.search(r"[^\W\d_]{2}", text) else None
 
 
-def _read_picture(document: pdfium.PdfDocument, name: str) -> bytes:
+def _read_picture(data: bytes, name: str) -> bytes:
     page, index = (int(number) - 1 for number in re.findall(r"\d+", name))
-    image = list(document[page].get_objects(_PICTURE))[index]
-    if math.prod(image.get_px_size()) > MAX_PICTURE_PIXELS:
-        raise InputError(f"more than {MAX_PICTURE_PIXELS:,} pixels")
     file = io.BytesIO()
-    try:
-        image.extract(file)
-    except pdfium.PdfiumError as error:
-        raise InputError("the picture is damaged") from error
+    with closing(pdfium.PdfDocument(data)) as document:
+        image = list(document[page].get_objects(_PICTURE))[index]
+        if math.prod(image.get_px_size()) > MAX_PICTURE_PIXELS:
+            raise InputError(f"more than {MAX_PICTURE_PIXELS:,} pixels")
+        try:
+            image.extract(file)
+        except pdfium.PdfiumError as error:
+            raise InputError("the picture is damaged") from error
     return file.getvalue()

@@ -29,10 +29,7 @@ p[style-name='Caption'] => figcaption:fresh
 p[style-name='Image Caption'] => figcaption:fresh
 p[style-name='Quote'] => blockquote > p:fresh
 p[style-name='Source Code'] => pre:separator('\\n')
-p[style-name='List Bullet'] => ul > li:fresh
-p[style-name='List Number'] => ol > li:fresh
 r[style-name='Emphasis'] => em
-u => u
 """
 # Looks that mammoth would spend most of its time parsing, only to ignore them.
 _LOOKS = (

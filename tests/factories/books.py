@@ -8,6 +8,8 @@ from assignment.curation.revisions import curation_of
 from enrich_site.errors import InputError
 from retrieval.books.store import store_book
 from retrieval.readers.book_json import read_book_json
+from retrieval.books.text import plain
+from retrieval.readers.formats import open_books
 from retrieval.readers.markdown import read_markdown
 from tests.factories.bank import photo
 
@@ -76,3 +78,53 @@ def approve(book, entry, subsection, place, user, caption="A caption", alt="Some
     worksheet = curation_of(book).worksheets.get(section=subsection.section)
     change = Change("accept", entry, subsection.key, place, caption=caption, alt=alt, licence_note="Cleared")
     decide(Board(worksheet), worksheet.version, change, user)
+
+
+def epub(*chapters, version="3.0", extra=None):
+    """Each chapter is the content of a <body>. The table of contents calls them "Entry 1", "Entry 2", …"""
+    numbers = range(1, len(chapters) + 1)
+    doctype = ' PUBLIC "-//W3C//DTD XHTML 1.1//EN" "http://www.w3.org/TR/xhtml11/DTD/xhtml11.dtd"' * (version < "3")
+
+    def page(body):
+        return (
+            f"<?xml version='1.0' encoding='utf-8'?>\n<!DOCTYPE html{doctype}>\n<html xmlns='http://www.w3.org/1999/xhtml'"
+            f" xmlns:epub='http://www.idpf.org/2007/ops'><head><title>T</title></head>\r\n<body>{body}</body></html>"
+        )
+
+    items = "".join(f'<item id="c{n}" href="text/c{n}.xhtml" media-type="application/xhtml+xml"/>' for n in numbers)
+    items += '<item id="ncx" href="toc.ncx" media-type="application/x-dtbncx+xml"/>'
+    points = "".join(
+        f'<navPoint id="p{n}" playOrder="{n}"><navLabel><text>Entry {n}</text></navLabel>'
+        f'<content src="text/c{n}.xhtml"/></navPoint>'
+        for n in numbers
+    )
+    spine = "".join(f'<itemref idref="c{n}"/>' for n in numbers)
+    return zipped(
+        {
+            "mimetype": "application/epub+zip",
+            "META-INF/container.xml": '<container version="1.0" xmlns="urn:oasis:names:tc:opendocument:xmlns:container">'
+            '<rootfiles><rootfile full-path="OPS/book.opf" media-type="application/oebps-package+xml"/></rootfiles>'
+            "</container>",
+            "OPS/book.opf": f'<package xmlns="http://www.idpf.org/2007/opf" version="{version}" unique-identifier="i">'
+            '<metadata xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:title>Earth</dc:title>'
+            '<dc:identifier id="i">earth</dc:identifier><dc:language>en</dc:language></metadata>'
+            f'<manifest>{items}</manifest><spine toc="ncx">{spine}</spine></package>',
+            "OPS/toc.ncx": '<ncx xmlns="http://www.daisy.org/z3986/2005/ncx/" version="2005-1"><head>'
+            '<meta name="dtb:uid" content="earth"/></head><docTitle><text>Earth</text></docTitle>'
+            f"<navMap>{points}</navMap></ncx>",
+            **{f"OPS/text/c{n}.xhtml": page(body) for n, body in zip(numbers, chapters, strict=True)},
+            **(extra or {}),
+        }
+    )
+
+
+def unzipped(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}
+
+
+def read_file(folder, name, data):
+    """The manuscript in a file, and its blocks as (kind, plain text)."""
+    (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
+    with open_books(folder / name) as [book]:
+        return book, [(block.kind, plain(block.html)) for block in book.blocks]
