@@ -12,6 +12,7 @@ from rest_framework.response import Response
 
 from assignment.export.formats import FORMATS, start_export
 from enrich_site.access import user_of
+from enrich_site.api import validated
 from enrich_site.downloads import csv_response
 from enrich_site.jobs.api import JobSerializer, accepted
 from enrich_site.uploads import FOLDER
@@ -26,9 +27,8 @@ class BookExportSerializer(serializers.Serializer[None]):
 @api_view(["POST"])
 def export(request: Request, slug: str) -> Response:
     """Export a book with its approved pictures. The finished job's result has the `download` address and `notes`."""
-    book, given = book_or_404(slug), BookExportSerializer(data=request.data)
-    given.is_valid(raise_exception=True)
-    return accepted(start_export(book, given.validated_data["format"], user_of(request)))
+    book, given = book_or_404(slug), validated(BookExportSerializer, request.data)
+    return accepted(start_export(book, given["format"], user_of(request)))
 
 
 @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from enrich_site.access import user_of
+from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from enrich_site.uploads import stash
 from retrieval.books import editing, queries
@@ -113,9 +114,7 @@ class BookViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.Re
     @extend_schema(request=BookImportSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Import a book. The finished job's result lists the slugs under `books`."""
-        given = BookImportSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        choices = given.validated_data
+        choices = validated(BookImportSerializer, request.data)
         if "file" in choices:
             return accepted(editing.start_import(stash(choices.pop("file")), user_of(request), **choices))
         return accepted(editing.start_article(choices.pop("article"), user_of(request), **choices))

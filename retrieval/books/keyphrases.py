@@ -50,8 +50,8 @@ def key_phrases(texts: Sequence[str], wanted: Collection[int]) -> dict[int, list
 
     def weight(phrase: tuple[str, ...], count: int) -> float:
         rarity = sum(math.log(1 + len(texts) / spread[word]) for word in phrase) / len(phrase)
-        nounness = (as_noun[phrase[-1]] + 0.1) / (seen[phrase[-1]] + 0.5)
-        longer = 1 + (len(phrase) - 1) * (0.7 if count > 1 else 0.05)
+        nounness = (as_noun[phrase[-1]] + 0.5) / (seen[phrase[-1]] + 1)
+        longer = 1 + 1.3 * (len(phrase) - 1) if count > 1 else 1
         return count * rarity * math.sqrt(nounness) * longer
 
     found = {}

@@ -14,6 +14,7 @@ from django.db.models import Max, Model
 from django.utils import timezone
 from django.utils.text import slugify
 
+from enrich_site.batches import batches
 from enrich_site.progress import SILENT, Progress
 from retrieval.bank.store import Picture, store_pictures
 from retrieval.books import outline
@@ -175,8 +176,8 @@ def _write_rows(
                 add(Citation(paragraph=paragraph, sentence=sentence, figure=figure, bracketed=bracketed))
     progress.start("Storing text", sum(map(len, rows.values())))
     for kind, objects in rows.items():
-        for start in range(0, len(objects), ROWS_PER_WRITE):
-            progress.advance(len(kind._default_manager.bulk_create(objects[start : start + ROWS_PER_WRITE])))
+        for batch in batches(objects, ROWS_PER_WRITE):
+            progress.advance(len(kind._default_manager.bulk_create(batch)))
     return len(rows[Figure])
 
 

@@ -28,7 +28,7 @@ def find_concepts(sections: list[Section]) -> None:
                 each.concepts = each.given_concepts
                 continue
             mentioned = sorted(key_terms.within(each.text)) if section.key_terms else []
-            each.concepts = _marked(each) + [section.key_terms[index] for index in mentioned]
+            each.concepts = marked_terms(each) + [section.key_terms[index] for index in mentioned]
     unmarked = {index for index, each in enumerate(subsections) if not each.concepts and each.given_concepts is None}
     if unmarked:
         texts = [
@@ -43,7 +43,7 @@ def find_concepts(sections: list[Section]) -> None:
         each.concepts = distinct(named + each.concepts)
 
 
-def _marked(subsection: Subsection) -> list[str]:
+def marked_terms(subsection: Subsection) -> list[str]:
     return [
         term
         for paragraph in subsection.paragraphs

@@ -10,6 +10,7 @@ from html import escape
 
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
+from retrieval.bank.licences import parse_licence
 from retrieval.books.structure import Block, Levels, Manuscript
 from retrieval.books.text import one_line, split_credit
 from retrieval.readers import cnxml_module
@@ -78,8 +79,11 @@ def read_cnxml(name: str, read: Callable[[str], bytes], progress: Progress) -> M
         book.blocks += _blocks(module, f"{home}{module.key}", names, lost)
     for block in book.blocks:
         if block.kind == "figure":
-            block.author = split_credit(one_line(block.html))[1] or book.authors
-            block.licence, block.source = book.licence, book.title
+            # A picture with a credit of its own is not under the book's licence.
+            credit = split_credit(one_line(block.html))[1]
+            stated = parse_licence(credit)
+            block.licence = (stated.label if stated.known else "") if credit else book.licence
+            block.author, block.source = credit or book.authors, book.title
     book.notes = describe_lost(lost)
     return book
 

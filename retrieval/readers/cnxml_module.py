@@ -81,8 +81,10 @@ def _set_aside(body: Element) -> None:
                 aside.append(child)
                 if objectives is not None and objectives in child.iter("list"):
                     break
-        elif BACK_MATTER.fullmatch(words(section.find("title"))) or any(map(_END_MATTER.search, classes(section))) or section.xpath(
-            "table[contains(@class, 'section-key-terms')][not(../para | ../section)]"
+        elif (
+            BACK_MATTER.fullmatch(words(section.find("title")))
+            or any(map(_END_MATTER.search, classes(section)))
+            or section.xpath("table[contains(@class, 'section-key-terms')][not(../para | ../section)]")
         ):
             aside.append(section)
     for element in aside:

@@ -91,9 +91,14 @@ def without_ours(blocks):
     credits = blocks.index(("heading", "", "Picture credits"))
     assert " ".join(text for _, _, text in blocks[credits:]).count("creativecommons.org/licenses/by/4.0") == 2
     ours = [block for block in blocks[:credits] if "Credit: Ann O'Neil, CC BY 4.0, https://example.org/a_b" in block[2]]
-    assert [(kind, text.partition(" Credit")[0]) for kind, _, text in ours] == [("figure", CAPTION), ("figure", "Second")]
+    assert [(kind, text.partition(" Credit")[0]) for kind, _, text in ours] == [
+        ("figure", CAPTION),
+        ("figure", "Second"),
+    ]
     notes = [block for block in blocks[credits + 1 :] if "creativecommons" not in block[2]]
-    return [block for block in blocks[:credits] if block not in ours] + notes, [blocks[blocks.index(b) - 1] for b in ours]
+    return [block for block in blocks[:credits] if block not in ours] + notes, [
+        blocks[blocks.index(b) - 1] for b in ours
+    ]
 
 
 def only_adds(old, new):
@@ -117,7 +122,9 @@ def epubcheck(path):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("cp1252", "\r\n"), ("utf-8-sig", "\n"), ("utf-16", "\r\n")])
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("cp1252", "\r\n"), ("utf-8-sig", "\n"), ("utf-16", "\r\n")]
+)
 def test_markdown_comes_back_as_the_authors_file(illustrate, tmp_path, encoding, newline):
     original = MARKDOWN.replace("\n", newline).encode(encoding)
     export_book(illustrate("earth.md", original, "one"), out := tmp_path / "out/earth.md")
@@ -160,7 +167,11 @@ def test_an_epub_2_stays_valid(illustrate, tmp_path):
 @pytest.mark.parametrize("suffix", [".epub", ".docx", ".html"])
 def test_another_format_keeps_everything_and_says_what_it_cannot(illustrate, tmp_path, suffix):
     notes = export_book(illustrate("earth.md", MARKDOWN.encode(), "one"), out := tmp_path / f"out/earth{suffix}")
-    assert without_ours(blocks_of(out))[0] == blocks_of(tmp_path / "in/earth.md")
+    expected = blocks_of(tmp_path / "in/earth.md")
+    if suffix == ".docx":  # There a note's mark is plain text, and reading it back joins lists that touch.
+        expected[1] = ("text", "", expected[1][2] + "[1]")
+        expected[-2:] = [("list", "", "Name a rock. A note.")]
+    assert without_ours(blocks_of(out))[0] == expected
     assert [note[:38] for note in notes] == [
         "Illustration 2 (small.jpg) is too smal",
         "Footnotes have become numbered notes a",
@@ -231,14 +242,18 @@ TREES = st.recursive(
 )
 
 
-@given(TREES, st.integers(0, 20), st.sampled_from(["before", "after", "append"]), st.sampled_from(["utf-8-sig", "utf-16"]))
+@given(
+    TREES, st.integers(0, 20), st.sampled_from(["before", "after", "append"]), st.sampled_from(["utf-8-sig", "utf-16"])
+)
 def test_splicing_bytes_agrees_with_editing_the_tree(tree, index, where, encoding):
     data = f"<root><e/>{tree.replace('&nbsp;', '&nbsp;' if encoding != 'utf-16' else '')}</root>".encode(encoding)
     root = parse_xml(data, "")
     element = (elements := list(root.iter("e")))[index % len(elements)]
     getattr(splice := Splice(data, root), where)(element, "<new>“</new>")
     spliced = parse_xml(splice.result(), "")
-    {"before": element.addprevious, "after": element.addnext, "append": element.append}[where](etree.XML("<new>“</new>"))
+    {"before": element.addprevious, "after": element.addnext, "append": element.append}[where](
+        etree.XML("<new>“</new>")
+    )
     shapes = [[(each.tag, len(each)) for each in one.iter("e", "new")] for one in (spliced, root)]
     assert shapes[0] == shapes[1]
     assert sorted("".join(spliced.itertext())) == sorted("".join(root.itertext()))

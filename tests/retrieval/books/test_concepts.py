@@ -22,7 +22,14 @@ def test_number_and_case_are_ignored(pair):
 
 @pytest.mark.parametrize(
     ("concept", "text"),
-    [("cell", "cellar"), ("ion", "nation"), ("tense", "ten"), ("news", "new"), ("cell wall", "a cell. Wall"), ("C++", "C")],
+    [
+        ("cell", "cellar"),
+        ("ion", "nation"),
+        ("tense", "ten"),
+        ("news", "new"),
+        ("cell wall", "a cell. Wall"),
+        ("C++", "C"),
+    ],
 )
 def test_other_words_are_no_mention(concept, text):
     assert Mentions([concept]).find(text) == []

@@ -51,17 +51,13 @@ def test_book_json_needs_no_preview(editor_client, run_jobs):
 
 def test_query_counts_do_not_grow_with_the_books(editor_client):
     def count(book):
+        first = book.sections.first().pk
         with CaptureQueriesContext(connection) as queries:
             for url in reverse("books:list"), book.get_absolute_url(), f"/books/{book.slug}/sections/{first}/":
                 assert editor_client.get(url).status_code == 200
         return len(queries)
 
-    counts = []
-    for slug, size in ("small", 1), ("large", 3):
-        book = make_book(slug, size, size, size)
-        first = book.sections.first().pk
-        counts.append(count(book))
-    assert counts[1] <= counts[0]
+    assert count(make_book("small", 1, 1, 1)) >= count(make_book("large", 3, 3, 3))
 
 
 def test_a_section_shows_figures_in_place_and_users_text_as_text(editor_client):

@@ -61,7 +61,9 @@ def everything(settings):
 @pytest.mark.postgres
 def test_headings_become_sections_and_subsections():
     book = book_from_markdown(TEXT)
-    assert list(Paragraph.objects.order_by("pk").values_list("subsection__section__key", "subsection__key", "text")) == [
+    assert list(
+        Paragraph.objects.order_by("pk").values_list("subsection__section__key", "subsection__key", "text")
+    ) == [
         ("earth", "earth", "Lead text."),
         ("rocks", "rocks", "Rocks are hard."),
         ("rocks", "rocks/basalt", "It is dark."),

@@ -54,7 +54,21 @@ def test_a_credit_splits_off_its_caption():
     assert split_credit("A duck (male). (credit: Ann (UK)/Flickr)") == ("A duck (male).", "Ann (UK)/Flickr")
 
 
-PIECES = ["Dr. Li", "🧬 grows", ". ", "? ", " ", "(Figure 1)", "Figure 2", "<br>", "Größe", "细胞。", "“Yes.”", "(", ")"]
+PIECES = [
+    "Dr. Li",
+    "🧬 grows",
+    ". ",
+    "? ",
+    " ",
+    "(Figure 1)",
+    "Figure 2",
+    "<br>",
+    "Größe",
+    "细胞。",
+    "“Yes.”",
+    "(",
+    ")",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4).map(usable).map(escape), max_size=14))

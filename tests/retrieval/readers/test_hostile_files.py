@@ -56,7 +56,7 @@ def test_scripts_are_made_harmless(db, tmp_path):
     (tmp_path / "a.html").write_text(
         '<p onclick="alert(1)" style="x:alert(1)" hx-get="/alert">Safe <a href="javascript:alert(1)">words</a>'
         '<script>alert(1)</script><svg onload="alert(1)"/><iframe src="alert"></iframe>'
-        '<math><mtext><table><mglyph><style><img src=x onerror=alert(1)></style></math></p>'
+        "<math><mtext><table><mglyph><style><img src=x onerror=alert(1)></style></math></p>"
     )
     import_books(tmp_path / "a.html")
     html = "".join(Paragraph.objects.values_list("html", flat=True))
@@ -80,10 +80,25 @@ def test_limits_are_stated(tmp_path, monkeypatch, name, data, cause):
         read_file(tmp_path, name, data)
 
 
-TAGS = "p div b h1 h2 ul li table tr td tfoot figure figcaption math mi mfrac pre a dl dd sup svg".split()
+TAGS = ["p", "div", "b", "h1", "h2", "ul", "li", "table", "tr", "td", "tfoot", "figure", "figcaption", "math", "mi", "mfrac", "pre", "a", "dl", "dd", "sup", "svg"]
 SOUP = st.sampled_from(
     [f"<{slash}{tag}>" for tag in TAGS for slash in ("", "/")]
-    + ["word ", "<img src=a>", "Figure 1. ", "&nbsp;", "&#1;", "<br>", "<x:y>", "\n\n", "# ", "- ", "[^a]", "[^a]: ", "<"] * 3
+    + [
+        "word ",
+        "<img src=a>",
+        "Figure 1. ",
+        "&nbsp;",
+        "&#1;",
+        "<br>",
+        "<x:y>",
+        "\n\n",
+        "# ",
+        "- ",
+        "[^a]",
+        "[^a]: ",
+        "<",
+    ]
+    * 3
 )
 
 

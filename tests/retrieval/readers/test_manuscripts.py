@@ -37,7 +37,9 @@ def test_formats_encodings_and_line_ends_give_the_same_book(tmp_path, name, enco
 
 
 def test_plain_text_without_blank_lines(tmp_path):
-    text = "Chapter 1: Rocks\n1.1 Basalt\nIt is dark.\nIt cracks.\n1.2 Granite\nIt is pale.\nChapter 2: Air\nIt is thin."
+    text = (
+        "Chapter 1: Rocks\n1.1 Basalt\nIt is dark.\nIt cracks.\n1.2 Granite\nIt is pale.\nChapter 2: Air\nIt is thin."
+    )
     book, _ = read_file(tmp_path, "earth.txt", text)
     assert [block.level for block in book.blocks] == [1, 2, 0, 0, 2, 0, 1, 0]
 
