@@ -57,7 +57,7 @@ def on_board(view: Callable[[HttpRequest, Board], HttpResponse]) -> Callable[...
     return with_board
 
 
-def _desk(request: HttpRequest, board: Board, template: str = "_desk.html", **context: Any) -> HttpResponse:
+def _desk(request: HttpRequest, board: Board, template: str = "_desk.html", /, **context: Any) -> HttpResponse:
     cards, rows = board.cards, section_progress(board.curation)
     at = next(at for at, row in enumerate(rows) if row.section == board.section)
     waiting = [card for card in cards if card.is_open]

@@ -44,7 +44,7 @@ def test_a_conflict_gives_back_what_was_typed(book, photos, researcher, editor_c
     act(book, researcher, "accept", photos[0], caption="Theirs")
     mine = {"version": 0, "action": "accept", "entry": photos[0].pk, "subsection": "1.1/1", "caption": "Mine"}
     page = editor_client.post(address(book, "change"), mine, headers=HTMX).text
-    assert "researcher changed this section" in page and ">Mine</textarea>" in page
+    assert "researcher changed this section" in page and ">Mine</textarea>" in page and "“Theirs”" in page
     assert [one.caption for one in approved_pictures(book)] == ["Theirs"]
 
 
