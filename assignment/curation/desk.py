@@ -50,9 +50,8 @@ def on_board(view: Callable[[HttpRequest, Board], HttpResponse]) -> Callable[...
         try:
             return view(request, board_or_404(book, pk))
         except ValidationError as error:
-            raise InputError(
-                " ".join(f"{name}: {problems[0]}" for name, problems in dict(error.detail).items())
-            ) from error
+            problems: Any = error.detail
+            raise InputError(" ".join(f"{name}: {texts[0]}" for name, texts in problems.items())) from error
 
     return with_board
 

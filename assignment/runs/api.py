@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -79,8 +81,10 @@ class RunViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Run]):
     @extend_schema(responses=PlacementSerializer(many=True))
     @action(detail=True)
     def placements(self, request: Request, pk: str) -> Response:
-        page = self.paginate_queryset(self.get_object().placements.select_related("subsection", "paragraph"))
-        return self.get_paginated_response(PlacementSerializer(page, many=True).data)
+        placements: Any = self.get_object().placements.select_related("subsection", "paragraph")
+        return self.get_paginated_response(
+            PlacementSerializer(self.paginate_queryset(placements) or [], many=True).data
+        )
 
     @extend_schema(responses={(200, "text/csv"): str})
     @action(detail=True)

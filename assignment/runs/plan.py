@@ -48,15 +48,10 @@ class Plan:
     encoder: str = ""
 
     def __post_init__(self) -> None:
-        for kind, given, known in [
-            ("system", self.systems or [""], SYSTEMS),
-            ("budget", [self.budget or Budget.GOLD], Budget.values),
-            ("unit", [self.unit], TextUnit.values),
-            ("scope", [self.scope], Scope.values),
-        ]:
-            for name in given:
-                if name not in known:
-                    raise InputError(f"There is no {kind} “{name}”. Choose from: {', '.join(known)}.")
+        _check_choice("system", self.systems or [""], SYSTEMS)
+        _check_choice("budget", [self.budget or Budget.GOLD], Budget.values)
+        _check_choice("unit", [self.unit], TextUnit.values)
+        _check_choice("scope", [self.scope], Scope.values)
         if self.budget and (self.budget == Budget.FIXED) != (self.per_subsection is not None):
             raise InputError("A number of pictures per subsection goes with the fixed budget, and with no other.")
         if self.per_subsection is not None and not 1 <= self.per_subsection <= MOST_PER_UNIT:
@@ -65,6 +60,11 @@ class Plan:
             raise InputError("Beta must be from 0 to 1,000,000.")
         if self.tau is not None and not 0 <= self.tau < 1:
             raise InputError("Tau is a probability: it must be at least 0 and below 1.")
+
+
+def _check_choice(kind: str, given: Sequence[str], known: Sequence[str]) -> None:
+    if unknown := set(given) - set(known):
+        raise InputError(f"There is no {kind} “{min(unknown)}”. Choose from: {', '.join(known)}.")
 
 
 def default_budget(book: Book) -> Budget:

@@ -40,7 +40,8 @@ def store_run(
         row.position = counts[row.subsection_id]
     fields = {"system": system, "book": f"{book.slug}@{book.revision}", **parameters, "version": __version__}
     signature = "|".join(f"{name}:{value}" for name, value in fields.items())
-    content = [label, signature, sorted(rank), [(row.subsection_id, row.paragraph_id, row.image_id) for row in rows]]
+    placed = [(row.subsection_id, row.paragraph_id, row.image_id, row.score, row.concepts) for row in rows]
+    content = [label, signature, sorted(rank), placed]
     digest = hashlib.sha256(json.dumps(content).encode()).hexdigest()
     run = Run(book=book, system=system, label=label, parameters=parameters, signature=signature, digest=digest)
     run.created_by = user

@@ -96,7 +96,8 @@ def _place(images: list[str], sheets: Sequence[Sheet], group: range, beta: float
     if not images:
         return []
     column = {image: at for at, image in enumerate(images)}
-    places, similarity, worth = [], [], []
+    places: list[tuple[int, int]] = []
+    similarity, worth = [], []
     for at in group:
         sheet = sheets[at]
         own = [index for index, image in enumerate(sheet.images) if image in column]
