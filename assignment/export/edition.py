@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
+from itertools import chain
 
 from django.utils.text import Truncator
 
@@ -99,8 +100,8 @@ class Edition:
         """Insertions under the place in the author's file that they follow."""
         grouped: dict[str, list[Insertion]] = {}
         for each in self.insertions:
-            following = (self.blocks[at].origin for at in range(each.after, len(self.blocks)))
-            grouped.setdefault(next(filter(None, following)), []).append(each)
+            nearest = chain(range(each.after, len(self.blocks)), range(each.after, -1, -1))
+            grouped.setdefault(next(filter(None, (self.blocks[at].origin for at in nearest))), []).append(each)
         return grouped
 
     @cached_property

@@ -12,7 +12,7 @@ from django.http import Http404
 
 from enrich_site.uploads import FOLDER
 from retrieval.books import outline
-from retrieval.books.store import slug_for
+from retrieval.books.store import likely_levels, slug_for
 from retrieval.books.structure import Block, Levels, Manuscript
 from retrieval.books.text import one_line
 
@@ -76,9 +76,10 @@ def save_preview(book: Manuscript, upload: str, slug: str) -> Preview:
                 skeleton.append(Block("text", escape(text[:OPENING_CHARACTERS])))
                 words.append(0)
             words[-1] += len(text.split())
-    guess = list(outline.guess_levels(book.blocks))
+    slug = slug_for(book, slug)
+    guess = list(likely_levels(book, slug))
     blocks = [block.as_json() for block in skeleton]
-    preview = Preview(upload, book.title, slug_for(book, slug), book.subject, guess, blocks, words, book.notes)
+    preview = Preview(upload, book.title, slug, book.subject, guess, blocks, words, book.notes)
     default_storage.save(_path(preview.token), ContentFile(json.dumps(vars(preview)).encode()))
     return preview
 

@@ -48,6 +48,13 @@ def slug_for(manuscript: Manuscript, wanted: str = "") -> str:
     return slug
 
 
+def likely_levels(manuscript: Manuscript, slug: str) -> Levels:
+    """What a person chose for the previous revision, if that still fits; otherwise our guess."""
+    chosen = Book.objects.filter(slug=slug, current=True).values_list("levels", flat=True).first()
+    fits = chosen and set(chosen) <= {0, *(block.level for block in manuscript.blocks if block.teaching)}
+    return Levels(*chosen) if chosen and fits else outline.guess_levels(manuscript.blocks)
+
+
 def store_book(
     manuscript: Manuscript, slug: str = "", levels: Levels | None = None, progress: Progress = SILENT
 ) -> Stored:
@@ -56,11 +63,13 @@ def store_book(
     Rows are written in many short transactions, under a revision that nobody sees until the last.
     """
     slug = slug_for(manuscript, slug)
-    levels = manuscript.levels or levels or outline.guess_levels(manuscript.blocks)
+    levels = manuscript.levels or levels or likely_levels(manuscript, slug)
     sections = outline.cut(manuscript, levels.check(), progress)
     for abandoned in Book.objects.filter(revision=None, created__lt=timezone.now() - ABANDONED_AFTER):
         discard_revision(abandoned)
     book = _begin(manuscript, slug)
+    if not manuscript.levels and levels != outline.guess_levels(manuscript.blocks):
+        book.levels = list(levels)
     entries_before = book.collection.entries.aggregate(last=Max("pk", default=0))["last"]
     try:
         entries, skipped = _store_figures(manuscript, book.collection, progress)

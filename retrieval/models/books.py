@@ -21,6 +21,7 @@ class Book(models.Model):
     # All revisions share it, so leaving out a book's own captions leaves out the old ones too.
     collection = models.ForeignKey(Collection, models.PROTECT, related_name="books")
     format = models.CharField(max_length=20, blank=True)
+    levels = models.JSONField(default=list, help_text="Heading levels, if a person overruled our guess")
     original = models.TextField(blank=True, help_text="The author's file, as named in storage")
     digest = models.CharField(max_length=64, blank=True)
     report = models.JSONField(default=list)

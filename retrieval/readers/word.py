@@ -68,6 +68,7 @@ def read_word(data: bytes, name: str) -> Manuscript:
     for kind, what in ("chart", "chart"), ("relIds", "SmartArt diagram"), ("commentReference", "comment"):
         lost.update(what for _ in package.root.iter(f"{{*}}{kind}"))
     lost.update("drawn shape" for shape in package.root.iter("{*}wsp") if shape.find(".//{*}txbx") is None)
+    lost.update("linked picture" for _ in package.root.xpath("//*[local-name()='blip'][@*[local-name()='link']]"))
     formulas = _mark_up(package)
     root = parse_html(_convert(package, pictures), name)
     for element in root.xpath("/html/body/*"):

@@ -88,6 +88,11 @@ def test_other_levels_cut_differently():
     ]
 
 
+def test_a_revision_is_cut_at_the_levels_chosen_before():
+    store_book(manuscript(), levels=Levels(0, 1, 2))
+    assert book_from_markdown(TEXT.replace("dark", "black")).sections.count() == 1
+
+
 def test_a_long_text_without_headings_is_cut_by_length():
     book_from_markdown("\n\n".join(["word " * 300] * 15) + "\n\n![last](a.jpg)")
     assert [section.subsections.count() for section in Section.objects.all()] == [6, 2]

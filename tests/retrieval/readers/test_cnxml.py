@@ -76,7 +76,7 @@ def test_a_module_becomes_a_section(tmp_path):
 def test_a_slug_picks_one_of_several_books(tmp_path):
     files = REPOSITORY | {"repo/collections/two.collection.xml": COLLECTION.format("two", "m1")}
     assert [each.book.slug for each in import_zip(tmp_path, files, "two")] == ["two"]
-    with pytest.raises(InputError, match="several books.*one, two"):
+    with pytest.raises(InputError, match=r"several books.*one, two"):
         import_zip(tmp_path, files, "three")
 
 
