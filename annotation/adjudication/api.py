@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from annotation.adjudication.rulings import FILTERS, PAIRS_PER_PAGE, find_pairs, pair_or_404, settle
 from annotation.campaigns.api import CampaignView
 from enrich_site.access import user_of
+from enrich_site.api import validated
 
 
 class MarkingSerializer(serializers.Serializer[Any]):
@@ -59,7 +60,7 @@ class Pairs(PairView):
     )
     def get(self, request: Request, slug: str) -> Response:
         """Up to 50 answered pairs of a highlighting campaign."""
-        found = find_pairs(self.campaign, **self.read(PairQuerySerializer, request.query_params))
+        found = find_pairs(self.campaign, **validated(PairQuerySerializer, request.query_params))
         return self.reply(list(islice(found, PAIRS_PER_PAGE)), many=True)
 
 
@@ -71,6 +72,6 @@ class OnePair(PairView):
     @extend_schema(request=RulingSerializer)
     def post(self, request: Request, slug: str, item: int) -> Response:
         """Settle one sentence."""
-        ruling, pair = self.read(RulingSerializer), pair_or_404(self.campaign, item)
+        ruling, pair = validated(RulingSerializer, request.data), pair_or_404(self.campaign, item)
         settle(self.campaign, pair, {ruling["sentence"]: ruling["matches"]}, user_of(request))
         return self.get(request, slug, item)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 from django.db.models import QuerySet
 
@@ -12,6 +11,7 @@ from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit, Item
 from annotation.rating.questions import HIGHLIGHT
 from annotation.rating.spans import Span, Vote, vote
+from enrich_site.batches import batches
 
 PAIRS_PER_QUERY = 250
 
@@ -73,7 +73,7 @@ def pairs_of(campaign: Campaign, items: QuerySet[Item] | None = None) -> Iterato
     items = campaign.items.all() if items is None else items
     answered = items.filter(pk__in=Item.objects.filter(tasks__holds_place=True, tasks__finished=True))
     ids = answered.order_by("position").values_list("pk", flat=True).iterator()
-    while chunk := list(islice(ids, PAIRS_PER_QUERY)):
+    for chunk in batches(ids, PAIRS_PER_QUERY):
         markings = _markings(chunk)
         log = Ruling.objects.filter(item__in=chunk).order_by("pk").values_list("item", "sentence", "matches")
         rulings = {(item, sentence): matches for item, sentence, matches in log}

@@ -16,6 +16,7 @@ from annotation.campaigns.queries import campaign_or_404, campaigns_of
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Participant
 from enrich_site.access import IsResearcher, user_of
+from enrich_site.api import validated
 
 
 class CampaignView(GenericAPIView[Any]):
@@ -30,11 +31,6 @@ class CampaignView(GenericAPIView[Any]):
         super().initial(request, *args, **kwargs)
         if "slug" in kwargs:
             self.campaign = campaign_or_404(request, kwargs["slug"])
-
-    def read(self, shape: type[serializers.Serializer[Any]], data: Any = None, **options: Any) -> dict[str, Any]:
-        given = shape(data=self.request.data if data is None else data, **options)
-        given.is_valid(raise_exception=True)
-        return dict(given.validated_data)
 
     def reply(self, instance: Any, code: int = status.HTTP_200_OK, **options: Any) -> Response:
         return Response(self.get_serializer(instance, **options).data, code)
@@ -54,7 +50,7 @@ class Campaigns(CampaignView):
     def post(self, request: Request) -> Response:
         """Create a draft. Whatever is left out gets the default for its kind."""
         # Read as partial, or a multipart request's missing ticks would count as false.
-        values = self.read(shapes.NewCampaignSerializer, partial=True)
+        values = validated(shapes.NewCampaignSerializer, request.data, partial=True)
         if "name" not in values:
             raise serializers.ValidationError({"name": ["This field is required."]})
         return self.reply(editing.create_campaign(user_of(request), **values), status.HTTP_201_CREATED)
@@ -68,7 +64,7 @@ class OneCampaign(CampaignView):
     @extend_schema(request=shapes.CampaignChangeSerializer)
     def patch(self, request: Request, slug: str) -> Response:
         """Change a draft. After launch, only the name, pay, minutes, codes and consent can change."""
-        values = self.read(shapes.CampaignChangeSerializer, partial=True)
+        values = validated(shapes.CampaignChangeSerializer, request.data, partial=True)
         editing.update_campaign(self.campaign, user_of(request), **values)
         return self.reply(self.campaign)
 
@@ -97,7 +93,7 @@ class Researchers(CampaignView):
     @extend_schema(request=shapes.ResearchersSerializer)
     def put(self, request: Request, slug: str) -> Response:
         """Set who can see and run the campaign."""
-        people.set_researchers(self.campaign, **self.read(shapes.ResearchersSerializer))
+        people.set_researchers(self.campaign, **validated(shapes.ResearchersSerializer, request.data))
         return self.reply(self.campaign)
 
 
@@ -135,7 +131,7 @@ class Raters(RaterView):
     )
     def get(self, request: Request, slug: str) -> Response:
         """Each rater's record."""
-        found = people.find_raters(self.campaign, **self.read(shapes.RaterQuerySerializer, request.query_params))
+        found = people.find_raters(self.campaign, **validated(shapes.RaterQuerySerializer, request.query_params))
         return self.paged(found.prefetch_related("checks"), shapes.ParticipantSerializer)
 
 
@@ -145,7 +141,7 @@ class Invitations(RaterView):
     @extend_schema(request=shapes.InvitationSerializer, responses={201: shapes.ParticipantSerializer(many=True)})
     def post(self, request: Request, slug: str) -> Response:
         """A personal link for each name. Enrich sends no mail."""
-        invited = people.invite(self.campaign, **self.read(shapes.InvitationSerializer))
+        invited = people.invite(self.campaign, **validated(shapes.InvitationSerializer, request.data))
         prefetch_related_objects(invited, "checks")
         return self.reply(invited, status.HTTP_201_CREATED, many=True)
 
@@ -165,7 +161,7 @@ class Exclusion(RaterView):
     @extend_schema(request=shapes.ExclusionSerializer)
     def put(self, request: Request, slug: str, pk: int) -> Response:
         """Leave their answers out and reopen their places. Nothing is deleted."""
-        people.exclude(self.rater, **self.read(shapes.ExclusionSerializer))
+        people.exclude(self.rater, **validated(shapes.ExclusionSerializer, request.data))
         return self.reply(self.rater)
 
     @extend_schema(responses={200: shapes.ParticipantSerializer})

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any, NamedTuple
 
 from django.core.files.storage import default_storage
@@ -15,6 +14,7 @@ from annotation.campaigns.pair_items import illustrated_sections, pair_offers, s
 from annotation.campaigns.rating_items import Systems
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit, Item, Passage
+from enrich_site.batches import batches
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
@@ -107,7 +107,7 @@ def store(campaign: Campaign, contents: Contents, progress: Progress) -> None:
     progress.start("Storing items", len(texts) + len(offers) + sum(len(offer.pictures) for offer in offers))
 
     def insert(model: type[models.Model], names: Sequence[str], rows: Iterator[Sequence[object]]) -> None:
-        while batch := list(islice(rows, ROWS_PER_TRANSACTION)):
+        for batch in batches(rows, ROWS_PER_TRANSACTION):
             with _still_wanted(campaign):
                 _insert(model, names, batch)
             progress.advance(len(batch))

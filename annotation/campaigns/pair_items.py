@@ -25,6 +25,7 @@ from annotation.models.answers import Answer
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit, Item, Passage
 from annotation.rating.questions import MATCH
+from annotation.rating.spans import words
 from assignment.runs.outside import find_pictures, only_picture
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
@@ -33,7 +34,7 @@ from retrieval.bank.files import read_file
 from retrieval.books.queries import get_book
 from retrieval.models.books import Citation, Figure, Paragraph, Section
 
-MAX_PARAGRAPH = 20_000
+FEWEST_WORDS, MAX_PARAGRAPH = 3, 20_000
 NEEDS_A_BOOK = "The aligner can order and guess only pairs that come from an imported book."
 ALIASES = {
     **dict.fromkeys(["paragraph", "paragraph text"], "text"),
@@ -82,8 +83,10 @@ def _book_pairs(section: Section, pairing: str) -> Iterator[Offer]:
     citations = Citation.objects.filter(figure__in=figures).values_list("paragraph", "figure")
     cited = set(citations) if pairing == Pairing.CITATION else set()
     # As plain text, tables and formulas cannot be read.
-    paragraphs = Paragraph.objects.filter(subsection__section=section, kind__in=["text", "list"]).exclude(text="")
+    paragraphs = Paragraph.objects.filter(subsection__section=section, kind__in=["text", "list"])
     for paragraph in paragraphs.select_related("subsection").order_by("subsection__position", "position"):
+        if len(words(paragraph.text[:200])) < FEWEST_WORDS:  # The heading of a box, or a stray full stop.
+            continue
         names = (f"{paragraph.subsection.key}#{paragraph.position}", section.title)
         book = (section.book.slug, section.book.subject)
         text = Text(paragraph.pk, *names, *book, [], paragraph.text, paragraph.sentences, paragraph.pk)
@@ -125,19 +128,19 @@ def _file_pairs(path: str, progress: Progress) -> list[Offer]:
     texts: dict[tuple[str, ...], Text] = {}
     offers = {}
     for row in progress.track(rows, "Reading pairs"):
-        words = row["text"].replace("\r\n", "\n")
+        wording = row["text"].replace("\r\n", "\n")
         try:
-            if not words or not row["image"]:
+            if not wording or not row["image"]:
                 raise InputError("a pair needs both a text and an image")
-            if len(words) > MAX_PARAGRAPH:
+            if len(wording) > MAX_PARAGRAPH:
                 raise InputError(f"the text is longer than {MAX_PARAGRAPH:,} characters")
             image, image_name = only_picture(row["image"], pictures[row["image"]])
         except InputError as error:
             raise InputError(f"{name}, line {row.line}: {error}") from error
         source = (row["title"], row["book"], row["subject"])
-        if (text := texts.get(same := (row["id"], words, *source))) is None:
+        if (text := texts.get(same := (row["id"], wording, *source))) is None:
             key = row["id"] or f"p{len(texts) + 1}"
-            text = texts[same] = Text(row.line, key, *source, [], words, split_sentences(words, "en"), None)
+            text = texts[same] = Text(row.line, key, *source, [], wording, split_sentences(wording, "en"), None)
         offers[text, image] = Offer(text, [Picture(image, image_name)])
     return list(offers.values())
 

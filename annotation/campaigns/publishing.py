@@ -1,6 +1,5 @@
 """Handing what campaigns found down to `retrieval`: pictures' ratings, and sentence-picture matches."""
 
-from itertools import islice
 from typing import Any
 
 from django.db import transaction
@@ -11,6 +10,7 @@ from annotation.models.answers import Answer
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit
 from annotation.rating.questions import FLAG
+from enrich_site.batches import batches
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job
 from enrich_site.progress import SILENT, Progress
@@ -55,8 +55,7 @@ def _summarise_pictures(campaign: Campaign, progress: Progress) -> None:
     images = list(exhibits.values_list("image", flat=True).distinct())
     answers = Answer.objects.counted().filter(campaign__state=Campaign.State.CLOSED)
     progress.start("Summing up pictures", len(images))
-    remaining = iter(images)
-    while batch := list(islice(remaining, 500)):
+    for batch in batches(images, 500):
         totals = (
             answers.filter(exhibit__image__in=batch, question__in=["local_relevance", "usefulness", FLAG])
             .values("exhibit__image")

@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from annotation.campaigns.api import CampaignView
 from annotation.exports.files import DESCRIPTIONS
 from annotation.exports.views import export_response
+from enrich_site.api import validated
 
 
 class ExportQuerySerializer(serializers.Serializer[None]):
@@ -21,7 +22,7 @@ class ExportView(CampaignView):
     )
     def get(self, request: Request, slug: str, name: str) -> HttpResponseBase:
         """One file of the campaign's data, streamed."""
-        return export_response(self.campaign, name, **self.read(ExportQuerySerializer, request.query_params))
+        return export_response(self.campaign, name, **validated(ExportQuerySerializer, request.query_params))
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple[BaseRenderer, str]:
         return super().perform_content_negotiation(request, force=True)  # The name decides the format.

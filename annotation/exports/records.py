@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import islice
 from typing import Any
 
 from django.db.models import Max, QuerySet
@@ -12,6 +11,7 @@ from annotation.models.answers import Ruling, Span
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit
 from annotation.models.participants import Check, Task
+from enrich_site.batches import batches
 from enrich_site.tables import ROWS_PER_CHUNK
 
 # Whoever knows one of these could act as a rater, or claim a rater's pay.
@@ -44,7 +44,7 @@ def record_lines(campaign: Campaign, platform_ids: bool) -> Iterator[str]:
         meta = rows.model._meta
         fields = [field.name for field in meta.fields if field.name not in withheld]
         records = rows.filter(pk__lte=last).order_by("pk").values(*fields).iterator()
-        while chunk := list(islice(records, ROWS_PER_CHUNK)):
+        for chunk in batches(records, ROWS_PER_CHUNK):
             yield "".join(encode({"type": meta.model_name, **record}) + "\n" for record in chunk)
 
 

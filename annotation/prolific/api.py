@@ -10,6 +10,7 @@ from annotation.models.campaigns import ProlificStudy
 from annotation.prolific import studies, submissions
 from annotation.prolific.links import study_url
 from enrich_site.access import user_of
+from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from enrich_site.links import public_link
 
@@ -55,14 +56,16 @@ class Study(StudyView):
 
     def patch(self, request: Request, slug: str) -> Response:
         """Set the study's id, the API token, or both."""
-        return self.reply(studies.connect(self.campaign, **self.read(ProlificStudySerializer, partial=True)))
+        return self.reply(
+            studies.connect(self.campaign, **validated(ProlificStudySerializer, request.data, partial=True))
+        )
 
 
 class Draft(StudyView):
     @extend_schema(request=ListingSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """Create the study on Prolific, unpublished."""
-        return self.reply(studies.draft_study(self.campaign, **self.read(ListingSerializer)))
+        return self.reply(studies.draft_study(self.campaign, **validated(ListingSerializer, request.data)))
 
 
 class Sync(StudyView):

@@ -11,7 +11,7 @@ def submit(client, path, button=None, **changes):
     [form, *_] = page.xpath(f"//main//form[@method='post']{wanted}")
     values = {}
     for name, value in form.form_values():
-        values.setdefault(name, []).append(value.replace("\n", "\r\n"))
+        values.setdefault(name, []).append(value.removeprefix("\n").replace("\n", "\r\n"))
     for pressed in form.xpath(f".//button[@name][normalize-space()='{button}']")[:1]:
         values[pressed.get("name")] = pressed.get("value", "")
     return client.post(form.action or path, values | changes, follow=True)

@@ -33,12 +33,12 @@ def test_a_book_gives_every_pair_once(researcher, book, pairing, count):
 
 
 def test_citations_pair_a_picture_with_the_paragraph_that_points_to_it(researcher):
-    text = "# Mills\n\n## Sails\n\nFlour sells.\n\nSails turn (Figure 1).\n\n![](mill.jpg)\n\nFigure 1. A mill.\n"
+    text = "# Mills\n\n## Sails\n\nFlour sells well.\n\nThe sails turn (Figure 1).\n\n(Figure 1).\n\n![](mill.jpg)\n\nFigure 1. A mill.\n"
     book = book_from_markdown(text)
 
     campaign = create_campaign(researcher, "Pairs", "highlighting", books=[book.slug], pairing="citation")
 
-    assert pairs(campaign) == [("Sails turn.", "mill.jpg")]
+    assert pairs(campaign) == [("The sails turn.", "mill.jpg")]
 
 
 def test_a_blocked_picture_is_in_no_pair(researcher, book):
