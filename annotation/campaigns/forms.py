@@ -123,10 +123,7 @@ class DraftForm(SettingsForm):
         except InputError as error:
             return {"problem": str(error), "sections": []}
         ticked = set(self["sections"].value() or ())
-        rows = [
-            {"book": each.book.title, "value": reference(each), "label": str(each), "ticked": reference(each) in ticked}
-            for each in sections
-        ]
+        rows = [{"section": each, "value": reference(each), "ticked": reference(each) in ticked} for each in sections]
         return {"sections": rows}
 
     @property

@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from django.core.files.storage import default_storage
-from django.db import connection, models, transaction
+from django.db import models, transaction
 from django.db.models import F
 
 from annotation.campaigns.design import TEXT_FIELDS, Design, Offer, Picture, Selection, Text, choose_sections
 from annotation.campaigns.pair_items import illustrated_sections, pair_offers, stored_offers
 from annotation.campaigns.rating_items import Systems
+from annotation.campaigns.rows import insert_rows
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit, Item, Passage
 from enrich_site.batches import batches
@@ -109,7 +110,7 @@ def store(campaign: Campaign, contents: Contents, progress: Progress) -> None:
     def insert(model: type[models.Model], names: Sequence[str], rows: Iterator[Sequence[object]]) -> None:
         for batch in batches(rows, ROWS_PER_TRANSACTION):
             with _still_wanted(campaign):
-                _insert(model, names, batch)
+                insert_rows(model, names, batch)
             progress.advance(len(batch))
 
     insert(Passage, ["campaign", *TEXT_FIELDS], ((campaign.pk, *_text_row(text)) for text in texts))
@@ -144,11 +145,3 @@ def _text_row(text: Text) -> tuple[object, ...]:
 
 def _json(value: list[Any] | None) -> str | None:
     return None if value is None else json.dumps(value)
-
-
-def _insert(model: type[models.Model], names: Sequence[str], rows: list[Sequence[object]]) -> None:
-    """Plain SQL: `bulk_create` spends most of its time on building model objects."""
-    quote, columns = connection.ops.quote_name, {field.name: field.column or "" for field in model._meta.fields}
-    listed, marks = ", ".join(quote(columns[name]) for name in names), ", ".join(["%s"] * len(names))
-    with connection.cursor() as cursor:
-        cursor.executemany(f"INSERT INTO {quote(model._meta.db_table)} ({listed}) VALUES ({marks})", rows)

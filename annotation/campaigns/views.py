@@ -14,7 +14,7 @@ from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
 
 from annotation.campaigns import editing, life, people
 from annotation.campaigns.dashboard import dashboard, reported_pictures
-from annotation.campaigns.design import Design
+from annotation.campaigns.design import Design, Pairing
 from annotation.campaigns.forms import SettingsForm, form_for
 from annotation.campaigns.freezing import preparation
 from annotation.campaigns.queries import campaign_or_404, campaigns_of
@@ -28,6 +28,7 @@ from enrich_site.links import public_link
 from enrich_site.models import User
 from retrieval.books.queries import current_books
 
+ITEM_LABEL = ("passage__book", "passage__key", "passage__title", "passage__text")
 PANELS = ("sections", "size", "primary")
 
 
@@ -69,7 +70,9 @@ def _suggested_design(request: HttpRequest, kind: str) -> Design:
     if screening and kind == Campaign.Kind.HIGHLIGHTING:
         return Design(screening=screening)
     books = list(current_books().values_list("slug", flat=True))
-    return Design(books=books if len(books) == 1 else [slug for slug in books if slug == book])
+    # With no screening before it, highlighting would mostly find nothing in a section's far paragraphs.
+    pairing = Pairing.SUBSECTION if kind == Campaign.Kind.HIGHLIGHTING else Pairing.SECTION
+    return Design(books=[slug for slug in books if slug == book or len(books) == 1], pairing=pairing)
 
 
 def _panel(request: HttpRequest, form: SettingsForm) -> HttpResponse | None:
@@ -104,6 +107,7 @@ def detail(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "link": public_link(request, campaign.entry_path),
         "link_is_local": not settings.PUBLIC_URL,
+        "first_items": campaign.items.order_by("position").values(*ITEM_LABEL)[:20],
         "job": preparation(campaign),
         "researchers": members,
         "colleagues": others.exclude(pk__in=[member.pk for member in members]).order_by("username"),

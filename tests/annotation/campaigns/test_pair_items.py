@@ -33,8 +33,8 @@ def test_a_book_gives_every_pair_once(researcher, book, pairing, count):
 
 
 def test_citations_pair_a_picture_with_the_paragraph_that_points_to_it(researcher):
-    text = "# Mills\n\n## Sails\n\nFlour sells well.\n\nThe sails turn (Figure 1).\n\n(Figure 1).\n\n![](mill.jpg)\n\nFigure 1. A mill.\n"
-    book = book_from_markdown(text)
+    text = "# Mills\n\n## Sails\n\nFlour sells well.\n\nThe sails turn (Figure 1).\n\n(Figure 1).\n\n"
+    book = book_from_markdown(text + "![](mill.jpg)\n\nFigure 1. A mill.\n")
 
     campaign = create_campaign(researcher, "Pairs", "highlighting", books=[book.slug], pairing="citation")
 
