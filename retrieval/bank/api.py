@@ -10,18 +10,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from enrich_site.access import user_of
+from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from retrieval.bank import editing
 from retrieval.bank.files import picture_response
 from retrieval.bank.licences import KINDS
 from retrieval.bank.search import Query, counted_collections, find_pictures, prepare_search, stash_example
 from retrieval.models.images import SIZES, Caption, Collection, Entry, Image, RatingSummary
-
-
-def validated(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
-    given = serializer(data=data)
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
 
 
 def collection_field(**options: Any) -> serializers.SlugRelatedField[Collection]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from functools import lru_cache
 
+from enrich_site.batches import batches
 from retrieval.bank import likeness
 from retrieval.bank.files import open_pixels
 from retrieval.models.images import Image
@@ -14,10 +15,9 @@ PROBES_PER_QUERY = 10_000
 def assign_groups(new: list[Image]) -> None:
     """Set `group` and `blocked` on unsaved images whose files are already in storage."""
     probes = {image: likeness.fingerprints(bytes(image.sketch)) for image in new}
-    wanted = list({value for values in probes.values() for value in values})
     by_fingerprint = defaultdict(list)
-    for start in range(0, len(wanted), PROBES_PER_QUERY):
-        for image in Image.objects.filter(fingerprint__in=wanted[start : start + PROBES_PER_QUERY]):
+    for wanted in batches(set().union(*probes.values()), PROBES_PER_QUERY):
+        for image in Image.objects.filter(fingerprint__in=wanted):
             by_fingerprint[image.fingerprint].append(image)
     pixels = lru_cache(maxsize=16)(open_pixels)
     for image in new:

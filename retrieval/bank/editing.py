@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import ProtectedError, QuerySet, RestrictedError
 from django.urls import reverse
 
+from enrich_site.batches import batches
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
@@ -108,12 +109,8 @@ def removal_job(progress: Progress, collection_id: int) -> dict[str, Any]:
     return {"message": message, "url": reverse("bank:collections")}
 
 
-def chunks(ids: list[int]) -> list[list[int]]:
-    return [ids[start : start + ROWS_PER_TRANSACTION] for start in range(0, len(ids), ROWS_PER_TRANSACTION)]
-
-
 def _batches(entries: QuerySet[Entry]) -> list[list[int]]:
-    return chunks(list(entries.values_list("pk", flat=True)))
+    return list(batches(entries.values_list("pk", flat=True), ROWS_PER_TRANSACTION))
 
 
 def _update(entries: QuerySet[Entry], **values: str) -> int:

@@ -14,13 +14,14 @@ from typing import Any
 
 import numpy as np
 
+from enrich_site.batches import batches
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from enrich_site.sources import Source, open_source
 from enrich_site.tables import read_table
 from enrich_site.uploads import local_copy
 from retrieval.bank.decoding import MAX_BYTES
-from retrieval.bank.editing import chunks, fill_credits
+from retrieval.bank.editing import fill_credits
 from retrieval.bank.search import prepare_search
 from retrieval.bank.store import Picture, Report, collection_named, store_pictures
 from retrieval.encoders.registry import find_encoder
@@ -86,7 +87,7 @@ def import_images(
         collection = collection_named(options.collection or (path.resolve().name if path.is_dir() else path.stem))
         report = store_pictures(collection, pictures, progress)
     if options.author or options.licence:
-        for ids in chunks(list(filter(None, report.entry_ids))):
+        for ids in batches(filter(None, report.entry_ids), 5000):
             fill_credits(Entry.objects.filter(pk__in=ids), options.author, options.licence)
     if vectors is not None:
         progress.start("Storing vectors")

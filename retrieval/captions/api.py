@@ -11,8 +11,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from enrich_site.access import IsResearcher, user_of
+from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
-from retrieval.bank.api import PictureCaptionSerializer, collection_field, validated
+from retrieval.bank.api import PictureCaptionSerializer, collection_field
 from retrieval.captions import sets, starting
 from retrieval.captions.writing import draft_alt
 from retrieval.models.captioners import ClipCapModel

@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 from safetensors.torch import load, save
 
+from enrich_site.batches import batches
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from enrich_site.uploads import local_copy
@@ -69,7 +70,7 @@ def train_job(
 
     if model.takes_stored_vectors:
         embed_images(find_encoder(row.encoder), hashes, progress)
-    everything = [batch.tolist() for batch in torch.arange(len(hashes)).split(BATCH)]
+    everything = list(batches(range(len(hashes)), BATCH))
     if "encoder" not in row.tuned:
         vectors = torch.cat([vectors_of(rows) for rows in progress.track(everything, "Reading the pictures")])
         vectors_of = vectors.__getitem__

@@ -5,6 +5,7 @@ that was tuned here adds `encoder.*`. Importing this module imports torch.
 """
 
 import pickle
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +29,8 @@ MAX_TOKENS = 67
 # GPT-2's output layer is its embedding again, and transformers 4 stored its attention masks.
 REDUNDANT = ("lm_head.weight", ".attn.bias", ".attn.masked_bias")
 Weights = Mapping[str, Tensor]
+
+warnings.filterwarnings("ignore", "Passing `no_repeat_ngram_size` with `inputs_embeds`")  # a prefix has no words
 
 
 def read_checkpoint(path: Path) -> dict[str, Tensor]:
@@ -128,7 +131,6 @@ class ClipCap:
         """Greedy decoding, as Alaçam et al. ran it."""
         prefix = self._prefix(vectors)
         tokens = self.gpt.generate(
-            input_ids=torch.zeros(len(prefix), 0, dtype=torch.long, device=self.device),
             inputs_embeds=prefix,
             attention_mask=torch.ones(prefix.shape[:2], dtype=torch.long, device=self.device),
             max_new_tokens=MAX_TOKENS,

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Count, Max, Q, QuerySet
 
+from enrich_site.batches import batches
 from enrich_site.errors import InputError
 from retrieval.models.images import ORIGINAL_CAPTIONS, Caption, Entry
 
@@ -36,9 +37,9 @@ def save_captions(name: str, texts: Mapping[str, str], origin: str, generated: b
         Caption(image_id=key, set_name=name, text=text, generated=generated, origin=origin)
         for key, text in texts.items()
     ]
-    for start in range(0, len(rows), ROWS_PER_TRANSACTION):
+    for batch in batches(rows, ROWS_PER_TRANSACTION):
         Caption.objects.bulk_create(
-            rows[start : start + ROWS_PER_TRANSACTION],
+            batch,
             update_conflicts=True,
             unique_fields=["set_name", "image"],
             update_fields=["text", "generated"],

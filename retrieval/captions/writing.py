@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.urls import reverse
 
+from enrich_site.batches import batches
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import ask, fan_out
 from enrich_site.progress import Progress
@@ -51,9 +52,7 @@ def write_job(progress: Progress, captioner: str, name: str, collection_id: int 
         image__in=Caption.objects.filter(set_name=name).values("image")
     )
     hashes = sorted(set(wanted.values_list("image", flat=True)))
-    shards = [
-        {"captioner": captioner, "name": name, "hashes": hashes[at : at + SHARD]} for at in range(0, len(hashes), SHARD)
-    ]
+    shards = [{"captioner": captioner, "name": name, "hashes": shard} for shard in batches(hashes, SHARD)]
     fan_out(progress, "retrieval.captions.writing.write_shard", shards, f"Captioning {len(hashes):,} pictures, batch")
     return {"message": f"Wrote {len(hashes):,} captions for the set “{name}”.", "url": reverse("captions:list")}
 

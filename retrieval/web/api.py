@@ -7,8 +7,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from enrich_site.access import user_of
+from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
-from retrieval.bank.api import validated
 from retrieval.books.queries import book_or_404
 from retrieval.web.plan import Plan, queue_gathering
 from retrieval.web.policy import MAX_ARTICLES

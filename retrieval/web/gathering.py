@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db.models import Count, Q
 
+from enrich_site.batches import batches
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Part, Progress
 from enrich_site.uploads import local_copy
@@ -76,8 +77,8 @@ class Gathering:
             for shown in found
             if kind != Kind.FILE or shown.name not in self.held
         ]
-        for start in range(0, len(rows), 2000):
-            GatherStep.objects.bulk_create(rows[start : start + 2000], ignore_conflicts=True)
+        for batch in batches(rows, 2000):
+            GatherStep.objects.bulk_create(batch, ignore_conflicts=True)
 
     def run(self) -> dict[str, Any]:
         self.progress.start("Gathering pictures")

@@ -29,7 +29,13 @@ from retrieval.web.policy import (
 
 TRIES = 6
 MAX_WAIT = 900
-METADATA = "LicenseShortName|Artist|Attribution|Credit|ImageDescription|NonFree|DeletionReason"
+MAX_QUERY_BYTES = 7000  # servers refuse longer addresses
+FILE_QUERY = {
+    "prop": "imageinfo",
+    "iiprop": "url|size|mime|extmetadata",
+    "iiurlwidth": THUMBNAIL_WIDTH,
+    "iiextmetadatafilter": "LicenseShortName|Artist|Attribution|Credit|ImageDescription|NonFree|DeletionReason",
+}
 
 
 @dataclass(frozen=True)
@@ -78,27 +84,19 @@ class Wikipedia:
 
     def file_infos(self, names: Sequence[str]) -> dict[str, FileInfo]:
         """Address, credit and licence of each file that exists, by its name without "File:"."""
-        found = {}
-        for start in range(0, len(names), TITLES_PER_REQUEST):
-            titles = "|".join(f"File:{name}" for name in names[start : start + TITLES_PER_REQUEST])
-            if len(quote(titles)) > 7000:  # servers refuse longer addresses
-                half = start + min(TITLES_PER_REQUEST, len(names) - start) // 2
-                return found | self.file_infos(names[start:half]) | self.file_infos(names[half:])
-            for part in self._query(
-                titles=titles,
-                prop="imageinfo",
-                iiprop="url|size|mime|extmetadata",
-                iiurlwidth=THUMBNAIL_WIDTH,
-                iiextmetadatafilter=METADATA,
-            ):
-                asked = {pair["to"]: pair["from"] for pair in part.get("normalized", [])}
-                # A file from Commons is "missing" here, and has its imageinfo all the same.
-                for page in filter(lambda page: page.get("imageinfo"), part.get("pages", [])):
-                    name = file_name(asked.get(page["title"], page["title"]))
-                    found.setdefault(name, self._file_info(page["imageinfo"][0]))
-                # With a single title, continuation would walk through the file's old versions.
-                if all(name in found for name in names[start : start + TITLES_PER_REQUEST]):
-                    break
+        titles = "|".join(f"File:{name}" for name in names)
+        if len(names) > TITLES_PER_REQUEST or (len(names) > 1 and len(quote(titles)) > MAX_QUERY_BYTES):
+            cut = TITLES_PER_REQUEST if len(names) > TITLES_PER_REQUEST else len(names) // 2
+            return self.file_infos(names[:cut]) | self.file_infos(names[cut:])
+        found: dict[str, FileInfo] = {}
+        parts = self._query(titles=titles, **FILE_QUERY)
+        # With a single title, further continuation would walk through the file's old versions.
+        while set(names) - found.keys() and (part := next(parts, None)) is not None:
+            asked = {pair["to"]: pair["from"] for pair in part.get("normalized", [])}
+            # A file from Commons is "missing" here, and has its imageinfo all the same.
+            for page in filter(lambda page: page.get("imageinfo"), part.get("pages", [])):
+                name = file_name(asked.get(page["title"], page["title"]))
+                found.setdefault(name, self._file_info(page["imageinfo"][0]))
         return found
 
     def download(self, url: str) -> bytes:
