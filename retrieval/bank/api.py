@@ -76,7 +76,7 @@ class CreditSerializer(serializers.Serializer[Any]):
     licence = serializers.CharField(required=False, allow_blank=True, max_length=500)
 
 
-class PictureUploadSerializer(CreditSerializer):
+class BankUploadSerializer(CreditSerializer):
     files = serializers.ListField(
         child=serializers.FileField(allow_empty_file=True), help_text="Pictures or one zip, with any CSV and .npy"
     )
@@ -154,10 +154,10 @@ class EntryViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.R
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         return super().list(request)
 
-    @extend_schema(request=PictureUploadSerializer, responses={202: JobSerializer})
+    @extend_schema(request=BankUploadSerializer, responses={202: JobSerializer})
     @action(detail=False, methods=["post"], url_path="import", parser_classes=[MultiPartParser])
     def upload(self, request: Request) -> Response:
-        return accepted(editing.queue_import(user_of(request), **validated(PictureUploadSerializer, request.data)))
+        return accepted(editing.queue_import(user_of(request), **validated(BankUploadSerializer, request.data)))
 
     @extend_schema(parameters=[PictureQuerySerializer], responses=PictureResultsSerializer)
     @action(detail=False)

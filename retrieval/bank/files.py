@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from django.core.files.storage import default_storage
 from django.http import HttpResponse
 
-from retrieval.models.images import SIZES, Image
+from retrieval.models.images import SIZES, Entry, Image
 
 if TYPE_CHECKING:
     import PIL.Image
@@ -36,8 +36,11 @@ def picture_response(image: Image, size: str = "display") -> HttpResponse:
 
 
 def best_copy(image: Image) -> Image:
-    """The largest of the picture's near-duplicates."""
-    return max(Image.objects.filter(group=image.group), key=lambda copy: (copy.width, copy == image))
+    """The largest of the picture's near-duplicates, except those under a licence that this one does not have."""
+    entries = list(Entry.objects.filter(image__group=image.group).select_related("image"))
+    licences = {"unknown", *(entry.licence_code for entry in entries if entry.image == image)}
+    barred = {entry.image for entry in entries if entry.licence_code not in licences}
+    return max([image, *(entry.image for entry in entries if entry.image not in barred)], key=lambda copy: copy.width)
 
 
 def export_copy(image: Image) -> tuple[bytes, str]:

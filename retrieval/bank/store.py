@@ -108,6 +108,8 @@ def _read_batches(
     batch: list[tuple[Picture, str, bytes | InputError]] = []
     size = 0
     for picture in pictures:
+        # A Mac writes accents decomposed, and an old disk may have names that are not Unicode.
+        picture.name = unicodedata.normalize("NFC", picture.name.encode(errors="replace").decode().replace("\0", ""))
         try:
             if len(picture.name) > MAX_NAME:
                 raise InputError(f"a name of over {MAX_NAME} characters")
@@ -155,7 +157,7 @@ def _entry(collection: Collection, sha256: str, picture: Picture) -> Entry:
     return Entry(
         collection_id=collection.pk,
         image_id=sha256,
-        name=unicodedata.normalize("NFC", picture.name),  # a Mac writes accents decomposed
+        name=picture.name,
         licence_code=parse_licence(details["licence"]).code,
         **details,
     )

@@ -19,6 +19,7 @@ class GatherStep(models.Model):
     alt = models.TextField(blank=True)
     done = models.BooleanField(default=False)
     problem = models.TextField(blank=True)
+    unreachable = models.BooleanField(default=False, help_text="Its problem may pass, so it gets a second round.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["gathering", "kind", "title"], name="step_once")]

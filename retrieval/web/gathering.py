@@ -2,8 +2,9 @@
 
 import hashlib
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ from retrieval.web.wikimedia import FileInfo, Wikipedia
 from retrieval.web.wit import read_wit
 
 Kind = GatherStep.Kind
+FAILURES_IN_AN_OUTAGE = 3
 
 
 def gather_job(progress: Progress, book_id: int, wit: str, user_id: int, **choices: Any) -> dict[str, Any]:
@@ -62,6 +64,7 @@ class Gathering:
             :16
         ]
         self.steps = GatherStep.objects.filter(gathering=self.key)
+        self.failures = 0
         self.held = set(self.collection.entries.values_list("name", flat=True))
 
     def add(self, kind: int, found: Iterable[Shown]) -> None:
@@ -82,23 +85,32 @@ class Gathering:
 
     def run(self) -> dict[str, Any]:
         self.progress.start("Gathering pictures")
+        self._drain()
+        self.steps.filter(unreachable=True).update(done=False)
+        self._drain()
+        if not self.collection.entries.exists() and (failed := self.steps.filter(unreachable=True).first()):
+            raise UnreachableError(failed.problem)
+        problems = self.steps.exclude(problem="").order_by("pk").values_list("title", "problem")
+        notes = [f"Skipped {title}: {problem}" for title, problem in problems]
+        self.steps.delete()
+        message = f"{self.collection} has {self.collection.entries.count():,} pictures; {len(notes):,} skipped"
+        return {"message": message, "notes": notes, "url": self.collection.get_absolute_url()}
+
+    def _drain(self) -> None:
         self._reckon()
         while True:
             # Files come as soon as they fill a request, so that a stopped job has something to show.
             files = self._open(Kind.FILE, TITLES_PER_REQUEST)
             pages = self._open(Kind.ARTICLE, 1) or self._open(Kind.CONCEPT, 1)
             if pages and len(files) < TITLES_PER_REQUEST:
-                self._follow(pages[0])
+                self._attempt(pages[0], self._follow)
             elif files:
-                self._download(files)
+                infos = self.wikipedia.file_infos([step.title for step in files])
+                for step in files:
+                    self._attempt(step, partial(self._download, info=infos.get(step.title)))
                 self._reckon()
             else:
-                break
-        problems = self.steps.exclude(problem="").order_by("pk").values_list("title", "problem")
-        notes = [f"Skipped {title}: {problem}" for title, problem in problems]
-        self.steps.delete()
-        message = f"{self.collection} has {self.collection.entries.count():,} pictures; {len(notes):,} skipped"
-        return {"message": message, "notes": notes, "url": self.collection.get_absolute_url()}
+                return
 
     def _open(self, kind: int, limit: int) -> list[GatherStep]:
         return list(self.steps.filter(kind=kind, done=False).order_by("pk")[:limit])
@@ -111,40 +123,29 @@ class Gathering:
             self.progress.done + left["CONCEPT"] + left["FILE"] + articles * (1 + PICTURES_PER_ARTICLE)
         )
 
+    def _attempt(self, step: GatherStep, work: Callable[[GatherStep], None]) -> None:
+        """One file that the server cannot deliver must not end hours of work, but an outage must."""
+        problem, unreachable = "", False
+        try:
+            work(step)
+        except InputError as error:
+            problem, unreachable = str(error), isinstance(error, UnreachableError)
+        self.steps.filter(pk=step.pk).update(done=True, problem=problem, unreachable=unreachable)
+        self.failures = self.failures + 1 if unreachable and not step.unreachable else 0
+        if self.failures == FAILURES_IN_AN_OUTAGE:
+            raise UnreachableError(problem)
+        self.progress.advance()
+
     def _follow(self, step: GatherStep) -> None:
         if step.kind == Kind.CONCEPT:
             self.add(Kind.ARTICLE, map(Shown, self.wikipedia.search(step.title, self.plan.articles)))
         else:
-            try:
-                self.add(Kind.FILE, shown_pictures(self.wikipedia.article_html(step.title)))
-            except UnreachableError:
-                raise
-            except InputError as error:
-                step.problem = str(error)
-        self._finish(step)
+            self.add(Kind.FILE, shown_pictures(self.wikipedia.article_html(step.title)))
 
-    def _download(self, steps: list[GatherStep]) -> None:
-        infos = self.wikipedia.file_infos([step.title for step in steps])
-        for step in steps:
-            try:
-                picture = self._picture(step, infos.get(step.title))
-            except UnreachableError:
-                raise
-            except InputError as error:
-                step.problem = str(error)
-            else:
-                skipped = store_pictures(self.collection, [picture], Part(self.progress)).skipped
-                step.problem = skipped[0][1] if skipped else ""
-            self._finish(step)
-
-    def _picture(self, step: GatherStep, info: FileInfo | None) -> Picture:
+    def _download(self, step: GatherStep, info: FileInfo | None) -> None:
         if info is None or info.unusable:
             raise InputError(info.unusable if info else "no longer on Wikipedia")
-        data = self.wikipedia.download(info.url)
-        return Picture(
-            step.title, data, step.caption or info.description, step.alt, info.author, info.licence, info.source
-        )
-
-    def _finish(self, step: GatherStep) -> None:
-        self.steps.filter(pk=step.pk).update(done=True, problem=step.problem)
-        self.progress.advance()
+        data, caption = self.wikipedia.download(info.url), step.caption or info.description
+        picture = Picture(step.title, data, caption, step.alt, info.author, info.licence, info.source)
+        if skipped := store_pictures(self.collection, [picture], Part(self.progress)).skipped:
+            raise InputError(skipped[0][1])

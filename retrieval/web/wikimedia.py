@@ -137,7 +137,9 @@ class Wikipedia:
 
     def _get(self, url: str, api: bool = False) -> Reply:
         for attempt in range(TRIES):
-            self._sleep(max(0, self._ready_at - time.monotonic()))
+            if (wait := self._ready_at - time.monotonic()) > MAX_WAIT:
+                raise UnreachableError(f"Wikipedia asks us to wait {wait / 60:.0f} minutes. Try again after that.")
+            self._sleep(max(0, wait))
             started = time.monotonic()
             self._rest(REQUEST_SECONDS)
             backoff = FIRST_BACKOFF * 2**attempt
@@ -156,11 +158,8 @@ class Wikipedia:
             busy = error in ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
             if not busy and reply.status not in (429, 502, 503, 504):
                 return reply
-            wait = _retry_after(reply) or backoff
-            if wait > MAX_WAIT:
-                raise UnreachableError(f"Wikipedia asks us to wait {wait / 60:.0f} minutes.")
-            self._rest(wait)
-        raise UnreachableError("Wikipedia is too busy. Try again later; nothing is fetched twice.")
+            self._rest(_retry_after(reply) or backoff)
+        raise UnreachableError("Wikipedia is too busy. Try again later.")
 
     def _rest(self, seconds: float) -> None:
         self._ready_at = max(self._ready_at, time.monotonic() + seconds)

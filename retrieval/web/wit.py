@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -28,7 +29,7 @@ def read_wit(
     mentions = Mentions(concepts)
     pages: dict[tuple[int, bool], dict[str, list[Shown]]] = defaultdict(dict)
     for row in _rows(path, progress):
-        if row["language"] != language:
+        if row["language"].strip().lower() != language:
             continue
         title, caption = row["page_title"], row.get("caption_reference_description", "")
         in_title = mentions.within(title)
@@ -54,12 +55,13 @@ def _rows(path: Path, progress: Progress) -> Iterator[dict[str, str]]:
             progress.start(f"Reading {path.name} (MB)", (path.stat().st_size >> 20) + 1)
             stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
             text = io.TextIOWrapper(stream, "utf-8-sig", newline="")
-            lines = iter(lambda: text.readline(2 * MAX_FIELD), "")
-            reader = csv.DictReader(lines, delimiter="\t", restval="")
-            if not set(reader.fieldnames or ()) >= REQUIRED:
+            lines = iter(lambda: text.readline(2 * MAX_FIELD).replace("\0", ""), "")
+            header = next(lines, "").lower()
+            columns = [re.sub(r"\W+", "_", name).strip("_") for name in re.split("[\t,;]", header)]
+            reader = csv.DictReader(lines, columns, delimiter=max("\t,;", key=header.count), restval="")
+            if not set(columns) >= REQUIRED:
                 raise InputError(
-                    f"{path.name}: not a WIT file. Its first line must name the tab-separated "
-                    f"columns {', '.join(sorted(REQUIRED))}."
+                    f"{path.name}: not a WIT file. Its first line must name the columns {', '.join(sorted(REQUIRED))}."
                 )
             megabytes = 0
             for number, row in enumerate(reader):

@@ -34,6 +34,12 @@ def test_other_sizes_and_formats_are_one_picture(original):
     assert best_copy(large) == large
 
 
+def test_a_larger_copy_under_another_licence_is_not_the_best_copy():
+    licences = {40: "CC BY", 50: "", 60: "All rights reserved"}
+    small, medium, _ = store(*(Picture(f"{n}", photo(1, (4 * n, 3 * n)), licence=licences[n]) for n in licences))
+    assert best_copy(small.image) == medium.image
+
+
 def test_graphs_that_differ_in_one_detail_stay_apart():
     graphs = [graph(), graph("x = 16"), graph("x = 1.5"), graph(bar=124), graph(colour="seagreen")]
     graphs += [ImageOps.mirror(graph()), *(graph(text, colour="#eee", ink="#ddd") for text in ("x = 15", "y = 15"))]

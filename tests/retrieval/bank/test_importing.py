@@ -8,11 +8,12 @@ from django.test.utils import CaptureQueriesContext
 
 from retrieval.bank.editing import edit_entry
 from retrieval.bank.importing import Options, import_images
+from retrieval.bank.store import Picture
 from retrieval.encoders.checkpoints import vector_length
 from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import image_vectors
 from retrieval.models.images import Collection, Entry, Image
-from tests.factories.bank import make_entries, photo
+from tests.factories.bank import make_entries, photo, store
 
 pytestmark = pytest.mark.django_db
 
@@ -64,6 +65,10 @@ def test_a_csv_reads_only_inside_its_folder(folder):
     bad = ["../outside.jpg", str(outside), "link.jpg", "https://pictures.invalid/a.jpg", "gone.jpg"]
     _, report = import_images(table(folder, "\n".join(["file", *good, *bad])), Options())
     assert (entries(), [name for name, _ in report.skipped]) == ([(name,) for name in good], bad)
+
+
+def test_a_name_that_is_not_unicode_does_not_stop_the_import():
+    assert store(Picture("caf\udce9.jpg", photo()))[0].name == "caf?.jpg"
 
 
 def test_a_zip_from_a_mac_is_described_by_its_csv(tmp_path):

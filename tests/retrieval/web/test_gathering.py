@@ -82,14 +82,36 @@ def test_a_book_gets_credited_pictures_and_a_reason_for_each_that_is_left_out(wi
 
 @pytest.mark.parametrize("breaking", ["srsearch=trees", "/html/Tree", "/thumb/Wall"])
 def test_an_interrupted_gathering_resumes_and_fetches_nothing_twice(wiki, book, breaking):
-    wiki.trouble = lambda path: (503, {}, b"") if breaking in path else None
+    refused = []
+
+    def outage(path):
+        if refused or breaking in path:
+            refused.append(path)
+            return 503, {}, b""
+        return None
+
+    wiki.trouble = outage
     with pytest.raises(InputError, match="too busy"):
         gather(Plan(book))
     wiki.trouble = lambda path: None
     gather(Plan(book))
     assert gathered() == GATHERED
-    paths = Counter(path for _, path, _ in wiki.requests if breaking not in path and "imageinfo" not in path)
-    assert set(paths.values()) == {1}
+    served = Counter(path for _, path, _ in wiki.requests if "imageinfo" not in path) - Counter(refused)
+    assert set(served.values()) == {1}
+
+
+def test_one_file_that_never_comes_does_not_stop_the_rest(wiki, book):
+    wiki.trouble = lambda path: (429, {}, b"") if "/thumb/Onion" in path else None
+    result, _ = gather(Plan(book))
+    assert [name for name, *_ in gathered()] == ["Oak.jpg", "Wall.jpg"]
+    assert any(note.startswith("Skipped Onion cells.jpg") for note in result["notes"])
+
+
+def test_a_long_ban_stops_the_job_without_another_request(wiki, book):
+    wiki.trouble = lambda path: (429, {"Retry-After": 3600}, b"")
+    with pytest.raises(InputError, match="wait 60 minutes"):
+        gather(Plan(book))
+    assert len(wiki.requests) == 1
 
 
 def test_a_second_gathering_downloads_only_what_is_new(wiki, book):
@@ -148,6 +170,11 @@ def test_wit_rows_are_chosen_by_language_and_concept(tmp_path):
     by_title = [Shown("Café 1.jpg"), Shown("Second.jpg", "x" * 200_000)]
     assert read_wit(path, ["cell"], "en", 1) == by_title
     assert read_wit(path, ["cell"], "en", 2) == [*by_title, Shown("Caption.jpg", 'Its "cells",\n\tstained')]
+
+
+def test_an_excerpt_saved_by_a_spreadsheet_reads_the_same(tmp_path):
+    (path := tmp_path / "wit.csv").write_text("Language;Image URL; Page title\r\nEN;a/A.jpg;Cell\r\n", "utf-8-sig")
+    assert read_wit(path, ["cell"], "en", 1) == [Shown("A.jpg")]
 
 
 @pytest.mark.parametrize("data", [b"", b"file,caption\n", wit_file(("en", "A.jpg", "Cell"))[:-12]])
