@@ -47,6 +47,11 @@ services:
     <<: *enrich
     command: [worker, --queues, default]
 
+  # Gathering pictures from Wikipedia. Exactly one: Wikimedia allows one request at a time.
+  download-worker:
+    <<: *enrich
+    command: [worker, --queues, web]
+
   # Searches and drafted captions, which must not wait behind a long job.
   ask-worker:
     <<: *enrich

@@ -147,7 +147,7 @@ SESSION_COOKIE_NAME = "enrich_session"
 
 USE_I18N = False
 TIME_ZONE = "UTC"
-DATETIME_FORMAT = "j M Y, H:i e"
+FORMAT_MODULE_PATH = "enrich_site.formats"
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

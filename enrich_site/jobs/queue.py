@@ -46,7 +46,8 @@ def ask(function: str, /, **arguments: Any) -> Any:
             time.sleep(min(0.01 + waited / 20, 0.25))
         raise InputError("The model is still loading or busy. Try again in a moment.")
     finally:
-        asked.delete()
+        # A running one stays until `tidy`, to show the next asker that the worker is busy, not gone.
+        asked.exclude(state=Job.State.RUNNING).delete()
 
 
 def cancel(job: Job) -> None:

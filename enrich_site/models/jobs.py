@@ -28,6 +28,7 @@ class Job(models.Model):
     class Lane(models.TextChoices):
         DEFAULT = "default"
         GPU = "gpu"
+        WEB = "web"  # Downloads, which mostly wait, and would hold up other work for hours.
         ASK = "ask"
 
     title = models.TextField()

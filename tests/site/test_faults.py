@@ -41,7 +41,7 @@ def restart(service):
 
 def runner_of(web):
     children = psutil.Process(web.process.pid).children()
-    return next(child for child in children if "default,gpu" in child.cmdline())
+    return next(child for child in children if "default,gpu,web" in child.cmdline())
 
 
 def test_a_job_survives_a_killed_runner_and_a_killed_server(embedded):
