@@ -28,7 +28,8 @@ class CampaignAdmin(admin.ModelAdmin[Campaign]):
 
     @admin.display(description="Annotations")
     def annotations(self, campaign: Campaign) -> str:
-        return format_html('<a href="{}">Download</a>', reverse("exports:list", args=[campaign.slug]))
+        url = reverse("exports:download", args=[campaign.slug, "answers.csv"])
+        return format_html('<a href="{}">Download CSV</a>', url)
 
     def change_view(self, request: HttpRequest, object_id: str, *args: object, **kwargs: object) -> HttpResponse:
         campaign = self.get_object(request, object_id)

@@ -3,11 +3,10 @@
 import io
 import zipfile
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from django.template.loader import render_to_string
 
-from annotation.exports.files import export_lines, export_names
+from annotation.exports.files import export_names, file_lines
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Item
 from annotation.results.files import file_names, get_file
@@ -58,7 +57,7 @@ def _members(study: Study) -> Iterator[Member]:
 
 def _campaign_members(campaign: Campaign) -> Iterator[Member]:
     for name in export_names(campaign):
-        yield name, chain(["\ufeff"] if name.endswith(".csv") else [], export_lines(campaign, name))
+        yield name, file_lines(campaign, name)
     if campaign.imported:
         return
     yield "guidelines.md", [campaign.guidelines]

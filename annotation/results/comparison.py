@@ -11,7 +11,7 @@ from annotation.results.tables import Column, Table, Typeset, latex_text
 from annotation.results.verdicts import scale_of, verdict
 from annotation.results.wording import p_value, system_label
 from annotation.stats.comparison import Comparison, Pair
-from annotation.stats.pages import ROUNDING, group_means
+from annotation.stats.pages import ROUNDING, Floats, group_means
 
 USEFULNESS = "usefulness"
 
@@ -134,8 +134,9 @@ def _yes(truth: bool) -> str:
     return "yes" if truth else "no"
 
 
-def _picture_counts(study: Study) -> np.ndarray:
-    counts = np.zeros((len(study.ratings.sections), len(study.ratings.systems)), int)
+def _picture_counts(study: Study) -> Floats:
+    """By section and system; NaN where a pooled campaign did not have the system."""
+    counts = np.full((len(study.ratings.sections), len(study.ratings.systems)), np.nan)
     for cell, pictures in study.ratings.pictures.items():
         counts[cell] = pictures
     return counts
@@ -143,7 +144,7 @@ def _picture_counts(study: Study) -> np.ndarray:
 
 def budgets_differ(study: Study) -> bool:
     counts = _picture_counts(study)[np.unique(study.pages["section"])]
-    return bool((counts != counts[:, :1]).any())
+    return bool((np.fmin.reduce(counts, axis=1) < np.fmax.reduce(counts, axis=1)).any())
 
 
 def budgets_table(study: Study) -> Table:
@@ -167,12 +168,13 @@ def budgets_table(study: Study) -> Table:
         by_page = np.bincount(answers.page, answers.score == scale_of(question)[1], len(ids))[np.isin(ids, pages["id"])]
         cell = pages["section"] * counts.shape[1] + pages["system"]
         useful = np.where(counts, group_means(cell, by_page, counts.size).reshape(counts.shape), 0)
-    for system, name in enumerate(study.ratings.systems if len(rated) else []):
-        shown, known = counts[rated, system], useful[rated, system][~np.isnan(useful[rated, system])]
-        table.add(
-            system=name,
-            pictures=int(shown.sum()),
-            pictures_per_section=float(shown.mean()),
-            useful_per_section=float(known.mean()) if len(known) else None,
-        )
+    for system, name in enumerate(study.ratings.systems):
+        shown, found = (column[~np.isnan(column)] for column in (counts[rated, system], useful[rated, system]))
+        if len(shown):
+            table.add(
+                system=name,
+                pictures=int(shown.sum()),
+                pictures_per_section=float(shown.mean()),
+                useful_per_section=float(found.mean()) if len(found) else None,
+            )
     return table

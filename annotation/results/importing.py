@@ -16,8 +16,7 @@ from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit, Item
 from annotation.models.participants import Participant, Task
 from annotation.rating.defaults import default_settings
-from annotation.rating.questions import parse_questions
-from annotation.results.released import Picture, RatedPage, RaterFile, read_ratings
+from annotation.results.released import QUESTIONS, Picture, RatedPage, RaterFile, read_ratings
 from annotation.results.wording import counted
 from assignment.models.runs import System
 from enrich_site.errors import InputError
@@ -172,7 +171,6 @@ class _Writer:
 
     def __init__(self, campaign: Campaign) -> None:
         self.campaign = campaign
-        self.questions = {question.key: question for question in parse_questions(campaign.questions)}
         self.items = dict(campaign.items.values_list("passage__key", "pk"))
         columns = ("pk", "item", "system", "subsection", "position", "name")
         self.exhibits = {
@@ -207,7 +205,7 @@ class _Writer:
                     exhibit_id=exhibits[picture],
                     question=question,
                     value=value,
-                    score=self.questions[question].score(value),
+                    score=QUESTIONS[question].score(value),
                 )
                 for (picture, question), value in rated.answers.items()
             ]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from django.db.models import Count
@@ -13,6 +13,7 @@ from annotation.models.answers import Answer, Page
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit, Item
 from annotation.models.participants import Participant
+from annotation.results.wording import system_label
 from annotation.stats.pages import Codes
 
 
@@ -45,11 +46,11 @@ class Ratings:
     labels: list[tuple[str, str]]  # (question, value)
     pages: dict[str, Codes]
     answers: dict[str, Codes]  # `exhibit` is 0 in an answer about the whole page
-    pictures: dict[tuple[int, int], int]  # how many a (section, system) shows
+    pictures: dict[tuple[int, int], int]  # how many a (section, system) shows, if it took part
 
 
 def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str]) -> Ratings:
-    systems = _numbering(name for campaign in campaigns for name in campaign.system_names)
+    names, systems = _systems(campaigns)
     sections, labels = _numbering(), _numbering()
 
     # Read from the leaves up: whatever is submitted meanwhile is left out whole.
@@ -67,13 +68,16 @@ def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str]) -> Rat
             "pk", "task__item", "system", "task__participant", "position", "repeated", "whole_paragraph"
         )
     )
-    exhibits = Exhibit.objects.filter(item__campaign__in=campaigns)
-    shown = list(exhibits.values_list("item", "system").annotate(Count("pk")).order_by("item", "system"))
+    exhibits = Exhibit.objects.filter(item__campaign__in=campaigns).exclude(system="")
+    shown = {(item, system): n for item, system, n in exhibits.values_list("item", "system").annotate(Count("pk"))}
 
     items = Item.objects.filter(campaign__in=campaigns).order_by("campaign", "position")
-    section_of, subjects = {}, {}
-    for item, book, key, subject in items.values_list("pk", "passage__book", "passage__key", "passage__subject"):
+    entrants = {campaign.pk: campaign.system_names for campaign in campaigns}
+    section_of, subjects, pictures = {}, {}, dict[tuple[int, int], int]()
+    columns = ("pk", "campaign", "passage__book", "passage__key", "passage__subject")
+    for item, campaign, book, key, subject in items.values_list(*columns):
         section_of[item], subjects[book] = sections[book, key], subject
+        pictures |= {(section_of[item], systems[name]): shown.get((item, name), 0) for name in entrants[campaign]}
     participants, people, codes_of = [], dict[str, int](), {}
     listed = Participant.objects.filter(campaign__in=campaigns).order_by("pk")
     for pk, pseudonym, external_id, group, flags in listed.values_list(
@@ -93,15 +97,22 @@ def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str]) -> Rat
     counts = np.isin(answers["page"], pages["id"])
     answers = {name: column[counts] for name, column in answers.items()}
     answers["page"] = np.searchsorted(pages["id"], answers["page"])
-    pictures = {(section_of[item], systems[system]): n for item, system, n in shown}
     described = [Section(book, key, subjects[book]) for book, key in sections]
-    return Ratings(list(systems), described, participants, list(labels), pages, answers, pictures)
+    return Ratings(names, described, participants, list(labels), pages, answers, pictures)
 
 
-def _numbering(first: Iterable[str] = ()) -> defaultdict[Any, int]:
+def _systems(campaigns: Sequence[Campaign]) -> tuple[list[str], dict[str, int]]:
+    """The names, and a code for each spelling: a run's "Gold" and an imported "gold" are one. Pairs have ""."""
+    spellings = [name for campaign in campaigns for name in campaign.system_names] or [""]
+    first: dict[str, str] = {}
+    for name in spellings:
+        first.setdefault(system_label(name), name)
+    return list(first.values()), {name: list(first).index(system_label(name)) for name in spellings}
+
+
+def _numbering() -> defaultdict[tuple[str, str], int]:
     """Gives each new key the next number."""
-    numbers = count()
-    return defaultdict(numbers.__next__, zip(dict.fromkeys(first), numbers, strict=False))
+    return defaultdict(count().__next__)
 
 
 def _columns(names: Sequence[str], rows: Iterable[tuple[int, ...]]) -> dict[str, Codes]:

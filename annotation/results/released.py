@@ -26,6 +26,7 @@ FIELDS = {
     "l_global_redundancy": "global_redundancy",
     "l_global_useful": "usefulness",
 }
+QUESTIONS = {question.key: question for question in parse_questions(default_settings("rating")["questions"])}
 GROUPS = {"author_annotation": "authors", "user_annotation": "educators"}
 
 
@@ -74,11 +75,10 @@ def read_ratings(path: Path, progress: Progress = SILENT) -> list[RaterFile]:
 
 
 def _read_file(source: Source, name: str, folder: str) -> RaterFile:
-    questions = {question.key: question for question in parse_questions(default_settings("rating")["questions"])}
     pages = []
     for line, record in _records(decode(source.read(name, MAX_FILE_BYTES), name), name):
         try:
-            pages.append(_read_page(record, questions))
+            pages.append(_read_page(record))
         except KeyError as error:
             raise InputError(f"{name}, line {line}: the page has no {error}") from error
         except InputError as error:
@@ -100,7 +100,7 @@ def _records(text: str, name: str) -> Iterator[tuple[int, Any]]:
             raise InputError(f"{name}, line {line}: not JSON ({cause}). Each line must hold one page.") from error
 
 
-def _read_page(record: Any, questions: dict[str, Question]) -> RatedPage:
+def _read_page(record: Any) -> RatedPage:
     system, section = _text(record["mode"]).lower().removeprefix("retrievals_"), _text(record["subsection"])
     subsections = [PurePosixPath(_text(text)).stem for text in record["texts"]]
     if len(record["imgs"]) != len(subsections) or not all(isinstance(names, list) for names in record["imgs"]):
@@ -117,7 +117,7 @@ def _read_page(record: Any, questions: dict[str, Question]) -> RatedPage:
         for field, given in response.items():
             if field not in FIELDS:
                 raise InputError(f"{field!r} is not one of the questions ({', '.join(FIELDS)})")
-            if value := _read_value(questions[FIELDS[field]], given):
+            if value := _read_value(QUESTIONS[FIELDS[field]], given):
                 answers[pictures[place], FIELDS[field]] = value
     started, submitted = (
         None if record.get(key) is None else datetime.fromtimestamp(float(record[key]) / 1000, UTC)

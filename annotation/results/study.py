@@ -173,6 +173,12 @@ class Study:
         return {name: column[kept] for name, column in self.ratings.pages.items()}
 
     @cached_property
+    def uneven(self) -> bool:
+        """Whether some system is missing from a section where others were rated."""
+        cells = np.unique(self.pages["section"] * len(self.ratings.systems) + self.pages["system"])
+        return len(cells) < self.size["sections"] * self.size["systems"]
+
+    @cached_property
     def size(self) -> dict[str, int]:
         distinct = {f"{name}s": len(np.unique(self.pages[name])) for name in ("section", "rater", "system", "item")}
         return {**distinct, "pages": len(self.pages["id"]), "answers": int(self.kept.sum())}

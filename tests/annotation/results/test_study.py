@@ -69,14 +69,18 @@ def test_flagged_raters_and_picture_types_can_be_filtered():
 
 
 def test_pooling_joins_sections_and_people_but_needs_the_same_questions():
-    first, second = rating_campaign(2, TWO), rating_campaign(3, TWO[::-1])
+    first, second = rating_campaign(2, TWO), rating_campaign(3, ("Joint", "Gold"))
     rate(first, 0, make_participant(first, external_id="P1"), gold=3, joint=1)
     rate(first, 1, gold=3, joint=2)
-    rate(second, 1, gold=2, joint=2)
-    rate(second, 2, make_participant(second, external_id="P1"), gold=3, joint=1)
+    rate(second, 1, Gold=2, Joint=2)
+    rate(second, 2, make_participant(second, external_id="P1"), Gold=3, Joint=1)
     [row] = rows_of(first, pool=second.slug)
     assert (row["n_better"], row["sections"], row["raters"], row["clustered_by_rater"]) == (4, 3, 3, "yes")
     assert row["section_difference"] == pytest.approx((2 + 0.5 + 2) / 3)
+    third = rating_campaign(4, (*TWO, "local"))
+    rate(third, 3, gold=3, joint=2, local=1)
+    pooled = study_of(first, pool=third.slug)
+    assert (pooled.uneven, budgets_differ(pooled)) == (True, False)
     other = rating_campaign(questions=[{"key": "beauty", "text": "Beautiful?", "kind": "scale"}])
     with pytest.raises(InputError, match="no campaign with the same questions"):
         study_of(first, pool=other.slug)
