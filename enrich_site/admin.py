@@ -1,6 +1,8 @@
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group
+from rest_framework.authtoken import admin as token_admin  # noqa: F401  Registers what is unregistered below.
+from rest_framework.authtoken.models import TokenProxy
 
 from enrich_site.models import User
 
@@ -15,3 +17,4 @@ class PersonAdmin(UserAdmin[User]):
 
 
 admin.site.unregister(Group)  # Roles decide access; groups would suggest otherwise.
+admin.site.unregister(TokenProxy)  # It would show everybody's API token.

@@ -1,5 +1,3 @@
-from importlib.util import find_spec
-
 from django.contrib import admin
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
@@ -37,5 +35,5 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(template_name="site/api.html"), name="api_docs"),
-    *(path("", include(f"{name}.urls")) for name in FEATURES if find_spec(name) and find_spec(f"{name}.urls")),
+    *(path("", include(f"{name}.urls")) for name in FEATURES),
 ]
