@@ -1,7 +1,7 @@
 """Agreement between raters, on ratings and on highlights."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,7 +52,7 @@ def agreement_table(study: Study) -> Table:
             Column("All agree", "{unanimous:.0%}"),
         ],
     )
-    for judged in _judgements(study):
+    for judged in _judgements(study, ("sentences", "words")):
         label = ": ".join(filter(None, [question_label(judged.question), judged.aspect]))
         row = {"question": judged.question, "aspect": judged.aspect, "label": label}
         row["level"] = "ordinal" if judged.ordinal else "nominal"
@@ -86,7 +86,7 @@ def raters_table(study: Study) -> Table:
             Column("Correlation with the rest", "{correlation:.2f}"),
         ],
     )
-    parts = [(j.labels, j.scores) for j in _judgements(study) if j.scores is not None]
+    parts = [(j.labels, j.scores) for j in _judgements(study, ("sentences",)) if j.scores is not None]
     if not parts:
         return table
     labels = Labels(
@@ -102,12 +102,12 @@ def raters_table(study: Study) -> Table:
     return table
 
 
-def _judgements(study: Study) -> Iterator[Judgements]:
+def _judgements(study: Study, aspects: Sequence[str]) -> Iterator[Judgements]:
     for question in study.questions:
         answers = study.answers(question)
         answers = answers[(study.column("repeated", answers) | study.column("whole_paragraph", answers)) == 0]
         if study.campaign.kind == Campaign.Kind.HIGHLIGHTING and question.key == HIGHLIGHT:
-            yield from _highlights(study, answers)
+            yield from _highlights(study, answers, aspects)
         else:
             yield from _choices(study, question, answers.scored() if question.scored else answers)
 
@@ -127,7 +127,7 @@ def _choices(study: Study, question: Question, answers: Answers) -> Iterator[Jud
         yield Judgements(question.key, "", Labels(unit, rater, answers.chosen.argmax(axis=1)))
 
 
-def _highlights(study: Study, answers: Answers) -> Iterator[Judgements]:
+def _highlights(study: Study, answers: Answers, aspects: Sequence[str]) -> Iterator[Judgements]:
     spans = defaultdict(list)
     for page, *span in Span.objects.filter(answer__campaign__in=study.campaigns).values_list(
         "answer__page", "start", "end"
@@ -138,7 +138,7 @@ def _highlights(study: Study, answers: Answers) -> Iterator[Judgements]:
         marks[item].append((rater, spans[page]))
     items = Item.objects.filter(campaign__in=study.campaigns).order_by("pk")
     passages = [row for row in items.values_list("pk", "passage__text", "passage__sentences") if row[0] in marks]
-    for aspect in "sentences", "words":
+    for aspect in aspects:
         unit, rater, marked, clusters = list[int](), list[int](), list[bool](), list[int]()
         for item, text, sentences in passages:
             units = sentences if aspect == "sentences" else words(text)
@@ -148,5 +148,6 @@ def _highlights(study: Study, answers: Answers) -> Iterator[Judgements]:
                 marked += touched(units, own)
             clusters += [item] * len(units)
         labels = Labels(np.array(unit, np.intp), np.array(rater, np.intp), np.array(marked, np.intp))
-        scores = labels.category.astype(float) if aspect == "sentences" else None
-        yield Judgements(HIGHLIGHT, aspect, labels, scores=scores, clusters=np.array(clusters, np.intp))
+        yield Judgements(
+            HIGHLIGHT, aspect, labels, scores=np.array(marked, float), clusters=np.array(clusters, np.intp)
+        )

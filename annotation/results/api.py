@@ -18,6 +18,8 @@ from enrich_site.access import IsResearcher, user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 
+Fields = dict[str, serializers.Field]
+
 SELECTION = [OpenApiParameter(name, str, many=True, description=option.help) for name, option in FILTERS.items()]
 PICTURES = [OpenApiParameter(name, str, description=option.help) for name, option in FOCUS.items()]
 PLANNING = [
@@ -51,7 +53,7 @@ def import_ratings(request: Request) -> Response:
     return accepted(start_import(upload["file"], upload["campaign"], user_of(request)))
 
 
-SUMMARY = {
+SUMMARY: Fields = {
     "signature": serializers.CharField(),
     "interim": serializers.BooleanField(),
     "size": serializers.DictField(child=serializers.IntegerField()),
@@ -87,7 +89,7 @@ def summary(request: Request, slug: str) -> Response:
     )
 
 
-TABLE = {**{name: serializers.CharField() for name in ("title", "note", "signature")}, "rows": _rows()}
+TABLE: Fields = {**{name: serializers.CharField() for name in ("title", "note", "signature")}, "rows": _rows()}
 
 
 @extend_schema(parameters=SELECTION + PICTURES, responses=inline_serializer("ResultsTable", TABLE), tags=["results"])
@@ -108,7 +110,7 @@ def file(request: Request, slug: str, name: str) -> HttpResponseBase:
     return file_response(open_study(request, slug), name)
 
 
-PLAN = {
+PLAN: Fields = {
     "spread": serializers.DictField(child=serializers.FloatField()),
     "question": serializers.CharField(allow_null=True),
     "chosen": serializers.DictField(allow_null=True),

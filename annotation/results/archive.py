@@ -50,7 +50,7 @@ def _members(study: Study) -> Iterator[Member]:
     for image in Image.objects.filter(exhibits__item__campaign__in=study.campaigns).distinct().iterator():
         yield f"pictures/{image.sha256}.{image.extension}", [read_file(image.path("display"))]
     credits = Entry.objects.filter(image__exhibits__item__campaign__in=study.campaigns).distinct().order_by("image")
-    yield "pictures/credits.txt", (f"{e.image_id}: {e.credit or 'no credit is recorded'}\n" for e in credits.iterator())
+    yield "pictures/credits.txt", (f"{e.image_id}: {e.credit}\n" for e in credits.iterator() if e.credit)
     for name in file_names(study):
         yield f"results/{name}", [get_file(study, name)]
 

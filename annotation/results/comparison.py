@@ -167,7 +167,7 @@ def budgets_table(study: Study) -> Table:
         ids = study.ratings.pages["id"]
         by_page = np.bincount(answers.page, answers.score == scale_of(question)[1], len(ids))[np.isin(ids, pages["id"])]
         cell = pages["section"] * counts.shape[1] + pages["system"]
-        useful = np.where(counts, group_means(cell, by_page, counts.size).reshape(counts.shape), 0)
+        useful = np.where(counts, group_means(cell, by_page.astype(float), counts.size).reshape(counts.shape), 0)
     for system, name in enumerate(study.ratings.systems):
         shown, found = (column[~np.isnan(column)] for column in (counts[rated, system], useful[rated, system]))
         if len(shown):

@@ -11,6 +11,7 @@ from django.db.models import F, Max, Q
 from django.urls import reverse
 
 from annotation.campaigns.queries import campaigns_of, free_slug
+from annotation.campaigns.rows import insert_rows
 from annotation.models.answers import Answer, Page
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit, Item
@@ -128,8 +129,8 @@ def _stored_raters(campaign: Campaign) -> dict[str, tuple[str, Record | None]]:
     for page, question, value, *picture in campaign.answers.values_list(*columns).iterator():
         answers.setdefault(page, {})[Picture(*picture), question] = value
     seen = Counter[tuple[str, ...]]()
-    columns = ("pk", "task__participant__pseudonym", "task__item__passage__key", "system")
-    for page, rater, section, system in campaign.pages.order_by("position").values_list(*columns):
+    rows = campaign.pages.values_list("pk", "task__participant__pseudonym", "task__item__passage__key", "system")
+    for page, rater, section, system in rows.order_by("position"):
         if (record := raters[rater][1]) is not None:
             record[section, system, seen[rater, section, system]] = answers.get(page, {})
         seen[rater, section, system] += 1
@@ -199,17 +200,10 @@ class _Writer:
             )
             exhibits = {picture: self._exhibit(item, rated.system, picture) for picture in rated.pictures}
             answers += [
-                Answer(
-                    campaign_id=self.campaign.pk,
-                    page_id=page.pk,
-                    exhibit_id=exhibits[picture],
-                    question=question,
-                    value=value,
-                    score=QUESTIONS[question].score(value),
-                )
+                (self.campaign.pk, page.pk, exhibits[picture], question, value, QUESTIONS[question].score(value))
                 for (picture, question), value in rated.answers.items()
             ]
-        Answer.objects.bulk_create(answers, batch_size=2000)
+        insert_rows(Answer, ("campaign", "page", "exhibit", "question", "value", "score"), answers)
         Participant.objects.filter(pk=rater.pk).update(
             tasks_done=rater.tasks.count(),
             pages_done=F("pages_done") + len(pages),

@@ -47,8 +47,8 @@ def _design(study: Study) -> str:
             else "judged whether the text refers to"
         )
         return sentence(
-            f"in all, {raters} {task} something visible in the picture, for {counted(size['items'], 'paragraph-picture pair')} "
-            f"({counted(size['pages'], 'judgement')})"
+            f"in all, {raters} {task} something visible in the picture, for "
+            f"{counted(size['items'], 'paragraph-picture pair')} ({counted(size['pages'], 'judgement')})"
         )
     books = {ratings.sections[code].book for code in np.unique(pages["section"])} - {""}
     systems = listing([system_label(ratings.systems[code]) for code in np.unique(pages["system"])])
@@ -80,8 +80,8 @@ def _people(study: Study) -> list[str]:
             f"They were recruited {routes}" + (f" and offered {' or '.join(rewards)} each." if rewards else ".")
         )
     kept = set(study.pages["id"].tolist())
-    timed = Page.objects.filter(campaign__in=study.campaigns, seconds__isnull=False).values_list("pk", "seconds")
-    if seconds := [spent for pk, spent in timed if pk in kept]:
+    timed = Page.objects.filter(campaign__in=study.campaigns).values_list("pk", "seconds")
+    if seconds := [spent for pk, spent in timed if pk in kept and spent is not None]:
         parts.append(f"The median time on a page was {median(seconds):,.0f} seconds.")
     people = Participant.objects.filter(campaign__in=study.campaigns)
     if excluded := people.filter(excluded=True, pages_done__gt=0).count():

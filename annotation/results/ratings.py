@@ -78,7 +78,7 @@ def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str]) -> Rat
     for item, campaign, book, key, subject in items.values_list(*columns):
         section_of[item], subjects[book] = sections[book, key], subject
         pictures |= {(section_of[item], systems[name]): shown.get((item, name), 0) for name in entrants[campaign]}
-    participants, people, codes_of = [], dict[str, int](), {}
+    participants, people, codes_of = list[Rater](), dict[str, int](), {}
     listed = Participant.objects.filter(campaign__in=campaigns).order_by("pk")
     for pk, pseudonym, external_id, group, flags in listed.values_list(
         "pk", "pseudonym", "external_id", "group", "flags"

@@ -147,7 +147,7 @@ class Study:
             if key == question.key:
                 chosen[code] = [choice.value in value.split(SEPARATOR) for choice in question.choices]
                 scores[code] = question.score(value)
-        rows = np.flatnonzero(among & chosen.any(axis=1)[answers["label"]])
+        rows = np.flatnonzero(among & np.isin(answers["label"], np.flatnonzero(chosen.any(axis=1)), kind="table"))
         label = answers["label"][rows]
         return Answers(rows, answers["page"][rows], answers["exhibit"][rows], chosen[label], scores[label])
 

@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 from django.utils.safestring import mark_safe
 
 from annotation.results.wording import p_value, question_label, system_label
+from enrich_site.batches import batches
 from enrich_site.tables import csv_lines
 
 MISSING = "–"
+ROWS_PER_FLOAT = 32
 LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{character: "{" + character + "}" for character in "[]*"},  # After \\, they would be its options.
@@ -110,31 +112,31 @@ class Table:
         return mark_safe("".join(parts))
 
     def latex(self, signature: str) -> str:
+        """A float cannot break across pages, so a long table becomes several."""
+        first, *further = list(batches(self.rows, ROWS_PER_FLOAT)) or [[]]
+        floats = [self._float(first, f"{self.title}. {self.note}", signature)]
+        floats += [self._float(rows, f"{self.title}, continued.", signature) for rows in further]
+        return "\n".join([r"% Needs \usepackage{booktabs,graphicx}", f"% {' '.join(signature.split())}", *floats, ""])
+
+    def _float(self, rows: Iterable[dict[str, Any]], caption: str, signature: str) -> str:
         def line(cells: Iterable[str]) -> str:
             return " & ".join(c.latex if isinstance(c, Typeset) else latex_text(c) for c in cells) + r" \\"
 
-        body = []
-        for heading, rows in self._groups(self.rows):
-            body.append(r"\midrule")
-            if heading:
-                body.append(rf"\multicolumn{{{len(self.columns)}}}{{l}}{{\emph{{{latex_text(heading)}}}}} \\")
-            body += [line(column.cell(row) for column in self.columns) for row in rows]
         lines = [
-            r"% Needs \usepackage{booktabs,graphicx}",
-            f"% {' '.join(signature.split())}",
             r"\begin{table*}",
-            r"\centering",
+            r"\centering\small",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             r"\begin{tabular}{" + "".join("r" if column.numeric else "l" for column in self.columns) + "}",
             r"\toprule",
             line(column.heading for column in self.columns),
-            *body,
-            r"\bottomrule",
-            r"\end{tabular}}",
-            rf"\caption{{{latex_text(f'{self.title}. {self.note}')} \texttt{{\scriptsize {latex_text(signature)}}}}}",
-            r"\end{table*}",
         ]
-        return "\n".join(lines) + "\n"
+        for heading, group in self._groups(rows):
+            lines.append(r"\midrule")
+            if heading:
+                lines.append(rf"\multicolumn{{{len(self.columns)}}}{{l}}{{\emph{{{latex_text(heading)}}}}} \\")
+            lines += [line(column.cell(row) for column in self.columns) for row in group]
+        signed = rf"\caption{{{latex_text(caption)} \texttt{{\scriptsize {latex_text(signature)}}}}}"
+        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}", signed, r"\end{table*}"])
 
 
 def _rounded(value: Any) -> Any:

@@ -3,10 +3,9 @@
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
-from django import forms
 from django.core.paginator import Paginator
 from django.db.models import Count, Q, Sum
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -15,14 +14,12 @@ from rest_framework.request import Request
 
 from annotation.campaigns.queries import campaign_or_404, campaigns_of
 from annotation.models.campaigns import Campaign
-from annotation.results.forms import ImportForm, PlanForm
+from annotation.results.forms import ImportForm
 from annotation.results.importing import start_import
-from annotation.results.selection import ARCHIVE, FILTERS, FOCUS
-from annotation.results.wording import question_label, system_label
+from annotation.results.selection import ARCHIVE, FILTERS
 from enrich_site.access import researcher_only, user_of
 from enrich_site.downloads import attachment
 from enrich_site.errors import InputError
-from retrieval.models.images import Image
 
 if TYPE_CHECKING:
     from annotation.results.study import Study
@@ -34,7 +31,6 @@ PARTS = {
     "methods": (),
 }
 ROWS_SHOWN = 300
-PICTURES_PER_PAGE = 24
 
 
 def open_study(request: HttpRequest | Request, slug: str) -> "Study":
@@ -73,7 +69,7 @@ def results_page(request: HttpRequest, slug: str) -> HttpResponse:
     from annotation.results.comparison import budgets_differ
 
     study = open_study(request, slug)
-    context = _context(study)
+    context = study_context(study)
     context["filters"] = [
         (
             name,
@@ -103,52 +99,12 @@ def results_part(request: HttpRequest, slug: str, part: str) -> HttpResponse:
     study = open_study(request, slug)
     if part not in PARTS:
         raise Http404
-    context = _context(study) | {"tables": {name: _shown(study, name) for name in PARTS[part]}}
+    context = study_context(study) | {"tables": {name: _shown(study, name) for name in PARTS[part]}}
     if part == "figures":
         context["order_verdict"] = order_verdict(files.get_table(study, "order"))
     if part == "methods":
         context["methods"] = files.methods(study)
     return render(request, f"annotation/results/_{part}.html", context)
-
-
-@require_safe
-def pictures_page(request: HttpRequest, slug: str) -> HttpResponse:
-    from annotation.results.files import get_table
-    from annotation.results.pictures import asked_question, focus_options
-
-    study = open_study(request, slug)
-    table, asked = get_table(study, "pictures"), asked_question(study)
-    scored = [row for row in table.rows if row["n"]]
-    half = (len(scored) + 1) // 2
-    ends = {
-        "Best rated": scored[:half],
-        "Worst rated": scored[half:][::-1],
-        "Without a score": table.rows[len(scored) :],
-    }
-    page = Paginator(max(ends.values(), key=len), PICTURES_PER_PAGE // 2).get_page(request.GET.get("page"))
-    ends = {title: rows[max(page.start_index() - 1, 0) : page.end_index()] for title, rows in ends.items()}
-    images = Image.objects.in_bulk([row["sha256"] for rows in ends.values() for row in rows if row["sha256"]])
-    labels = {"question": question_label, "system": system_label}
-    selected = study.focus | {"question": asked.key if asked else ""}
-    options = {name: {v: labels.get(name, str)(v) for v in values} for name, values in focus_options(study).items()}
-    options["image_type"] = study.options["image_type"]
-    if len(types := study.filters.get("image_type", [])) > 1:
-        del options["image_type"]  # Several types do not fit a menu, so they stay as they are.
-    selected["image_type"] = "".join(types)
-    context = _context(study) | {
-        "table": table,
-        "page": page,
-        "ends": {
-            title: [row | {"image": images.get(row["sha256"]), "system": system_label(row["system"])} for row in rows]
-            for title, rows in ends.items()
-            if rows
-        }.items(),
-        "menus": [
-            (name, (FOCUS | FILTERS)[name].title, o.items(), selected.get(name)) for name, o in options.items() if o
-        ],
-        "kept": [(name, value) for name, values in study.filters.items() for value in values if name not in options],
-    }
-    return render(request, "annotation/results/pictures.html", context)
 
 
 @require_safe
@@ -172,35 +128,7 @@ def file_response(study: "Study", name: str) -> HttpResponseBase:
     return plot_response(content, stem, kind)
 
 
-@require_safe
-def plan_page(request: HttpRequest) -> HttpResponse:
-    return render(request, "annotation/results/plan.html", _plan_context(request, request.GET) | {"standalone": True})
-
-
-def plan_panel(request: HttpRequest) -> HttpResponse:
-    """The planner inside a campaign's form, which posts all of its fields here."""
-    return render(request, "annotation/results/_plan.html", _plan_context(request, request.POST or request.GET))
-
-
-def _plan_context(request: HttpRequest, data: QueryDict) -> dict[str, Any]:
-    from annotation.rating.questions import parse_questions
-    from annotation.results.planner import make_plan, pilots
-
-    visible = campaigns_of(user_of(request))
-    given = {name: data.get(f"plan-{name}", data.get(name)) for name in PlanForm.base_fields}
-    campaigns = {campaign.slug: campaign for campaign in pilots(visible)}
-    pilot = campaigns.get(given["pilot"] or "")
-    keys = [question.key for question in parse_questions(pilot.questions) if question.scored] if pilot else []
-    form = PlanForm(given | {"question": given["question"] if given["question"] in keys else ""})
-    form.fields["pilot"].widget = forms.Select(choices=[("", "None: assume a spread"), *campaigns.items()])
-    form.fields["question"].widget = forms.Select(choices=[(key, question_label(key)) for key in keys])
-    try:
-        return {"form": form, "pilot": pilot, "plan": make_plan(form, visible)}
-    except InputError as error:
-        return {"form": form, "pilot": pilot, "problem": str(error)}
-
-
-def _context(study: "Study") -> dict[str, Any]:
+def study_context(study: "Study") -> dict[str, Any]:
     return {"study": study, "campaign": study.campaign, "query": f"?{study.query}" if study.query else ""}
 
 

@@ -41,7 +41,7 @@ class Pages:
         return renumber(self.section * (self.rater.max(initial=0) + 1) + self.rater)
 
 
-def renumber(codes: Codes) -> Codes:
+def renumber(codes: Codes | Floats) -> Codes:
     """The same groups, numbered from zero without gaps."""
     return np.unique(codes, return_inverse=True)[1]
 

@@ -103,4 +103,4 @@ def _variance_components(gaps: Floats, section: Codes, rater: Codes) -> Floats:
         [0, section_df, section_df],
         [rater_df, rater_df, 0] if rater_df else [0, 0, 1],
     ]
-    return np.linalg.lstsq(expected, [gaps.var() * n, in_section, in_rater])[0]
+    return np.linalg.lstsq(np.array(expected), np.array([gaps.var() * n, in_section, in_rater]))[0]

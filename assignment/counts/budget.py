@@ -20,7 +20,7 @@ def texts_of(section: Section) -> list[Text]:
 def predicted_counts(book: Book, sections: Sequence[Section]) -> dict[int, int]:
     """Pictures for each subsection, by its primary key. A subsection without text gets none."""
     coefficients, subject = current_coefficients(), subject_of(book.subject, book.title)
-    counts = {}
+    counts: dict[int, int] = {}
     for section in sections:
         texts, keys = texts_of(section), [one.pk for one in section.subsections.all()]
         counts |= dict.fromkeys(keys, 0)

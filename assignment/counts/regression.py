@@ -13,7 +13,10 @@ from assignment.counts.features import FEATURES, SUBJECTS, Floats
 PAPER_COEFFICIENTS = {
     "intercept": -0.279,
     **dict(zip(FEATURES, (-0.003, 0.005, 0.001, 0.011, -0.001, 0.002, 0.002, 0.002, -0.001), strict=True)),
-    "subject_business": 0.0, "subject_math": 0.26, "subject_science": 0.52, "subject_social": 0.152,
+    "subject_business": 0.0,
+    "subject_math": 0.26,
+    "subject_science": 0.52,
+    "subject_social": 0.152,
 }
 PAPER_CORRELATION = 0.59
 SHARED_TEXT = 0.05  # Books that share more of their paragraphs are editions of each other.

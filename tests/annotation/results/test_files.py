@@ -49,7 +49,9 @@ def own_questions(**fields):
     for n, item in enumerate([*campaign.items.all()] * 2):
         rater = make_participant(campaign)
         for system in "ab":
-            record_page(rater, item, {"overall": str(1 + n), "mood": "calm", "comment": "Fine", "flag": "unfit"}, system)
+            record_page(
+                rater, item, {"overall": str(1 + n), "mood": "calm", "comment": "Fine", "flag": "unfit"}, system
+            )
     Answer.objects.filter(question="overall").update(exhibit=None)
     return campaign
 

@@ -64,7 +64,7 @@ def test_flagged_raters_and_picture_types_can_be_filtered():
     rate(campaign, 0, make_participant(campaign, flags=["speeding"]), gold=1, joint=1)
     assert [rows_of(campaign, **query)[0]["n_better"] for query in ({}, {"leave_out": "flagged"})] == [5, 4]
     assert [rows_of(campaign, image_type=kind)[0]["mean_worse"] for kind in ("table", "other")] == [1.5, 1]
-    with pytest.raises(InputError, match="no book “atlas”. Choose from: buildings"):
+    with pytest.raises(InputError, match=r"no book “atlas”\. Choose from: buildings"):
         study_of(campaign, book="atlas")
 
 

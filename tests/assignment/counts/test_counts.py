@@ -28,7 +28,9 @@ def book_of(title, lengths, figures):
         }
         for n, words in enumerate(lengths)
     ]
-    sections = [{"id": f"s{n}", "title": "Life", "subsections": subsections[n : n + 3]} for n in range(0, len(lengths), 3)]
+    sections = [
+        {"id": f"s{n}", "title": "Life", "subsections": subsections[n : n + 3]} for n in range(0, len(lengths), 3)
+    ]
     return book_from_json({"title": title, "sections": sections})
 
 
@@ -86,7 +88,9 @@ def test_a_fit_on_this_sites_books_becomes_the_budget_only_when_chosen(api, rese
     api.post("/api/counts/fit/")
     assert "thirty subsections" in run_jobs(may_fail=True)[0].error
     rng = np.random.default_rng(0)
-    books = [book_of(title, rng.integers(4, 90, 30).tolist(), lambda words: words // 30) for title in ("Physics", "Biology")]
+    books = [
+        book_of(title, rng.integers(4, 90, 30).tolist(), lambda words: words // 30) for title in ("Physics", "Biology")
+    ]
 
     def budget():
         return sum(predicted_counts(books[0], list(sections_with_text(books[0]))).values())
