@@ -21,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("db", "tiny_models")
 
 @pytest.fixture
 def books():
-    return make_book("nature", sections=3, paragraphs=1), make_book("geography", paragraphs=1)
+    return make_book("nature", 1, subsections=6, paragraphs=1), make_book("geography", 1, subsections=4, paragraphs=1)
 
 
 @pytest.fixture
