@@ -9,7 +9,7 @@ from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from retrieval.alignment import joint
 from retrieval.alignment.articles import Article
-from retrieval.alignment.cues import Similarities
+from retrieval.alignment.cues import ABSTRACT, CONCRETE, Similarities
 from retrieval.alignment.methods import LABELS, METHODS, TEXT_ONLY
 from retrieval.alignment.tables import Scorer
 from retrieval.bank.files import open_pixels
@@ -25,20 +25,25 @@ def aligner(method: str, articles: Sequence[Article], progress: Progress = SILEN
     if method not in LABELS:
         raise InputError(f"There is no method “{method}”. Choose from: {', '.join(METHODS)}.")
     if method == "clip":
-        return _by_pixels(articles, progress)
+        texts, images = _image_text_vectors(articles, progress)
+        return lambda article: texts(article.texts) @ images(article.images).T
     if method in ("sbert", "mcse"):
         return _by_caption(settings.MCSE_ENCODER if method == "mcse" else None, articles, progress)
     if method == "vilt":
         return _by_vilt(articles, progress)
-    if method == TEXT_ONLY:
-        return joint.text_only
-    compare = similarities(articles, progress)
-    return lambda article: joint.probabilities(article, compare(article))
+    compare, model = similarities(articles, progress), joint.text_only if method == TEXT_ONLY else joint.probabilities
+    return lambda article: model(article, compare(article))
 
 
 def similarities(articles: Sequence[Article], progress: Progress = SILENT) -> Callable[[Article], Similarities]:
-    pixels, captions = _by_pixels(articles, progress), _by_caption(None, articles, progress)
-    return lambda article: Similarities(pixels(article), captions(article))
+    (texts, images), captions = _image_text_vectors(articles, progress), _by_caption(None, articles, progress)
+    concrete, abstract = (text_vectors(find_encoder(), examples).mean(axis=0) for examples in (CONCRETE, ABSTRACT))
+
+    def compare(article: Article) -> Similarities:
+        sentences = texts(article.texts)
+        return Similarities(sentences @ images(article.images).T, captions(article), sentences @ (concrete - abstract))
+
+    return compare
 
 
 def _lookup(read: Read, keys: Iterable[str]) -> Read:
@@ -47,11 +52,11 @@ def _lookup(read: Read, keys: Iterable[str]) -> Read:
     return lambda wanted: vectors[[rows[key] for key in wanted]]
 
 
-def _by_pixels(articles: Sequence[Article], progress: Progress) -> Scorer:
+def _image_text_vectors(articles: Sequence[Article], progress: Progress) -> tuple[Read, Read]:
     encoder = find_encoder()
     texts = _lookup(lambda keys: text_vectors(encoder, keys, progress), (t for each in articles for t in each.texts))
     images = _lookup(lambda keys: image_vectors(encoder, keys, progress), (i for each in articles for i in each.images))
-    return lambda article: texts(article.texts) @ images(article.images).T
+    return texts, images
 
 
 def _by_caption(name: str | None, articles: Sequence[Article], progress: Progress) -> Scorer:

@@ -21,6 +21,7 @@ class Picture:
     image: str
     name: str = ""
     caption: str = ""
+    alt: str = ""
 
 
 @dataclass
@@ -47,7 +48,8 @@ class Article:
 
     @property
     def captions(self) -> list[str]:
-        return [picture.caption for picture in self.pictures]
+        """What the aligners read of each picture: its caption and its alt text."""
+        return [one.caption if one.alt in one.caption else f"{one.caption} {one.alt}".strip() for one in self.pictures]
 
 
 def merge(articles: Sequence[Article]) -> Article:

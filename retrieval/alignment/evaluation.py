@@ -20,7 +20,7 @@ MOST_PAIRS = 20_000_000  # for the level of the entire set, which holds them all
 def evaluate(
     articles: Sequence[Article], methods: Sequence[str], caption_sets: Sequence[str], progress: Progress = SILENT
 ) -> dict[str, Any]:
-    """The cells of each method with each caption set that it can read. Ours also runs without captions."""
+    """The cells of each method with each caption set that it can read. Ours also runs without captions, and blind."""
     if not any(article.matched for article in articles):
         raise InputError("There is nothing to score: no sentence is tied to a picture.")
     sentences = sum(len(article.sentences) for article in articles)
@@ -28,7 +28,7 @@ def evaluate(
     entire_set = sentences * pictures <= MOST_PAIRS
     notes = [] if entire_set else [f"The entire set has over {MOST_PAIRS:,} pairs, so that level is left out."]
     cells = []
-    for method in [*methods, TEXT_ONLY]:
+    for method in [*methods, *([TEXT_ONLY] if DEFAULT_METHOD in methods else [])]:
         sets = caption_sets if method in (*CAPTION_METHODS, DEFAULT_METHOD) else []
         for caption_set in [*sets, *([] if method in CAPTION_METHODS else [NO_CAPTIONS])]:
             described = with_captions(articles, caption_set)

@@ -53,7 +53,8 @@ def compare_language(
         for row, text in enumerate(article.texts):
             groups["Matched sentences" if row in matched else "Unmatched sentences"].append(text)
     for name in caption_sets:
-        groups[f"Captions: {name}"] = [text for one in with_captions(articles, name) for text in one.captions if text]
+        pictures = [picture for article in with_captions(articles, name) for picture in article.pictures]
+        groups[f"Captions: {name}"] = [picture.caption for picture in pictures if picture.caption]
     notes = [f"{name}: left out, with fewer than two texts." for name, texts in groups.items() if len(texts) < 2]
     groups = {name: texts for name, texts in groups.items() if len(texts) >= 2}
     if len(groups) < 2:

@@ -68,7 +68,7 @@ def section_articles(sections: Sequence[Section], scoring: bool = False) -> list
     figures = Figure.objects.filter(**in_sections).order_by("entry__image_id", "pk")
     columns = ("subsection__section", "entry__image", "entry__name", "caption", "entry__alt")
     for section, image, name, caption, alt in figures.values_list(*columns):
-        pictures[section].setdefault(image, Picture(image, name, split_credit(caption)[0] or alt))
+        pictures[section].setdefault(image, Picture(image, name, split_credit(caption)[0], alt))
     cited, given_away = defaultdict(set), set()
     citations = Citation.objects.filter(paragraph__subsection__section__in=[section.pk for section in sections])
     for pk, at, image, bracketed in citations.values_list("paragraph", "sentence", "figure__entry__image", "bracketed"):
@@ -110,6 +110,6 @@ def with_captions(articles: Iterable[Article], caption_set: str) -> list[Article
         return list(articles)
     captions = named_captions(caption_set)
     return [
-        replace(article, pictures=[replace(each, caption=captions.get(each.image, "")) for each in article.pictures])
+        replace(article, pictures=[Picture(one.image, one.name, captions.get(one.image, "")) for one in article.pictures])
         for article in articles
     ]

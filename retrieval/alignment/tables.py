@@ -37,7 +37,7 @@ def measure(articles: Sequence[Article], scorer: Scorer, entire_set: bool = True
     for number, article in enumerate(articles):
         scores = scorer(article)
         best.append(np.where(np.isnan(scores), -np.inf, scores).max(axis=1))
-        is_matched.append(_mask(article, article.matched).any(axis=1))
+        is_matched.append(pair_mask(article, article.matched).any(axis=1))
         for level in ("paired", "paragraph", "article"):
             for key, queries, *columns in _queries(article, scores, level):
                 found[key].append((np.full(len(queries), number), *columns))
@@ -57,7 +57,7 @@ def measure(articles: Sequence[Article], scorer: Scorer, entire_set: bool = True
     return [cell for cell in cells if cell]
 
 
-def _mask(article: Article, pairs: Collection[Pair]) -> np.ndarray:
+def pair_mask(article: Article, pairs: Collection[Pair]) -> np.ndarray:
     mask = np.zeros((len(article.sentences), len(article.pictures)), dtype=bool)
     if pairs:
         mask[tuple(zip(*pairs, strict=True))] = True
@@ -67,7 +67,7 @@ def _mask(article: Article, pairs: Collection[Pair]) -> np.ndarray:
 def _queries(article: Article, scores: np.ndarray, level: str) -> Iterator[Queries]:
     if level == "paragraph" and not article.shown:
         return  # With citations, a paragraph's candidates would come from the answer.
-    matched, shown = _mask(article, article.matched), _mask(article, article.shown)
+    matched, shown = pair_mask(article, article.matched), pair_mask(article, article.shown)
     has_picture = matched.any(axis=1, keepdims=True)
     # The paper scores an unmatched sentence against the pictures that it was shown with.
     paired = np.where(has_picture, matched, shown)
