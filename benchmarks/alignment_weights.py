@@ -67,8 +67,12 @@ def main():
             held_out += [(softmax(sum(weights[n] * cues[n] for n in cues)), right) for cues, right in left_out[model]]
         top_1 = np.mean([right[shares.argmax()] for shares, right in held_out])
         shares, right = map(np.concatenate, zip(*held_out, strict=True))
-        f1 = {t: 2 * right[shares >= t].sum() / (right.sum() + (shares >= t).sum()) for t in (0.1, 0.15, 0.2, 0.25, 0.3)}
-        print(f"{model}: top-1 {top_1:.1%} of {len(held_out)}; F1", *(f"{f:.2f} at {t}" for t, f in f1.items()), sep=", ")
+        f1 = {
+            t: 2 * right[shares >= t].sum() / (right.sum() + (shares >= t).sum()) for t in (0.1, 0.15, 0.2, 0.25, 0.3)
+        }
+        print(
+            f"{model}: top-1 {top_1:.1%} of {len(held_out)}; F1", *(f"{f:.2f} at {t}" for t, f in f1.items()), sep=", "
+        )
     Path(joint.__file__).with_name("weights.json").write_text(json.dumps(fitted, indent=2) + "\n")
 
 

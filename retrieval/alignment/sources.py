@@ -110,6 +110,8 @@ def with_captions(articles: Iterable[Article], caption_set: str) -> list[Article
         return list(articles)
     captions = named_captions(caption_set)
     return [
-        replace(article, pictures=[Picture(one.image, one.name, captions.get(one.image, "")) for one in article.pictures])
+        replace(
+            article, pictures=[Picture(one.image, one.name, captions.get(one.image, "")) for one in article.pictures]
+        )
         for article in articles
     ]
