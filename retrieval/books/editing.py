@@ -7,10 +7,10 @@ from typing import Any
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
-from retrieval.books.concepts import distinct
+from retrieval.books.concepts import MAX_CONCEPTS, distinct
 from retrieval.models.books import Book, Subsection
 
-MAX_CONCEPTS, MAX_CONCEPT_CHARACTERS = 200, 300
+MAX_CONCEPT_CHARACTERS = 300
 
 
 def start_import(upload: str, user: User, *, preview: bool, **choices: Any) -> Job:

@@ -9,7 +9,7 @@ from django.utils.text import slugify
 
 from enrich_site.progress import SILENT, Progress
 from retrieval.books.references import LABEL, NOTE_MARK, mark_written, series
-from retrieval.books.structure import Block, Levels, Manuscript
+from retrieval.books.structure import LONGEST_TITLE, Block, Levels, Manuscript
 from retrieval.books.text import Citation, analyse, one_line
 
 # Below this many words under each second-level heading, three levels would cut too finely.
@@ -91,7 +91,7 @@ def cut(book: Manuscript, levels: Levels, progress: Progress = SILENT) -> list[S
             # It joins the next paragraph, so that no picture is ever put between the two.
             minor += f"<h4>{block.html}</h4>"
         else:
-            title, minor = one_line(block.html), ""
+            title, minor = one_line(block.html)[:LONGEST_TITLE], ""
             chapter = title if block.level <= levels.chapter else chapter
             if block.level <= levels.section:
                 sections.append(_section(block, title, chapter))

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from enrich_site.errors import InputError
 
+LONGEST_TITLE = 300
+
 
 @dataclass(slots=True)
 class Block:

@@ -2,7 +2,7 @@
 
 import re
 
-from retrieval.books.concepts import Mentions, distinct
+from retrieval.books.concepts import MAX_CONCEPTS, Mentions, distinct
 from retrieval.books.keyphrases import key_phrases
 from retrieval.books.outline import Section, Subsection
 from retrieval.books.references import LABEL
@@ -40,7 +40,7 @@ def find_concepts(sections: list[Section]) -> None:
     for each in subsections:
         heading = _NUMBERING.sub("", each.title)
         named = [] if _NAMES_NOTHING.fullmatch(heading) else [heading]
-        each.concepts = distinct(named + each.concepts)
+        each.concepts = distinct(list(dict.fromkeys(named + each.concepts))[:MAX_CONCEPTS])
 
 
 def marked_terms(subsection: Subsection) -> list[str]:

@@ -8,7 +8,8 @@ from typing import Any
 
 from enrich_site.errors import InputError
 from enrich_site.tables import decode
-from retrieval.books.structure import Block, Levels, Manuscript
+from retrieval.books.concepts import MAX_CONCEPTS
+from retrieval.books.structure import LONGEST_TITLE, Block, Levels, Manuscript
 from retrieval.books.text import usable
 
 
@@ -44,6 +45,8 @@ class _Object:
     def heading(self, level: int, used: set[str]) -> Block:
         if (key := self.text("id", required=True)) in used:
             raise InputError(f'{self.where}: the id "{key}" is used twice.')
+        if len(key) > LONGEST_TITLE:
+            raise InputError(f"{self.where}: the id has more than {LONGEST_TITLE} characters.")
         used.add(key)
         return Block("heading", escape(self.text("title"), False), key=key, level=level)
 
@@ -72,6 +75,8 @@ def read_book_json(data: bytes, name: str, read_picture: Callable[[str], bytes])
             blocks.append(heading := subsection.heading(3, subsection_keys))
             if "concepts" in subsection.values:
                 heading.concepts = subsection.texts("concepts")
+                if len(heading.concepts) >= MAX_CONCEPTS:
+                    raise InputError(f"{subsection.where} must have fewer than {MAX_CONCEPTS} concepts.")
             for paragraph in subsection.texts("paragraphs"):
                 blocks.append(Block("text", f"<p>{escape(paragraph, False)}</p>"))
             for image in subsection.texts("images"):

@@ -1,6 +1,5 @@
 """EPUB 2 and 3. A block's origin is its file and the number of its element there."""
 
-import io
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
@@ -10,12 +9,20 @@ from lxml import etree
 
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
-from enrich_site.sources import ZipSource
 from retrieval.books.structure import Block, Manuscript
 from retrieval.books.text import word_set
 from retrieval.readers.blocks import BLOCK_TAGS, read_blocks
 from retrieval.readers.manuscript import manuscript
-from retrieval.readers.markup import MAX_TEXT_BYTES, Element, classes, drop_namespaces, parse_xml, remove, words
+from retrieval.readers.markup import (
+    MAX_TEXT_BYTES,
+    Element,
+    classes,
+    drop_namespaces,
+    open_package,
+    parse_xml,
+    remove,
+    words,
+)
 from retrieval.readers.pictures import Pictures
 
 EPUB_TYPE = "{http://www.idpf.org/2007/ops}type"
@@ -31,7 +38,7 @@ class Package:
     """An EPUB's archive and the package document that lists its parts."""
 
     def __init__(self, data: bytes, name: str) -> None:
-        self.source = ZipSource(io.BytesIO(data), name)
+        self.source = open_package(data, name)
         if not self.source.find("META-INF/container.xml"):
             raise InputError(f"{name} is not an EPUB: it has no META-INF/container.xml.")
         self.path = self.parse("META-INF/container.xml").xpath("string(//*[local-name()='rootfile']/@full-path)")

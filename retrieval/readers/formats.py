@@ -10,7 +10,7 @@ from enrich_site.progress import SILENT, Progress
 from enrich_site.sources import Source, open_source
 from retrieval.books.structure import Manuscript
 from retrieval.readers.cnxml import is_collection, read_cnxml
-from retrieval.readers.markup import MAX_TEXT_BYTES
+from retrieval.readers.markup import MAX_TEXT_BYTES, bounded
 from retrieval.readers.suffixes import ACCEPTED, FORMATS
 
 _NOT_BOOKS = {"readme", "license", "licence", "changelog", "package", "package-lock", "requirements"}
@@ -64,7 +64,7 @@ def _read(source: Source, path: str, progress: Progress) -> Manuscript:
 
     name, kind = posixpath.basename(path), FORMATS[PurePosixPath(path).suffix.lower()]
     progress.start(f"Reading {name}")
-    data = source.read(path) if kind in ("epub", "word", "pdf") else source.read(path, MAX_TEXT_BYTES)
+    data = source.read(path) if kind in ("epub", "word", "pdf") else bounded(source.read(path, MAX_TEXT_BYTES), name)
     if not data.strip():
         raise InputError(f"{name} is empty.")
     match kind:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
-from retrieval.books.structure import Block, Manuscript
+from retrieval.books.structure import LONGEST_TITLE, Block, Manuscript
 from retrieval.books.text import one_line, usable
 from retrieval.readers.blocks import describe_lost, set_aside_back_matter
 
@@ -36,7 +36,7 @@ def opening_heading(blocks: list[Block]) -> str:
     """The first heading, if it outranks all the others."""
     headings = [block for block in blocks if block.kind == "heading"]
     outranks = headings and all(other.level > headings[0].level for other in headings[1:])
-    return one_line(headings[0].html) if outranks else ""
+    return one_line(headings[0].html)[:LONGEST_TITLE] if outranks else ""
 
 
 def _promote_bold_lines(blocks: list[Block]) -> None:

@@ -1,5 +1,6 @@
 """Parsing untrusted XML and HTML, and sanitising what is kept of it."""
 
+import io
 import re
 from html.entities import name2codepoint
 
@@ -7,11 +8,13 @@ import nh3
 from lxml import etree
 
 from enrich_site.errors import InputError
+from enrich_site.sources import ZipSource
 from retrieval.books.text import usable, word_set
 
 Element = etree._Element
 DEEPEST = 200
 MAX_TEXT_BYTES = 64 * 2**20
+MAX_TAGS_AND_LINES = 2_000_000
 
 MATHML = word_set(
     "math mi mn mo ms mtext mspace mrow mfrac msqrt mroot mstyle mpadded mphantom menclose msub msup msubsup munder "
@@ -48,6 +51,22 @@ _DEAD_LINK = re.compile(r"<a>(.*?)</a>", re.DOTALL)
 _NAMED_CHARACTER = re.compile(rb"&(?!amp;|lt;|gt;|quot;)([A-Za-z][A-Za-z0-9]{1,7});")
 
 
+def bounded(data: bytes, name: str) -> bytes:
+    """Parsers take far more time and memory for a tag or a line than for a letter."""
+    if data.count(b"<") + data.count(b"\n") > MAX_TAGS_AND_LINES:
+        raise InputError(f"{name} has more than {MAX_TAGS_AND_LINES:,} tags and lines.")
+    return data
+
+
+def open_package(data: bytes, name: str) -> ZipSource:
+    """The archive of an EPUB or a Word file."""
+    source = ZipSource(io.BytesIO(data), name)
+    texts = (member for path, member in source.members.items() if path.lower().endswith(("ml", ".htm", ".rels")))
+    if sum(member.file_size for member in texts) > MAX_TEXT_BYTES:
+        raise InputError(f"{name} holds more than {MAX_TEXT_BYTES // 2**20} MiB of text and markup.")
+    return source
+
+
 def parse_xml(data: bytes, name: str) -> Element:
     """Loads no DTD and no external entity. HTML's named characters are known without one."""
 
@@ -57,7 +76,7 @@ def parse_xml(data: bytes, name: str) -> Element:
 
     parser = etree.XMLParser(resolve_entities="internal", no_network=True, load_dtd=False)
     try:
-        root = etree.fromstring(_NAMED_CHARACTER.sub(numbered, data).lstrip(b" \t\r\n"), parser)
+        root = etree.fromstring(_NAMED_CHARACTER.sub(numbered, bounded(data, name)).lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
         raise InputError(f"{name} is not well-formed XML: {error.msg}") from error
     return _shallow(root, name)

@@ -11,11 +11,10 @@ import mammoth
 from lxml import etree
 
 from enrich_site.errors import InputError
-from enrich_site.sources import ZipSource
 from retrieval.books.structure import Manuscript
 from retrieval.readers.blocks import read_blocks
 from retrieval.readers.manuscript import manuscript
-from retrieval.readers.markup import MAX_TEXT_BYTES, Element, parse_html, parse_xml, remove, words
+from retrieval.readers.markup import MAX_TEXT_BYTES, Element, open_package, parse_html, parse_xml, remove, words
 from retrieval.readers.omml import OMML, to_mathml
 from retrieval.readers.pictures import Pictures
 
@@ -43,7 +42,7 @@ class Package:
     def __init__(self, data: bytes, name: str) -> None:
         if data.startswith(b"\xd0\xcf\x11\xe0"):
             raise InputError(f"{name} has a password, or is in Word's old format. Save it as a plain .docx.")
-        self.source = ZipSource(io.BytesIO(data), name)
+        self.source = open_package(data, name)
         main = "string(//*[substring-after(@Type, 'relationships/') = 'officeDocument']/@Target)"
         self.path = self.part("_rels/.rels").xpath(main).lstrip("/")
         self.root = self.part(self.path)

@@ -102,7 +102,8 @@ def epub(*chapters, version="3.0", extra=None):
     return zipped(
         {
             "mimetype": "application/epub+zip",
-            "META-INF/container.xml": '<container version="1.0" xmlns="urn:oasis:names:tc:opendocument:xmlns:container">'
+            "META-INF/container.xml": '<container version="1.0" '
+            'xmlns="urn:oasis:names:tc:opendocument:xmlns:container">'
             '<rootfiles><rootfile full-path="OPS/book.opf" media-type="application/oebps-package+xml"/></rootfiles>'
             "</container>",
             "OPS/book.opf": f'<package xmlns="http://www.idpf.org/2007/opf" version="{version}" unique-identifier="i">'

@@ -44,7 +44,8 @@ def test_raters_get_no_figure_number_and_no_link():
 
 def test_lists_tables_and_formulas_read_as_lines():
     html = (
-        '<h4>Area</h4><p>Is <math alttext="x^2"><msup><mi>x</mi><mn>2</mn></msup></math> &lt; 4<sup data-note="">[1]</sup></p>'
+        '<h4>Area</h4><p>Is <math alttext="x^2"><msup><mi>x</mi><mn>2</mn></msup></math> &lt; 4'
+        '<sup data-note="">[1]</sup></p>'
         "<ul><li>one</li><li>two</li></ul><table><tr><td>a</td> <td>b</td></tr></table>"
     )
     assert plain(html) == "Area\nIs x^2 < 4\none\ntwo\na | b"

@@ -70,9 +70,10 @@ def test_scripts_are_made_harmless(db, tmp_path):
         ("a.epub", epub("<div>" * 230 + "</div>" * 230), "more than 200 deep"),
         ("a.epub", epub("<p>x</p>", extra={"../out": ""}), "leaves the archive"),
         ("a.epub", epub("<p>x</p>", extra={"padding": bytes(2**21)}), "would unpack to more than"),
+        ("a.md", "-\n" * 2_000_001, "2,000,000 tags and lines"),
         ("a.zip", zipped({"a.md": "x", "b.md": "y"}), r"several manuscripts \(a.md, b.md\)"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_limits_are_stated(tmp_path, monkeypatch, name, data, cause):
     monkeypatch.setattr(sources, "ALWAYS_UNPACKED_BYTES", 2**20)
@@ -80,9 +81,9 @@ def test_limits_are_stated(tmp_path, monkeypatch, name, data, cause):
         read_file(tmp_path, name, data)
 
 
-TAGS = ["p", "div", "b", "h1", "h2", "ul", "li", "table", "tr", "td", "tfoot", "figure", "figcaption", "math", "mi", "mfrac", "pre", "a", "dl", "dd", "sup", "svg"]
+TAGS = "p div b h1 h2 ul li table tr td tfoot figure figcaption math mi mfrac pre a dl dd sup svg"
 SOUP = st.sampled_from(
-    [f"<{slash}{tag}>" for tag in TAGS for slash in ("", "/")]
+    [f"<{slash}{tag}>" for tag in TAGS.split() for slash in ("", "/")]
     + [
         "word ",
         "<img src=a>",

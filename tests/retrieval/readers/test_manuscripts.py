@@ -45,7 +45,8 @@ def test_plain_text_without_blank_lines(tmp_path):
 
 
 def test_markdown_front_matter_footnotes_and_titled_pictures(tmp_path):
-    text = '---\ntitle: "Earth: a guide"\nauthor: [Ann, Bo]\n---\nRocks.[^a]\n\n[^a]: Hard.\n\n![alt](a%20b.png "Granite")\n'
+    text = '---\ntitle: "Earth: a guide"\nauthor: [Ann, Bo]\n---\n'
+    text += 'Rocks.[^a]\n\n[^a]: Hard.\n\n![alt](a%20b.png "Granite")\n'
     book, blocks = read_file(tmp_path, "a.md", text)
     assert (book.title, book.authors) == ("Earth: a guide", "Ann, Bo")
     assert blocks == [("text", "Rocks."), ("figure", "Granite"), ("list", "Hard.")]
