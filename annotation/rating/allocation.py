@@ -13,7 +13,7 @@ from django.utils import timezone
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Item
 from annotation.models.participants import Participant, Task
-from annotation.rating.prepared import Prepared
+from annotation.rating.prepared import Prepared, insert, update_if
 
 
 def lease_end(campaign: Campaign) -> datetime:
@@ -26,8 +26,8 @@ def claim(participant: Participant) -> Task | None:
     while item := _next_item(participant):
         try:
             with transaction.atomic():
-                # Conditional, because someone else may have taken the last place meanwhile.
-                if Item.objects.filter(pk=item.pk, open_places__gt=0).update(open_places=F("open_places") - 1):
+                # Conditional, because someone else may have taken a place meanwhile.
+                if update_if(item, {"open_places": item.open_places}, open_places=item.open_places - 1):
                     return _lease(participant, item)
         except IntegrityError:  # Their other tab was quicker.
             return participant.tasks.filter(finished=False).first()
@@ -64,7 +64,7 @@ def _lease(participant: Participant, item: Item) -> Task:
     campaign, now = participant.campaign, timezone.now()
     earlier = _seats(item.pk)
     free = [seat for seat in range(campaign.raters_per_item) if (seat, True) not in earlier]
-    return Task.objects.create(
+    task = Task(
         participant=participant,
         item=item,
         # An unused seat first, so that whoever left the other may still come back to it.
@@ -73,20 +73,22 @@ def _lease(participant: Participant, item: Item) -> Task:
         expires_at=lease_end(campaign),
         shown_at=now if participant.step == Participant.Step.TASKS else None,
     )
+    insert(task)
+    return task
 
 
 def renew(task: Task) -> None:
     """Extend a lease. One that ran out gets its seat back if that is free, or becomes surplus."""
-    campaign, this = task.participant.campaign, Task.objects.filter(pk=task.pk, finished=False)
-    running = this.filter(holds_place=True)
-    if running.update(expires_at=lease_end(campaign)):
+    campaign, running = task.participant.campaign, {"finished": False, "holds_place": True}
+    if update_if(task, running, expires_at=lease_end(campaign)):
         return
+    this = Task.objects.filter(pk=task.pk, finished=False)
     with transaction.atomic():
         if campaign.state == Campaign.State.CLOSED:
             this.update(surplus=True)
         else:
             retake(this)
-            running.update(expires_at=lease_end(campaign))
+            update_if(task, running, expires_at=lease_end(campaign))
 
 
 def release_expired() -> None:

@@ -1,4 +1,4 @@
-"""Querysets that are turned into SQL once.
+"""Cheap queries for the few that run with every submit.
 
 On a rater's path the ORM spends ten times longer writing a query than the database does answering it.
 """
@@ -50,3 +50,33 @@ def _instance(layout: dict[str, Any], row: list[Any]) -> Model:
     for related in layout.get("related_klass_infos", ()):
         related["field"].set_cached_value(instance, _instance(related, row))
     return instance
+
+
+def update_if(instance: Model, expected: dict[str, Any], **changes: Any) -> bool:
+    """Change the instance's row, and the instance, if the row still has the `expected` values."""
+    meta, quote, where = instance._meta, connection.ops.quote_name, {"id": instance.pk, **expected}
+    fields = {field.attname: field for field in meta.fields}
+    assignments, conditions = ([f"{quote(name)} = %s" for name in names] for names in (changes, where))
+    values = [fields[name].get_db_prep_save(value, connection) for name, value in (*changes.items(), *where.items())]
+    with connection.cursor() as cursor:
+        cursor.execute(f"UPDATE {meta.db_table} SET {', '.join(assignments)} WHERE {' AND '.join(conditions)}", values)
+        if changed := cursor.rowcount == 1:
+            vars(instance).update(changes)
+    return bool(changed)
+
+
+def insert(instance: Model) -> None:
+    """`save()` for a new row with an automatic id."""
+    meta, quote = instance._meta, connection.ops.quote_name
+    values = {
+        field.attname: field.get_db_prep_save(getattr(instance, field.attname), connection)
+        for field in meta.fields
+        if not field.primary_key
+    }
+    columns, marks = ", ".join(map(quote, values)), ", ".join(["%s"] * len(values))
+    returning = connection.features.can_return_columns_from_insert
+    with connection.cursor() as cursor:
+        sql = f"INSERT INTO {meta.db_table} ({columns}) VALUES ({marks}) {'RETURNING id' if returning else ''}"
+        cursor.execute(sql, list(values.values()))
+        instance.pk = cursor.fetchall()[0][0] if returning else cursor.lastrowid
+    instance._state.adding = False

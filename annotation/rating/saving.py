@@ -1,5 +1,7 @@
 """Drafts and submits. Both can arrive late, twice or out of order."""
 
+from typing import Any
+
 from django.db import transaction
 from django.utils import timezone
 
@@ -7,6 +9,7 @@ from annotation.models.answers import Answer, Page, Span
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Check, Participant, Task
 from annotation.rating import allocation, quality
+from annotation.rating.prepared import insert, update_if
 from annotation.rating.questions import HIGHLIGHT
 from annotation.rating.sheets import (
     CHECK,
@@ -57,7 +60,7 @@ def submit_page(participant: Participant, task: Task | None, key: str, posted: P
     with transaction.atomic():
         if not _advance(task):
             return False
-        page.save(force_insert=True)
+        insert(page)
         _store_answers(page, sheet, values)
         if sheet.check:
             _store_check(participant, sheet.check.key, values[CHECK], sheet.check.passes(values[CHECK]))
@@ -88,26 +91,25 @@ def _page(task: Task, sheet: Sheet, values: Values) -> Page:
 def _advance(task: Task) -> bool:
     """Turn the page. The update is conditional, so of two racing submits only one gets past it."""
     campaign = task.participant.campaign
-    this = Task.objects.filter(pk=task.pk, position=task.position, finished=False)
-    changes: dict[str, object] = {"draft": {}, "draft_sequence": 0}
+    unturned = {"position": task.position, "finished": False}
+    changes: dict[str, Any] = {"draft": {}, "draft_sequence": 0}
     if task.position == pages_per_task(campaign):
         changes |= {"finished": True, "expires_at": None}
     else:
         changes |= {"position": task.position + 1, "shown_at": timezone.now()}
     if task.participant.excluded:
-        allocation.release(this)
-    lease = {"expires_at": allocation.lease_end(campaign)}
-    if not this.filter(holds_place=True).update(**lease | changes):
-        allocation.renew(task)
-        if not this.update(**changes):
-            return False
-    vars(task).update(changes)
-    return True
+        allocation.release(Task.objects.filter(pk=task.pk))
+    if update_if(task, unturned | {"holds_place": True}, **{"expires_at": allocation.lease_end(campaign)} | changes):
+        return True
+    allocation.renew(task)
+    return update_if(task, unturned, **changes)
 
 
 def _store_answers(page: Page, sheet: Sheet, values: Values) -> None:
-    answers = Answer.objects.bulk_create(
-        Answer(
+    for slot in sheet.slots:
+        if slot.name not in values or slot.name == CHECK:
+            continue
+        answer = Answer(
             campaign_id=page.campaign_id,
             page_id=page.pk,
             exhibit_id=None if slot.picture is None else sheet.exhibits[slot.picture].pk,
@@ -115,15 +117,9 @@ def _store_answers(page: Page, sheet: Sheet, values: Values) -> None:
             value=values[slot.name],
             score=slot.question.score(values[slot.name]),
         )
-        for slot in sheet.slots
-        if slot.name in values and slot.name != CHECK
-    )
-    Span.objects.bulk_create(
-        Span(answer_id=answer.pk, start=start, end=end, text=sheet.passage.text[start:end])
-        for answer in answers
-        if answer.question == HIGHLIGHT
-        for start, end in parse_spans(values.get(SPANS, ""))
-    )
+        insert(answer)
+        for start, end in parse_spans(values.get(SPANS, "")) if answer.question == HIGHLIGHT else ():
+            insert(Span(answer_id=answer.pk, start=start, end=end, text=sheet.passage.text[start:end]))
 
 
 def _store_check(participant: Participant, key: str, value: str, passed: bool) -> None:
@@ -165,4 +161,4 @@ def _add_to_totals(task: Task, page: Page, patterns: list[str]) -> None:
         person.whole_paragraphs,
         person.failed_checks,
     )
-    person.save(update_fields=TOTALS)
+    update_if(person, {}, **{name: getattr(person, name) for name in TOTALS})
