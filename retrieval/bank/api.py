@@ -178,7 +178,7 @@ class EntryViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.R
     @action(detail=False, methods=["post"])
     def embed(self, request: Request) -> Response:
         """Make the vectors that search still lacks."""
-        return accepted(prepare_search(request.user.pk))
+        return accepted(prepare_search(user_of(request).pk))
 
 
 class ImageViewSet(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, viewsets.GenericViewSet[Image]):

@@ -30,7 +30,7 @@ def queue_import(
         raise InputError("Choose the pictures, or a zip of them, together with the CSV.")
     if "zip" in pictures and len(pictures) > 1:
         raise InputError("Upload a zip without other zips or pictures. A CSV and vectors may come with it.")
-    options = {"collection": collection, "author": author, "licence": licence, "user_id": user.pk}
+    options: dict[str, Any] = {"collection": collection, "author": author, "licence": licence, "user_id": user.pk}
     names = [stash(file) for file in files]
     return enqueue("retrieval.bank.importing.import_job", "Import pictures", user=user, files=names, **options)
 

@@ -26,8 +26,9 @@ class CreditForm(forms.Form):
 
 
 class UploadForm(CreditForm):
-    field_order = ("files", "collection")
-    files = FilesField(
+    field_order = ("pictures", "collection")
+    pictures = FilesField(
+        label="Files",
         allow_empty_file=True,
         help_text="Up to 500 pictures, or one zip with any number. JPEG, PNG, WebP, AVIF, HEIC, GIF, TIFF or SVG.",
     )

@@ -86,7 +86,7 @@ def counted_collections() -> QuerySet[Collection]:
     return Collection.objects.annotate(size=Count("entries")).order_by("name", "pk")
 
 
-def prepare_search(user_id: int | None, collection: Collection | None = None) -> Job:
+def prepare_search(user_id: int, collection: Collection | None = None) -> Job:
     """Queue the embedding of whatever has no vector yet."""
     user = User.objects.filter(pk=user_id).first()
     title = f"Prepare {collection or 'the pictures'} for search"

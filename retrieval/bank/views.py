@@ -96,16 +96,18 @@ def upload(request: HttpRequest) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
         try:
-            return redirect(editing.queue_import(user_of(request), **form.cleaned_data))
+            return redirect(
+                editing.queue_import(user_of(request), form.cleaned_data.pop("pictures"), **form.cleaned_data)
+            )
         except InputError as error:
-            form.add_error("files", str(error))
+            form.add_error("pictures", str(error))
     collections = Collection.objects.filter(kind=Collection.Kind.UPLOAD)
     return render(request, "retrieval/bank/upload.html", {"form": form, "collections": collections})
 
 
 @require_POST
 def embed(request: HttpRequest) -> HttpResponse:
-    return redirect(prepare_search(request.user.pk))
+    return redirect(prepare_search(user_of(request).pk))
 
 
 def collection_list(request: HttpRequest) -> HttpResponse:

@@ -56,7 +56,7 @@ def train_job(
     progress: Progress, model_id: int, start_id: int | None, form: str, caption_set: str, collection_ids: list[int]
 ) -> dict[str, Any]:
     """Train the row's `tuned` parts. Weights are kept after each epoch, and a new try goes on from there."""
-    row, start = (ClipCapModel.objects.filter(pk=pk).first() for pk in (model_id, start_id))
+    row, start = (ClipCapModel.objects.filter(pk=pk).first() if pk else None for pk in (model_id, start_id))
     if row is None or (start_id and not start and not row.weights):
         raise InputError("The ClipCap model has been deleted.")
     pairs = described_pictures(caption_set, collection_ids)

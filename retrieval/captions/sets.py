@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Max, Q
 
 from enrich_site.batches import batches
 from enrich_site.errors import InputError
@@ -14,9 +14,9 @@ MAX_NAME = 100
 CSV_COLUMNS = ("file", "sha256", "caption", "generated", "model")
 
 
-def caption_sets() -> QuerySet[Caption, dict[str, Any]]:
+def caption_sets() -> list[Mapping[str, Any]]:
     rows = Caption.objects.values("set_name").order_by("set_name")
-    return rows.annotate(size=Count("pk"), generated_count=Count("pk", Q(generated=True)), model=Max("origin"))
+    return list(rows.annotate(size=Count("pk"), generated_count=Count("pk", Q(generated=True)), model=Max("origin")))
 
 
 def set_names() -> list[str]:

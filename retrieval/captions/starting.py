@@ -1,6 +1,7 @@
 """Checking what a researcher asks for, and handing it to a job. Nothing here loads a model."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -28,7 +29,11 @@ def queue_writing(user: User, captioner: str = "", name: str = "", collection: C
         find_clipcap(captioner.removeprefix(CLIPCAP))
     name = name or default_set_name(captioner)
     check_set(name, captioner)
-    arguments = {"captioner": captioner, "name": name, "collection_id": collection.pk if collection else None}
+    arguments: dict[str, Any] = {
+        "captioner": captioner,
+        "name": name,
+        "collection_id": collection.pk if collection else None,
+    }
     return enqueue(
         "retrieval.captions.writing.write_job", f"Write the captions “{name}”", user=user, lane="gpu", **arguments
     )

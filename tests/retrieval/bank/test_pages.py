@@ -34,7 +34,7 @@ def test_files_need_a_signed_in_user(client, editor_client, api):
 def test_uploaded_pictures_can_be_searched_at_once(editor_client, run_jobs, tiny_models):
     files = [SimpleUploadedFile(name, photo(seed)) for seed, name in enumerate(["a.jpg", "b.jpg", "b.jpg"])]
     files.append(SimpleUploadedFile("notes.csv", b"file,caption\nsomewhere/a.jpg,<b>Bold</b>"))
-    editor_client.post(reverse("bank:upload"), {"files": files, "collection": "Lab/2", "licence": "Own work"})
+    editor_client.post(reverse("bank:upload"), {"pictures": files, "collection": "Lab/2", "licence": "Own work"})
     assert run_jobs()[0].result["message"] == "3 added, 0 known already, 0 skipped"
     found = editor_client.get(LIST, {"text": "a cell", "collection": "lab2", "licence": "own"})
     assert sorted(names(found)) == ["b (2).jpg", "b.jpg", "somewhere/a.jpg"]
