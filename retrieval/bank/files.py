@@ -1,5 +1,7 @@
 """Pictures' files in storage. Originals may hold GPS positions, so they never leave as they are."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from django.core.files.storage import default_storage
@@ -35,12 +37,21 @@ def picture_response(image: Image, size: str = "display") -> HttpResponse:
     )
 
 
+def best_copies(images: Collection[Image]) -> dict[str, Image]:
+    """By hash, each picture's largest near-duplicate that is not under a licence which the picture lacks."""
+    groups: dict[str, dict[Image, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for entry in Entry.objects.filter(image__group__in={image.group for image in images}).select_related("image"):
+        groups[entry.image.group][entry.image].add(entry.licence_code)
+    best = {}
+    for image in images:
+        allowed = {"unknown", *groups[image.group][image]}
+        copies = [copy for copy, licences in groups[image.group].items() if licences <= allowed]
+        best[image.pk] = max([image, *copies], key=lambda copy: copy.width)
+    return best
+
+
 def best_copy(image: Image) -> Image:
-    """The largest of the picture's near-duplicates, except those under a licence that this one does not have."""
-    entries = list(Entry.objects.filter(image__group=image.group).select_related("image"))
-    licences = {"unknown", *(entry.licence_code for entry in entries if entry.image == image)}
-    barred = {entry.image for entry in entries if entry.licence_code not in licences}
-    return max([image, *(entry.image for entry in entries if entry.image not in barred)], key=lambda copy: copy.width)
+    return best_copies([image])[image.pk]
 
 
 def export_copy(image: Image) -> tuple[bytes, str]:

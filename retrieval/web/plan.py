@@ -57,6 +57,7 @@ def queue_gathering(user: User, plan: Plan, wit: UploadedFile | None = None) -> 
         GATHER_JOB,
         f"Gather pictures for {plan.book}",
         user=user,
+        lane="web",
         book_id=plan.book.pk,
         chapters=list(plan.chapters),
         articles=plan.articles,

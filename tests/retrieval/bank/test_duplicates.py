@@ -3,7 +3,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from skimage import data as samples
 
 from retrieval.bank.editing import separate, set_blocked
-from retrieval.bank.files import best_copy
+from retrieval.bank.files import best_copies
 from retrieval.bank.store import Picture
 from tests.factories.bank import photo, saved, store
 
@@ -30,14 +30,14 @@ def test_other_sizes_and_formats_are_one_picture(original):
     small, *_ = images(saved(original.reduce(2), quality=80))
     large, *others = images(saved(original, "PNG"), saved(original, quality=60), saved(original.reduce(3), "WEBP"))
     assert {image.group for image in (small, large, *others)} == {small.pk}
-    assert best_copy(small).width == original.width
-    assert best_copy(large) == large
+    best = best_copies([small, large])
+    assert (best[small.pk].width, best[large.pk]) == (original.width, large)
 
 
 def test_a_larger_copy_under_another_licence_is_not_the_best_copy():
     licences = {40: "CC BY", 50: "", 60: "All rights reserved"}
     small, medium, _ = store(*(Picture(f"{n}", photo(1, (4 * n, 3 * n)), licence=licences[n]) for n in licences))
-    assert best_copy(small.image) == medium.image
+    assert best_copies([small.image]) == {small.image_id: medium.image}
 
 
 def test_graphs_that_differ_in_one_detail_stay_apart():
