@@ -6,6 +6,7 @@ python -m benchmarks.speed --potato VENV --label-studio VENV
 import argparse
 import sys
 import tempfile
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -48,10 +49,12 @@ def export_seconds(tool, expected):
 def compare(small, large, potato, studio, many):
     print("| | Enrich | Potato | Label Studio |\n|---|--:|--:|--:|")
     row(f"Creating {TASKS:,} tasks, CPU", "s", small.create(TASKS), studio=studio.create(TASKS))
+    row("Memory of the web process that made them", "MiB", memory_of(small.server), studio=memory_of(studio.server))
     row(f"Creating {many:,} tasks, CPU", "s", large.create(many))
     large.answer_first(many - TASKS)  # A search that walked over finished work would show here.
     small.join()
     large.join()
+    time.sleep(10)  # Their job runners are still starting.
 
     tools = (small, potato, studio, large)
     *usual, at_scale = milliseconds_a_round(*((tool, tool.round) for tool in tools))

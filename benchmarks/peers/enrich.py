@@ -34,6 +34,9 @@ class Enrich:
         return cpu_of(self.server, upload)
 
     def join(self):
+        """On a fresh web process: like Potato's, it has only served raters."""
+        self.server.kill()
+        self.server.start()
         reply = self.http.post(self.link)
         self.path, self.page = reply.url.path, reply.text
 

@@ -133,7 +133,7 @@ def test_rating(rater):
         rater.picks("0.local_relevance", "relevant")
         rater.picks("0.local_redundancy", "no")
         rater.picks("0.image_type", "table")
-        rater.presses("Start the second pass")
+        rater.presses("Second pass")
         for key, value in (
             ("global_relevance", "somewhat relevant"),
             ("global_redundancy", "no"),

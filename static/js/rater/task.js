@@ -28,6 +28,10 @@ class Sheet {
     (this.highlighter?.box ?? form).focus({ preventScroll: true });
   }
 
+  get brokenPair() {
+    return isBroken(this.form.querySelector(".pair"));
+  }
+
   /** Each answer button gets the first letter of its label that is still free. */
   offerKeys() {
     this.keys = new Map();
@@ -89,17 +93,18 @@ class Sheet {
 
     for (const button of this.buttons) button.ariaPressed = button.value === this.main.value;
     if (this.main) {
-      this.next.hidden = !this.highlighter && !isBroken(this.form.querySelector("[data-exhibit]")) && !(this.main.value && all.length);
+      // In screening an answer button sends the page, unless something else had to be answered after it.
+      this.next.hidden = !(this.highlighter || this.brokenPair || (this.main.value && all.length));
     } else {
-      const pass = second.length ? (firstDone ? "Second pass: " : "First pass: ") : "";
-      this.count.textContent = this.open ? `${pass}${asked.filter(isAnswered).length} of ${asked.length} answered` : "All answered";
+      const pass = second.length ? (firstDone ? "Second pass" : "First pass") : "Answered";
+      this.count.textContent = this.open ? `${pass}: ${asked.filter(isAnswered).length} of ${asked.length}` : "All answered";
       const opening = firstDone && second.length && !second.some(isAnswered);
-      this.next.textContent = opening ? "Start the second pass" : this.open ? "Next question" : "Continue";
+      this.next.textContent = opening ? "Second pass" : this.open ? "Next question" : "Continue";
     }
   }
 
   submit(event) {
-    const unchosen = this.main && !this.main.value && !isBroken(this.form.querySelector("[data-exhibit]"));
+    const unchosen = this.main && !this.main.value && !this.brokenPair;
     if (this.saver || this.open || unchosen) event.preventDefault();
     if (this.open) (this.main ? pointOut : goTo)(this.open);
     else if (unchosen) this.complain(this.highlighter ? "Mark some words, or choose “Nothing here”." : "Choose an answer.");
