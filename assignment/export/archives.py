@@ -58,7 +58,7 @@ class Splice:
         wanted = {element for element, _, _ in self._additions}
         elements, skipped = self.root.iter("{*}*"), self._data.index(b"<")
         opened: list[tuple[Element, int]] = []
-        spans = {}
+        spans: dict[Element, tuple[int, int]] = {}
 
         def close(name: str) -> None:
             element, start = opened.pop()

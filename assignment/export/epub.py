@@ -42,8 +42,9 @@ def write_epub(edition: Edition, path: Path, progress: Progress) -> None:
         pages[-1].append(part_html(part, "pictures", f"part-{at}"))
         if isinstance(part, Block) and level in levels[:3] and (title := one_line(part.html)):
             above = [each for each in above if each[0] < level]
-            above[-1][1].append(entry := {"title": title, "href": f"text-{len(pages)}.xhtml#part-{at}", "below": []})
-            above.append((level, entry["below"]))
+            below: list[dict[str, Any]] = []
+            above[-1][1].append({"title": title, "href": f"text-{len(pages)}.xhtml#part-{at}", "below": below})
+            above.append((level, below))
     if credited := edition.credited(with_own=True):
         pages.append([credits_html(credited)])
         contents.append({"title": CREDITS_TITLE, "href": f"text-{len(pages)}.xhtml"})

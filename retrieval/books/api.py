@@ -38,7 +38,7 @@ class BookSerializer(serializers.ModelSerializer[Book]):
 class BookImportSerializer(serializers.Serializer[None]):
     file = serializers.FileField(required=False, help_text="A book, or a zip with one.")
     article = serializers.CharField(required=False, max_length=300, help_text="Or a Wikipedia article's title.")
-    slug = serializers.CharField(required=False, validators=[check_slug])
+    slug = serializers.CharField(required=False)
     title = serializers.CharField(required=False, max_length=500)
     subject = serializers.CharField(required=False, max_length=100)
     levels = serializers.CharField(
@@ -51,6 +51,8 @@ class BookImportSerializer(serializers.Serializer[None]):
     def validate(self, values: dict[str, Any]) -> dict[str, Any]:
         if ("file" in values) == ("article" in values):
             raise serializers.ValidationError("Give either a file or an article.")
+        if "slug" in values:
+            check_slug(values["slug"])
         if (levels := values.pop("levels", None)) and not values["preview"]:
             values["levels"] = parse_levels(levels)
         return values

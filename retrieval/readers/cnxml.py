@@ -74,8 +74,8 @@ def read_cnxml(name: str, read: Callable[[str], bytes], progress: Progress) -> M
     for module in progress.track(modules, "Reading text"):
         if module.chapter_number != chapter_number:
             chapter_number = module.chapter_number
-            number = str(chapter_number or "")
-            book.blocks.append(Block("heading", escape(module.chapter, False), level=1, number=number))
+            printed = str(chapter_number or "")
+            book.blocks.append(Block("heading", escape(module.chapter, False), level=1, number=printed))
         book.blocks += _blocks(module, f"{home}{module.key}", names, lost)
     for block in book.blocks:
         if block.kind == "figure":

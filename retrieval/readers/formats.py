@@ -1,5 +1,6 @@
 """From a file, a folder or a zip to the manuscripts in it."""
 
+import gc
 import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -56,6 +57,17 @@ def _manuscripts(source: Source) -> list[str]:
     return names
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Parsers build millions of live objects. Scanning them again and again doubles the time for a Word file."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_garbage_collection()
 def _read(source: Source, path: str, progress: Progress) -> Manuscript:
     """Each reader is imported when needed: together they take longer to load than a short book to read."""
 

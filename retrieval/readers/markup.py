@@ -3,6 +3,7 @@
 import io
 import re
 from html.entities import name2codepoint
+from typing import TypeAlias
 
 import nh3
 from lxml import etree
@@ -11,7 +12,7 @@ from enrich_site.errors import InputError
 from enrich_site.sources import ZipSource
 from retrieval.books.text import usable, word_set
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 DEEPEST = 200
 MAX_TEXT_BYTES = 64 * 2**20
 MAX_TAGS_AND_LINES = 2_000_000

@@ -39,8 +39,6 @@ class Command(EnrichCommand):
                 self.note(f"{each.book.slug}: stored as revision {each.book.revision}.")
             for note in each.book.report:
                 self.note(f"{each.book.slug}: {note}")
-        books = [counted_books().get(slug=each.book.slug) for each in stored]
-        self.write_csv(
-            ["slug", "title", "sections", "subsections", "figures"],
-            [[book.slug, book.title, book.section_count, book.subsection_count, book.figure_count] for book in books],
-        )
+        columns = counted_books().values_list("slug", "title", "section_count", "subsection_count", "figure_count")
+        rows = [columns.get(slug=each.book.slug) for each in stored]
+        self.write_csv(["slug", "title", "sections", "subsections", "figures"], rows)
