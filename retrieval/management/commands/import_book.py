@@ -1,5 +1,6 @@
 from argparse import ArgumentParser
 from contextlib import AbstractContextManager, nullcontext
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,6 @@ class Command(EnrichCommand):
                 self.note(f"{each.book.slug}: stored as revision {each.book.revision}.")
             for note in each.book.report:
                 self.note(f"{each.book.slug}: {note}")
-        columns = counted_books().values_list("slug", "title", "section_count", "subsection_count", "figure_count")
-        rows = [columns.get(slug=each.book.slug) for each in stored]
+        books = (vars(counted_books().get(slug=each.book.slug)) for each in stored)
+        rows = map(itemgetter("slug", "title", "section_count", "subsection_count", "figure_count"), books)
         self.write_csv(["slug", "title", "sections", "subsections", "figures"], rows)
