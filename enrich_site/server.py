@@ -1,5 +1,6 @@
 """The web server, and the child processes that run jobs beside it when there is no Celery."""
 
+import gc
 import logging
 import os
 import signal
@@ -9,6 +10,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 import waitress
@@ -33,8 +35,12 @@ def listen(host: str, port: int) -> Any:
         raise InputError(f"Cannot listen on {host}:{port}: {error}. Choose another with --host or --port.") from error
     proxy = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    application = get_wsgi_application()
+    import_module(settings.ROOT_URLCONF)
+    gc.collect()
+    gc.freeze()  # What is loaded by now lives for ever; later collections need not walk it.
     return waitress.create_server(
-        get_wsgi_application(),
+        application,
         sockets=[listener],
         threads=THREADS,
         connection_limit=CONNECTIONS,

@@ -3,6 +3,8 @@
 import logging
 import time
 from datetime import timedelta
+from functools import cache
+from typing import Any
 
 from django.contrib.sessions.models import Session
 from django.db import Error as DatabaseError
@@ -18,11 +20,23 @@ logger = logging.getLogger(__name__)
 TIDY_EVERY_SECONDS = 3600
 
 
+@cache
+def _due_query(lane: str) -> tuple[str, Any]:
+    """Compiled once, which makes an idle runner's polling nearly free."""
+    return Job.objects.due().filter(lane=lane).values("pk")[:1].query.sql_with_params()
+
+
+def _any_due(lane: str) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(*_due_query(lane))
+        return cursor.fetchone() is not None
+
+
 def drain(lane: str) -> None:
     """Run this lane's jobs until none is due. A database outage ends the round, not the worker."""
     try:
-        while work(Job.objects.filter(lane=lane)):
-            pass
+        while _any_due(lane):
+            work(Job.objects.filter(lane=lane))
     except DatabaseError as error:
         logger.warning("The %s lane cannot use the database: %s", lane, error)
         connection.close()
