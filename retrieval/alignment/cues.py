@@ -76,7 +76,6 @@ def caption_cues(article: Article, cosines: np.ndarray) -> Cues:
         "caption_stands_out": np.maximum(meaning - 1.5, 0),
         "caption_in_paragraph": _best_in_paragraph(article, meaning),
         "caption_behind_rival": meaning - meaning.max(axis=1, keepdims=True),
-        "words": words,
         "words_nearby": _nearby(words),
         "first_mentions": first_mentions,
     }

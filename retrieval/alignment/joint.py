@@ -13,7 +13,7 @@ from retrieval.alignment.articles import Article
 from retrieval.alignment.cues import Cues, Similarities, caption_cues, pixel_cues, text_cues
 
 WEIGHTS: dict[str, dict[str, float]] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
-LIKELY = 0.2  # A sentence below this with every picture has no picture.
+LIKELY = 0.15  # A sentence below this with every picture has no picture.
 
 
 def probabilities(article: Article, similarities: Similarities) -> np.ndarray:

@@ -8,7 +8,6 @@ from dataclasses import replace
 from django.db.models import F, Min
 
 from retrieval.alignment.articles import Article, Picture, Sentence
-from retrieval.books.text import split_credit
 from retrieval.models.alignment import GroundTruth, Match
 from retrieval.models.books import Book, Citation, Figure, Paragraph, Section
 from retrieval.models.images import ORIGINAL_CAPTIONS, Entry
@@ -68,7 +67,7 @@ def section_articles(sections: Sequence[Section], scoring: bool = False) -> list
     figures = Figure.objects.filter(**in_sections).order_by("entry__image_id", "pk")
     columns = ("subsection__section", "entry__image", "entry__name", "caption", "entry__alt")
     for section, image, name, caption, alt in figures.values_list(*columns):
-        pictures[section].setdefault(image, Picture(image, name, split_credit(caption)[0], alt))
+        pictures[section].setdefault(image, Picture(image, name, _without_credit(caption), alt))
     cited, given_away = defaultdict(set), set()
     citations = Citation.objects.filter(paragraph__subsection__section__in=[section.pk for section in sections])
     for pk, at, image, bracketed in citations.values_list("paragraph", "sentence", "figure__entry__image", "bracketed"):
@@ -91,7 +90,7 @@ def section_articles(sections: Sequence[Section], scoring: bool = False) -> list
 
 def _judged_article(number: int, matches: Sequence[Match], names: dict[str, str], lists_shown: bool) -> Article:
     texts = {(match.paragraph, match.position): match.text for match in matches}
-    captions = dict(sorted((match.image_id, split_credit(match.caption)[0]) for match in matches if match.image_id))
+    captions = dict(sorted((match.image_id, _without_credit(match.caption)) for match in matches if match.image_id))
     rows, columns = {place: at for at, place in enumerate(texts)}, {image: at for at, image in enumerate(captions)}
     verdicts = {(rows[m.paragraph, m.position], columns[m.image_id]): m.matched for m in matches if m.image_id}
     return Article(
@@ -102,6 +101,12 @@ def _judged_article(number: int, matches: Sequence[Match], names: dict[str, str]
         shown=set(verdicts) if lists_shown else set(),
         number=number,
     )
+
+
+def _without_credit(caption: str) -> str:
+    from retrieval.books.text import split_credit
+
+    return split_credit(caption)[0]
 
 
 def with_captions(articles: Iterable[Article], caption_set: str) -> list[Article]:

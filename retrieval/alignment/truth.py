@@ -15,7 +15,6 @@ from enrich_site.models import Job, User
 from enrich_site.progress import Progress
 from enrich_site.tables import Row, read_table
 from enrich_site.uploads import local_copy, stash
-from retrieval.bank.importing import NameIndex
 from retrieval.models.alignment import Analysis, GroundTruth, Match
 from retrieval.models.images import Entry
 
@@ -98,6 +97,8 @@ def read_matches(data: bytes, name: str) -> list[Match]:
 
 def _pictures(rows: Sequence[Row], name: str) -> dict[str, tuple[str, str]]:
     """The hash and the caption behind each value of the column `image`, which is a name or a hash."""
+    from retrieval.bank.importing import NameIndex
+
     hashes = defaultdict(set)
     for entry_name, image in Entry.objects.values_list("name", "image").iterator():
         hashes[entry_name].add(image)

@@ -1,0 +1,160 @@
+import csv
+import io
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from django.core.management import CommandError, call_command
+
+from retrieval.alignment import joint
+from retrieval.alignment.aligners import aligner
+from retrieval.alignment.articles import Article, Picture, Sentence
+from retrieval.alignment.cues import Similarities
+from retrieval.alignment.evaluation import evaluate
+from retrieval.alignment.screening import guess_sentences, score_pairs
+from retrieval.alignment.sources import load_articles, scorable_articles, section_articles
+from retrieval.bank.files import open_pixels
+from retrieval.captions.sets import save_captions
+from retrieval.encoders.networks import ImageTextEncoder, SentenceEncoder
+from retrieval.encoders.runtime import Batcher
+from retrieval.models.books import Figure, Paragraph
+from retrieval.models.images import Image
+from tests.factories.align import CITING_BOOK, citing_book
+from tests.factories.bank import photo_pixels
+from tests.factories.ranking import LAYERS, tiny_sentence_encoder, tiny_tokenizer
+
+
+@pytest.fixture
+def book(db, tiny_models):
+    return citing_book()
+
+
+@pytest.fixture
+def articles(book):
+    return load_articles(book, scorable_articles(book), scoring=True)
+
+
+def align(*arguments):
+    call_command("align", "earth", *arguments, stdout=(output := io.StringIO()))
+    return list(csv.DictReader(io.StringIO(output.getvalue())))
+
+
+def test_only_bracketed_citations_of_the_own_section_are_scored_and_they_leave_no_trace(articles):
+    pairs = {(one.texts[row], one.pictures[column].caption) for one in articles for row, column in one.matched}
+    assert pairs == {
+        ("Glowing lava pours from the crater of Mount Etna.", "Lava pours from the crater of Etna."),
+        ("A plume of ash grounded flights in Iceland.", "A plume of ash above Iceland."),
+        ("A glacier carves its valley into a trough.", "A glacier in its valley."),
+    }
+    assert not [text for one in articles for text in one.texts if "figure" in text.lower()]
+
+
+def test_moving_the_figures_changes_no_score(book):
+    first, second = (line for line in CITING_BOOK.splitlines() if "etna.jpg" in line or "plume-of" in line)
+    moved = citing_book(CITING_BOOK.replace(first, "").replace(second, f"{second}\n\n{first}"), "moved")
+    one, other = (section_articles(list(each.sections.all()))[0] for each in (book, moved))
+    assert (aligner("enrich", [one])(one) == aligner("enrich", [other])(other)).all()
+
+
+@pytest.mark.parametrize("method", ["clip", "sbert", "mcse"])
+def test_the_papers_aligners_are_plain_cosines(articles, settings, tmp_path, method):
+    article, settings.MCSE_ENCODER = articles[0], tiny_sentence_encoder(tmp_path, "mcse")
+    if method == "clip":
+        network = ImageTextEncoder(settings.ENCODER)
+        pictures = network.images([network.prepare(open_pixels(Image.objects.get(pk=key))) for key in article.images])
+    else:
+        network = SentenceEncoder(settings.MCSE_ENCODER if method == "mcse" else settings.SENTENCE_ENCODER)
+        pictures = network.texts(article.captions)
+    assert aligner(method, articles)(article) == pytest.approx(network.texts(article.texts) @ pictures.T, abs=0.02)
+
+
+def test_vilt_scores_each_pair_as_transformers_does(articles, settings, tmp_path):
+    from retrieval.alignment.vilt import Vilt
+
+    tokenizer = tiny_tokenizer("[CLS] $A [SEP]")
+    config = transformers.ViltConfig(vocab_size=len(tokenizer), image_size=64, initializer_range=0.3, **LAYERS)
+    torch.manual_seed(0)
+    model = transformers.ViltForImageAndTextRetrieval(config).eval()
+    for part in (model, tokenizer):
+        part.save_pretrained(tmp_path)
+    processing = {"image_processor_type": "ViltImageProcessor", "size": {"shortest_edge": 384}}
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(processing))
+    settings.VILT, article = str(tmp_path), articles[1]
+    processor = transformers.AutoImageProcessor.from_pretrained(tmp_path)
+    pixels = processor(images=open_pixels(Image.objects.get(pk=article.images[0])), return_tensors="pt")
+    expected = [model(**tokenizer(text, return_tensors="pt"), **pixels).logits.item() for text in article.texts]
+    assert aligner("vilt", [article])(article)[:, 0] == pytest.approx(expected, abs=1e-3)
+    assert np.isfinite(Vilt(settings.VILT).scores(["A long sentence. " * 20], photo_pixels(0, (900, 4)))).all()
+
+
+def test_all_tables_encode_each_text_and_picture_once(articles, monkeypatch):
+    encoded = []
+    run = Batcher.__call__
+    monkeypatch.setattr(Batcher, "__call__", lambda self, f, items: encoded.append((f, items)) or run(self, f, items))
+    save_captions("drafts", {articles[0].images[0]: "Something red"}, "a model")
+    result = evaluate(articles, ["enrich", "clip", "sbert"], ["original", "drafts"])
+    texts = [(id(f.__self__), item) for f, items in encoded for item in items if isinstance(item, str)]
+    assert len(texts) == len(set(texts)) > 2 * result["sentences"]
+    assert sum(len(items) for _, items in encoded) - len(texts) == result["pictures"] == 3
+    assert {(cell["method"], cell["captions"]) for cell in result["cells"]} == {
+        *[("enrich", "original"), ("enrich", "drafts"), ("enrich", ""), ("text-only", "")],
+        *[("clip", ""), ("sbert", "original"), ("sbert", "drafts")],
+    }
+    assert result["notes"] == ["Pictures without a caption in the set “drafts”: 2."]
+
+
+def test_ours_follows_pixels_and_captions_and_can_answer_no_picture():
+    texts = [f"Remark number {n} is dull." for n in range(20)]
+    texts[4], texts[15] = "A walrus rests on the ice.", "Tulips bloom in the field."
+    sentences = [Sentence(text, *divmod(at, 4)) for at, text in enumerate(texts)]
+    article = Article("", sentences, [Picture("a", caption="A walrus on ice"), Picture("b")])
+    pixels, captions = np.random.default_rng(0).normal(0, 0.01, (2, 20, 2))
+    pixels[15, 1], captions[4, 0], captions[:, 1] = 0.1, 0.6, np.nan
+    found = joint.probabilities(article, Similarities(pixels, captions, np.zeros(20)))
+    assert np.argwhere(found >= joint.LIKELY).tolist() == [[4, 0], [15, 1]]
+    swapped = replace(article, pictures=article.pictures[::-1])
+    again = joint.probabilities(swapped, Similarities(pixels[:, ::-1], captions[:, ::-1], np.zeros(20)))
+    assert again[:, ::-1] == pytest.approx(found)
+    alone = Article("", [Sentence("…", 0, 0)], [Picture("a", caption="?")])
+    assert joint.probabilities(alone, Similarities(np.ones((1, 1)), np.ones((1, 1)), np.zeros(1))).tolist() == [[1]]
+
+
+def test_screening_scores_every_pair_of_a_section(book):
+    sections = list(book.sections.all())
+    scores, guesses = score_pairs(sections), guess_sentences(sections)
+    assert set(scores) == {
+        (paragraph.pk, figure.entry.image_id)
+        for figure in Figure.objects.all()
+        for paragraph in Paragraph.objects.filter(subsection__section=figure.subsection.section)
+    }
+    assert sum(scores.values()) == pytest.approx(3)
+    glacier = Figure.objects.get(entry__name="a-long-glacier.jpg")
+    assert 1 in guesses[glacier.subsection.paragraphs.get().pk, glacier.entry.image_id]
+
+
+def test_the_command_ranks_the_sentences_of_each_pictures_section(book):
+    rows = align("--top", "2")
+    assert list(rows[0]) == ["image", "rank", "sentence", "score"]
+    assert sorted((row["image"], row["rank"]) for row in rows) == [
+        (name, rank) for name in ("a-long-glacier.jpg", "etna.jpg", "plume-of-ash.jpg") for rank in "12"
+    ]
+    assert all(float(a["score"]) >= float(b["score"]) for a, b in zip(rows[::2], rows[1::2], strict=True))
+    glacier = {row["sentence"] for row in align("--method", "clip") if row["image"] == "a-long-glacier.jpg"}
+    assert glacier == {"Ice flows too.", "A glacier carves its valley into a trough.", "Lava does not."}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--method", "blip"], "no method “blip”"),
+        (["--top", "0"], "at least 1"),
+        (["--captions", "ibm"], "no caption set “ibm”"),
+        (["--method", "sbert", "--captions", ""], "reads captions"),
+    ],
+)
+def test_the_command_names_what_is_wrong(book, arguments, cause):
+    with pytest.raises(CommandError, match=cause):
+        align(*arguments)
