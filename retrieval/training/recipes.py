@@ -27,7 +27,7 @@ RECIPES = {
         "Learns from stored vectors, so a laptop will do.",
         CONCATENATED,
         layers="linear",
-        learning_rate=1e-4,
+        learning_rate=3e-4,
         batch_size=128,
     ),
     "frozen-attention": Recipe(

@@ -42,7 +42,10 @@ def named(article, pairs):
 def test_a_file_of_verdicts_becomes_an_article(text, encoding):
     article = article_of(text, encoding)
     assert article.texts == ["Two towers rise.", "It was costly.", "A rose, in glass."]
-    assert named(article, article.matched) == {("Two towers rise.", "reims/west.jpg"), ("A rose, in glass.", "rose.jpg")}
+    assert named(article, article.matched) == {
+        ("Two towers rise.", "reims/west.jpg"),
+        ("A rose, in glass.", "rose.jpg"),
+    }
     assert len(article.shown) == 4
     assert sorted(article.captions) == ["Of reims/west.jpg", "Of rose.jpg"]
 
