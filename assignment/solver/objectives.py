@@ -56,8 +56,8 @@ class Problem:
         covered: set[Hashable] = set()
         for at, problem in enumerate(problems):
             scope = None if share_concepts else at
-            for unit, image, value, concepts in problem.options:
-                options.append(Option(len(budgets) + unit, image, value, frozenset((scope, c) for c in concepts)))
+            scoped = {own: frozenset((scope, c) for c in own) for own in {one.concepts for one in problem.options}}
+            options += [Option(len(budgets) + u, image, value, scoped[own]) for u, image, value, own in problem.options]
             budgets += problem.budgets
             covered.update((scope, concept) for concept in problem.covered)
         return Problem(options, budgets, problems[0].beta, problems[0].fill, frozenset(covered))

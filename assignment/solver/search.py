@@ -5,12 +5,13 @@ measure both solvers against the exact optimum.
 """
 
 import heapq
-from collections import Counter
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
 
 from assignment.solver.objectives import Option, Problem
 
 TOLERANCE = 1e-9
+MOST_RIVALS = 3  # pictures that one move may unseat for covering the same concepts
 
 
 class Selection:
@@ -23,50 +24,62 @@ class Selection:
             self.options[option.unit].append(option)
         self.placed: list[list[Option]] = [[] for _ in problem.budgets]
         self.by_image: dict[str, Option] = {}
-        self.times_covered = Counter(problem.covered)
+        self.covering: dict[Hashable, list[Option]] = defaultdict(list)
         self.total = 0.0
 
     def gain(self, option: Option) -> float:
         """A new concept raises C by one; a covered one raises R by one."""
-        repeated = sum(self.times_covered.get(concept, 0) > 0 for concept in option.concepts)
-        return self.problem.ceiling(option) - 2 * self.problem.beta * repeated
+        change = 0
+        for concept in option.concepts:
+            change += -1 if self.covering[concept] or concept in self.problem.covered else 1
+        return option.value + self.problem.beta * change
 
     def has_room(self, unit: int) -> bool:
         return len(self.placed[unit]) < self.problem.budgets[unit]
 
     def add(self, option: Option) -> None:
         self.total += self.gain(option)
-        self.times_covered.update(option.concepts)
+        for concept in option.concepts:
+            self.covering[concept].append(option)
         self.placed[option.unit].append(option)
         self.by_image[option.image] = option
 
     def remove(self, option: Option) -> None:
         del self.by_image[option.image]
         self.placed[option.unit].remove(option)
-        self.times_covered.subtract(option.concepts)
+        for concept in option.concepts:
+            self.covering[concept].remove(option)
         self.total -= self.gain(option)
 
     def extend(self, units: Iterable[int]) -> list[Option]:
         """Add the best option again and again. Gains only fall, so stale ones are bounds."""
-        heap = [
-            (-self.problem.ceiling(option), unit, rank)
-            for unit in units
-            if self.has_room(unit)
-            for rank, option in enumerate(self.options[unit])
-        ]
-        heapq.heapify(heap)
+        heap: list[tuple[float, int, int, bool]] = []
+
+        def reveal(unit: int, first: int) -> None:
+            # A unit's options are in the order of their ceilings, so the rest can wait behind this one.
+            options = self.options[unit]
+            for rank in range(first, len(options)):
+                if options[rank].image not in self.by_image:
+                    heapq.heappush(heap, (-self.problem.ceiling(options[rank]), unit, rank, True))
+                    break
+
+        for unit in units:
+            reveal(unit, 0)
         added = []
         while heap:
-            bound, unit, rank = heapq.heappop(heap)
-            option = self.options[unit][rank]
-            if option.image in self.by_image or not self.has_room(unit):
+            bound, unit, rank, is_new = heapq.heappop(heap)
+            if bound >= 0 and not self.problem.fill:
+                break
+            if not self.has_room(unit):
                 continue
-            gain = self.gain(option)
-            if gain < -bound:
-                heapq.heappush(heap, (-gain, unit, rank))
-            elif gain > 0 or self.problem.fill:
-                self.add(option)
-                added.append(option)
+            if (option := self.options[unit][rank]).image not in self.by_image:
+                if (gain := self.gain(option)) < -bound:
+                    heapq.heappush(heap, (-gain, unit, rank, False))
+                else:
+                    self.add(option)
+                    added.append(option)
+            if is_new and self.has_room(unit):
+                reveal(unit, rank + 1)
         return added
 
     def try_move(self, option: Option, evicted: list[Option]) -> bool:
@@ -103,12 +116,8 @@ class Selection:
             blocking = [other for other in (leaving, holder) if other]
             if self.try_move(option, blocking):
                 return True
-            rivals = [
-                other
-                for other in self.by_image.values()
-                if not other.concepts.isdisjoint(option.concepts) and other not in blocking
-            ]
-            if rivals and self.try_move(option, blocking + rivals):
+            rivals = {other for concept in option.concepts for other in self.covering[concept]}.difference(blocking)
+            if 0 < len(rivals) <= MOST_RIVALS and self.try_move(option, [*blocking, *sorted(rivals)]):
                 return True
         return False
 
