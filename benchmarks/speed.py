@@ -50,7 +50,7 @@ def compare(small, large, potato, studio, many):
     print("| | Enrich | Potato | Label Studio |\n|---|--:|--:|--:|")
     row(f"Creating {TASKS:,} tasks, CPU", "s", small.create(TASKS), studio=studio.create(TASKS))
     row("Memory of the web process that made them", "MiB", memory_of(small.server), studio=memory_of(studio.server))
-    row(f"Creating {many:,} tasks, CPU", "s", large.create(many))
+    large.create_large(many)
     large.answer_first(many - TASKS)  # A search that walked over finished work would show here.
     small.join()
     large.join()

@@ -1,13 +1,17 @@
 """Enrich as `enrich start` runs it, on SQLite, driven through its API and its raters' pages."""
 
 import re
-import time
 
 from PIL import Image
 
 from benchmarks.peers.measuring import SPAN, client, cpu_of, memory_of, text
 
 NO_STEPS = {"consent": "", "guidelines": "", "practice": {}, "comprehension": [], "attention_checks": []}
+CAMPAIGN = {"name": "Survey", "kind": "highlighting", "raters_per_item": 1, "items_per_rater": 0}
+
+
+def pairs_csv(tasks):
+    return ("text,image\n" + "".join(f"{text(n)},survey.jpg\n" for n in range(tasks))).encode()
 
 
 class Enrich:
@@ -21,17 +25,22 @@ class Enrich:
 
     def create(self, tasks):
         """Make and launch a campaign from a CSV of pairs, and return the CPU seconds of both."""
-        pairs = "text,image\n" + "".join(f"{text(n)},survey.jpg\n" for n in range(tasks))
-        fields = {"name": "Survey", "kind": "highlighting", "raters_per_item": 1, "items_per_rater": 0}
+        files = {"pairs_file": ("pairs.csv", pairs_csv(tasks))}
 
         def upload():
-            draft = self.api.post("/api/campaigns/", data=fields, files={"pairs_file": ("pairs.csv", pairs)}).json()
-            while draft["job"] and self.api.get(f"/api/jobs/{draft['job']}/").json()["state"] in ("queued", "running"):
-                time.sleep(2)
-            self.api.patch("/api/campaigns/survey/", json=NO_STEPS)
-            self.link = self.api.post("/api/campaigns/survey/launch/").json()["link"]
+            self.api.post("/api/campaigns/", data=CAMPAIGN, files=files)
+            self.launch()
 
         return cpu_of(self.server, upload)
+
+    def create_large(self, tasks):
+        """In the foreground: through the API it would be a job, which gives way to everything else."""
+        self.site.python(f"from benchmarks.peers.filling import create; create({tasks})")
+        self.launch()
+
+    def launch(self):
+        self.api.patch("/api/campaigns/survey/", json=NO_STEPS)
+        self.link = self.api.post("/api/campaigns/survey/launch/").json()["link"]
 
     def join(self):
         """On a fresh web process: like Potato's, it has only served raters."""
@@ -61,7 +70,7 @@ class Enrich:
         self.http.post(self.path, data={"stop": ""})
 
     def answer_first(self, tasks):
-        self.site.python(f"from benchmarks.peers.answered import answer_first; answer_first({tasks})")
+        self.site.python(f"from benchmarks.peers.filling import answer_first; answer_first({tasks})")
 
     def export(self):
         """Download the spans with their texts, note the server's peak memory, and return the number of rows."""

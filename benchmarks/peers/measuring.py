@@ -7,7 +7,16 @@ import httpx
 import psutil
 from playwright.sync_api import sync_playwright
 
-THINGS = ["green roof", "white arch", "red portal", "grey tower", "tall spire", "round dome", "stone lion", "oaken door"]
+THINGS = [
+    "green roof",
+    "white arch",
+    "red portal",
+    "grey tower",
+    "tall spire",
+    "round dome",
+    "stone lion",
+    "oaken door",
+]
 SPAN = (4, 14)  # the first thing, in every task
 
 

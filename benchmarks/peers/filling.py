@@ -1,9 +1,14 @@
-"""Fills a campaign with answers in SQL, because a million real submits would take hours."""
+"""Sets a large campaign up inside Django. Answers are written in SQL: a million real submits would take hours."""
 
+from django.core.files.base import ContentFile
 from django.db import connection, transaction
 
+from annotation.campaigns.editing import create_campaign
 from annotation.models.campaigns import Campaign
+from benchmarks.peers.enrich import CAMPAIGN, pairs_csv
 from benchmarks.peers.measuring import SPAN
+from enrich_site.accounts.people import ensure_owner
+from enrich_site.progress import SILENT
 
 STATEMENTS = """
 INSERT INTO annotation_task
@@ -26,6 +31,10 @@ JOIN annotation_exhibit exhibit ON exhibit.item_id = task.item_id WHERE particip
 INSERT INTO annotation_span (answer_id, start, "end", text)
 SELECT id, {start}, {end}, 'green roof' FROM annotation_answer WHERE id NOT IN (SELECT answer_id FROM annotation_span)
 """
+
+
+def create(tasks):
+    create_campaign(ensure_owner(), progress=SILENT, pairs_file=ContentFile(pairs_csv(tasks), "pairs.csv"), **CAMPAIGN)
 
 
 @transaction.atomic
