@@ -10,7 +10,7 @@ from itertools import chain
 from django.utils.text import Truncator
 
 from assignment.curation.approved import Approved, approved_pictures, held_back
-from retrieval.bank.files import best_copy, export_copy
+from retrieval.bank.files import best_copies, export_copy
 from retrieval.bank.licences import parse_licence
 from retrieval.books.references import LABEL
 from retrieval.books.structure import Block
@@ -69,6 +69,7 @@ class Edition:
         self.book = book
         self.blocks = [Block(**block) for block in book.flow.blocks]
         approved = approved_pictures(book)
+        self._best = best_copies([each.entry.image for each in approved])
         word, first = self._series()
         self.insertions = [self._insertion(each, f"{word} {number}") for number, each in enumerate(approved, first)]
 
@@ -85,7 +86,9 @@ class Edition:
         caption, alt, credit = (" ".join(usable(t).split()) for t in (approved.caption, approved.alt, entry.credit))
         credit = credit or "Author and licence unknown"
         after = approved.paragraph.block if approved.paragraph else self._opening(approved)
-        return Insertion(best_copy(entry.image), label, caption, alt, credit, entry.terms.url, after, approved=approved)
+        return Insertion(
+            self._best[entry.image_id], label, caption, alt, credit, entry.terms.url, after, approved=approved
+        )
 
     def _opening(self, approved: Approved) -> int:
         """The subsection's heading, or where it has none, its first paragraph."""

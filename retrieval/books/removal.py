@@ -1,22 +1,20 @@
 """Deleting books, and what a failed import wrote."""
 
 from django.core.files.storage import default_storage
-from django.db.models import ProtectedError, RestrictedError
 
-from enrich_site.errors import InputError
 from retrieval.bank.editing import remove_entries
 from retrieval.models.books import Book
 from retrieval.models.images import Collection
 
 
 def delete_book(book: Book) -> None:
-    """Every revision, with its runs, its curation and the figures that nothing else uses."""
+    """Every revision, with its runs, its curation and the figures that nothing else uses.
+
+    Campaigns hold their own copies of the text, and keep their pictures.
+    """
     revisions = Book.objects.filter(slug=book.slug)
     originals = set(revisions.values_list("original", flat=True))
-    try:
-        revisions.delete()
-    except (ProtectedError, RestrictedError) as error:
-        raise InputError(f"“{book.title}” cannot be deleted while a campaign uses it.") from error
+    revisions.delete()
     for name in originals:
         forget_original(name)
     _clear(book.collection)

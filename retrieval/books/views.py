@@ -96,10 +96,6 @@ def concepts_correct(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @require_POST
 def book_delete(request: HttpRequest, slug: str) -> HttpResponse:
     book = queries.book_or_404(slug)
-    try:
-        delete_book(book)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(book)
+    delete_book(book)
     messages.success(request, f"Deleted “{book.title}”.")
     return redirect("books:list")

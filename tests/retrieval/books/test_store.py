@@ -5,8 +5,11 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
+from annotation.campaigns.editing import create_campaign
+from annotation.models.items import Exhibit
 from enrich_site.errors import InputError
 from enrich_site.progress import Cancelled, Progress
+from retrieval.bank.files import read_file
 from retrieval.books.editing import correct_concepts
 from retrieval.books.removal import delete_book
 from retrieval.books.store import store_book
@@ -16,6 +19,7 @@ from retrieval.models.images import Collection, Entry, Image
 from retrieval.readers.markdown import read_markdown
 from tests.factories.bank import photo
 from tests.factories.books import any_picture, approve, book_from_markdown, make_book
+from tests.factories.runs import make_run
 
 pytestmark = pytest.mark.django_db
 
@@ -215,3 +219,13 @@ def test_a_broken_book_is_refused_with_file_and_cause(tmp_path, settings, name, 
 def test_levels_must_descend(levels):
     with pytest.raises(InputError, match="heading level"):
         Levels(*levels).check()
+
+
+def test_a_campaign_outlives_its_book(researcher):
+    book = make_book()
+    runs = [make_run(book, system, book.collection.entries.all()).pk for system in ("local", "joint")]
+    create_campaign(researcher, "Study", kind="rating", runs=runs)
+    shown = list(Exhibit.objects.select_related("image"))
+    delete_book(book)
+    assert shown and list(Exhibit.objects.all()) == shown
+    assert all(read_file(exhibit.image.path("display")) for exhibit in shown)
