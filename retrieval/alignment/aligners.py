@@ -18,12 +18,16 @@ from retrieval.encoders.store import image_vectors, text_vectors
 from retrieval.models.images import Image
 
 Read = Callable[[list[str]], np.ndarray]
+MOST_PAIRS = 15_000_000  # of a sentence and a picture in one article: they are all in memory at once
 
 
 def aligner(method: str, articles: Sequence[Article], progress: Progress = SILENT) -> Scorer:
     """A scorer for these articles, and for any other that is made of their sentences and pictures."""
     if method not in LABELS:
         raise InputError(f"There is no method “{method}”. Choose from: {', '.join(METHODS)}.")
+    for each in articles:
+        if len(each.sentences) * len(each.pictures) > MOST_PAIRS:
+            raise InputError(f"“{each.title}” has over {MOST_PAIRS:,} pairs of a sentence and a picture. Divide it.")
     if method == "clip":
         texts, images = _image_text_vectors(articles, progress)
         return lambda article: texts(article.texts) @ images(article.images).T

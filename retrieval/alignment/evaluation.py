@@ -6,15 +6,13 @@ from typing import Any
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
-from retrieval.alignment.aligners import aligner
+from retrieval.alignment.aligners import MOST_PAIRS, aligner
 from retrieval.alignment.articles import Article
 from retrieval.alignment.guesses import require_captions
 from retrieval.alignment.methods import CAPTION_METHODS, DEFAULT_METHOD, LABELS, TEXT_ONLY
 from retrieval.alignment.sources import with_captions
 from retrieval.alignment.tables import measure
 from retrieval.ranking.bank import NO_CAPTIONS
-
-MOST_PAIRS = 20_000_000  # for the level of the entire set, which holds them all in memory
 
 
 def evaluate(

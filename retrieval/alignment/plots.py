@@ -17,7 +17,8 @@ def language_plot(result: dict[str, Any], name: str) -> Figure:
     axes = figure.subplots()
     if name == "map":
         for at, (label, points) in enumerate(zip(names, result["points"], strict=True)):
-            axes.scatter(*np.transpose(points), s=14, alpha=0.7, marker=MARKERS[at % len(MARKERS)], label=label, lw=0)
+            marker, on_top = MARKERS[at % len(MARKERS)], 1 / len(points)  # A large group would hide a small one.
+            axes.scatter(*np.transpose(points), s=26, alpha=0.75, lw=0, marker=marker, zorder=on_top, label=label)
         axes.set_axis_off()
     elif name in TAG_KINDS:
         rows = [row for row in result["tags"] if row["kind"] == TAG_KINDS[name][0]][:MOST_TAGS]

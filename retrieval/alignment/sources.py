@@ -21,7 +21,7 @@ def article_titles(source: Source) -> dict[int, str]:
     """The articles that have pictures, in reading order, by a number that `load_articles` takes."""
     if isinstance(source, Book):
         sections = source.sections.filter(subsections__figures__isnull=False).distinct()
-        return {section.position: str(section) for section in sections}
+        return {section.position: _title(section) for section in sections}
     firsts = source.matches.exclude(image=None).values("article").annotate(first=Min("pk")).order_by("first")
     return dict(enumerate(firsts.values_list("article", flat=True), 1))
 
@@ -74,7 +74,7 @@ def section_articles(sections: Sequence[Section], scoring: bool = False) -> list
         cited[pk, at].add(image)
         if scoring and not bracketed:
             given_away.add((pk, at))
-    articles = {one.pk: Article(str(one), [], [*pictures[one.pk].values()], number=one.position) for one in sections}
+    articles = {one.pk: Article(_title(one), [], [*pictures[one.pk].values()], number=one.position) for one in sections}
     paragraphs = Paragraph.objects.filter(**in_sections, kind__in=PROSE).order_by("subsection__position", "position")
     for section, heading, pk, text, spans in paragraphs.values_list(
         "subsection__section", "subsection__title", "pk", "text", "sentences"
@@ -101,6 +101,11 @@ def _judged_article(number: int, matches: Sequence[Match], names: dict[str, str]
         shown=set(verdicts) if lists_shown else set(),
         number=number,
     )
+
+
+def _title(section: Section) -> str:
+    """Every chapter may have an unnumbered "Introduction"."""
+    return f"{section.chapter}: {section}" if section.chapter and not section.number else str(section)
 
 
 def _without_credit(caption: str) -> str:

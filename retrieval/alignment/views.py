@@ -101,6 +101,7 @@ def read(request: HttpRequest, number: int, **where: Any) -> HttpResponse:
         choices={PEOPLE: "The book's citations" if isinstance(source, Book) else "People"} | METHODS,
         asked=pairs is not None,
         passages=passages,
+        placed=[shown for passage in passages for shown in passage.pictures],
         unplaced=unplaced,
         previous=max((other for other in titles if other < number), default=None),
         next=min((other for other in titles if other > number), default=None),

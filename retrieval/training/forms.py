@@ -12,7 +12,7 @@ ILLUSTRATED = current_books().filter(sections__subsections__figures__isnull=Fals
 class TrainingForm(forms.Form):
     setting = forms.ChoiceField(
         choices=[
-            (key, format_html('{} <span class="muted small">{}</span>', recipe.label, recipe.explanation))
+            (key, format_html('{} <span class="explanation muted small">{}</span>', recipe.label, recipe.explanation))
             for key, recipe in RECIPES.items()
         ],
         initial="frozen",
@@ -33,6 +33,7 @@ class TrainingForm(forms.Form):
         Collection.objects.all(),
         to_field_name="slug",
         label="Captioned pictures",
+        empty_label="None",
         help_text="Only for “Captions first”. The paper used Wikipedia's.",
         required=False,
     )
