@@ -16,6 +16,8 @@ class Training(models.Model):
     base = models.ForeignKey(Encoder, models.PROTECT, related_name="+")
     training_books = models.ManyToManyField(Book, related_name="+")
     test_books = models.ManyToManyField(Book, related_name="+")
+    # It outlives a deleted book, and holds what the base encoder had learned from too.
+    seen = models.JSONField(default=list, help_text="The slug and digest of every book learned from")
     captioned = models.ForeignKey(Collection, models.SET_NULL, null=True, related_name="+")
     epochs = models.PositiveIntegerField()
     batch_size = models.PositiveIntegerField()

@@ -31,25 +31,23 @@ def start_training(
     if encoder:
         check_encoder(encoder)
     recipe, base = RECIPES[setting], find_encoder(encoder)
-    seen = {book.slug for book in training_books}
-    earlier = Training.objects.filter(checkpoint=base).first()
-    while earlier:
-        seen.update(earlier.training_books.values_list("slug", flat=True))
-        earlier = Training.objects.filter(checkpoint=earlier.base, pk__lt=earlier.pk).first()
+    captioned = captioned if recipe.captions_first else None
+    learned = [*training_books, *(captioned.books.all() if captioned else [])]
+    seen = {mark for book in learned for mark in (book.slug, book.digest)}
+    seen.update(*base.trainings.values_list("seen", flat=True))
     for book in [*training_books, *test_books]:
-        if book in test_books and book.slug in seen:
+        if book in test_books and seen & {book.slug, book.digest}:
             raise InputError(f"“{book}” cannot be a test book: the encoder will have been trained on it.")
         if not Figure.objects.filter(subsection__section__book=book).exists():
             raise InputError(f"“{book}” has no figures to learn from or to test with.")
     if recipe.captions_first and captioned is None:
         raise InputError("This setting begins with captions. Choose a collection of captioned pictures.")
-    if recipe.captions_first and any(book.collection == captioned for book in test_books):
-        raise InputError("The captions cannot be those of a test book.")
     training = Training.objects.create(
         name=name,
         setting=setting,
         base=base,
-        captioned=captioned if recipe.captions_first else None,
+        seen=sorted(seen),
+        captioned=captioned,
         epochs=epochs or EPOCHS,
         batch_size=batch_size or recipe.batch_size,
         learning_rate=learning_rate or recipe.learning_rate,
