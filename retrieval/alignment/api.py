@@ -92,8 +92,8 @@ class GroundTruthViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
     @extend_schema(responses=SentenceMatchSerializer(many=True))
     @action(detail=True)
     def matches(self, request: Request, pk: str) -> Response:
-        page = self.paginate_queryset(self.get_object().matches.order_by("pk"))
-        return self.get_paginated_response(SentenceMatchSerializer(page, many=True).data)
+        rows: Any = self.get_object().matches.order_by("pk")
+        return self.get_paginated_response(SentenceMatchSerializer(self.paginate_queryset(rows), many=True).data)
 
 
 class AnalysisViewSet(viewsets.ReadOnlyModelViewSet[Analysis]):

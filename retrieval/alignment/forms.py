@@ -1,6 +1,5 @@
-from typing import Any
-
 from django import forms
+from django.http import QueryDict
 
 from retrieval.alignment.methods import METHODS, USUAL_METHODS
 from retrieval.captions.sets import set_names
@@ -22,8 +21,8 @@ class LanguageForm(forms.Form):
         required=False,
     )
 
-    def __init__(self, *args: Any, **kwargs: Any):
-        super().__init__(*args, auto_id=f"{type(self).__name__}_%s", label_suffix="", **kwargs)
+    def __init__(self, data: QueryDict | None):
+        super().__init__(data, auto_id=f"{type(self).__name__}_%s", label_suffix="")  # Both share one page.
 
 
 class EvaluationForm(LanguageForm):

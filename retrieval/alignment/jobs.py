@@ -38,9 +38,7 @@ def analyse(progress: Progress, kind: str, owner: dict[str, int], parameters: di
             english = not isinstance(source, Book) or source.language.lower().startswith("en")
             result = compare_language(articles, parameters["caption_sets"], english, progress)
     progress.changed()  # the last moment to be cancelled
-    analysis, _ = Analysis.objects.update_or_create(
-        kind=kind, parameters=parameters, **owner, defaults={"result": result}
-    )
+    analysis, _ = source.analyses.update_or_create(kind=kind, parameters=parameters, defaults={"result": result})
     return {"url": analysis.get_absolute_url(), "analysis": analysis.pk}
 
 

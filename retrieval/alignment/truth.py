@@ -1,6 +1,7 @@
 """Storing people's matches, from a campaign or a CSV file."""
 
 import secrets
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -71,6 +72,7 @@ def read_matches(data: bytes, name: str) -> list[Match]:
     pictures = _pictures(rows, name)
     says_matched = any(row["matched"] for row in rows)
     paragraphs: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    titles: dict[str, str] = {}
     numbers: dict[tuple[str, str], int] = {}
     matches: dict[tuple[int, int, str | None], Match] = {}
     for row in rows:
@@ -83,16 +85,20 @@ def read_matches(data: bytes, name: str) -> list[Match]:
             raise InputError(f"{where}: “matched” must be yes or no, not “{row['matched']}”.")
         if not image and VERDICTS.get(row["matched"].lower()):
             raise InputError(f"{where}: the sentence is matched, but no image is named.")
-        place = row["article"], row["paragraph"]
+        place = titles.setdefault(_fold(row["article"]), row["article"]), _fold(row["paragraph"])
         paragraph = numbers.setdefault(place, len(numbers))
-        position = paragraphs[place].setdefault(row["sentence"], len(paragraphs[place]))
-        match = Match(article=row["article"], paragraph=paragraph, position=position, text=row["sentence"])
+        position = paragraphs[place].setdefault(_fold(row["sentence"]), len(paragraphs[place]))
+        match = Match(article=place[0], paragraph=paragraph, position=position, text=row["sentence"])
         match.image_id, match.caption, match.matched = image, row["caption"] or caption, matched
         if matches.setdefault((paragraph, position, image), match).matched != matched:
             raise InputError(f"{where}: an earlier line says the opposite of this sentence and image.")
     if not any(match.matched for match in matches.values()):
         raise InputError(f"{name}: no sentence is matched with an image.")
     return list(matches.values())
+
+
+def _fold(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
 
 
 def _pictures(rows: Sequence[Row], name: str) -> dict[str, tuple[str, str]]:

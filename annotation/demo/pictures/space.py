@@ -130,14 +130,8 @@ def moon_phases() -> Shapes:
 @drawing("The full Moon, with its craters and dark plains of old lava.", "space")
 def full_moon() -> Shapes:
     yield stars() + disc(400, 300, 235, MOONLIGHT)
-    for x, y, rx, ry in (
-        (320, 195, 78, 56),
-        (440, 205, 50, 44),
-        (490, 280, 58, 48),
-        (262, 295, 54, 84),
-        (560, 225, 28, 24),
-    ):
-        yield oval(x, y, rx, ry, "#c3c4c2", -20)
+    plains = (320, 195, 78, 56), (440, 205, 50, 44), (490, 280, 58, 48), (262, 295, 54, 84), (560, 225, 28, 24)
+    yield from (oval(*plain, "#c3c4c2", -20) for plain in plains)
     for angle, distance, size in scatter(34, 0, 40, 360, 205):
         x, y = polar(400, 300, distance, angle)
         yield disc(x, y, 5 + 17 * size**3, "#a9aaa9") + disc(x + 2, y + 2, 3 + 16 * size**3, "#d6d6d0")

@@ -35,6 +35,7 @@ def named(article, pairs):
     ("text", "encoding"),
     [
         (JUDGED, "utf-8"),
+        (JUDGED.replace("Reims,1,Two towers rise.,rose", "REIMS,１,Two\xa0towers rise.,rose"), "utf-8"),
         (JUDGED.replace("yes", "TRUE").replace(",no", ",0").replace("reims/west", "West"), "utf-16"),
         ("My matches\n\n" + JUDGED.replace(",", ";").replace("rose;", "rose,").replace("image", "Picture"), "cp1252"),
     ],
