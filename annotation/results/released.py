@@ -119,11 +119,15 @@ def _read_page(record: Any) -> RatedPage:
                 raise InputError(f"{field!r} is not one of the questions ({', '.join(FIELDS)})")
             if value := _read_value(QUESTIONS[FIELDS[field]], given):
                 answers[pictures[place], FIELDS[field]] = value
-    started, submitted = (
-        None if record.get(key) is None else datetime.fromtimestamp(float(record[key]) / 1000, UTC)
-        for key in ("start_time", "end_time")
-    )
+    started, submitted = (_moment(record.get(key)) for key in ("start_time", "end_time"))
     return RatedPage(section, system, subsections, list(pictures.values()), answers, started, submitted)
+
+
+def _moment(stamp: Any) -> datetime | None:
+    """Milliseconds since 1970. Ten digits are seconds: as milliseconds they would fall in that year."""
+    if stamp is None:
+        return None
+    return datetime.fromtimestamp(float(stamp) / (1 if 1e9 <= float(stamp) < 1e10 else 1000), UTC)
 
 
 def _read_value(question: Question, given: Any) -> str:

@@ -72,6 +72,11 @@ def test_an_erased_rater_does_not_come_back(folder):
     assert import_ratings(folder, "Pilot").pages == 0
 
 
+def test_times_in_seconds_are_not_taken_for_milliseconds(tmp_path):
+    import_ratings(write_ratings(tmp_path / "s.jsonl", released_page(start_time=1.7e9, end_time=1.7e9 + 90)), "Pilot")
+    assert Page.objects.values_list("started_at__year", "seconds").get() == (2023, 90)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_saved_by_another_editor_reads_the_same(tmp_path, encoding):
     line = json.dumps(released_page("Gold", relevance=[" Somewhat  Relevant"]))
