@@ -1,7 +1,11 @@
 import csv
 import io
+import json
 
 from lxml import html
+
+from tests.factories.bank import photo
+from tests.factories.books import zipped
 
 
 def submit(client, path, button=None, **changes):
@@ -20,3 +24,26 @@ def submit(client, path, button=None, **changes):
 def rows_of(response):
     text = b"".join(response.streaming_content).decode("utf-8-sig")
     return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def small_book():
+    """A zip to upload: three sections, each with one picture."""
+    topics = ["windmill", "volcano", "glacier"]
+    sections = [
+        {
+            "id": f"1.{n}",
+            "title": f"The {topic}",
+            "subsections": [
+                {
+                    "id": f"1.{n}/1",
+                    "title": f"How a {topic} works",
+                    "paragraphs": [f"A {topic} changes the land around it. People have studied it for centuries."],
+                    "concepts": [topic],
+                    "images": [f"{topic}.jpg"],
+                }
+            ],
+        }
+        for n, topic in enumerate(topics, 1)
+    ]
+    pictures = {f"{topic}.jpg": photo(n) for n, topic in enumerate(topics)}
+    return zipped({"book.json": json.dumps({"title": "Landscapes", "sections": sections}), **pictures})
