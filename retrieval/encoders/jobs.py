@@ -7,10 +7,11 @@ from itertools import islice
 from typing import Any
 
 from enrich_site.jobs.queue import fan_out
+from enrich_site.batches import batches
 from enrich_site.progress import Progress
 from retrieval.bank.files import open_pixels
 from retrieval.encoders.registry import find_encoder, load
-from retrieval.encoders.store import chunks, missing_keys, save_vectors
+from retrieval.encoders.store import missing_keys, save_vectors
 from retrieval.models.images import Entry, Image
 from retrieval.models.vectors import Encoder, Vector
 
@@ -20,7 +21,7 @@ def embed_images(encoder: Encoder, hashes: Sequence[str], progress: Progress) ->
     missing = missing_keys(encoder, Vector.Kind.IMAGE, hashes)
     if missing:
         size = min(512, 32 * (1 + len(missing) // 5000))  # small steps for a laptop, few for a large bank
-        shards = [{"encoder_id": encoder.pk, "hashes": chunk} for chunk in chunks(missing, size)]
+        shards = [{"encoder_id": encoder.pk, "hashes": chunk} for chunk in batches(missing, size)]
         fan_out(progress, "retrieval.encoders.jobs.embed_shard", shards, f"Embedding {len(missing):,} pictures, batch")
     return len(missing)
 
@@ -39,7 +40,7 @@ def embed_shard(progress: Progress, encoder_id: int, hashes: list[str]) -> None:
     # Threads read and decode ahead, so that a GPU does not wait for files.
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
         prepared = pool.map(prepare, images)
-        for chunk in chunks([image.pk for image in images], max(32, network.image_batches.size)):
+        for chunk in batches([image.pk for image in images], max(32, network.image_batches.size)):
             save_vectors(encoder, Vector.Kind.IMAGE, chunk, network.images(list(islice(prepared, len(chunk)))))
             progress.advance(len(chunk))
 

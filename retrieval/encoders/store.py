@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from enrich_site.errors import InputError
+from enrich_site.batches import batches
 from enrich_site.progress import SILENT, Progress
 from retrieval.encoders.arrays import unit
 from retrieval.encoders.checkpoints import vector_length
@@ -16,10 +17,6 @@ from retrieval.models.vectors import Encoder, Vector
 Kind = Vector.Kind
 KEYS_PER_QUERY = 5000
 SAVE_EVERY = 128  # texts or pictures: at most this much work is lost when a worker dies
-
-
-def chunks(items: Sequence[str], size: int) -> Iterator[Sequence[str]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def text_key(text: str) -> str:
@@ -59,7 +56,7 @@ def read_vectors(encoder: Encoder, kind: int, keys: Sequence[str], progress: Pro
     if len(keys) <= KEYS_PER_QUERY:
         progress = SILENT
     progress.start("Loading vectors", len(keys))
-    for number, chunk in enumerate(chunks(keys, KEYS_PER_QUERY)):
+    for number, chunk in enumerate(batches(keys, KEYS_PER_QUERY)):
         stored = _stored(encoder, kind, chunk)
         block = np.frombuffer(b"".join(stored[key] for key in chunk), "<f2").reshape(len(chunk), -1)
         if not number:
@@ -76,7 +73,7 @@ def text_vectors(encoder: Encoder, texts: Sequence[str], progress: Progress = SI
     missing = sorted(missing_keys(encoder, Kind.TEXT, keys), key=lambda key: len(by_key[key]))
     if missing:
         progress.start("Embedding text", len(missing))
-    for chunk in chunks(missing, SAVE_EVERY):
+    for chunk in batches(missing, SAVE_EVERY):
         save_vectors(encoder, Kind.TEXT, chunk, load(encoder).texts([by_key[key] for key in chunk]))
         progress.advance(len(chunk))
     return read_vectors(encoder, Kind.TEXT, keys, progress)
@@ -86,11 +83,11 @@ def text_windows(encoder: Encoder, texts: Sequence[str], overlap: float = 0) -> 
     """For each text, the spans that the encoder reads whole."""
     keys = [text_key(f"{overlap:.3f} {text}") for text in texts]
     by_key = dict(zip(keys, texts, strict=True))
-    for chunk in chunks(missing_keys(encoder, Kind.WINDOWS, keys), SAVE_EVERY):
+    for chunk in batches(missing_keys(encoder, Kind.WINDOWS, keys), SAVE_EVERY):
         spans = [load(encoder).windows(by_key[key], overlap) for key in chunk]
         _save(encoder, Kind.WINDOWS, chunk, (np.array(one, "<i4").tobytes() for one in spans))
     stored: dict[str, bytes] = {}
-    for chunk in chunks(keys, KEYS_PER_QUERY):
+    for chunk in batches(keys, KEYS_PER_QUERY):
         stored |= _stored(encoder, Kind.WINDOWS, chunk)
     return [np.frombuffer(stored[key], "<i4").reshape(-1, 2).tolist() for key in keys]
 
@@ -122,6 +119,6 @@ def save_image_vectors(encoder: Encoder, hashes: Sequence[str | None], vectors: 
     if len(hashes) != len(vectors):
         raise InputError(f"There are {len(vectors)} vectors for {len(hashes)} pictures.")
     rows = {sha256: row for row, sha256 in enumerate(hashes) if sha256}
-    for chunk in chunks(list(rows), KEYS_PER_QUERY):
+    for chunk in batches(list(rows), KEYS_PER_QUERY):
         block = vectors[[rows[sha256] for sha256 in chunk]].astype(np.float64)
         save_vectors(encoder, Kind.IMAGE, chunk, unit(block))

@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from enrich_site.access import IsResearcher, user_of
+from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from retrieval.books.queries import book_or_404
 from retrieval.models.evaluations import Evaluation
@@ -46,9 +47,8 @@ class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
 @api_view(["POST"])
 def rank(request: Request, slug: str) -> Response:
     """Rank pictures for each subsection. The finished job's result has them under `rows`."""
-    choices = RankingSerializer(data=request.data)
-    choices.is_valid(raise_exception=True)
-    return accepted(start_ranking(book_or_404(slug), user_of(request), **choices.validated_data))
+    choices = validated(RankingSerializer, request.data)
+    return accepted(start_ranking(book_or_404(slug), user_of(request), **choices))
 
 
 class EvaluationList(generics.ListAPIView[Evaluation]):
@@ -64,6 +64,5 @@ class EvaluationList(generics.ListAPIView[Evaluation]):
     @extend_schema(request=EvaluationPlanSerializer, responses={202: JobSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Compare methods and encoders on the book's own figures."""
-        choices = EvaluationPlanSerializer(data=request.data)
-        choices.is_valid(raise_exception=True)
-        return accepted(start_evaluation(book_or_404(slug), user_of(request), **choices.validated_data))
+        choices = validated(EvaluationPlanSerializer, request.data)
+        return accepted(start_evaluation(book_or_404(slug), user_of(request), **choices))

@@ -27,7 +27,7 @@ def subsection_queries(method: str, subsections: Sequence[Subsection], encoder: 
     if method == "phrases":
         paragraphs = [[paragraph.text for paragraph in one.paragraphs.all()] for one in subsections]
         windows = text_windows(encoder, [" ".join(texts) for texts in paragraphs], PHRASE_OVERLAP)
-        queries = list(map(_phrases, paragraphs, windows))
+        queries = list(map(located, paragraphs, windows))
     elif method == "concatenated-concepts":
         texts = [", ".join(one.concepts) for one in subsections]
         queries = [
@@ -39,7 +39,8 @@ def subsection_queries(method: str, subsections: Sequence[Subsection], encoder: 
     return [found or [Query(one.title)] for found, one in zip(queries, subsections, strict=True)]
 
 
-def _phrases(paragraphs: list[str], windows: list[Span]) -> list[Query]:
+def located(paragraphs: list[str], windows: list[Span]) -> list[Query]:
+    """The queries for spans of the paragraphs joined by spaces."""
     text = " ".join(paragraphs)
     starts = [0, *accumulate(len(paragraph) + 1 for paragraph in paragraphs)]
     queries, first = [], 0

@@ -1,0 +1,85 @@
+"""The bank, the 66 benchmark sections and the tuning sample, imported into the current data folder.
+
+Importing this module starts Django. Set ENRICH_DATA_DIR to keep the vectors for the next run.
+"""
+
+import csv
+import json
+import os
+import random
+import tempfile
+from pathlib import Path
+
+import django
+
+os.environ.setdefault("ENRICH_DATA_DIR", str(Path(tempfile.gettempdir(), "enrich-retrieval-benchmark")))
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "enrich_site.settings")
+django.setup()
+
+from django.core.management import call_command  # noqa: E402
+
+from enrich_site.upgrade import upgrade_database  # noqa: E402
+from retrieval.books.importing import import_books  # noqa: E402
+from retrieval.books.queries import current_books, get_book  # noqa: E402
+from retrieval.models.books import Section  # noqa: E402
+from retrieval.models.images import ORIGINAL_CAPTIONS, Collection  # noqa: E402
+from retrieval.ranking.bank import Bank, load_bank  # noqa: E402
+from retrieval.ranking.evaluation import gold_of  # noqa: E402
+
+SHARED = Path(os.environ.get("ENRICH_TEST_DATA", "../shared"))
+OPENSTAX = SHARED / "data/openstax"
+BENCH = SHARED / "bench/sections.json"
+BOOKS = {
+    "business-ethics": "business-ethics",
+    "entrepreneurship": "entrepreneurship",
+    "introductory-statistics-bundle": "introductory-statistics-2e",
+    "physics": "physics",
+    "psychology": "psychology-2e",
+    "us-history": "us-history",
+}
+SUBJECTS = {"business-ethics": "business", "entrepreneurship": "business"}  # each other book has its own
+TUNING_SECTIONS = 20  # per book
+
+
+def the_bank(caption_set: str = ORIGINAL_CAPTIONS) -> Bank:
+    """The books' 1,767 figures with their alt texts, or with "" the pixels alone."""
+    upgrade_database()
+    if not Collection.objects.filter(slug="bank").exists():
+        vectors = OPENSTAX / "bank-vectors.npy"
+        call_command("import_images", OPENSTAX / "bank-described.csv", vectors=vectors, collection="bank")
+    return load_bank(None, Collection.objects.filter(slug="bank"), caption_set)
+
+
+def tuning_sections() -> dict[str, list[Section]]:
+    """For each book's folder, a fixed sample of its illustrated sections that are not in the benchmark."""
+    bank = the_bank()
+    held_out = {section["id"] for section in json.loads(BENCH.read_bytes())["sections"]}
+    samples = {}
+    for folder, slug in BOOKS.items():
+        if not current_books().filter(slug=slug).exists():
+            import_books(OPENSTAX / folder)
+        sections = [
+            section
+            for section in get_book(slug).sections.all()
+            if f"{folder}/{section.key}" not in held_out and section.subsections.count() > 1 and gold_of([section], bank)
+        ]
+        random.Random(0).shuffle(sections)
+        samples[folder] = sorted(sections[:TUNING_SECTIONS], key=lambda section: section.position)
+    return samples
+
+
+def bench_sections() -> list[Section]:
+    """For final reports only."""
+    the_bank()
+    import_books(BENCH, "bench")
+    return list(get_book("bench").sections.all())
+
+
+def bench_gold(bank: Bank) -> dict[str, list[int]]:
+    """For each subsection's key, the places in the bank of the authors' pictures."""
+    place = {name: at for at, name in enumerate(bank.names)}
+    gold: dict[str, list[int]] = {}
+    with (SHARED / "bench/gold.csv").open(encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            gold.setdefault(row["subsection"], []).append(place[row["image"]])
+    return gold

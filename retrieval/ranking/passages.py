@@ -1,0 +1,55 @@
+"""The queries of our method: runs of whole sentences, short enough for any encoder."""
+
+import unicodedata
+
+from retrieval.books.concepts import distinct
+from retrieval.encoders.windows import Span, cut_windows
+from retrieval.models.books import Subsection
+from retrieval.ranking.queries import Query, located
+
+LIMIT = 63  # estimated tokens; the rare passage that is too long after all is read in two windows
+
+
+def without_punctuation(text: str) -> str:
+    """Punctuated prose looks to SigLIP like the description of a page of text, and finds such pictures."""
+    return " ".join("".join(" " if unicodedata.category(c)[0] in "PS" else c for c in text).split())
+
+
+def estimate_tokens(texts: list[str]) -> list[int]:
+    """Without a tokenizer, so that every encoder gets the same passages."""
+    return [
+        sum(1 + len(word.encode()) // (10 if word.isascii() else 4) + sum(map(str.isdigit, word)) for word in words)
+        for words in (without_punctuation(text).split() for text in texts)
+    ]
+
+
+def passages(subsection: Subsection) -> list[Query]:
+    """Heading and concepts as one query, then all of the text."""
+    paragraphs = list(subsection.paragraphs.all())
+    spans: list[Span] = []
+    offset, size = 0, LIMIT
+    for paragraph in paragraphs:
+        if size > LIMIT // 2:  # a new paragraph starts a new passage, unless the last is half empty
+            size = LIMIT
+        for start, end, tokens in _pieces(paragraph.text, paragraph.sentences):
+            if size + tokens > LIMIT:
+                spans.append((offset + start, offset + end))
+                size = tokens
+            else:
+                spans[-1] = (spans[-1][0], offset + end)
+                size += tokens
+        offset += len(paragraph.text) + 1
+    heading = ", ".join(distinct([subsection.title, *subsection.concepts]))
+    return [Query(heading), *located([paragraph.text for paragraph in paragraphs], spans)]
+
+
+def _pieces(text: str, sentences: list[Span]) -> list[tuple[int, int, int]]:
+    """(start, end, tokens) of each sentence with words in it; a long one comes in parts."""
+    pieces = []
+    for start, end in sentences:
+        sentence = text[start:end]
+        fits = estimate_tokens([sentence])[0] <= LIMIT
+        for first, last in [(0, len(sentence))] if fits else cut_windows(sentence, estimate_tokens, LIMIT):
+            if tokens := estimate_tokens([sentence[first:last]])[0]:
+                pieces.append((start + first, start + last, tokens))
+    return pieces
