@@ -2,12 +2,15 @@
 
 Importing this module starts Django. Set ENRICH_DATA_DIR to keep the vectors for the next run.
 """
+# ruff: noqa: E402
 
 import csv
 import json
 import os
 import random
 import tempfile
+from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import django
@@ -16,15 +19,15 @@ os.environ.setdefault("ENRICH_DATA_DIR", str(Path(tempfile.gettempdir(), "enrich
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "enrich_site.settings")
 django.setup()
 
-from django.core.management import call_command  # noqa: E402
 
-from enrich_site.upgrade import upgrade_database  # noqa: E402
-from retrieval.books.importing import import_books  # noqa: E402
-from retrieval.books.queries import current_books, get_book  # noqa: E402
-from retrieval.models.books import Section  # noqa: E402
-from retrieval.models.images import ORIGINAL_CAPTIONS, Collection  # noqa: E402
-from retrieval.ranking.bank import Bank, load_bank  # noqa: E402
-from retrieval.ranking.evaluation import gold_of  # noqa: E402
+from enrich_site.upgrade import upgrade_database
+from retrieval.bank.importing import Options, import_images
+from retrieval.books.importing import import_books
+from retrieval.books.queries import current_books, get_book
+from retrieval.models.books import Section
+from retrieval.models.images import ORIGINAL_CAPTIONS, Collection
+from retrieval.ranking.bank import Bank, load_bank
+from retrieval.ranking.evaluation import gold_of
 
 SHARED = Path(os.environ.get("ENRICH_TEST_DATA", "../shared"))
 OPENSTAX = SHARED / "data/openstax"
@@ -46,8 +49,21 @@ def the_bank(caption_set: str = ORIGINAL_CAPTIONS) -> Bank:
     upgrade_database()
     if not Collection.objects.filter(slug="bank").exists():
         vectors = OPENSTAX / "bank-vectors.npy"
-        call_command("import_images", OPENSTAX / "bank-described.csv", vectors=vectors, collection="bank")
+        import_images(OPENSTAX / "bank-described.csv", Options("bank", vectors=vectors))
     return load_bank(None, Collection.objects.filter(slug="bank"), caption_set)
+
+
+def half_described(bank: Bank, every: int = 2) -> Bank:
+    """The bank is in the order of its hashes, so which pictures keep their caption is as good as random."""
+    return replace(bank, captions=["" if at % every else caption for at, caption in enumerate(bank.captions)])
+
+
+def off_subject(bank: Bank, folder: str) -> Bank:
+    """Only the pictures of books on other subjects."""
+    subjects = [SUBJECTS.get(book, book) for book in (name.partition("/")[0] for name in bank.names)]
+    kept = [subject != SUBJECTS.get(folder, folder) for subject in subjects]
+    columns = {name: list(compress(getattr(bank, name), kept)) for name in ("images", "entry_ids", "names", "captions")}
+    return replace(bank, **columns, index={image: at for at, image in enumerate(columns["images"])})
 
 
 def tuning_sections() -> dict[str, list[Section]]:
@@ -61,7 +77,9 @@ def tuning_sections() -> dict[str, list[Section]]:
         sections = [
             section
             for section in get_book(slug).sections.all()
-            if f"{folder}/{section.key}" not in held_out and section.subsections.count() > 1 and gold_of([section], bank)
+            if f"{folder}/{section.key}" not in held_out
+            and section.subsections.count() > 1
+            and gold_of([section], bank)
         ]
         random.Random(0).shuffle(sections)
         samples[folder] = sorted(sections[:TUNING_SECTIONS], key=lambda section: section.position)

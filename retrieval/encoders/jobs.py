@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
 
-from enrich_site.jobs.queue import fan_out
 from enrich_site.batches import batches
+from enrich_site.jobs.queue import fan_out
 from enrich_site.progress import Progress
 from retrieval.bank.files import open_pixels
 from retrieval.encoders.registry import find_encoder, load

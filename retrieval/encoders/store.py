@@ -1,12 +1,12 @@
 """Vectors of pictures and texts: read from the database, and embedded only if they are missing."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from enrich_site.errors import InputError
 from enrich_site.batches import batches
+from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from retrieval.encoders.arrays import unit
 from retrieval.encoders.checkpoints import vector_length

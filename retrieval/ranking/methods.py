@@ -6,6 +6,6 @@ PAPER_METHODS = {
     "concatenated-concepts": "Concatenated concepts",
     "phrases": "Phrases",
 }
-METHODS = PAPER_METHODS
-DEFAULT_METHOD = "phrases"
+DEFAULT_METHOD, QUICK = "enrich", "enrich-quick"
+METHODS = PAPER_METHODS | {DEFAULT_METHOD: "Enrich", QUICK: "Enrich, quick"}
 DEFAULT_TOP = 10

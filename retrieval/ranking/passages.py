@@ -1,6 +1,9 @@
 """The queries of our method: runs of whole sentences, short enough for any encoder."""
 
+import re
 import unicodedata
+
+import numpy as np
 
 from retrieval.books.concepts import distinct
 from retrieval.encoders.windows import Span, cut_windows
@@ -8,6 +11,7 @@ from retrieval.models.books import Subsection
 from retrieval.ranking.queries import Query, located
 
 LIMIT = 63  # estimated tokens; the rare passage that is too long after all is read in two windows
+NAME = re.compile(r"(?<=[a-z,] )[A-Z]")
 
 
 def without_punctuation(text: str) -> str:
@@ -41,6 +45,14 @@ def passages(subsection: Subsection) -> list[Query]:
         offset += len(paragraph.text) + 1
     heading = ", ".join(distinct([subsection.title, *subsection.concepts]))
     return [Query(heading), *located([paragraph.text for paragraph in paragraphs], spans)]
+
+
+def most_telling(queries: list[Query], share: float) -> np.ndarray:
+    """Marks the heading and that share of the passages: those with the most names, then the longest."""
+    order = sorted(
+        range(1, len(queries)), key=lambda at: (-len(NAME.findall(queries[at].text)), -len(queries[at].text))
+    )
+    return np.isin(range(len(queries)), [0, *order[: round(share * len(order))]])
 
 
 def _pieces(text: str, sentences: list[Span]) -> list[tuple[int, int, int]]:

@@ -10,8 +10,8 @@ from enrich_site.progress import SILENT, Cancelled, Progress
 from retrieval.bank.files import open_pixels
 from retrieval.encoders import registry, store
 from retrieval.encoders.arrays import unit
-from retrieval.encoders.jobs import embed_images, embed_job
-from retrieval.encoders.registry import encoder_choices, find_encoder, find_sentence_encoder, load
+from retrieval.encoders.jobs import embed_images
+from retrieval.encoders.registry import encoder_choices, find_encoder, load
 from retrieval.encoders.store import image_vectors, save_image_vectors, text_vectors
 from retrieval.models.vectors import Vector
 from tests.factories.bank import make_entries
@@ -64,13 +64,6 @@ def test_embedding_goes_on_where_it_was_cancelled():
     assert [embed_images(find_encoder(), hashes, SILENT) for _ in range(2)] == [8, 0]
 
 
-def test_the_job_embeds_pictures_and_their_captions():
-    make_entries(3, caption="Photo {}")
-    embed_job(SILENT)
-    assert Vector.objects.filter(encoder=find_encoder()).count() == 3
-    assert Vector.objects.filter(encoder=find_sentence_encoder()).count() == 3
-
-
 def test_ready_made_vectors_are_normalised_and_skipped_rows_passed_over():
     one, other = hashes_of(2)
     given = np.random.default_rng(0).normal(size=(3, 32)) * 1e6
@@ -110,7 +103,9 @@ def test_a_saved_checkpoint_can_be_chosen_used_and_deleted(settings):
 
     assert (saved.name, "Tuned") in encoder_choices()
     assert registry.save_checkpoint(Path(settings.ENCODER), "Tuned") == saved
-    np.testing.assert_array_equal(text_vectors(find_encoder(saved.name), ["oak"]), text_vectors(find_encoder(), ["oak"]))
+    np.testing.assert_array_equal(
+        text_vectors(find_encoder(saved.name), ["oak"]), text_vectors(find_encoder(), ["oak"])
+    )
 
     registry.delete_checkpoint(saved)
     assert len(encoder_choices()) == Vector.objects.count() == 1

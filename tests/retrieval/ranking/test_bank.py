@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from django.core.files.base import ContentFile
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT
@@ -14,7 +15,6 @@ from retrieval.ranking.bank import load_bank
 from retrieval.ranking.search import search
 from tests.factories.bank import make_entries, photo, store
 from tests.factories.books import make_book
-from django.core.files.base import ContentFile
 
 pytestmark = pytest.mark.usefixtures("db")
 
@@ -40,7 +40,9 @@ def test_a_named_caption_set_replaces_the_original_one():
 
 def test_the_largest_copy_stands_for_near_duplicates_and_blocked_pictures_are_gone():
     small, large, blocked = store(
-        Picture("small", photo(1, (200, 150)), "A fern"), Picture("large", photo(1, (400, 300))), Picture("no", photo(2))
+        Picture("small", photo(1, (200, 150)), "A fern"),
+        Picture("large", photo(1, (400, 300))),
+        Picture("no", photo(2)),
     )
     make_entries(2, "Elsewhere", first_seed=5)
     Image.objects.filter(pk=blocked.image_id).update(blocked=True)

@@ -15,7 +15,7 @@ API = "/api/books/cells/evaluations/"
 
 def test_metrics_follow_from_the_ranking(api, run_jobs):
     make_entries(6)
-    make_book(sections=3)
+    make_book(sections=6, subsections=1)
     gold = set(Figure.objects.values_list("subsection__key", "entry__name"))
     ranks = {
         method: np.array([row.rank for row in rank_book("cells", method, 12) if (row.subsection, row.image) in gold])
@@ -26,7 +26,7 @@ def test_metrics_follow_from_the_ranking(api, run_jobs):
     run_jobs()
 
     [evaluation] = api.get(API).json()["results"]
-    assert (evaluation["sections"], evaluation["subsections"], evaluation["bank"]["pictures"]) == (3, 6, 12)
+    assert (evaluation["sections"], evaluation["subsections"], evaluation["bank"]["pictures"]) == (6, 6, 12)
     assert [row["baseline"] for row in evaluation["rows"]] == [False, True]
     for row, own in zip(evaluation["rows"], ranks.values(), strict=True):
         assert row["gold_rank"][0] == pytest.approx(own.mean())
@@ -35,18 +35,18 @@ def test_metrics_follow_from_the_ranking(api, run_jobs):
 
 
 def test_pictures_that_match_their_subsections_exactly_score_100(researcher_client, run_jobs, settings):
-    make_book()
+    make_book(sections=4, subsections=1)
     figures = list(Figure.objects.all())
     vectors = text_vectors(find_encoder(), [", ".join(figure.subsection.concepts) for figure in figures])
     save_image_vectors(find_encoder(), [figure.entry.image_id for figure in figures], vectors)
-    choices = {"methods": "concatenated-concepts", "encoders": settings.ENCODER, "sample": 1}
+    choices = {"methods": "concatenated-concepts", "encoders": settings.ENCODER, "sample": 2}
 
     researcher_client.post("/books/cells/evaluations/", choices)
     run_jobs()
 
     assert "2 illustrated subsections" in researcher_client.get("/books/cells/evaluations/").text
     download = researcher_client.get(f"/books/cells/evaluations/{Evaluation.objects.get().pk}.csv")
-    assert b"p_at_1,100.0,,\r\n" in download.getvalue()
+    assert b"p_at_1,100.0,100.0,100.0\r\n" in download.getvalue()
 
 
 def test_what_cannot_be_evaluated_is_refused_at_once(api, researcher_client, editor_client):

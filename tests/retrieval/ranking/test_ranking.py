@@ -84,7 +84,10 @@ def test_a_second_ranking_is_the_same_and_loads_no_model(book, method, monkeypat
 @pytest.mark.parametrize("caption", ["", "the"])
 def test_one_picture_and_hardly_any_text_are_enough(method, caption):
     make_entries(1, caption=caption)
-    subsections = [{"id": "a", "title": "?", "paragraphs": ["…"]}, {"id": "b", "title": "细胞", "paragraphs": ["细" * 200]}]
+    subsections = [
+        {"id": "a", "title": "?", "paragraphs": ["…"]},
+        {"id": "b", "title": "细胞", "paragraphs": ["细" * 200]},
+    ]
     book_from_json({"title": "Bare", "sections": [{"id": "1", "title": "One", "subsections": subsections}]})
 
     rows = rank_book("bare", method)
