@@ -22,12 +22,14 @@ def find_pairs(campaign: Campaign, show: str, after: int = -1) -> Iterator[Pair]
     if campaign.kind != Campaign.Kind.HIGHLIGHTING:
         raise Http404
     items = campaign.items.filter(position__gt=after)
+    # Only an even number of voters can tie, and only several can disagree: that spares reading most pairs.
+    voters = Count("tasks__pages", filter=Q(tasks__holds_place=True, tasks__pages__whole_paragraph=False))
     if show == "ties":
-        # Only an even number of voters can tie, which spares reading most pairs.
-        voters = Count("tasks__pages", filter=Q(tasks__holds_place=True, tasks__pages__whole_paragraph=False))
         even = items.alias(parity=Mod(voters, 2)).filter(parity=0)
         return (pair for pair in pairs_of(campaign, even) if pair.ties and pair.complete)
-    return (pair for pair in pairs_of(campaign, items) if show == "all" or pair.splits)
+    if show == "splits":
+        return (pair for pair in pairs_of(campaign, items.alias(voters=voters).filter(voters__gt=1)) if pair.splits)
+    return pairs_of(campaign, items)
 
 
 def pair_or_404(campaign: Campaign, position: int) -> Pair:

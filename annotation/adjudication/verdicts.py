@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.models.answers import Answer, Ruling
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit, Item
+from annotation.models.participants import Task
 from annotation.rating.questions import HIGHLIGHT
 from annotation.rating.spans import Span, Vote, vote
 from enrich_site.batches import batches
@@ -71,7 +72,7 @@ class Pair:
 def pairs_of(campaign: Campaign, items: QuerySet[Item] | None = None) -> Iterator[Pair]:
     """The pairs among `items` that have a counted answer, in order and in flat memory."""
     items = campaign.items.all() if items is None else items
-    answered = items.filter(pk__in=Item.objects.filter(tasks__holds_place=True, tasks__finished=True))
+    answered = items.filter(Exists(Task.objects.filter(item=OuterRef("pk"), holds_place=True, finished=True)))
     ids = answered.order_by("position").values_list("pk", flat=True).iterator()
     for chunk in batches(ids, PAIRS_PER_QUERY):
         markings = _markings(chunk)

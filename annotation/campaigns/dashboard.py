@@ -81,8 +81,8 @@ def dashboard(campaign: Campaign) -> Dashboard:
 def _minutes(campaign: Campaign, timed: QuerySet[Participant], pace: float | None, tasks: int) -> tuple[float, str]:
     """Pay is for the whole visit, so consent, guidelines and practice count too."""
     finished = timed.filter(state=Participant.State.FINISHED, finished_at__gt=F("started_at"))
-    if visits := [(end - start).total_seconds() for start, end in finished.values_list("started_at", "finished_at")]:
-        return median(visits) / 60, "measured"
+    if visits := finished.values_list(F("finished_at") - F("started_at"), flat=True):
+        return median(visit.total_seconds() for visit in visits) / 60, "measured"
     if pace:
         return INTRODUCTION_MINUTES + pace * tasks / 60, "projected"
     if campaign.expected_minutes:

@@ -82,7 +82,7 @@ class DraftForm(SettingsForm):
         self.design = design = Design(**campaign.design)
         mode = "hand" if design.sections else "sample" if design.section_sample else "all"
         optional = {"section_sample": design.section_sample or None, "pair_limit": design.pair_limit or None}
-        self.initial |= asdict(design) | optional | {"section_mode": mode}
+        self.initial.update(asdict(design) | optional, section_mode=mode)
         unit = "section" if campaign.kind == Campaign.Kind.RATING else "pair"
         for name, (label, help_text) in {
             "raters_per_item": (f"Raters per {unit}", "Each is a different person."),
@@ -154,7 +154,7 @@ class RatingForm(DraftForm):
         self._offer("primary_question", [("", "None"), *((key, key.replace("_", " ").capitalize()) for key in scored)])
         names = self.systems.names if self.systems else []
         first, second = campaign.primary_comparison.get("systems", [*names, "", ""][:2])
-        self.initial |= {"primary_first": first, "primary_second": second}
+        self.initial.update(primary_first=first, primary_second=second)
         self.initial["primary_question"] = campaign.primary_comparison.get("question", "")
         for name in ("primary_first", "primary_second"):
             self._offer(name, zip(names, names, strict=True))

@@ -12,7 +12,7 @@ from django.db.models import F
 from annotation.campaigns.design import TEXT_FIELDS, Design, Offer, Picture, Selection, Text, choose_sections
 from annotation.campaigns.pair_items import illustrated_sections, pair_offers, stored_offers
 from annotation.campaigns.rating_items import Systems
-from annotation.campaigns.rows import insert_rows
+from annotation.campaigns.rows import delete_rows, insert_rows
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit, Item, Passage
 from enrich_site.batches import batches
@@ -59,7 +59,7 @@ def is_quick(campaign: Campaign, original: Campaign | None = None) -> bool:
         small = Item.objects.filter(campaign__slug=design.screening).count() <= QUICK_ITEMS
     else:
         small = default_storage.size(design.pairs_file) <= QUICK_BYTES
-    return small and not _needs_model(campaign) and (not campaign.pk or campaign.items.count() <= QUICK_ITEMS / 4)
+    return small and not _needs_model(campaign) and (not campaign.pk or campaign.items.count() <= QUICK_ITEMS)
 
 
 def _needs_model(campaign: Campaign) -> bool:
@@ -97,12 +97,7 @@ def freeze_job(progress: Progress, campaign: int, original: int | None) -> dict[
 
 def store(campaign: Campaign, contents: Contents, progress: Progress) -> None:
     """Replace a draft's items, in transactions short enough for other campaigns' raters not to wait."""
-    with _still_wanted(campaign):
-        campaign.mark_changed()  # Whoever else is storing this draft's items stops at their next batch.
-    for old in (campaign.items, campaign.passages):
-        while stale := list(old.values_list("pk", flat=True)[:1000]):
-            with _still_wanted(campaign):
-                old.filter(pk__in=stale).only("pk").delete()
+    clear(campaign)
     offers = contents.offers
     texts = sorted({offer.text for offer in offers}, key=lambda text: text.rank)
     progress.start("Storing items", len(texts) + len(offers) + sum(len(offer.pictures) for offer in offers))
@@ -126,6 +121,17 @@ def store(campaign: Campaign, contents: Contents, progress: Progress) -> None:
     with _still_wanted(campaign):
         campaign.items_ready, campaign.systems = True, contents.systems
         campaign.save(update_fields=["items_ready", "systems"])
+
+
+def clear(campaign: Campaign) -> None:
+    with _still_wanted(campaign):
+        campaign.mark_changed()  # Whoever else is storing this draft's items stops at their next batch.
+    remaining = True
+    while remaining:
+        with _still_wanted(campaign):
+            items = campaign.items.order_by("position")[:ROWS_PER_TRANSACTION]
+            delete_rows(Exhibit.objects.filter(item__in=items))
+            remaining = bool(delete_rows(items) or delete_rows(campaign.passages.all()[:ROWS_PER_TRANSACTION]))
 
 
 @contextmanager

@@ -3,7 +3,9 @@
 from django.db import transaction
 from django.utils import timezone
 
+from annotation.campaigns import freezing
 from annotation.campaigns.publishing import publish, truth_key
+from annotation.models.answers import Ruling
 from annotation.models.campaigns import Campaign, ProlificStudy
 from annotation.rating.allocation import end_leases
 from enrich_site.errors import InputError
@@ -61,9 +63,14 @@ def can_delete(campaign: Campaign) -> bool:
     return campaign.imported or not campaign.participants.filter(started_at__isnull=False).exists()
 
 
-@transaction.atomic
 def delete_campaign(campaign: Campaign) -> None:
-    if not can_delete(campaign):
-        raise InputError("People have taken part in this campaign, so it stays. Close it instead.")
-    GroundTruth.objects.filter(key=truth_key(campaign)).delete()
+    with transaction.atomic():
+        # As an unready draft it admits nobody, so its items can go in short transactions.
+        Campaign.objects.filter(pk=campaign.pk, imported=False).update(state=State.DRAFT, items_ready=False)
+        if not can_delete(campaign):
+            raise InputError("People have taken part in this campaign, so it stays. Close it instead.")
+        Ruling.objects.filter(item__campaign=campaign).delete()
+        GroundTruth.objects.filter(key=truth_key(campaign)).delete()
+    if not campaign.imported:
+        freezing.clear(campaign)
     campaign.delete()

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Avg, Case, Count, Q, When
+from django.db.models import Avg, Case, Count, F, Q, When
 
 from annotation.adjudication.verdicts import pairs_of
 from annotation.models.answers import Answer
@@ -58,7 +58,7 @@ def _summarise_pictures(campaign: Campaign, progress: Progress) -> None:
     for batch in batches(images, 500):
         totals = (
             answers.filter(exhibit__image__in=batch, question__in=["local_relevance", "usefulness", FLAG])
-            .values("exhibit__image")
+            .values(image_id=F("exhibit__image"))
             .annotate(
                 ratings=Count("pk", filter=Q(question="local_relevance", value__in=RELEVANCE)),
                 relevance=_mean("local_relevance", RELEVANCE),
@@ -67,7 +67,7 @@ def _summarise_pictures(campaign: Campaign, progress: Progress) -> None:
                 unfit=Count("pk", filter=Q(question=FLAG, value__contains="unfit")),
             )
         )
-        summaries = [RatingSummary(image_id=row.pop("exhibit__image"), **row) for row in map(dict, totals)]
+        summaries = [RatingSummary(**row) for row in totals]
         with transaction.atomic():
             RatingSummary.objects.filter(image__in=batch).delete()
             RatingSummary.objects.bulk_create(summaries, ignore_conflicts=True)

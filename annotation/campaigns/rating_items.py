@@ -45,8 +45,8 @@ class Systems:
     def usable_sections(self, equal_budgets: bool) -> list[Section]:
         """Those that every system ran on and that have something to show."""
         ran: dict[int, set[str]] = defaultdict(set)
-        for run, sections in self.covered.items():
-            for section in sections:
+        for run, covered in self.covered.items():
+            for section in covered:
                 ran[section].add(self.name_of[run])
         showing: dict[int, set[int]] = defaultdict(set)
         placed = Placement.objects.filter(run__in=self.runs).order_by().values_list("run", "subsection__section")
@@ -73,9 +73,9 @@ class Systems:
         placements = Placement.objects.filter(run__in=self.runs, subsection__section__in=sections).values_list(
             "run", "subsection__section", "score", "image", "name", "subsection__key", "position"
         )
-        for run, section_id, score, image, name, *place in placements:
+        for run, section_id, score, image, name, subsection, position in placements:
             system = self.name_of[run]
-            pages[section_id][system].append((score, Picture(image, name, system, *place)))
+            pages[section_id][system].append((score, Picture(image, name, system, subsection, position)))
         offers = []
         for rank, section in enumerate(progress.track(sections, "Copying sections")):
             own = pages[section.pk].values()

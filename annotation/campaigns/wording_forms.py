@@ -106,8 +106,8 @@ class QuestionForm(forms.Form):
     required = forms.BooleanField(label="An answer is required", required=False, initial=True)
     key = forms.CharField(label="Name in exports", required=False, help_text="If empty, one is made from the question.")
 
-    def __init__(self, *args: Any, kind: str, part: str, **options: Any) -> None:
-        super().__init__(*args, label_suffix="", **options)
+    def __init__(self, *, kind: str, part: str, **options: Any) -> None:
+        super().__init__(label_suffix="", **options)
         self.stored = self.initial.get("stored", {})
         self.fields["key"].disabled = bool(self.stored)
         checks = part in ("comprehension", "attention_checks")

@@ -6,13 +6,15 @@ Rows are read in chunks from one query, so memory stays flat and a table is one 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Func, Q, QuerySet, TextField, Value
+from django.db.models.functions import Cast, Left, Replace
 
 from annotation.adjudication.verdicts import pairs_of
 from annotation.models.answers import Span
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit
 from annotation.models.participants import Check
+from annotation.rating.questions import SEPARATOR
 
 
 class Table(NamedTuple):
@@ -29,7 +31,19 @@ def _named(*fields: str) -> dict[str, str]:
 
 
 def _select(rows: QuerySet[Any], columns: Mapping[str, str]) -> Table:
-    return Table(list(columns), rows.values_list(*columns.values()).iterator())
+    return Table(list(columns), rows.values_list(*map(_cell, columns.values())).iterator())
+
+
+def _cell(lookup: str) -> str | Func:
+    """The database writes times and lists as text, which spares parsing them only to write them again."""
+    if lookup.endswith("_at"):  # UTC, in the one spelling that Excel, pandas and R all read
+        return Left(Cast(lookup, TextField()), len("2000-01-01 00:00:00"), output_field=TextField())
+    if lookup.endswith("flags"):
+        text: Func = Cast(lookup, TextField())
+        for json, plain in (('", "', SEPARATOR), ('"', ""), ("[", ""), ("]", "")):
+            text = Replace(text, Value(json), Value(plain), output_field=TextField())
+        return text
+    return lookup
 
 
 ITEM = {"item": "position", **_through("passage", {"book": "book", "subject": "subject", "passage": "key"})}

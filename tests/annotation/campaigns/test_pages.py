@@ -70,7 +70,7 @@ def test_a_draft_keeps_its_file_until_another_source_is_chosen(researcher_client
     submit(researcher_client, settings, pair_selection="sample", pair_limit=1)
     assert campaign.items.count() == 1
     submit(researcher_client, settings, source="books", books=["cells"], pair_selection="all")
-    assert campaign.items.count() == 24
+    assert campaign.items.count() == 12
 
 
 @pytest.mark.parametrize("kind", Campaign.Kind.values)

@@ -68,7 +68,7 @@ def test_the_likeliest_pairs_come_first_and_guesses_are_whole_sentences(research
 
     values = {"books": ["cells"], "pair_selection": "likeliest", "pair_limit": 10, "show_guess": True}
     campaign = create_campaign(researcher, "Pairs", "highlighting", **values)
-    [job] = run_jobs()
+    job, *_ = run_jobs()
 
     sections = list(book.sections.all())
     scores, guesses = score_pairs(sections, SILENT), guess_sentences(sections, SILENT)
