@@ -14,12 +14,11 @@ from assignment.curation.approved import curated_run, held_back
 from assignment.curation.board import Board
 from assignment.curation.decide import Change, Conflict, decide, find_subsection, undo, upload_picture
 from assignment.curation.revisions import curation_of
-from assignment.runs.api import RunSerializer
+from assignment.runs.api import RunSerializer, ScoringSerializer
 from enrich_site.access import user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from retrieval.books.queries import book_or_404
-from retrieval.ranking.api import BankChoiceSerializer
 
 CHANGED = {200: shapes.BoardSerializer, 409: OpenApiResponse(description="Someone changed the section first.")}
 
@@ -45,11 +44,11 @@ def overview(request: Request, slug: str) -> Response:
     return Response(shapes.OverviewSerializer(state).data)
 
 
-@extend_schema(request=BankChoiceSerializer, responses={202: JobSerializer})
+@extend_schema(request=ScoringSerializer, responses={202: JobSerializer})
 @api_view(["POST"])
 def suggest(request: Request, slug: str) -> Response:
     """Score the book against the bank. Decisions stay as they are."""
-    bank = validated(BankChoiceSerializer, request.data)
+    bank = validated(ScoringSerializer, request.data)
     return accepted(book_level.start_suggesting(book_or_404(slug), user_of(request), **bank))
 
 

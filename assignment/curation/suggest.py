@@ -14,17 +14,18 @@ from assignment.runs.plan import Budget, Plan
 from assignment.solver.objectives import Problem
 from assignment.solver.search import local_search
 from assignment.solver.sheets import Sheet
-from assignment.solver.systems import ENRICH_BETA, FITS, OPTIONS_PER_UNIT, fit
+from assignment.solver.systems import ENRICH_BETA, OPTIONS_PER_UNIT, fit
 from enrich_site.progress import SILENT, Progress
 from retrieval.books.queries import get_book
 from retrieval.encoders.arrays import top
 from retrieval.models.books import Book
 from retrieval.ranking.bank import Bank
+from retrieval.ranking.confidence import FITS
 from retrieval.ranking.choosing import chosen_sections
 
 
 def suggest(book: Book, progress: Progress = SILENT, **bank: Any) -> int:
-    """Score every section against the `collections` and `caption_set`. Returns how many pictures are suggested."""
+    """Score every section with these fields of a `Plan`. Returns how many pictures are suggested."""
     curation = curation_of(book)
     sections = chosen_sections(book, ())
     assigner = Assigner(book, sections, Plan(budget=Budget.PREDICTED, **bank), progress)

@@ -15,10 +15,10 @@ from enrich_site.access import user_of
 from enrich_site.jobs.queue import jobs_of
 from retrieval.books.queries import book_or_404
 from retrieval.models.images import Entry
-from retrieval.ranking.forms import BankForm
+from assignment.runs.forms import ScoringForm
 
 
-class CurationForm(BankForm):
+class CurationForm(ScoringForm):
     policy = forms.ChoiceField(
         label="Licence policy",
         choices=Policy.choices,

@@ -49,7 +49,11 @@ class ColumnSerializer(serializers.Serializer):
     repeats = serializers.IntegerField()
 
 
-class PlanSerializer(BankChoiceSerializer):
+class ScoringSerializer(BankChoiceSerializer):
+    quick = serializers.BooleanField(required=False, help_text="Use the quick setting of enrich.")
+
+
+class PlanSerializer(ScoringSerializer):
     systems = serializers.ListField(child=serializers.ChoiceField([one.value for one in SYSTEMS]), required=False)
     sections = serializers.ListField(child=serializers.CharField(), required=False, help_text="Ids; all if empty.")
     budget = serializers.ChoiceField(Budget.choices, required=False)

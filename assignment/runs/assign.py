@@ -18,9 +18,11 @@ from retrieval.encoders.registry import find_encoder
 from retrieval.models.books import Book, Section
 from retrieval.ranking.bank import Bank, load_bank
 from retrieval.ranking.choosing import chosen_collections, chosen_sections
-from retrieval.ranking.scoring import score_sections
+from retrieval.ranking.methods import QUICK
+from retrieval.ranking.scoring import CANDIDATES, score_sections
 from retrieval.ranking.shortlist import Shortlist
 
+DEPTHS = (CANDIDATES, 4 * CANDIDATES, 16 * CANDIDATES)  # of the shortlists, until a fixed budget can be filled
 MOST_PICTURES = 20_000
 MOST_IN_ONE_SECTION = 5_000  # placing them takes a square matrix
 
@@ -33,31 +35,35 @@ class Assigner:
         self.budget = budget_of(book, plan)
         self.encoder = find_encoder(plan.encoder)
         self.bank = load_bank(book, chosen_collections(plan.collections), plan.caption_set)
-        self.shortlists: dict[str, list[Shortlist]] = {}
+        self.shortlists: dict[tuple[str, int], list[Shortlist]] = {}
 
-    def sheets(self, system: str) -> list[Sheet]:
-        ours = system == System.ENRICH
-        units = budget_units(self.book, self.sections, self.plan, at_least=int(ours))
+    def method(self, system: str) -> str:
+        return "phrases" if system != System.ENRICH else QUICK if self.plan.quick else "enrich"
+
+    def sheets(self, system: str, depth: int = CANDIDATES) -> list[Sheet]:
+        units = budget_units(self.book, self.sections, self.plan, at_least=int(system == System.ENRICH))
         wanted = sum(unit.budget for own in units for unit in own)
         most = MOST_IN_ONE_SECTION if self.plan.scope == Scope.BOOK else MOST_PICTURES
         if wanted > most:
             raise InputError(f"This would place {wanted:,} pictures, and the limit is {most:,}. Choose fewer sections.")
         if not wanted and self.budget == Budget.GOLD:
             raise InputError("These sections have no figures to count. Choose a predicted or a fixed budget.")
-        method = "enrich" if ours else "phrases"
-        if method not in self.shortlists:
-            self.shortlists[method] = score_sections(self.sections, self.bank, method, self.encoder, self.progress)
-        return [Sheet(*pair, self.plan.tau) for pair in zip(self.shortlists[method], units, strict=True)]
+        if (key := (self.method(system), depth)) not in self.shortlists:
+            self.shortlists[key] = score_sections(self.sections, self.bank, key[0], self.encoder, self.progress, depth)
+        return [Sheet(*pair, self.plan.tau) for pair in zip(self.shortlists[key], units, strict=True)]
 
     def run(self, system: str, user: User | None) -> Run:
-        sheets = self.sheets(system)
-        self.progress.start(f"Placing pictures: {System(system).label}")
-        settings = Settings(self.plan.beta, self.plan.scope == Scope.BOOK, fill=self.budget != Budget.PREDICTED)
-        picks = SYSTEMS[system](sheets, settings)
+        fill = system != System.ENRICH or self.budget != Budget.PREDICTED
+        for depth in DEPTHS:
+            sheets = self.sheets(system, depth)
+            self.progress.start(f"Placing pictures: {System(system).label}")
+            picks = SYSTEMS[system](sheets, Settings(self.plan.beta, self.plan.scope == Scope.BOOK, fill, 2 * depth))
+            wanted = sum(unit.budget for sheet in sheets for unit in sheet.units)
+            if not fill or len(picks) == wanted or len(self.bank) <= max(depth, len({pick.image for pick in picks})):
+                break
         placements = [_placement(pick, sheets[pick.sheet], self.sections[pick.sheet], self.bank) for pick in picks]
         placements.sort(key=lambda row: (row.paragraph.position if row.paragraph else -1, -(row.score or 0)))
         self.progress.changed()  # the last moment to be cancelled
-        wanted = sum(unit.budget for sheet in sheets for unit in sheet.units)
         parameters = self.parameters(system) | {"places": wanted}
         return store_run(self.book, system, self.label(system), self.sections, placements, parameters, user)
 
@@ -65,6 +71,7 @@ class Assigner:
         """Variants get their own name, so that results do not pool them with the plain system."""
         plan = self.plan
         variants = {
+            "quick": plan.quick and system == System.ENRICH,
             "by paragraph": plan.unit == TextUnit.PARAGRAPH,
             "whole book": plan.scope == Scope.BOOK and system != System.LOCAL,
             f"β {plan.beta}": plan.beta is not None and system in (System.JOINT, System.ENRICH),
@@ -80,6 +87,7 @@ class Assigner:
             "scope": str(plan.scope),
             "beta": "auto" if plan.beta is None else plan.beta,
             "tau": "auto" if plan.tau is None else plan.tau,
+            "method": self.method(system),
             "encoder": self.encoder.name,
             "captions": (bank["caption_set"] if system == System.ENRICH else "") or "none",
             "bank": f"{bank['pictures']}@{bank['digest']}",

@@ -17,7 +17,13 @@ ABOUT = {
 }
 
 
-class PlanForm(BankForm):
+class ScoringForm(BankForm):
+    quick = forms.BooleanField(
+        label="Quick", required=False, help_text="Enrich reads less of the text: faster, and less often right."
+    )
+
+
+class PlanForm(ScoringForm):
     systems = forms.MultipleChoiceField(
         choices=[(system.value, f"{system.label}: {ABOUT[system]}") for system in SYSTEMS],
         widget=forms.CheckboxSelectMultiple,

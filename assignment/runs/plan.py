@@ -46,6 +46,7 @@ class Plan:
     collections: Sequence[str] = ()
     caption_set: str = ORIGINAL_CAPTIONS
     encoder: str = ""
+    quick: bool = False
 
     def __post_init__(self) -> None:
         _check_choice("system", self.systems or [""], SYSTEMS)

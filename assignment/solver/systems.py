@@ -12,12 +12,12 @@ from assignment.solver.objectives import Option, Problem
 from assignment.solver.search import greedy, local_search
 from assignment.solver.sheets import Sheet
 from retrieval.encoders.arrays import top
+from retrieval.ranking.confidence import FITS
 
 # Tuned by benchmarks/assignment_tuning.py. Joint's is a multiple of `Sheet.typical_match`.
 JOINT_BETA = 1.0
 ENRICH_BETA = 0.02
 OPTIONS_PER_UNIT = 60
-FITS = 0.1
 
 
 class Pick(NamedTuple):
@@ -34,6 +34,7 @@ class Settings:
     beta: float | None = None
     whole_book: bool = False  # one long section, as in the paper's footnote 4
     fill: bool = True  # if not, `enrich` treats a budget as the most that a unit may get
+    depth: int = OPTIONS_PER_UNIT
 
 
 def assign_local(sheets: Sequence[Sheet], settings: Settings) -> list[Pick]:
@@ -119,14 +120,14 @@ def fit(sheet: Sheet, unit: int) -> np.ndarray:
     return confidence[sheet.units[unit].subsection] * sheet.share(unit)
 
 
-def enrich_problem(sheet: Sheet, settings: Settings, depth: int = OPTIONS_PER_UNIT) -> Problem:
+def enrich_problem(sheet: Sheet, settings: Settings) -> Problem:
     """Choosing and placing in one: maximise the expected number of fitting pictures + beta * G."""
     options, covers = [], _keys(sheet)
     for unit, (*_, budget) in enumerate(sheet.units):
         chances = fit(sheet, unit)
         options += [
             Option(unit, sheet.images[image], float(chances[image]), covers[image])
-            for image in (top(chances, depth) if budget else ())
+            for image in (top(chances, settings.depth) if budget else ())
             if settings.fill or chances[image] >= FITS
         ]
     beta = ENRICH_BETA if settings.beta is None else settings.beta

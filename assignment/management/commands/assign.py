@@ -26,6 +26,7 @@ class Command(EnrichCommand):
         add("--beta", type=float, help="the weight of coverage against similarity")
         add("--tau", type=float, help="the sim above which a picture covers a phrase's concepts")
         add("--caption-set", metavar="NAME", help="the captions that enrich reads; '' for none")
+        add("--quick", action="store_true", help="enrich with fewer queries: faster, and less often right")
         add("--encoder", metavar="NAME", help="a checkpoint's name or folder")
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -48,6 +48,12 @@ def test_by_paragraph_every_paragraph_gets_its_picture(book, scope):
             assert len({one.image_id for one in run.placements.all()}) == 8
 
 
+def test_shortlists_deepen_until_a_fixed_budget_is_filled(book, monkeypatch):
+    monkeypatch.setattr("assignment.runs.assign.DEPTHS", (1, 30))
+    [run] = assign(book, Plan(per_subsection=4, quick=True))
+    assert (run.label, run.placements.count()) == ("Enrich, quick", 16)
+
+
 def test_too_small_a_bank_is_reported(book):
     runs = assign(book, Plan(["enrich"], per_subsection=2, collections=["cells"]))
     assert shortfalls(runs) == ["Enrich left 4 of 8 places empty: there are too few different pictures."]
