@@ -4,12 +4,12 @@ import numpy as np
 
 from retrieval.ranking.matching import Matches
 
-NEIGHBOURS = 10  # subsections on each side: a bank that has nothing for them rarely has something for this one
+NEIGHBOURS = 25  # subsections on each side: a bank that has nothing for them rarely has something for this one
 
 # A logistic regression on `features`, and the chance below which nothing is suggested.
 # Both are fitted by benchmarks/retrieval_tuning.py.
-WEIGHTS = np.array([1.148, 0.319, 0.257, 0.249, 0.339, 0.35, -0.687, -7.577])
-FITS = 0.113
+WEIGHTS = np.array([1.109, 0.298, 0.256, 0.309, 0.424, 0.375, -0.765, -8.114])
+FITS = 0.105
 
 
 def features(matches: Matches, captioned: np.ndarray) -> np.ndarray:

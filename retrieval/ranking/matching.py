@@ -14,7 +14,7 @@ CONTEXT = 0.15  # how much of its subsection's mean is mixed into a query
 HUB_CORRECTION = 0.75
 REFERENCE_WEIGHT = 60  # the references count as this many subsections of the book
 PIXELS_ALONE = 2.0
-PIXELS, MEANING, WORDS = 0.5, 0.9, 0.9  # for a picture with a caption
+PIXELS, MEANING, WORDS = 0.4, 0.9, 1.0  # for a picture with a caption
 
 TILE = 2048  # pictures scored at once
 
