@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -61,6 +62,7 @@ def picture_detail(request: HttpRequest, sha256: str) -> HttpResponse:
     entries = image.entries.select_related("collection").order_by("pk")
     context = {
         "image": image,
+        "drafted": image.captions.filter(origin=settings.CAPTIONER).exists(),
         "forms": [EntryForm(instance=entry, auto_id=f"entry{entry.pk}_%s") for entry in entries],
         "copies": Image.objects.filter(group=image.group).exclude(pk=image.pk).order_by("-width")[:24],
     }
