@@ -50,10 +50,6 @@ def best_copies(images: Collection[Image]) -> dict[str, Image]:
     return best
 
 
-def best_copy(image: Image) -> Image:
-    return best_copies([image])[image.pk]
-
-
 def export_copy(image: Image) -> tuple[bytes, str]:
     """The picture at full resolution without metadata, and its extension: jpg or png."""
     from retrieval.bank.decoding import decode, encode

@@ -38,8 +38,8 @@ class Query:
             entries = entries.filter(collection=self.collection)
         if self.licence:
             entries = entries.filter(licence_code=self.licence)
-        blocked = Image.objects.filter(blocked=True)
-        return entries.filter(image__in=blocked) if self.blocked else entries.filter(image__blocked=False)
+        blocked = Image.objects.filter(blocked=True)  # few, so counting needs no join over the whole bank
+        return entries.filter(image__in=blocked) if self.blocked else entries.exclude(image__in=blocked)
 
     def admits(self, entry: Entry) -> bool:
         return self.collection in (None, entry.collection) and self.licence in ("", entry.licence_code)
