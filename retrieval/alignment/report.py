@@ -33,7 +33,7 @@ def row_label(method: str, captions: str) -> str:
 
 
 def _printed(cell: dict[str, Any]) -> dict[str, Any]:
-    pattern = "{:.3f}" if cell["measure"] == SIMILARITY else "{:.1%}"
+    pattern = "{:.3g}" if cell["measure"] == SIMILARITY else "{:.1%}"
     return cell | {key: pattern.format(cell[key]).rstrip("%") for key in ("value", "low", "high", "chance")}
 
 
