@@ -43,7 +43,11 @@ def queue_import(
     user: User, file: UploadedFile, name: str, by_people: bool = False, collection: Collection | None = None
 ) -> Job:
     check_set(name, "")
-    arguments = {"name": name, "generated": not by_people, "collection_id": collection.pk if collection else None}
+    arguments: dict[str, Any] = {
+        "name": name,
+        "generated": not by_people,
+        "collection_id": collection.pk if collection else None,
+    }
     title = f"Import the captions “{name}”"
     return enqueue("retrieval.captions.importing.import_job", title, user=user, file=stash(file), **arguments)
 
@@ -57,7 +61,12 @@ def queue_checkpoint(
     normalised: bool | None = None,
 ) -> Job:
     _check_free(name)
-    arguments = {"name": name, "encoder": encoder, "language_model": language_model, "normalised": normalised}
+    arguments: dict[str, Any] = {
+        "name": name,
+        "encoder": encoder,
+        "language_model": language_model,
+        "normalised": normalised,
+    }
     title = f"Add the ClipCap “{name}”"
     return enqueue(
         "retrieval.captions.checkpoints.add_job", title, user=user, lane="gpu", file=stash(file), **arguments

@@ -22,6 +22,7 @@ from retrieval.models.captioners import ClipCapModel
 from retrieval.models.images import Caption
 from tests.factories.bank import make_entries
 
+pytestmark = pytest.mark.filterwarnings("ignore:Passing `no_repeat_ngram_size`")
 WIDTH = 16
 
 
