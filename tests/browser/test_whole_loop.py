@@ -40,7 +40,7 @@ def rate(page, link):
         relevance = "relevant" if system_on(Task.objects.get(finished=False)) == "Gold" else "irrelevant"
         for name, value in (("local_relevance", relevance), ("local_redundancy", "no"), ("image_type", "other")):
             choose(page, f"0.{name}", value)
-        press(page, "Start the second pass")
+        press(page, "Second pass")
         for name, value in (("global_relevance", relevance), ("global_redundancy", "no"), ("usefulness", "yes")):
             choose(page, f"0.{name}", value)
         for attentive in page.locator("label:has([name='check'])").all()[1:2]:
