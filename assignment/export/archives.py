@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from xml.parsers import expat
 
@@ -73,13 +74,21 @@ class Splice:
         return spans
 
 
-def write_zip(path: Path, files: Mapping[str, Content], progress: Progress, base: ZipSource | None = None) -> None:
-    """Write `files` over and after those of `base`."""
-    names = list(dict.fromkeys([*(base.members if base else ()), *files]))
-    names.sort(key=lambda name: name != "mimetype")  # An EPUB must open with it, uncompressed.
+def added_to(base: ZipSource, files: Mapping[str, Content], clean: Callable[[bytes], bytes]) -> dict[str, Content]:
+    """The author's archive with `files` over and after its own."""
+
+    def read(name: str) -> bytes:
+        content = files[name] if name in files else base.read(name)
+        return content() if callable(content) else clean(content)
+
+    return {name: partial(read, name) for name in [*base.members, *files]}
+
+
+def write_zip(path: Path, files: Mapping[str, Content], progress: Progress) -> None:
+    names = sorted(files, key=lambda name: name != "mimetype")  # An EPUB must open with it, uncompressed.
     with zipfile.ZipFile(path, "w") as archive:
         for name in progress.track(names, f"Writing {path.name}"):
-            content = base.read(name) if base and name not in files else files[name]
+            content = files[name]
             packed = name != "mimetype" and not name.endswith((".jpg", ".jpeg", ".png"))
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o644 << 16

@@ -10,10 +10,11 @@ from itertools import chain
 from django.utils.text import Truncator
 
 from assignment.curation.approved import Approved, approved_pictures, held_back
+from assignment.export.location import without_location
 from retrieval.bank.files import best_copies, export_copy
 from retrieval.bank.licences import parse_licence
 from retrieval.books.references import LABEL
-from retrieval.books.structure import Block
+from retrieval.books.structure import IN_FILE, Block
 from retrieval.books.text import one_line, usable
 from retrieval.models.books import Book
 from retrieval.models.images import Image
@@ -68,6 +69,8 @@ class Edition:
     def __init__(self, book: Book) -> None:
         self.book = book
         self.blocks = [Block(**block) for block in book.flow.blocks]
+        self.removed_location = False
+        self.chapter = ""  # The file that is being written, of a book that came as several.
         approved = approved_pictures(book)
         self._best = best_copies([each.entry.image for each in approved])
         word, first = self._series()
@@ -99,13 +102,29 @@ class Edition:
             at -= 1
         return at if at >= 0 and self.blocks[at].kind == "heading" else first.block
 
+    @cached_property
+    def chapter_files(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (block.origin.rpartition(IN_FILE)[0] for block in self.blocks))))
+
     def by_origin(self) -> dict[str, list[Insertion]]:
         """Insertions under the place in the author's file that they follow."""
         grouped: dict[str, list[Insertion]] = {}
         for each in self.insertions:
             nearest = chain(range(each.after, len(self.blocks)), range(each.after, -1, -1))
-            grouped.setdefault(next(filter(None, (self.blocks[at].origin for at in nearest))), []).append(each)
+            file, _, origin = next(filter(None, (self.blocks[at].origin for at in nearest))).rpartition(IN_FILE)
+            if file == self.chapter:
+                grouped.setdefault(origin, []).append(each)
         return grouped
+
+    def closing_credits(self) -> list[Illustration]:
+        """The pictures to credit at the end of the author's file."""
+        return [*self.insertions] if self.chapter in ("", *self.chapter_files[-1:]) else []
+
+    def cleaned(self, data: bytes) -> bytes:
+        """One of the author's own files, as it may leave."""
+        cleaned = without_location(data)
+        self.removed_location |= cleaned != data
+        return cleaned
 
     @cached_property
     def own(self) -> dict[int, Illustration]:
@@ -141,9 +160,8 @@ class Edition:
                 yield block
             yield from following.get(at, ())
 
-    def credited(self, with_own: bool) -> list[Illustration]:
-        own = [each for each in self.own.values() if each.credit and (each.label or each.caption)] if with_own else []
-        return [*self.insertions, *own]
+    def credited(self) -> list[Illustration]:
+        return [*self.insertions, *(each for each in self.own.values() if each.credit and (each.label or each.caption))]
 
     def placements(self) -> Iterator[list[object]]:
         for each in self.insertions:

@@ -11,7 +11,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.encoding import iri_to_uri
 
-from assignment.export.archives import Content, Splice, unused, write_zip
+from assignment.export.archives import Content, Splice, added_to, unused, write_zip
 from assignment.export.edition import CREDITS_TITLE, Edition, Illustration
 from assignment.export.xhtml import credits_html, figure_html, part_html
 from enrich_site.progress import Progress
@@ -45,7 +45,7 @@ def write_epub(edition: Edition, path: Path, progress: Progress) -> None:
             below: list[dict[str, Any]] = []
             above[-1][1].append({"title": title, "href": f"text-{len(pages)}.xhtml#part-{at}", "below": below})
             above.append((level, below))
-    if credited := edition.credited(with_own=True):
+    if credited := edition.credited():
         pages.append([credits_html(credited)])
         contents.append({"title": CREDITS_TITLE, "href": f"text-{len(pages)}.xhtml"})
     bodies = {f"text-{number}.xhtml": "\n".join(page) for number, page in enumerate(pages, 1)}
@@ -106,7 +106,7 @@ def insert_into_epub(edition: Edition, original: bytes, path: Path, progress: Pr
         for name in package.tables_of_contents():
             _list_credits(splice(name), escape(iri_to_uri(link(credits, name))))
     files |= {name: each.result() for name, each in splices.items()}
-    write_zip(path, files, progress, base=package.source)
+    write_zip(path, added_to(package.source, files, edition.cleaned), progress)
 
 
 def _list_credits(contents: Splice, href: str) -> None:

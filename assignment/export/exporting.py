@@ -1,5 +1,6 @@
 """Exporting a book: the operation behind the page, the API and the command."""
 
+import io
 import shutil
 import tempfile
 from pathlib import Path, PurePosixPath
@@ -13,8 +14,10 @@ from assignment.curation.approved import curated_run
 from assignment.export.archives import write_zip
 from assignment.export.edition import PLACEMENT_COLUMNS, Edition
 from assignment.export.formats import FORMATS
+from assignment.export.markdown import write_own_pictures
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
+from enrich_site.sources import ZipSource
 from enrich_site.tables import csv_lines
 from enrich_site.uploads import stash
 from retrieval.bank.files import read_file
@@ -40,7 +43,8 @@ def export_book(book: Book, path: Path, progress: Progress = SILENT) -> list[str
     with tempfile.TemporaryDirectory() as temporary:
         draft = Path(temporary, path.name)
         if kind == book.format and book.original:
-            import_string(f"{__package__}.{FORMATS[kind].insert}")(edition, read_file(book.original), draft, progress)
+            _insert(edition, draft, progress)
+            notes += ["GPS data was taken out of the book's own pictures."] * edition.removed_location
         elif kind:
             import_string(f"{__package__}.{FORMATS[kind].write}")(edition, draft, progress)
             notes += edition.losses()
@@ -48,12 +52,28 @@ def export_book(book: Book, path: Path, progress: Progress = SILENT) -> list[str
         placements.write_bytes("".join(csv_lines(PLACEMENT_COLUMNS, edition.placements())).encode("utf-8-sig"))
         for name, file in _files(draft.parent).items():
             # The author's own pictures may be in that folder, and are better than our copies.
-            if file in (draft, placements) or not (path.parent / name).exists():
+            if file == placements or file.suffix.lower() in READABLE or not (path.parent / name).exists():
                 (path.parent / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(file, path.parent / name)
     if edition.insertions:
         curated_run(book)  # So that a campaign can rate exactly what was exported.
     return notes
+
+
+def _insert(edition: Edition, path: Path, progress: Progress) -> None:
+    """A book that came as several files leaves as a folder of them."""
+    insert = import_string(f"{__package__}.{FORMATS[edition.book.format].insert}")
+    original = read_file(edition.book.original)
+    folder = path.with_suffix("") if edition.chapter_files else path.parent
+    if edition.chapter_files:
+        chapters = ZipSource(io.BytesIO(original), path.name)
+        for edition.chapter in chapters.members:
+            (folder / edition.chapter).parent.mkdir(parents=True, exist_ok=True)
+            insert(edition, chapters.read(edition.chapter), folder / edition.chapter, progress)
+    else:
+        insert(edition, original, path, progress)
+    if edition.book.format == "markdown":
+        write_own_pictures(edition, folder)
 
 
 def export_job(progress: Progress, slug: str, kind: str) -> dict[str, Any]:
@@ -62,7 +82,7 @@ def export_job(progress: Progress, slug: str, kind: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as temporary:
         path = Path(temporary, slug + FORMATS[kind].suffix)
         notes = export_book(book, path, progress)
-        if kind in ("html", "markdown"):
+        if kind in ("html", "markdown") or not path.exists():
             files = {name: file.read_bytes for name, file in _files(path.parent).items()}
             write_zip(path := path.with_suffix(".zip"), files, progress)
         with path.open("rb") as file:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from markdownify import ATX, MarkdownConverter
@@ -13,6 +13,7 @@ from enrich_site.progress import Progress
 from enrich_site.tables import encoding_of
 from retrieval.bank.files import read_file
 from retrieval.books.structure import Block
+from retrieval.readers.pictures import is_file
 
 # Markdown has no way to say these, but takes them as HTML.
 _NEEDS_HTML = re.compile(
@@ -40,7 +41,7 @@ def write_markdown(edition: Edition, path: Path, progress: Progress) -> None:
             texts.append("<!-- -->")  # Or two lists would read as one.
         texts.append(_block(part) if isinstance(part, Block) else _figure(part, folder))
         before = kind
-    if credited := edition.credited(with_own=True):
+    if credited := edition.credited():
         texts.append(_credits(credited, 1))
     path.write_bytes(("\n\n".join(texts) + "\n").encode())
 
@@ -60,24 +61,22 @@ def insert_into_markdown(edition: Edition, original: bytes, path: Path, progress
         added = f"{blank_before}{markdown}\n{blank_after}".replace("\n", newline)
         lines[line - 1] += added.encode(encoding, "xmlcharrefreplace").decode(encoding)
 
-    folder = write_pictures(list(edition.insertions), path, progress)
-    for line, pictures in edition.by_origin().items():
+    placed = edition.by_origin()
+    folder = write_pictures([each for pictures in placed.values() for each in pictures], path, progress)
+    for line, pictures in placed.items():
         add(int(line), "\n\n".join(_figure(picture, folder) for picture in pictures))
-    if edition.insertions:
+    if credited := edition.closing_credits():
         levels = [block.level for block in edition.blocks if block.kind == "heading"]
-        add(len(lines), _credits(edition.insertions, min(levels[1:] or [2])))
-    path.write_bytes("".join(lines).encode(encoding, "surrogateescape"))
-    _write_own_pictures(edition, path)
+        add(len(lines), _credits(credited, min(levels[1:] or [2])))
+    path.write_bytes(edition.cleaned("".join(lines).encode(encoding, "surrogateescape")))
 
 
-def _write_own_pictures(edition: Edition, book: Path) -> None:
+def write_own_pictures(edition: Edition, folder: Path) -> None:
     """Where the author's links expect them."""
     for at, picture in edition.own.items():
-        name = PurePosixPath(edition.blocks[at].picture)
-        if ".." not in name.parts and not name.is_absolute() and not name.name.startswith("embedded-"):
-            (book.parent / name).parent.mkdir(parents=True, exist_ok=True)
-            as_drawn = name.suffix.lower() in (".svg", ".gif")  # Our copy of these is a still bitmap.
-            (book.parent / name).write_bytes(read_file(picture.image.original_path) if as_drawn else picture.read())
+        if is_file(name := edition.blocks[at].picture) and ".." not in name.split("/"):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(edition.cleaned(read_file(picture.image.original_path)))
 
 
 def _block(block: Block) -> str:

@@ -14,7 +14,7 @@ def write_html(edition: Edition, path: Path, progress: Progress) -> None:
     parts = list(edition.parts())
     folder = write_pictures([part for part in parts if isinstance(part, Illustration)], path, progress)
     body = [part_html(part, folder, f"part-{at}") for at, part in enumerate(parts)]
-    if credited := edition.credited(with_own=True):
+    if credited := edition.credited():
         body.append(credits_html(credited))
     context = {"book": edition.book, "body": "\n".join(body)}
     path.write_bytes(render_to_string("assignment/export/book.html", context).encode())

@@ -9,14 +9,15 @@ from pathlib import Path
 from django.utils import timezone
 from docx import Document
 
-from assignment.export.archives import Content, Splice, write_zip
+from assignment.export.archives import Content, Splice, added_to, write_zip
 from assignment.export.edition import CREDITS_TITLE, PRINTED_CM, Edition, Illustration, Insertion
 from assignment.export.wordml import Body, paragraph, run
 from enrich_site.progress import Progress
 from retrieval.bank.files import MEDIA_TYPES
 from retrieval.books.structure import Block
 from retrieval.readers.markup import parse_xml
-from retrieval.readers.word import NAMESPACES, Package, W
+from retrieval.readers.word import Package
+from retrieval.readers.word_headings import NAMESPACES, W
 
 EMU_IN_CM, EMU_IN_TWIP, EMU_IN_PIXEL = 360_000, 635, 9525
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -101,7 +102,7 @@ class _WordFile:
         part.append(part.root, xml)
         self.files[path] = part.result()
 
-    def save(self, path: Path, progress: Progress) -> None:
+    def save(self, edition: Edition, path: Path, progress: Progress) -> None:
         declared = {each.lower() for each in self.package.part("[Content_Types].xml").xpath("//@Extension")}
         used = {name.rpartition(".")[2] for name in self.files} & MEDIA_TYPES.keys()
         if types := [
@@ -111,7 +112,7 @@ class _WordFile:
         if self._relationships:
             self.add_to(self._relationships_path, "".join(self._relationships), _NO_RELATIONSHIPS)
         self.files[self.package.path] = self.document.result()
-        write_zip(path, self.files, progress, base=self.package.source)
+        write_zip(path, added_to(self.package.source, self.files, edition.cleaned), progress)
 
     @cached_property
     def _text_width(self) -> float:
@@ -134,12 +135,12 @@ def write_word(edition: Edition, path: Path, progress: Progress) -> None:
     body = Body(lambda url: file.relate("hyperlink", url))
     parts = progress.track(list(edition.parts()), "Writing text")
     file.append("".join(body.block(part) if isinstance(part, Block) else file.figure(part) for part in parts))
-    file.append(file.credits(edition.credited(with_own=True)))
+    file.append(file.credits(edition.credited()))
     numbering = Splice(file.package.source.read(_NUMBERING), file.package.part(_NUMBERING))
     numbering.before(next(numbering.root.iter(f"{W}num")), "".join(body.list_shapes))
     numbering.append(numbering.root, "".join(body.lists))
     file.files[_NUMBERING] = numbering.result()
-    file.save(path, progress)
+    file.save(edition, path, progress)
 
 
 def insert_into_word(edition: Edition, original: bytes, path: Path, progress: Progress) -> None:
@@ -147,5 +148,5 @@ def insert_into_word(edition: Edition, original: bytes, path: Path, progress: Pr
     blocks = file.package.blocks()
     for origin, pictures in edition.by_origin().items():
         file.document.after(blocks[int(origin)], "".join(map(file.figure, pictures)))
-    file.append(file.credits(list(edition.insertions)))
-    file.save(path, progress)
+    file.append(file.credits(edition.closing_credits()))
+    file.save(edition, path, progress)

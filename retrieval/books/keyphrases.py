@@ -12,6 +12,7 @@ LONGEST = 3
 WORDS_PER_PHRASE, FEWEST, MOST = 80, 3, 8
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|['’]\w*|\S|\n")
+_ENDS_PHRASE = re.compile(r"[a-z]{3,}(?:[^e]ed|ly)")  # A verb or an adverb.
 _BEFORE_NOUN = word_set(
     "a an the of in on by for from with into its their his her our your each every these those some many called as "
     "between about through"
@@ -43,16 +44,18 @@ def key_phrases(texts: Sequence[str], wanted: Collection[int]) -> dict[int, list
     as_noun: Counter[str] = Counter()
     spread: Counter[str] = Counter()
     for text_runs in runs:
-        words = [word.lower() for run, _ in text_runs for word in run]
+        words = " ".join(run for run, _ in text_runs).lower().split()
         seen.update(words)
         spread.update(set(words))
-        as_noun.update(run[-1].lower() for run, framed in text_runs if framed)
+        as_noun.update(run.rpartition(" ")[2].lower() for run, framed in text_runs if framed)
+
+    rarities = {word: math.log(1 + len(texts) / count) for word, count in spread.items()}
+    nounness = {word: math.sqrt((as_noun[word] + 0.5) / (count + 1)) for word, count in seen.items()}
 
     def weight(phrase: tuple[str, ...], count: int) -> float:
-        rarity = sum(math.log(1 + len(texts) / spread[word]) for word in phrase) / len(phrase)
-        nounness = (as_noun[phrase[-1]] + 0.5) / (seen[phrase[-1]] + 1)
+        rarity = sum(map(rarities.__getitem__, phrase)) / len(phrase)
         longer = 1 + 1.3 * (len(phrase) - 1) if count > 1 else 1
-        return count * rarity * math.sqrt(nounness) * longer
+        return count * rarity * nounness[phrase[-1]] * longer
 
     found = {}
     for index in wanted:
@@ -63,7 +66,7 @@ def key_phrases(texts: Sequence[str], wanted: Collection[int]) -> dict[int, list
     return found
 
 
-def _runs(text: str) -> Iterator[tuple[list[str], bool]]:
+def _runs(text: str) -> Iterator[tuple[str, bool]]:
     """Runs of content words, and whether the words around one suggest that it ends in a noun."""
     run: list[str] = []
     before = ""
@@ -73,24 +76,25 @@ def _runs(text: str) -> Iterator[tuple[list[str], bool]]:
             run.append(word)
             continue
         if run:
-            yield run, (before in _BEFORE_NOUN and lower not in ("the", "a")) or lower in _AFTER_NOUN
+            yield " ".join(run), (before in _BEFORE_NOUN and lower not in ("the", "a")) or lower in _AFTER_NOUN
             run = []
         before = lower
 
 
 def _candidates(
-    runs: list[tuple[list[str], bool]],
+    runs: list[tuple[str, bool]],
 ) -> tuple[Counter[tuple[str, ...]], dict[tuple[str, ...], str]]:
     counts: Counter[tuple[str, ...]] = Counter()
     spelling: dict[tuple[str, ...], str] = {}
-    for run, _ in runs:
+    for words, times in Counter(run for run, _ in runs).items():
+        run = words.split()
         for start in range(len(run)):
             for end in range(start + 1, min(start + LONGEST, len(run)) + 1):
-                if re.fullmatch(r"[a-z]{3,}(?:[^e]ed|ly)", run[end - 1]):
-                    break  # A verb or an adverb ends the noun phrase.
+                if _ENDS_PHRASE.fullmatch(run[end - 1]):
+                    break
                 written = " ".join(run[start:end])
                 phrase = tuple(written.lower().split())
-                counts[phrase] += 1
+                counts[phrase] += times
                 spelling[phrase] = max(written, spelling.get(phrase, ""))  # Lower case wins.
     return counts, spelling
 

@@ -1,15 +1,16 @@
 """Cutting a manuscript's blocks into sections, subsections and paragraphs."""
 
-import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from django.utils.text import slugify
 
 from enrich_site.progress import SILENT, Progress
 from retrieval.books.references import LABEL, NOTE_MARK, mark_written, series
-from retrieval.books.structure import LONGEST_TITLE, Block, Levels, Manuscript
+from retrieval.books.structure import CHAPTER, LONGEST_TITLE, Block, Levels, Manuscript
 from retrieval.books.text import Citation, analyse, one_line
 
 # Below this many words under each second-level heading, three levels would cut too finely.
@@ -53,7 +54,7 @@ class Section:
 
 
 def guess_levels(blocks: list[Block]) -> Levels:
-    headings = [block for block in blocks if block.kind == "heading" and block.teaching]
+    headings = list(_headings_over_text(blocks))
     counts = Counter(block.level for block in headings)
     levels = sorted(counts)
     first = next((block for block in blocks if block.kind == "heading"), None)
@@ -62,10 +63,20 @@ def guess_levels(blocks: list[Block]) -> Levels:
     if len(levels) > 2:
         words = sum(block.html.count(" ") for block in blocks if block.teaching)
         top = (one_line(block.html) for block in headings if block.level == levels[0])
-        named = any(re.match(r"(?i)(chapter|part|unit)\b", title) for title in top)
-        if named or words / counts[levels[1]] >= SECTION_WORDS:
+        if any(map(CHAPTER.match, top)) or words / counts[levels[1]] >= SECTION_WORDS:
             return Levels(*levels[:3])
     return Levels(0, levels[0] if levels else 1, levels[1] if len(levels) > 1 else 0)
+
+
+def _headings_over_text(blocks: list[Block]) -> Iterator[Block]:
+    """A subtitle, or an author's name in large type, heads nothing."""
+    waiting: list[Block] = []
+    for block in blocks:
+        if block.kind == "heading":
+            waiting = [each for each in waiting if each.level < block.level] + [block] * block.teaching
+        elif block.teaching:
+            yield from waiting
+            waiting = []
 
 
 def cut(book: Manuscript, levels: Levels, progress: Progress = SILENT) -> list[Section]:
@@ -81,7 +92,7 @@ def cut(book: Manuscript, levels: Levels, progress: Progress = SILENT) -> list[S
             subsection.figures.append((len(subsection.paragraphs), block))
         elif block.kind != "heading":
             html = NOTE_MARK.sub("", minor + block.html)
-            html = mark_written(html, lambda number: labelled.get(number, ""))
+            html = mark_written(html, partial(_nearest, labelled, index))
             text, sentences, citations = analyse(html, book.language or "en")
             if text:
                 paragraph = Paragraph(index, block.kind, html, text, sentences, citations)
@@ -110,14 +121,21 @@ def _section(heading: Block, title: str, chapter: str) -> Section:
     return Section(heading.key, heading.number, chapter, title, heading.key_terms or [], [lead])
 
 
-def _key_figures(blocks: list[Block]) -> dict[str, str]:
-    """The key of each figure by its printed number."""
-    labelled: dict[str, str] = {}
+def _key_figures(blocks: list[Block]) -> dict[str, list[tuple[int, str]]]:
+    """The places and keys of the figures by their printed number, which may start again in each chapter."""
+    labelled: dict[str, list[tuple[int, str]]] = {}
     for index, block in enumerate(blocks):
         if block.kind == "figure" and (label := LABEL.match(block.number)):
-            block.key = block.key or f"figure-{index}"
-            labelled.setdefault(series(label[0]) + label[1], block.key)
+            same = labelled.setdefault(series(label[0]) + label[1], [])
+            is_panel = same and same[-1][0] == index - 1
+            block.key = block.key or (same[-1][1] if is_panel else f"figure-{index}")
+            same.append((index, block.key))
     return labelled
+
+
+def _nearest(labelled: dict[str, list[tuple[int, str]]], index: int, number: str) -> str:
+    after = bisect(same := labelled.get(number, []), (index, ""))
+    return min(same[max(0, after - 1) : after + 1], key=lambda each: abs(each[0] - index), default=(0, ""))[1]
 
 
 def _cut_by_length(whole: Section) -> Iterator[Section]:

@@ -8,6 +8,11 @@ from typing import Any, NamedTuple
 from enrich_site.errors import InputError
 
 LONGEST_TITLE = 300
+IN_FILE = "\\"  # Parts a chapter file's name from an origin in it. No name in a source has this sign.
+CHAPTER = re.compile(
+    r"(?i)(?:chapter|part|unit|book|lesson|kapitel|chapitre|cap[ií]t[uo]lo|hoofdstuk|глава)\s+"
+    r"(?:\d+|[ivxlc]+|one|two|three|four|five|six|seven|eight|nine|ten)\b|第.{1,4}章"
+)
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ from sentencex import get_sentence_boundaries
 from retrieval.books.references import BRACKETED, INLINE, NOTE_MARK, erase, reword, stand_in
 
 _MATH = re.compile(r'<math\b[^>]*? alttext="([^"]*)".*?</math>', re.DOTALL)
-_CELL_END = re.compile(r"</t[dh]>\s*(?=<t[dh])")
+_CELL_END = re.compile(r"(?:</p>\s*)?</t[dh]>\s*<t[dh]\b[^>]*>(?:\s*<p>)?")
 _BREAK = re.compile(r"<(?:br|/?(?:p|li|tr|dt|dd|h\d|caption|blockquote))\b[^>]*>")
 _TAG = re.compile(r"<[^>]*>")
 _SPACE_BEFORE_POINTER = re.compile(rf" ({BRACKETED}+)(?=[\s.,;:!?]|$)")

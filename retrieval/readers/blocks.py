@@ -10,10 +10,10 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from retrieval.books.references import LABEL
 from retrieval.books.structure import Block
 from retrieval.books.text import one_line, usable, word_set
 from retrieval.readers import mathml
+from retrieval.readers.captions import attach_captions
 from retrieval.readers.markup import Element, remove, sanitised, sanitised_content
 
 ICON_PIXELS = 40
@@ -28,25 +28,24 @@ BLOCK_TAGS = frozenset(
 _SYNONYMS = {"b": "strong", "i": "em", "del": "s", "strike": "s", "tt": "code", "kbd": "code"}
 _SILENT = ("head", "script", "style", "template", "noscript", "button", "select", "textarea", "rt")
 _MEDIA = ("video", "audio", "iframe", "object", "canvas", "svg")
-_BOLD = re.compile(r"font-weight:\s*(bold|[6-9]00)")
 BACK_MATTER = re.compile(
     r"(?i)[\d.\s]*(?:references|bibliography|works cited|further reading|see also|external links"
     r"|footnotes|endnotes|(?:table of )?contents|acknowledge?ments|picture credits|answer key"
     r"|(?:review |practice |chapter )?exercises|(?:review|discussion|study) questions"
-    r"|practice (?:problems|tests))(?:[\d.:\s]*|\s*\(.*)"
+    r"|practice (?:problems|tests)|list of (?:figures|illustrations|tables)|table of figures|about the authors?"
+    r"|(?:inhalts|literatur|quellen|abbildungs)verzeichnis|einzelnachweise|weblinks|siehe auch|übungen|übungsaufgaben"
+    r"|table des (?:matières|figures)|sommaire|bibliogra(?:ph|f)[ií][ae]|(?:notes et )?références|voir aussi|exercices"
+    r"|refer[eê]ncias|véase también|enlaces externos|ejercicios|exercícios|esercizi|оглавление|список литературы"
+    r"|упражнения|目录|目次|参考文献|习题)(?:[\d.:\s]*|\s*\(.*)"
+    r"|index|glossary|glossar|glossaire|glosario|índice"  # With a number, these are subjects.
 )
+_CONTENTS_LINE = re.compile(r"(?:\. ?){6}\d+</")
 
 
 def read_blocks(root: Element, lost: Counter[str]) -> list[Block]:
     """Counts in `lost` the kinds of content that have no place in a block."""
     _normalise(root, lost)
-    blocks = _join_captions(list(_walk(root, True, "")))
-    for block in blocks:
-        if block.kind == "caption":
-            block.kind = "text"
-        elif block.kind == "figure" and not block.number:
-            _split_label(block)
-    return blocks
+    return attach_captions(list(_walk(root, True, "")))
 
 
 def set_aside_back_matter(blocks: list[Block]) -> list[Block]:
@@ -55,7 +54,7 @@ def set_aside_back_matter(blocks: list[Block]) -> list[Block]:
     for block in blocks:
         if block.kind == "heading" and (not under or block.level <= under):
             under = block.level if BACK_MATTER.fullmatch(one_line(block.html)) else 0
-        block.teaching = block.teaching and not under
+        block.teaching = block.teaching and not under and not _CONTENTS_LINE.search(block.html)
     return blocks
 
 
@@ -72,14 +71,9 @@ def _normalise(root: Element, lost: Counter[str]) -> None:
             figure.set("data-aside", "")  # Only its caption is left.
     etree.strip_elements(root, *_MEDIA, with_tail=False)
     for element in root.iter(*_SYNONYMS, "span"):
-        style = element.get("style", "")
-        if element.tag == "b" and "font-weight:normal" in style.replace(" ", ""):
-            element.tag = "font"  # Text pasted from Google Docs is wrapped in this.
-        elif element.tag != "span":
-            element.tag = _SYNONYMS[element.tag]
-        elif element.get("data-figure") is None:
-            element.tag = "strong" if _BOLD.search(style) else "font"
-    lost.update("place of a picture in its table (it follows the table)" for _ in root.xpath(".//td//img"))
+        if element.get("data-figure") is None:
+            element.tag = _SYNONYMS.get(element.tag, "font")  # The sanitiser keeps only a font's content.
+    lost.update("place of a picture in its table (it follows the table)" for _ in root.xpath(".//table//img"))
     for foot in list(root.iter("tfoot")):
         next(foot.iterancestors()).append(foot)  # Older markup has it before the body.
     for math in root.iter("math"):
@@ -177,32 +171,3 @@ def _figure(holder: Element, image: Element, caption: str, teaching: bool, origi
         source=image.get("data-source", ""),
         incidental=image.get("data-aside") is not None,
     )
-
-
-def _join_captions(blocks: list[Block]) -> list[Block]:
-    """A paragraph such as "Figure 2. A cell" beside a bare picture is its caption."""
-    taken = set()
-    for index, block in enumerate(blocks):
-        if block.kind == "figure" and not block.html:
-            for at in index + 1, index - 1:
-                if 0 <= at < len(blocks) and at not in taken and _is_caption(blocks[at]):
-                    block.html = re.sub(r"</?p>", "", blocks[at].html)
-                    taken.add(at)
-                    if at > index > 0 and blocks[index - 1].origin == block.origin:
-                        blocks[index - 1].origin = blocks[at].origin
-                    break
-    return [block for index, block in enumerate(blocks) if index not in taken]
-
-
-def _is_caption(block: Block) -> bool:
-    if block.kind != "text" or not (label := LABEL.match(line := one_line(block.html))):
-        return block.kind == "caption" and not re.match(r"<p>(<\w+>)*Table\b", block.html)
-    return not line[label.end() :].lstrip(" ,")[:1].islower()  # Not "Figure 2 shows".
-
-
-def _split_label(figure: Block) -> None:
-    if (label := LABEL.match(one_line(figure.html))) and (written := LABEL.search(figure.html)):
-        figure.number = label[0]
-        rest = figure.html[: written.start()] + figure.html[written.end() :]
-        rest = re.sub(r"^((?:<[^>]*>)*)[\s.:–—-]*", r"\1", rest)
-        figure.html = re.sub(r"^<(\w+)></\1>[\s.:–—-]*", "", rest)

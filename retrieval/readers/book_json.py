@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable
 from html import escape
 from typing import Any
@@ -11,6 +12,7 @@ from enrich_site.tables import decode
 from retrieval.books.concepts import MAX_CONCEPTS
 from retrieval.books.structure import LONGEST_TITLE, Block, Levels, Manuscript
 from retrieval.books.text import usable
+from retrieval.readers.blocks import describe_lost
 
 
 class _Object:
@@ -22,6 +24,9 @@ class _Object:
         self.values = {key.strip().lower(): each for key, each in value.items() if each is not None}
         self.where = where
 
+    def unread(self, known: str) -> list[str]:
+        return [f'the key "{key[:40]}"' for key in self.values if key not in known.split()]
+
     def text(self, key: str, required: bool = False) -> str:
         value = self.values.get(key, "")
         if not isinstance(value, str):
@@ -30,9 +35,10 @@ class _Object:
             raise InputError(f'{self.where} has no "{key}".')
         return " ".join(usable(value).split())
 
-    def texts(self, key: str) -> list[str]:
+    def texts(self, key: str, separator: str) -> list[str]:
+        """One text may stand for the list, if `separator` parts its items."""
         values = self.values.get(key, [])
-        values = [values] if isinstance(values, str) else values
+        values = re.split(separator, values) if isinstance(values, str) else values
         if not isinstance(values, list) or not all(isinstance(each, str) for each in values):
             raise InputError(f'{self.where}: "{key}" must be a list of texts.')
         return [text for each in values if (text := " ".join(usable(each).split()))]
@@ -41,6 +47,10 @@ class _Object:
         if not isinstance(values := self.values.get(key), list):
             raise InputError(f'{self.where} needs a list of "{key}".')
         return [_Object(each, f"{self.where}, {noun} {at}") for at, each in enumerate(values, 1)]
+
+    def content(self) -> list[Block]:
+        blocks = [Block("text", f"<p>{escape(each, False)}</p>") for each in self.texts("paragraphs", r"\n\s*\n")]
+        return blocks + [Block("figure", picture=each.replace("\\", "/")) for each in self.texts("images", "[;\n]")]
 
     def heading(self, level: int, used: set[str]) -> Block:
         if (key := self.text("id", required=True)) in used:
@@ -62,25 +72,25 @@ def read_book_json(data: bytes, name: str, read_picture: Callable[[str], bytes])
     blocks: list[Block] = []
     section_keys: set[str] = set()
     subsection_keys: set[str] = set()
-    chapter = ""
+    chapter, lost = "", Counter(root.unread("title sections subject licence license language"))
     for section in root.objects("sections", "section"):
         if section.text("chapter") != chapter:
             chapter = section.text("chapter")
             blocks.append(Block("heading", escape(chapter, False), level=1))
         blocks.append(heading := section.heading(2, section_keys))
         heading.number = heading.key if re.fullmatch(r"\d+(\.\d+)+", heading.key) else ""
+        blocks += section.content()
+        lost.update(section.unread("id chapter title subsections paragraphs images"))
         for subsection in section.objects("subsections", "subsection"):
+            lost.update(subsection.unread("id title paragraphs concepts images"))
             if "paragraphs" not in subsection.values:
                 raise InputError(f'{subsection.where} needs a list of "paragraphs".')
             blocks.append(heading := subsection.heading(3, subsection_keys))
             if "concepts" in subsection.values:
-                heading.concepts = subsection.texts("concepts")
+                heading.concepts = subsection.texts("concepts", "[,;\n]")
                 if len(heading.concepts) >= MAX_CONCEPTS:
                     raise InputError(f"{subsection.where} must have fewer than {MAX_CONCEPTS} concepts.")
-            for paragraph in subsection.texts("paragraphs"):
-                blocks.append(Block("text", f"<p>{escape(paragraph, False)}</p>"))
-            for image in subsection.texts("images"):
-                blocks.append(Block("figure", picture=image.replace("\\", "/")))
+            blocks += subsection.content()
     return Manuscript(
         title=root.text("title", required=True),
         blocks=blocks,
@@ -90,4 +100,5 @@ def read_book_json(data: bytes, name: str, read_picture: Callable[[str], bytes])
         subject=root.text("subject"),
         licence=root.text("licence") or root.text("license"),
         language=root.text("language"),
+        notes=describe_lost(lost),
     )

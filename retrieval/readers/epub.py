@@ -10,28 +10,20 @@ from lxml import etree
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
 from retrieval.books.structure import Block, Manuscript
-from retrieval.books.text import word_set
-from retrieval.readers.blocks import BLOCK_TAGS, read_blocks
+from retrieval.readers.blocks import BLOCK_TAGS, HEADINGS, read_blocks
+from retrieval.readers.conventions import ASIDE, apply_conventions, bold_classes
 from retrieval.readers.manuscript import manuscript
 from retrieval.readers.markup import (
     MAX_TEXT_BYTES,
     Element,
-    classes,
     drop_namespaces,
     open_package,
     parse_xml,
-    remove,
     words,
 )
 from retrieval.readers.pictures import Pictures
 
-EPUB_TYPE = "{http://www.idpf.org/2007/ops}type"
 XHTML = "application/xhtml+xml"
-_ASIDE = word_set(
-    "cover titlepage halftitlepage copyright-page toc landmarks page-list index bibliography colophon imprint "
-    "acknowledgments dedication footnote footnotes endnote endnotes rearnote rearnotes practice practices "
-    "assessment assessments qna credits title-page"
-)
 
 
 class Package:
@@ -79,10 +71,12 @@ def read_epub(data: bytes, name: str, progress: Progress) -> Manuscript:
     front = {
         package.locate(href)
         for each in guide
-        if each.get("type") in _ASIDE and "#" not in (href := each.get("href", ""))
+        if each.get("type") in ASIDE and "#" not in (href := each.get("href", ""))
     }
     pictures, lost = Pictures(package.source.read), Counter[str]()
     titles = _titles(package)
+    sheets = (package.source.read(path, MAX_TEXT_BYTES) for path in package.source.names if path.endswith(".css"))
+    bold = bold_classes(b"}".join(sheets).decode(errors="replace"))
     blocks: list[Block] = []
     for item in progress.track(package.reading_order(), "Reading chapters"):
         path = package.locate(item.get("href", ""))
@@ -92,11 +86,12 @@ def read_epub(data: bytes, name: str, progress: Progress) -> Manuscript:
             lost["page that is a picture"] += 1
         elif "nav" not in item.get("properties", "").split():
             root = _prepare(package.parse(path), path)
+            apply_conventions(root, bold)
             if path in front:
                 root.set("data-aside", "")
             pictures.name_images(root, posixpath.dirname(path))
-            if titles.get(path) and not root.xpath("//h1 | //h2 | //h3 | //h4 | //h5 | //h6"):
-                _add_heading(root, titles[path])
+            if path in titles and next(root.iter(*HEADINGS), None) is None:
+                _add_headings(root, titles[path])
             blocks += read_blocks(root, lost)
     about = {field: package.about(field)[0] for field in ("title", "subject", "language")}
     about |= {"authors": ", ".join(package.about("creator")), "licence": package.about("rights")[0]}
@@ -109,40 +104,30 @@ def _prepare(root: Element, path: str) -> Element:
     for number, element in enumerate(elements(root)):
         if element.tag.rpartition("}")[2] in BLOCK_TAGS:
             element.set("data-origin", f"{path}#{number}")
-    for element in list(elements(drop_namespaces(root))):
-        kinds = set(element.get(EPUB_TYPE, "").split())
-        if "pagebreak" in kinds and not len(element) and len(element.text or "") < 12:
-            remove(element)
-        elif "noteref" in kinds:
-            element.tag = "sup"
-            element.set("data-note", "")
-        elif kinds & _ASIDE:
-            element.set("data-aside", "")
-        elif element.tag in ("p", "div") and "caption" in classes(element):
-            element.tag = "figcaption"
-        elif element.tag == "svg" and len(element) == 1 and element[0].tag == "image":
-            # The usual way to fill a page with a picture.
-            element.tag = "img"
-            element.set("src", element[0].xpath("string(@*[local-name()='href'])"))
-            del element[0]
+    for element in drop_namespaces(root).xpath("//svg[count(*) = 1][image]"):
+        element.tag = "img"  # The usual way to fill a page with a picture.
+        element.set("src", element[0].xpath("string(@*[local-name()='href'])"))
+        del element[0]
     return root
 
 
-def _titles(package: Package) -> dict[str, str]:
-    """Each file's first title in the table of contents."""
-    titles: dict[str, str] = {}
+def _titles(package: Package) -> dict[str, dict[str, str]]:
+    """Each file's titles in the table of contents, with the heading that their depth there makes them."""
+    titles: dict[str, dict[str, str]] = {}
     for path in package.tables_of_contents():
         for entry in drop_namespaces(package.parse(path)).xpath("(//nav)[1]//a | //navPoint"):
             target = package.locate(entry.xpath("string(@href | content/@src)"), path)
-            titles.setdefault(target, words(entry if entry.tag == "a" else entry.find("navLabel")))
+            depth = len(entry.xpath("ancestor::li | ancestor-or-self::navPoint"))
+            if title := words(entry if entry.tag == "a" else entry.find("navLabel")):
+                titles.setdefault(target, {}).setdefault(title, f"h{min(6, depth or 1)}")
     return titles
 
 
-def _add_heading(root: Element, title: str) -> None:
-    """Many books style a paragraph as their chapter title. The table of contents still knows it."""
-    same = [each for each in root.xpath("(//body//p)[position() < 4]") if words(each).casefold() == title.casefold()]
-    heading = same[0] if same else etree.Element("h1")
-    heading.tag = "h1"
-    if not same:
-        heading.text = title
-        root.insert(0, heading)
+def _add_headings(root: Element, titles: dict[str, str]) -> None:
+    """Many books style paragraphs as their headings. The table of contents still knows them."""
+    missing = {title.casefold(): tag for title, tag in titles.items()}
+    for paragraph in root.iter("p"):
+        paragraph.tag = missing.pop(words(paragraph).casefold(), "p")
+    if (first := next(iter(titles))).casefold() in missing:
+        root.insert(0, etree.Element(titles[first]))
+        root[0].text = first

@@ -10,11 +10,10 @@ from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from enrich_site.sources import Source, open_source
 from retrieval.books.structure import Manuscript
+from retrieval.readers.chapters import book_files, join_chapters
 from retrieval.readers.cnxml import is_collection, read_cnxml
 from retrieval.readers.markup import MAX_TEXT_BYTES, bounded
 from retrieval.readers.suffixes import ACCEPTED, FORMATS
-
-_NOT_BOOKS = {"readme", "license", "licence", "changelog", "package", "package-lock", "requirements"}
 
 
 @contextmanager
@@ -30,8 +29,10 @@ def open_books(path: Path, progress: Progress = SILENT) -> Iterator[list[Manuscr
             yield [_read(source, path.name, progress)]
         elif collections := list(filter(is_collection, source.names)):
             yield [read_cnxml(name, source.read, progress) for name in collections]
+        elif len(names := book_files(source)) == 1 or names[0].lower().endswith(".json"):
+            yield [_read(source, name, progress) for name in names]
         else:
-            yield [_read(source, name, progress) for name in _manuscripts(source)]
+            yield [join_chapters(source, names, lambda name: _read(source, name, progress, may_be_empty=True))]
 
 
 def _advice(suffix: str) -> str:
@@ -40,21 +41,6 @@ def _advice(suffix: str) -> str:
     if suffix in (".doc", ".odt", ".rtf", ".pages"):
         return "save it as a Word document (.docx) first."
     return f"this kind of file cannot be read as a book. These can: {ACCEPTED}."
-
-
-def _manuscripts(source: Source) -> list[str]:
-    """The outermost book files. Deeper ones, as in a saved page's folder, belong to them."""
-    paths = [PurePosixPath(name) for name in source.names]
-    paths = [path for path in paths if path.suffix.lower() in FORMATS and not path.name.startswith("~$")]
-    paths = [path for path in paths if path.stem.lower() not in _NOT_BOOKS] or paths
-    if not paths:
-        raise InputError(f"{source.label} holds no book: no OpenStax collection, and no file such as {ACCEPTED}.")
-    depth = min(len(path.parts) for path in paths)
-    names = [str(path) for path in paths if len(path.parts) == depth]
-    if len(names) > 1 and not all(name.lower().endswith(".json") for name in names):
-        listed = ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
-        raise InputError(f"{source.label} holds several manuscripts ({listed}). Import one at a time.")
-    return names
 
 
 @contextmanager
@@ -68,7 +54,7 @@ def _without_garbage_collection() -> Iterator[None]:
 
 
 @_without_garbage_collection()
-def _read(source: Source, path: str, progress: Progress) -> Manuscript:
+def _read(source: Source, path: str, progress: Progress, may_be_empty: bool = False) -> Manuscript:
     """Each reader is imported when needed: together they take longer to load than a short book to read."""
 
     def read_beside(name: str) -> bytes:
@@ -77,7 +63,7 @@ def _read(source: Source, path: str, progress: Progress) -> Manuscript:
     name, kind = posixpath.basename(path), FORMATS[PurePosixPath(path).suffix.lower()]
     progress.start(f"Reading {name}")
     data = source.read(path) if kind in ("epub", "word", "pdf") else bounded(source.read(path, MAX_TEXT_BYTES), name)
-    if not data.strip():
+    if not (may_be_empty or data.strip()):
         raise InputError(f"{name} is empty.")
     match kind:
         case "json":

@@ -46,6 +46,10 @@ class Pictures:
         return self._read_file(name)
 
 
+def is_file(name: str) -> bool:
+    return not (_ELSEWHERE.match(name) or name.startswith("embedded-"))
+
+
 def _decode(uri: str) -> bytes:
     kind, _, content = uri.partition(",")
     data = unquote_to_bytes(content)

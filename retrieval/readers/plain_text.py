@@ -7,7 +7,8 @@ from html import escape
 from itertools import groupby
 
 from enrich_site.tables import decode
-from retrieval.books.structure import Manuscript
+from retrieval.books.references import LABEL
+from retrieval.books.structure import CHAPTER, Manuscript
 from retrieval.books.text import usable
 from retrieval.readers.blocks import read_blocks
 from retrieval.readers.manuscript import manuscript
@@ -16,7 +17,6 @@ from retrieval.readers.markup import parse_html
 BULLET = re.compile(r"\s*(?:[-*•◦▪●·–\uf0b7]|(?P<number>\d{1,3})[.)])\s+(?=\S)")
 SENTENCE_END = re.compile(r"[.!?:;,…。！？][\"'”’)\]]*$")
 LONGEST_HEADING, LONGEST_WRAPPED_LINE = 80, 130
-_CHAPTER = re.compile(r"(?i)(?:chapter|part|unit|book|lesson)\s+(?:\d+|[ivxlc]+|one|two|three|four|five)\b")
 _NUMBER = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.?\s+\S")
 _RULE = re.compile(r"\s*([=~*_-])(?:\s*\1){2,}\s*")
 
@@ -90,19 +90,19 @@ def _look(lines: list[str]) -> str:
     line = lines[0].strip()
     if len(line) > LONGEST_HEADING or not any(map(str.isalpha, line)):
         return ""
-    if len(lines) == 2 and (rule := _RULE.fullmatch(lines[1])):
+    if len(lines) == 2 and (rule := _RULE.fullmatch(lines[1])) and " " not in lines[1].strip():
         return rule[1]
     if (
-        _CHAPTER.match(line)
+        CHAPTER.match(line)
         and len(line.split()) < 12
         and len(lines) == 1
         and (line.isupper() or not re.search(r"\w{3} [a-z]+.*\.$", line))
     ):
         return "chapter"
-    if len(lines) > 1 or SENTENCE_END.search(line.removesuffix("?")) or line[0].islower() or line[0] in "\"'“‘(":
+    if len(lines) > 1 or SENTENCE_END.search(line.removesuffix("?")) or line[0].islower() or LABEL.match(line):
         return ""
-    if hashes := re.match("#+(?= )", line):
-        return hashes[0]
+    if not line[0].isalnum():
+        return hashes[0] if (hashes := re.match("#+(?= )", line)) else ""
     if number := _NUMBER.match(line):
         return f"numbered {number[1].count('.')}"
     return "" if BULLET.match(line) or line.endswith("?") or "=" in line else "capitals" if line.isupper() else "plain"

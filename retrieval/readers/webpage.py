@@ -8,6 +8,7 @@ from enrich_site.tables import decode
 from retrieval.books.structure import Block, Manuscript
 from retrieval.books.text import word_set
 from retrieval.readers.blocks import read_blocks
+from retrieval.readers.conventions import apply_conventions, bold_classes
 from retrieval.readers.manuscript import manuscript, opening_heading
 from retrieval.readers.markup import Element, classes, parse_html, remove, words
 from retrieval.readers.pictures import Pictures
@@ -20,10 +21,16 @@ _WIKI_FURNITURE = word_set(
 _WIKI_ASIDE = {"reflist", "references", "refbegin", "infobox"}
 _WIKI_TAGS = {"thumb": "figure", "tsingle": "figure", "gallerybox": "figure", "gallery": "div"}
 _WIKI_TAGS |= {"thumbcaption": "figcaption", "gallerytext": "figcaption", "infobox-caption": "figcaption"}
+_SITE_FURNITURE = (
+    ".//nav | .//body/footer | .//div[@title='header' or @title='footer']"  # The last are LibreOffice's running heads.
+    " | .//*[@role='navigation' or @role='banner' or @role='contentinfo' or @role='dialog' or @role='search']"
+)
 
 
 def read_html(data: bytes, name: str, read_file: Callable[[str], bytes]) -> Manuscript:
     root = parse_html(decode(data, name), name)
+    for lazy in root.xpath("//img[@data-src][not(@src) or starts-with(@src, 'data:')]"):
+        lazy.set("src", lazy.get("data-src"))
     pictures = Pictures(read_file)
     pictures.name_images(root)
     language = root.get("lang", "")
@@ -32,14 +39,22 @@ def read_html(data: bytes, name: str, read_file: Callable[[str], bytes]) -> Manu
         title = words(next(iter(root.xpath("//*[@id='firstHeading']")), None)) or title
         return _read_article(article[0], title, language, pictures.read)
     authors = root.xpath("string(//meta[@name='author']/@content)")
-    main = root.xpath("(//main | //*[@role='main'])[1]")
-    body = main[0] if main else root
-    for navigation in body.xpath(".//nav | .//a[@class='headerlink']"):
-        remove(navigation)
+    body = _content(root)
+    for furniture in body.xpath(_SITE_FURNITURE):
+        remove(furniture)
+    apply_conventions(body, bold_classes("}".join(root.xpath("//style/text()"))))
     lost = Counter[str]()
     blocks = read_blocks(body, lost)
     title = opening_heading(blocks) or title
     return manuscript(blocks, name, "html", pictures.read, lost, title=title, authors=authors, language=language)
+
+
+def _content(root: Element) -> Element:
+    """The page without the site around it."""
+    main = next(iter(root.xpath("//main | //*[@role='main']")), root)
+    articles = main.xpath(".//article[.//h1][not(ancestor::article)]")
+    prose = [sum(len(words(p)) for p in each.iter("p")) for each in (main, *articles)]
+    return articles[0] if len(articles) == 1 and prose[1] * 2 > prose[0] else main
 
 
 def _read_article(body: Element, title: str, language: str, read_picture: Callable[[str], bytes]) -> Manuscript:

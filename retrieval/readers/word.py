@@ -1,7 +1,6 @@
 """Word files, through mammoth. A block's origin is the number of its last paragraph or table."""
 
 import io
-import re
 import zipfile
 from collections import Counter
 from typing import Any
@@ -13,23 +12,28 @@ from lxml import etree
 from enrich_site.errors import InputError
 from retrieval.books.structure import Manuscript
 from retrieval.readers.blocks import read_blocks
+from retrieval.readers.conventions import apply_conventions
 from retrieval.readers.manuscript import manuscript
 from retrieval.readers.markup import MAX_TEXT_BYTES, Element, open_package, parse_html, parse_xml, remove, words
 from retrieval.readers.omml import OMML, to_mathml
 from retrieval.readers.pictures import Pictures
+from retrieval.readers.word_headings import NAMESPACES, W, mark_headings
 
-NAMESPACES = {"w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main"}
-W = f"{{{NAMESPACES['w']}}}"
 _STYLE_MAP = """
 p[style-name='Title'] => h1.title:fresh
 p[style-name='Subtitle'] => p.aside:fresh
 p[style-name^='toc'] => p.aside:fresh
+p[style-name^='index'] => p.aside:fresh
+p[style-name='table of figures'] => p.aside:fresh
+p[style-name='Bibliography'] => p.aside:fresh
+p[style-name='Author'] => p.aside:fresh
+p[style-name='Date'] => p.aside:fresh
 p[style-name='Caption'] => figcaption:fresh
 p[style-name='Image Caption'] => figcaption:fresh
 p[style-name='Quote'] => blockquote > p:fresh
 p[style-name='Source Code'] => pre:separator('\\n')
 r[style-name='Emphasis'] => em
-"""
+""" + "".join(f"p.EnrichHeading{level} => h{level}:fresh\n" for level in range(1, 7))
 # Looks that mammoth would spend most of its time parsing, only to ignore them.
 _LOOKS = (
     "rFonts lang sz szCs color spacing jc ind shd proofErr tcBorders tblBorders tcW tcMar noProof kern bCs iCs tabs"
@@ -68,6 +72,7 @@ def read_word(data: bytes, name: str) -> Manuscript:
         lost.update(what for _ in package.root.iter(f"{{*}}{kind}"))
     lost.update("drawn shape" for shape in package.root.iter("{*}wsp") if shape.find(".//{*}txbx") is None)
     lost.update("linked picture" for _ in package.root.xpath("//*[local-name()='blip'][@*[local-name()='link']]"))
+    mark_headings(package.root, package.part("word/styles.xml"))
     formulas = _mark_up(package)
     root = parse_html(_convert(package, pictures), name)
     for element in root.xpath("/html/body/*"):
@@ -76,12 +81,11 @@ def read_word(data: bytes, name: str) -> Manuscript:
     for mark in root.xpath("//a[starts-with(@id, 'formula-')]"):
         mark.tag = "math"
         mark.append(formulas.pop(mark.get("id"), etree.Element("mrow")))
-    for mark in root.xpath("//sup[a[contains(@id, 'note-ref-')]]"):
-        mark.set("data-note", "")
     for back in root.xpath("//li//a[contains(@href, 'note-ref-')]"):
         remove(back)
     for aside in root.xpath("//*[@class='aside' or @class='title'] | //ol[li[contains(@id, 'note-')]]"):
         aside.set("data-aside", "")
+    apply_conventions(root)
     core = package.part("docProps/core.xml")
     about = {
         # The title in a file's properties is often left over from its template.
@@ -135,27 +139,9 @@ def _convert(package: Package, pictures: Pictures) -> str:
     try:
         return mammoth.convert_to_html(
             marked,
-            style_map=_STYLE_MAP + _heading_styles(package.part("word/styles.xml")),
+            style_map=_STYLE_MAP,
             convert_image=mammoth.images.img_element(embed),
             include_embedded_style_map=False,
         ).value
     except (KeyError, ValueError, OSError, AttributeError, ExpatError, RecursionError) as error:
         raise InputError(f"{package.source.label} is damaged: {error}") from error
-
-
-def _heading_styles(styles: Element) -> str:
-    """An author's own style is a heading if it has an outline level, or inherits one."""
-    by_id = {style.get(f"{W}styleId"): style for style in styles.iter(f"{W}style")}
-
-    def value(style: Element, path: str) -> str:
-        return style.xpath(f"string({path}/@w:val)", namespaces=NAMESPACES)
-
-    lines = []
-    for key, style in by_id.items():
-        for _ in range(10):
-            if (level := value(style, "w:pPr/w:outlineLvl")) or value(style, "w:basedOn") not in by_id:
-                break
-            style = by_id[value(style, "w:basedOn")]
-        if re.fullmatch("[0-5]", level) and re.fullmatch(r"[\w .-]+", name := value(by_id[key], "w:name")):
-            lines.append(f"p[style-name='{name}'] => h{int(level) + 1}:fresh")
-    return "\n".join(lines)

@@ -2,6 +2,8 @@ import io
 import json
 import zipfile
 
+from PIL import ExifTags, Image
+
 from assignment.curation.board import Board
 from assignment.curation.decide import Change, decide
 from assignment.curation.revisions import curation_of
@@ -21,6 +23,14 @@ def any_picture(name):
     if "missing" in name:
         raise InputError("no such file")
     return photo(sum(name.encode()) * 31 + len(name))
+
+
+def located_photo(format="JPEG", **options):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Artist] = "Ann"
+    exif[ExifTags.IFD.GPSInfo] = {1: "N", 2: (51.0, 30.0, 7.0)}
+    Image.open(io.BytesIO(photo(3))).save(file := io.BytesIO(), format, exif=exif.tobytes(), **options)
+    return file.getvalue()
 
 
 def book_from_json(data, slug=""):

@@ -17,4 +17,4 @@ class Command(EnrichCommand):
     def handle(self, *args: Any, book: str, output: Path, **options: Any) -> None:
         for note in export_book(get_book(book), Path(output), self.progress):
             self.note(note)
-        self.stdout.write(str(output))
+        self.stdout.write(str(output if output.exists() else output.with_suffix("")))  # A folder of chapters.

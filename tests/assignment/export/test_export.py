@@ -15,6 +15,7 @@ from lxml import etree
 
 from assignment.export.archives import Splice
 from assignment.export.exporting import export_book
+from assignment.export.location import without_location
 from assignment.models.runs import Run
 from retrieval.bank.editing import set_blocked
 from retrieval.bank.store import Picture
@@ -24,7 +25,7 @@ from retrieval.models.books import Paragraph
 from retrieval.readers.formats import open_books
 from retrieval.readers.markup import parse_xml
 from tests.factories.bank import photo, store
-from tests.factories.books import approve, epub, make_book, unzipped
+from tests.factories.books import approve, epub, located_photo, make_book, unzipped, zipped
 
 CAPTION = "A *dark* <rock> & “é”"
 MARKDOWN = """Earth
@@ -192,6 +193,48 @@ def test_the_authors_own_pictures_are_not_overwritten(illustrate, tmp_path):
     (tmp_path / "in/img/rock.jpg").write_bytes(b"retouched since")
     export_book(book, tmp_path / "in/illustrated.md")
     assert (tmp_path / "in/img/rock.jpg").read_bytes() == b"retouched since"
+
+
+def word_file(*paragraphs):
+    document = docx.Document()
+    document.add_heading(paragraphs[0])
+    document.add_paragraph(paragraphs[1])
+    document.add_picture(io.BytesIO(located_photo("PNG")))
+    document.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.epub"])
+def test_the_authors_own_pictures_leave_without_their_location(illustrate, tmp_path, name):
+    picture = located_photo("PNG")
+    original = word_file("A", "Hard.") if name == "a.docx" else epub("<p>Hard.</p>", extra={"OPS/a.png": picture})
+    notes = export_book(illustrate(name, original, "Hard"), out := tmp_path / name)
+    files = unzipped(out.read_bytes()).values()
+    assert without_location(picture) in files and picture not in files and "GPS" in notes[-1]
+
+
+def test_markdown_chapters_come_back_as_their_files(illustrate, tmp_path):
+    files = {"1 rocks.md": b"# Rocks\r\n\r\nHard.\r\n", "2/air.md": b"# Air\n\nThin.\n\n![](../img/a.webp)\n"}
+    files |= {"3.md": b"# Exercises\n\nNone.", "img/a.webp": located_photo("WEBP")}
+    book = illustrate("earth.zip", zipped({f"earth/{name}": data for name, data in files.items()}), "Hard")
+    call_command("export_book", "earth", "--output", str(tmp_path / "out.md"), stdout=(said := io.StringIO()))
+    out = Path(said.getvalue().strip())
+    assert (out / "img/a.webp").read_bytes() == without_location(files.pop("img/a.webp"))
+    assert all(only_adds(data, (out / name).read_bytes()) for name, data in files.items())
+    kept, before = without_ours(blocks_of(out))
+    assert kept == blocks_of(tmp_path / "in/earth.zip") and [text for _, _, text in before] == ["Hard.", "Air"]
+    assert book.report == ["Read 3 files as chapters, in this order: 1 rocks.md, 2/air.md, 3.md."]
+
+
+def test_word_chapters_come_back_as_their_files(illustrate, api, run_jobs):
+    illustrate(
+        "earth.zip", zipped({"1.docx": word_file("Rocks", "Hard."), "2.docx": word_file("Air", "Thin.")}), "Hard"
+    )
+    api.post("/api/books/earth/export/", {"format": "word"})
+    files = unzipped(b"".join(api.get(run_jobs()[0].result["download"]).streaming_content))
+    documents = [docx.Document(io.BytesIO(files[f"earth/{number}.docx"])) for number in (1, 2)]
+    assert [len(each.inline_shapes) for each in documents] == [2, 2]
+    assert ["Picture credits" in [p.text for p in each.paragraphs] for each in documents] == [False, True]
 
 
 def test_the_command_writes_approved_pictures_only_at_their_best_size(pictures, editor, tmp_path):

@@ -29,6 +29,19 @@ def known(number):
         ("Both (Figures 1 and 2) grow.", "Both grow.", [(0, "a", True), (0, "b", True)]),
         ("It grows. Figure 2 shows how.", "It grows. The figure shows how.", [(1, "b", False)]),
         ("As in Figure 9, it grows.", "As in the figure, it grows.", []),
+        (
+            "It is in <em>Figure </em>1 (<strong>Figure</strong> 2).",
+            "It is in the figure.",
+            [(0, "a", False), (0, "b", True)],
+        ),
+        ("It grows (see figure 9).", "It grows.", []),
+        ("Plate 1 is charged.", "Plate 1 is charged.", []),
+        ("<pre>print('Figure 1')</pre>", "print('Figure 1')", []),
+        ("Sie wächst (siehe Abb. 1).", "Sie wächst.", [(0, "a", True)]),
+        ("Wie die Abbildung 2 zeigt.", "Wie die Abbildung zeigt.", [(0, "b", False)]),
+        ("Comme sur la figure 2.", "Comme sur la figure.", [(0, "b", False)]),
+        ("Она растёт (см. рис. 1).", "Она растёт.", [(0, "a", True)]),
+        ("如图2所示，它很大（见图1）。", "如图所示，它很大。", [(0, "b", False), (0, "a", True)]),
         ("The sales figures 2019 rose.", "The sales figures 2019 rose.", []),
     ],
 )
@@ -40,13 +53,14 @@ def test_references_leave_the_text_and_become_citations(written, text, cited):
 def test_raters_get_no_figure_number_and_no_link():
     html = mark_written('<p>A <a href="https://example.org/x">cell</a> (Figure 1) as in Figure 2.</p>', known)
     assert blind(html) == "<p>A cell as in the figure.</p>"
+    assert blind(mark_written("<em>A cell (Figure</em> 1) lives.", known)) == "<em>A cell</em> lives."
 
 
 def test_lists_tables_and_formulas_read_as_lines():
     html = (
         '<h4>Area</h4><p>Is <math alttext="x^2"><msup><mi>x</mi><mn>2</mn></msup></math> &lt; 4'
         '<sup data-note="">[1]</sup></p>'
-        "<ul><li>one</li><li>two</li></ul><table><tr><td>a</td> <td>b</td></tr></table>"
+        "<ul><li>one</li><li>two</li></ul><table><tr><td><p>a</p></td> <td><p>b</p></td></tr></table>"
     )
     assert plain(html) == "Area\nIs x^2 < 4\none\ntwo\na | b"
 

@@ -71,7 +71,7 @@ def test_scripts_are_made_harmless(db, tmp_path):
         ("a.epub", epub("<p>x</p>", extra={"../out": ""}), "leaves the archive"),
         ("a.epub", epub("<p>x</p>", extra={"padding": bytes(2**21)}), "would unpack to more than"),
         ("a.md", "-\n" * 2_000_001, "2,000,000 tags and lines"),
-        ("a.zip", zipped({"a.md": "x", "b.md": "y"}), r"several manuscripts \(a.md, b.md\)"),
+        ("a.zip", zipped({"a.md": "x", "b.pdf": "y"}), r"several manuscripts \(a.md, b.pdf\)"),
     ],
     ids=range(6),
 )

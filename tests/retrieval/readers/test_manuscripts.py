@@ -129,6 +129,24 @@ def test_pdf_headings_paragraphs_running_heads_and_pictures(tmp_path):
         read_file(tmp_path, "scan.pdf", pdf([(500, None, photo())]))
 
 
+def test_pdf_running_heads_of_two_lines_footnotes_and_a_picture_within_a_sentence(tmp_path):
+    def page(number, section, *lines):
+        return [(770, 11, section), *lines, (44, 11, "Draft"), (30, 11, f"Page {number} of 3")]
+
+    first = [(700, 18, "Rocks"), (670, 11, "Rocks are hard.1 They are made of"), (560, None, photo())]
+    first += [(545, 9, "Granite, polished."), (90, 8, "1 Most of them.")]
+    second = [(700, 11, "minerals that grew together slowly.")]
+    third = [(700, 18, "Air"), (670, 11, "Air is thin, and it is always moving.")]
+    data = pdf(page(1, "Rocks", *first), page(2, "Rocks", *second), page(3, "Air", *third))
+    book, blocks = read_file(tmp_path, "a.pdf", data)
+    assert blocks == [
+        *(("heading", "Rocks"), ("text", "Rocks are hard. They are made of minerals that grew together slowly.")),
+        *(("figure", "Granite, polished."), ("heading", "Air"), ("text", "Air is thin, and it is always moving.")),
+        ("text", "1 Most of them."),
+    ]
+    assert not book.blocks[-1].teaching
+
+
 @pytest.mark.parametrize(
     ("name", "title", "section", "figures"),
     [
@@ -141,7 +159,7 @@ def test_pdf_headings_paragraphs_running_heads_and_pictures(tmp_path):
 def test_real_files(db, shared, name, title, section, figures):
     [stored] = import_books(shared / "data/formats" / name)
     titles = list(stored.book.sections.values_list("title", flat=True))
-    assert (stored.book.title, titles[1], Figure.objects.count()) == (title, section, figures)
+    assert (stored.book.title, Figure.objects.count()) == (title, figures) and section in titles[:2]
     assert not {"References", "See also", "External links", "Notes", "Contents"} & set(titles)
     text = " ".join(Paragraph.objects.values_list("text", flat=True))
     assert not [trace for trace in ("[edit]", "[1]", "Main article", "Jump to") if trace in text]
