@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,15 +31,11 @@ def read_settings(name: str, file: str) -> dict[str, Any]:
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     with loading(name):
-        if Path(name).is_dir():
-            path = Path(name, file)
-        else:
-            try:
-                cached = try_to_load_from_cache(name, file)
-                path = Path(cached if isinstance(cached, str) else hf_hub_download(name, file))
-            except RemoteEntryNotFoundError:
-                return {}
-        return json.loads(path.read_bytes()) if path.exists() else {}
+        # The cache also remembers that a file does not exist, so this works offline.
+        path: object = Path(name, file) if Path(name).is_dir() else try_to_load_from_cache(name, file)
+        with suppress(RemoteEntryNotFoundError):
+            path = path or hf_hub_download(name, file)
+        return json.loads(Path(path).read_bytes()) if isinstance(path, str | Path) and Path(path).exists() else {}
 
 
 def vector_length(name: str) -> int:

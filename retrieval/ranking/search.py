@@ -45,6 +45,7 @@ class Index:
 
 @lru_cache(maxsize=1)
 def _index(encoder: Encoder, data_dir: Path) -> Index:
+    """One index at a time, for this encoder's rows in this installation."""
     return Index()
 
 
