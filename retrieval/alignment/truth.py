@@ -88,7 +88,7 @@ def read_matches(data: bytes, name: str) -> list[Match]:
         place = titles.setdefault(_fold(row["article"]), row["article"]), _fold(row["paragraph"])
         paragraph = numbers.setdefault(place, len(numbers))
         position = paragraphs[place].setdefault(_fold(row["sentence"]), len(paragraphs[place]))
-        match = Match(article=place[0], paragraph=paragraph, position=position, text=row["sentence"])
+        match = Match(article=place[0], paragraph=paragraph, position=position, text=" ".join(row["sentence"].split()))
         match.image_id, match.caption, match.matched = image, row["caption"] or caption, matched
         if matches.setdefault((paragraph, position, image), match).matched != matched:
             raise InputError(f"{where}: an earlier line says the opposite of this sentence and image.")

@@ -10,6 +10,7 @@ import torch
 from django.core.files import File
 from django.core.files.storage import default_storage
 
+from enrich_site.batches import batches
 from enrich_site.errors import InputError
 from enrich_site.progress import Cancelled, Progress
 from enrich_site.uploads import local_copy
@@ -56,7 +57,7 @@ def _make_checkpoint(training: Training, progress: Progress) -> Encoder:
         checkpoint = save_checkpoint(Path(folder), training.name)
     if isinstance(learner, LinearLearner):
         stored = Vector.objects.filter(encoder=training.base, kind=Vector.Kind.IMAGE).values_list("key", flat=True)
-        for hashes in progress.track([*store.chunks(list(stored), store.KEYS_PER_QUERY)], "Carrying vectors over"):
+        for hashes in progress.track([*batches(stored, store.KEYS_PER_QUERY)], "Carrying vectors over"):
             store.save_image_vectors(checkpoint, hashes, learner.map_images(store.image_vectors(training.base, hashes)))
     return checkpoint
 
