@@ -20,8 +20,8 @@ from retrieval.books.queries import get_book
 from retrieval.encoders.arrays import top
 from retrieval.models.books import Book
 from retrieval.ranking.bank import Bank
-from retrieval.ranking.confidence import FITS
 from retrieval.ranking.choosing import chosen_sections
+from retrieval.ranking.confidence import FITS
 
 
 def suggest(book: Book, progress: Progress = SILENT, **bank: Any) -> int:

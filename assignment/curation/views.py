@@ -11,11 +11,11 @@ from assignment.curation.approved import curated_run, held_back
 from assignment.curation.overview import is_scored, scoring_job, section_progress, set_policy, start_suggesting
 from assignment.curation.revisions import curation_of
 from assignment.models.curation import Policy
+from assignment.runs.forms import ScoringForm
 from enrich_site.access import user_of
 from enrich_site.jobs.queue import jobs_of
 from retrieval.books.queries import book_or_404
 from retrieval.models.images import Entry
-from assignment.runs.forms import ScoringForm
 
 
 class CurationForm(ScoringForm):

@@ -7,8 +7,8 @@ import numpy as np
 
 from retrieval.ranking.shortlist import Phrase, Shortlist
 
-# As a multiple of `typical_match`. Tuned by benchmarks/assignment_tuning.py.
-TAU = 0.5
+# As a multiple of `typical_match`; below 1, so that some concept is always covered. See docs/assignment.md.
+TAU = 0.95
 
 
 class Unit(NamedTuple):

@@ -15,8 +15,8 @@ from retrieval.encoders.arrays import top
 from retrieval.ranking.confidence import FITS
 
 # Tuned by benchmarks/assignment_tuning.py. Joint's is a multiple of `Sheet.typical_match`.
-JOINT_BETA = 1.0
-ENRICH_BETA = 0.02
+JOINT_BETA = 3.0
+ENRICH_BETA = 0.04
 OPTIONS_PER_UNIT = 60
 
 

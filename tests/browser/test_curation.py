@@ -1,8 +1,6 @@
 """An editor's work in a browser, by keyboard alone."""
 
 import re
-import shutil
-import subprocess
 import zipfile
 
 import pytest
@@ -10,9 +8,10 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from assignment.curation.approved import approved_pictures
+from tests.assignment.export.test_export import epubcheck
 from tests.factories.bank import make_entries, photo
 from tests.factories.books import make_book
-from tests.factories.runs import act, give_scores
+from tests.factories.runs import act, give_scores, make_confident
 
 MANUSCRIPT = """# Restless Earth
 
@@ -61,9 +60,7 @@ def open_dialog(page, key):
 
 
 def test_from_a_markdown_manuscript_to_an_epub(page, sign_in, editor, tiny_models, run_jobs, monkeypatch):
-    if not shutil.which("epubcheck"):
-        pytest.skip("epubcheck is not on PATH")
-    monkeypatch.setattr("assignment.curation.suggest.FITS", 0)  # a model with random weights is sure of nothing
+    make_confident(monkeypatch)
     make_entries(6, caption="Rock {}", author="R. Ranger", licence="CC BY 4.0")
 
     def finish_job():
@@ -106,8 +103,7 @@ def test_from_a_markdown_manuscript_to_an_epub(page, sign_in, editor, tiny_model
         page.keyboard.press("Enter")
 
     epub = download.value.path().rename(download.value.path().with_suffix(".epub"))
-    checked = subprocess.run(["epubcheck", "--failonwarnings", epub], capture_output=True, text=True)
-    assert checked.returncode == 0, checked.stdout + checked.stderr
+    epubcheck(epub)
     with zipfile.ZipFile(epub) as archive:
         text = "".join(archive.read(name).decode() for name in archive.namelist() if name.endswith("html"))
     assert text.count("<img") == 2

@@ -59,3 +59,8 @@ def act(book, user, action, entry, section=0, **details):
     """One decision on the section as it stands now."""
     board = board_of(book, section)
     return decide(board, board.worksheet.version, Change(action, entry, **details), user)
+
+
+def make_confident(monkeypatch):
+    """A model with random weights is sure of nothing, and would suggest nothing. This keeps its order."""
+    monkeypatch.setattr("retrieval.ranking.scorers.confidence", lambda _, gaps: 0.5 + 0.4 / (1 - gaps))

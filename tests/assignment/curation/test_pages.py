@@ -8,7 +8,7 @@ from assignment.curation.approved import approved_pictures
 from retrieval.models.images import RatingSummary
 from tests.factories.bank import photo
 from tests.factories.books import make_book
-from tests.factories.runs import act, board_of, give_scores
+from tests.factories.runs import act, board_of, give_scores, make_confident
 
 HTMX = {"HX-Request": "true"}
 
@@ -22,7 +22,7 @@ def endpoint(book, name=""):
 
 
 def test_scoring_suggests_no_picture_twice(tiny_models, photos, editor_client, run_jobs, monkeypatch):
-    monkeypatch.setattr("assignment.curation.suggest.FITS", 0)
+    make_confident(monkeypatch)
     book = make_book(figures=0)
     overview = reverse("curation:book", args=[book.slug])
     editor_client.post(overview, {"policy": "commercial", "caption_set": "original", "suggest": ""})

@@ -55,8 +55,8 @@ def test_shortlists_deepen_until_a_fixed_budget_is_filled(book, monkeypatch):
 
 
 def test_too_small_a_bank_is_reported(book):
-    runs = assign(book, Plan(["enrich"], per_subsection=2, collections=["cells"]))
-    assert shortfalls(runs) == ["Enrich left 4 of 8 places empty: there are too few different pictures."]
+    runs = assign(book, Plan(["enrich"], per_subsection=4, collections=["photos"]))
+    assert shortfalls(runs) == ["Enrich left 2 of 16 places empty: there are too few different pictures."]
 
 
 def test_a_book_without_figures_gets_predicted_counts(book):
