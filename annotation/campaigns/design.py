@@ -106,6 +106,10 @@ def choose_sections(candidates: list[Section], design: Design, seed: int) -> lis
     if design.section_sample > len(chosen):
         raise InputError(f"A sample of {design.section_sample} is too large: {len(chosen)} sections can be used.")
 
+    books = {section.book.title: section.book.subject for section in chosen}
+    if design.section_sample and design.stratify_by == Stratum.SUBJECT and len(books) > 1 and "" in books.values():
+        raise InputError(f"“{min(books, key=books.__getitem__)}” has no subject to sample by. Set one on its page.")
+
     def stratum(section: Section) -> str:
         return section.book.subject.casefold() if design.stratify_by == Stratum.SUBJECT else section.book.slug
 

@@ -76,6 +76,15 @@ def test_runs_of_one_label_are_one_system_across_books_and_samples_are_stratifie
     assert [first.slug, again.slug] == ["pilot", "pilot-2"]
 
 
+def test_a_sample_by_subject_needs_every_books_subject(researcher, book):
+    make_book("wars", subject="")
+
+    with pytest.raises(InputError, match="“Wars” has no subject"):
+        create_campaign(
+            researcher, "Pilot", "screening", books=["cells", "wars"], section_sample=2, stratify_by="subject"
+        )
+
+
 def test_two_variants_of_one_system_keep_apart(researcher, book, runs):
     variant = make_run(book, "joint", make_entries(2, first_seed=20))
 
