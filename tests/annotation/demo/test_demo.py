@@ -20,7 +20,8 @@ def test_the_demo_survives_a_failed_download_and_builds_once(researcher, researc
 
     assert Book.objects.get().sections.count() == 4
     assert all(len(subsection.concepts) >= 3 for subsection in Subsection.objects.all())
-    assert Figure.objects.count() == Citation.objects.filter(bracketed=True).count() == Subsection.objects.count() == 12
+    assert Figure.objects.count() == Citation.objects.filter(bracketed=True).count() == 12
+    assert Subsection.objects.filter(figures=None).count() == 4  # They leave an editor something to do.
     assert Image.objects.values("group").distinct().count() == Image.objects.count() >= 30
     assert all(entry.caption and entry.alt and entry.terms.free for entry in Entry.objects.all())
     placed = {run.system: run.placements.count() for run in Run.objects.all()}
