@@ -73,11 +73,11 @@ def insert_into_epub(edition: Edition, original: bytes, path: Path, progress: Pr
     home = posixpath.dirname(package.path)
     folder = posixpath.join(home, "enrich-pictures")
     old = package.root.get("version", "").startswith("2")  # EPUB 2 has no <figure>.
-    splices = {package.path: Splice(package.source.read(package.path), package.root)}
+    splices = {package.path: Splice(package.read(package.path), package.root)}
 
     def splice(name: str) -> Splice:
         if name not in splices:
-            splices[name] = Splice(package.source.read(name), package.parse(name))
+            splices[name] = Splice(package.read(name), package.parse(name))
         return splices[name]
 
     def link(target: str, from_file: str) -> str:

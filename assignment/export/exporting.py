@@ -44,10 +44,10 @@ def export_book(book: Book, path: Path, progress: Progress = SILENT) -> list[str
         draft = Path(temporary, path.name)
         if kind == book.format and book.original:
             _insert(edition, draft, progress)
-            notes += ["GPS data was taken out of the book's own pictures."] * edition.removed_location
+            notes[:0] = ["GPS data was taken out of the book's own pictures."] * edition.removed_location
         elif kind:
             import_string(f"{__package__}.{FORMATS[kind].write}")(edition, draft, progress)
-            notes += edition.losses()
+            notes[:0] = edition.losses()
         placements = draft.with_name(f"{draft.stem}-placements.csv") if kind else draft
         placements.write_bytes("".join(csv_lines(PLACEMENT_COLUMNS, edition.placements())).encode("utf-8-sig"))
         for name, file in _files(draft.parent).items():
@@ -60,11 +60,16 @@ def export_book(book: Book, path: Path, progress: Progress = SILENT) -> list[str
     return notes
 
 
+def chapters_folder(path: Path) -> Path:
+    """Not the bare name, which the author's own folder is likely to have."""
+    return path.with_name(f"{path.stem}-illustrated")
+
+
 def _insert(edition: Edition, path: Path, progress: Progress) -> None:
     """A book that came as several files leaves as a folder of them."""
     insert = import_string(f"{__package__}.{FORMATS[edition.book.format].insert}")
     original = read_file(edition.book.original)
-    folder = path.with_suffix("") if edition.chapter_files else path.parent
+    folder = chapters_folder(path) if edition.chapter_files else path.parent
     if edition.chapter_files:
         chapters = ZipSource(io.BytesIO(original), path.name)
         for edition.chapter in chapters.members:

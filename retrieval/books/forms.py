@@ -21,7 +21,7 @@ class UploadForm(SubjectForm):
     file = forms.FileField(
         label="Book",
         help_text="Word, EPUB, Markdown, HTML, plain text, PDF or Book JSON. Send a zip if the pictures are "
-        "separate files, and for an OpenStax repository.",
+        "separate files, if each chapter is a file, and for an OpenStax repository.",
         widget=forms.FileInput({"accept": ",".join([*FORMATS, ".zip"])}),
     )
     field_order = ["file"]

@@ -57,7 +57,11 @@ def mark_written(html: str, key_of: Callable[[str], str]) -> str:
         keys = " ".join(key_of(series(reference) + number) for number in re.findall(_NUMBER, reference)).strip()
         # "the sales figures 2019", "a figure 8", "Plate 1 is charged"
         everyday = re.fullmatch(rf"figures?\D+\d+[^.]*|[图圖図]\d{{3,}}|(?:{_NAMES}).*", reference)
-        if not keys and everyday and (series(reference) or not _POINTS.search(html[: match.start()][-8:])):
+        if (
+            not keys
+            and everyday
+            and (series(reference) or not _POINTS.search(html, max(0, match.start() - 8), match.start()))
+        ):
             return match[0]
         return f'<span data-figure="{keys}">{reference}</span>{looks}'
 

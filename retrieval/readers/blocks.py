@@ -13,8 +13,8 @@ from lxml import etree
 from retrieval.books.structure import Block
 from retrieval.books.text import one_line, usable, word_set
 from retrieval.readers import mathml
-from retrieval.readers.captions import attach_captions
-from retrieval.readers.markup import Element, remove, sanitised, sanitised_content
+from retrieval.readers.captions import attach_captions, reads_as_caption
+from retrieval.readers.markup import Element, remove, sanitised, sanitised_content, words
 
 ICON_PIXELS = 40
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -76,6 +76,9 @@ def _normalise(root: Element, lost: Counter[str]) -> None:
     lost.update("place of a picture in its table (it follows the table)" for _ in root.xpath(".//table//img"))
     for foot in list(root.iter("tfoot")):
         next(foot.iterancestors()).append(foot)  # Older markup has it before the body.
+    for line_end in root.xpath(".//pre//br"):
+        line_end.tail = f"\n{line_end.tail or ''}"
+        remove(line_end)
     for math in root.iter("math"):
         mathml.prepare(math)
     for image in list(root.iter("img")):
@@ -115,13 +118,15 @@ def _walk(element: Element, teaching: bool, origin: str) -> Iterator[Block]:
 
 
 def _leaf(element: Element, teaching: bool, origin: str) -> Iterator[Block]:
-    """One block, and after it the pictures that were inside."""
+    """One block, and after it the pictures and captions that were inside."""
     if not len(element) and not (element.text or "").strip():
         return
+    has_picture = element.find(".//img") is not None
     inner = [
         each
-        for each in element.iterdescendants("figure", "img")
-        if each.getparent() is element or next(each.iterancestors("figure"), None) is None
+        for each in (element.iterdescendants("figure", "img", "figcaption", "p") if has_picture else ())
+        if next(each.iterancestors("figure"), None) is None or each.getparent() is element
+        if each.tag != "p" or reads_as_caption(words(each))
     ]
     for each in inner:
         remove(each)

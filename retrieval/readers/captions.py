@@ -57,16 +57,18 @@ def _content(block: Block) -> str:
 def _is_caption(block: Block) -> bool:
     if block.kind == "caption":
         return not re.match(r"<p>(<\w+>)*(Tab|Таб|表|Listing|Equation)", block.html)
-    if block.kind != "text" or "data-figure" in block.html or not LABEL.search(block.html, 0, 120):
+    labelled = block.kind == "text" and "data-figure" not in block.html and LABEL.search(block.html, 0, 120)
+    return bool(labelled) and reads_as_caption(one_line(block.html))
+
+
+def reads_as_caption(line: str) -> bool:
+    if not (label := LABEL.match(line)) or not (rest := _AFTER_LABEL.match(line, label.end())):
         return False
-    if not (label := LABEL.match(line := one_line(block.html))) or not (rest := _AFTER_LABEL.match(line, label.end())):
-        return False
-    letter = rest["letter"]
-    return not letter or (rest[0][0].isspace() and not letter.islower())
+    return not rest["letter"] or (rest[0][0].isspace() and not rest["letter"].islower())
 
 
 def _split_label(figure: Block) -> None:
-    if not figure.html and LABEL.match(figure.alt) and _is_caption(Block("text", escape(figure.alt))):
+    if not figure.html and reads_as_caption(figure.alt):
         figure.html = escape(figure.alt, False)  # Markdown has no other place for a caption.
     if (label := LABEL.match(one_line(figure.html))) and (written := LABEL.search(figure.html)):
         figure.number = label[0]

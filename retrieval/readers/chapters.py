@@ -15,6 +15,7 @@ from enrich_site.sources import Source
 from enrich_site.tables import decode
 from retrieval.books.structure import IN_FILE, Block, Manuscript
 from retrieval.books.text import word_set
+from retrieval.readers.blocks import set_aside_back_matter
 from retrieval.readers.manuscript import opening_heading, title_from_name
 from retrieval.readers.markup import MAX_TEXT_BYTES
 from retrieval.readers.pictures import is_file
@@ -84,10 +85,11 @@ def join_chapters(source: Source, names: list[str], read: Callable[[str], Manusc
     for about in "authors", "licence", "language", "subject":
         setattr(book, about, getattr(first, about))
     book.notes = [f"Read {len(chapters)} files as chapters, in this order: {', '.join(chapters)}."]
+    for note in dict.fromkeys(note for chapter in chapters.values() for note in chapter.notes):
+        book.notes.append(f"{note} ({', '.join(name for name, each in chapters.items() if note in each.notes)})")
     with zipfile.ZipFile(originals := io.BytesIO(), "w") as archive:
         for name, chapter in chapters.items():
             archive.writestr(zipfile.ZipInfo(name), chapter.original)
-            book.notes += [f"{note.removesuffix('.')}, in {name}." for note in chapter.notes]
             for block in _titled(chapter, name):
                 block.origin = block.origin and f"{name}{IN_FILE}{block.origin}"
                 if own := block.picture:
@@ -95,6 +97,7 @@ def join_chapters(source: Source, names: list[str], read: Callable[[str], Manusc
                     block.picture = posixpath.normpath(posixpath.join(folder, own)) if is_file(own) else own
                     readers[block.picture] = chapter.read_picture, own
                 book.blocks.append(block)
+    set_aside_back_matter(book.blocks)
     book.original = originals.getvalue() if first.original else b""
     return book
 

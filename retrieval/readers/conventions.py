@@ -12,7 +12,8 @@ ASIDE = word_set(
     "acknowledgments dedication footnote footnotes endnote endnotes rearnote rearnotes practice practices "
     "assessment assessments qna credits title-page loi lot glossary"
 )
-_ASIDE_CLASS = re.compile(r"(?i)(?:sd|mso)?(?:foot|end)notes?(?:text|-western)?|(?:mso)?to[cf]\d?|table of contents\d*")
+_ASIDE_NAME = re.compile(r"(?i)(?:sd|mso)?(?:foot|end)notes?(?:text|-western)?|(?:mso)?to[cf]\d?|table of contents\d*")
+_BYLINES = word_set("subtitle author date")
 _CAPTIONS = word_set("caption figcaption figure-caption image-caption wp-caption-text msocaption")
 _NOTE_MARKS = word_set("noteref footnote-ref footnote-reference sdfootnoteanc")
 _FURNITURE = word_set("backlink footnote-back footnote-backref headerlink skip-link katex-html")
@@ -31,12 +32,13 @@ def apply_conventions(root: Element, bold: set[str] | frozenset[str] = frozenset
         tag, style = element.tag, element.get("style", "").replace(" ", "")
         roles = set(f"{element.get(EPUB_TYPE, '')} {element.get('role', '')}".replace("doc-", "").split())
         kinds = roles.union(element.get("class", "").lower().split())
+        names = [*classes(element), element.get("id", "")]
         is_page_number = "pagebreak" in roles and not len(element) and len(element.text or "") < 12
         if is_page_number or (tag in ("a", "span") and (kinds & _FURNITURE or _is_unseen(element, style))):
             remove(element)
         elif tag in ("a", "sup", "span") and (kinds & _NOTE_MARKS or _links_to_note(element)):
             _mark_note(element)
-        elif roles & ASIDE or any(map(_ASIDE_CLASS.fullmatch, [*classes(element), element.get("id", "")])):
+        elif roles & ASIDE or (tag == "p" and kinds & _BYLINES) or any(map(_ASIDE_NAME.fullmatch, names)):
             element.set("data-aside", "")
         elif tag in ("p", "div") and kinds & _CAPTIONS and element.find(".//img") is None:
             element.tag = "figcaption"

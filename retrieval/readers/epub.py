@@ -1,6 +1,7 @@
 """EPUB 2 and 3. A block's origin is its file and the number of its element there."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import unquote
@@ -24,6 +25,7 @@ from retrieval.readers.markup import (
 from retrieval.readers.pictures import Pictures
 
 XHTML = "application/xhtml+xml"
+_UNCLOSED = re.compile(rb"""(<(br|hr|img)(?=[\s>])(?:[^<>"']|"[^"<]*"|'[^'<]*')*+(?<!/))>(?!\s*</\2)""")
 
 
 class Package:
@@ -36,8 +38,12 @@ class Package:
         self.path = self.parse("META-INF/container.xml").xpath("string(//*[local-name()='rootfile']/@full-path)")
         self.root = self.parse(self.path)
 
+    def read(self, path: str) -> bytes:
+        """Pandoc and others copy an author's `<br>` and `<img>` as they are, which is not XML."""
+        return _UNCLOSED.sub(rb"\1/>", self.source.read(path, MAX_TEXT_BYTES))
+
     def parse(self, path: str) -> Element:
-        return parse_xml(self.source.read(path, MAX_TEXT_BYTES), f"{self.source.label}: {path}")
+        return parse_xml(self.read(path), f"{self.source.label}: {path}")
 
     def locate(self, href: str, from_file: str = "") -> str:
         folder = posixpath.dirname(from_file or self.path)

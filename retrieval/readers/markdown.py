@@ -29,7 +29,7 @@ _ABOUT = {"title": "title", "author": "authors", "subject": "subject", "lang": "
 _ABOUT |= {"license": "licence", "licence": "licence", "rights": "licence"}
 # What Pandoc, Quarto, Hugo, GitHub and Obsidian add to Markdown.
 _TOML = re.compile(r"\A\+\+\+\n(.*?)\n\+\+\+(?=\n)", re.DOTALL)
-_DIVISION = re.compile(r"(?m)^:{3,}[^\n]*$")
+_DIVISION = re.compile(r"(?m)^:{3,} *+(?:\{.*\}|[\w-]+)?[ :]*$")
 _ATTRIBUTES = re.compile(r"(?<=[)\]])\{(?:[#.]|[\w-]+=)[^{}]*\}")
 _HEADING_ATTRIBUTES = re.compile(r"\s\{(?:-|(?:[#.]|[\w-]+=)[^{}]*)\}$")
 _ALERT = re.compile(r"^\[!(\w+)\]")
@@ -64,7 +64,7 @@ def _to_html(text: str) -> tuple[str, dict[str, str]]:
     text = re.sub(r"\r\n?", "\n", text)
     text = _TOML.sub(lambda toml: "---\n" + re.sub(r"(?m)^(\w+) *= *", r"\1: ", toml[1]) + "\n---", text)
     notes: dict[str, object] = {}
-    tokens = parser.parse(_DIVISION.sub("", text) if re.search(r"(?m)^:{3,} *$", text) else text, notes)
+    tokens = parser.parse(text, notes)
     return parser.renderer.render(_with_origins(tokens), parser.options, notes), _front_matter(tokens)
 
 
@@ -73,7 +73,7 @@ def _render_words(state: StateCore) -> None:
     for opener, token in pairwise(state.tokens):
         if token.type != "inline":
             continue
-        text = _HEADING_ATTRIBUTES.sub("", token.content) if opener.type == "heading_open" else token.content
+        text = (_HEADING_ATTRIBUTES if opener.type == "heading_open" else _DIVISION).sub("", token.content).strip()
         if _PLAIN.fullmatch(text):
             html = escape(text, False)
         else:

@@ -13,6 +13,7 @@ from retrieval.readers.plain_text import BULLET, SENTENCE_END, join_lists, parag
 
 SMALLEST_FIGURE = 48  # points
 LARGER, SMALLER = 1.1, 0.93  # than the body's type: a heading, and a note or a caption
+_SECTION_NUMBER = re.compile(r"\d+(?:\.\d+)+(?= )")
 _NOTE_NUMBER = re.compile(r"(\d{1,3}|[*†‡])(?:\s*[^\W\d]|$)")
 _NOTE_MARK = re.compile(r"(?<=[^\W\d][.,;!?”)])\d{1,3}(?=\s|$)")
 
@@ -92,6 +93,12 @@ def _take_footnotes(page: list[Line], body: float) -> list[list[Line]]:
 def _html(lines: list[Line], body: float) -> Iterator[str]:
     groups = _paragraphs(lines, body)
     looks = [_heading_look(group, body) for group in groups]
+    # A logo or a formula in a heading changes its look, but "2.1" and "2.2" are of one rank.
+    by_depth: dict[int, tuple[float, bool]] = {}
+    numbered = [(at, n[0].count(".")) for at, group in enumerate(groups) if (n := _SECTION_NUMBER.match(group[0].text))]
+    for at, depth in numbered:
+        if look := looks[at]:
+            looks[at] = by_depth.setdefault(depth, look)
     ranks = sorted(set(filter(None, looks)), reverse=True)
     for at, (group, look) in enumerate(zip(groups, looks, strict=True)):
         texts, above = _texts(group), groups[at - 1][0]

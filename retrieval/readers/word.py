@@ -75,9 +75,11 @@ def read_word(data: bytes, name: str) -> Manuscript:
     mark_headings(package.root, package.part("word/styles.xml"))
     formulas = _mark_up(package)
     root = parse_html(_convert(package, pictures), name)
+    origin = "0"  # A text box has none of its own, and follows the paragraph that anchors it.
     for element in root.xpath("/html/body/*"):
-        if marks := element.xpath(".//a[starts-with(@id, 'origin-')]/@id"):
-            element.set("data-origin", marks[-1].removeprefix("origin-"))
+        origin = [origin, *element.xpath(".//a[starts-with(@id, 'origin-')]/@id")][-1].removeprefix("origin-")
+        element.set("data-origin", origin)
+    _continue_lists(root, package)
     for mark in root.xpath("//a[starts-with(@id, 'formula-')]"):
         mark.tag = "math"
         mark.append(formulas.pop(mark.get("id"), etree.Element("mrow")))
@@ -120,6 +122,20 @@ def _mark_up(package: Package) -> dict[str, Element]:
         remove(hidden)
     etree.strip_elements(package.root, *(W + tag for tag in _LOOKS.split()))
     return formulas
+
+
+def _continue_lists(root: Element, package: Package) -> None:
+    """Word numbers on after a picture or a remark between two items. mammoth starts again."""
+    counts: Counter[str] = Counter()
+    numbers = {}
+    for at, block in enumerate(package.blocks()):
+        item = block.find("w:pPr/w:numPr/w:numId", NAMESPACES)
+        if item is not None and not item.xpath("../w:ilvl[@w:val != '0']", namespaces=NAMESPACES):
+            counts[listed := item.get(f"{W}val", "")] += 1
+            numbers[f"origin-{at}"] = counts[listed]
+    for each in root.xpath("/html/body/ol"):
+        if (start := numbers.get(each.xpath("string(li[1]//a[starts-with(@id, 'origin-')]/@id)"), 1)) > 1:
+            each.set("start", str(start))
 
 
 def _convert(package: Package, pictures: Pictures) -> str:

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from assignment.export.exporting import export_book
+from assignment.export.exporting import chapters_folder, export_book
 from enrich_site.commands import EnrichCommand
 from retrieval.books.queries import get_book
 
@@ -17,4 +17,4 @@ class Command(EnrichCommand):
     def handle(self, *args: Any, book: str, output: Path, **options: Any) -> None:
         for note in export_book(get_book(book), Path(output), self.progress):
             self.note(note)
-        self.stdout.write(str(output if output.exists() else output.with_suffix("")))  # A folder of chapters.
+        self.stdout.write(str(output if output.exists() else chapters_folder(output)))

@@ -174,9 +174,9 @@ def test_another_format_keeps_everything_and_says_what_it_cannot(illustrate, tmp
         expected[-2:] = [("list", "", "Name a rock. A note.")]
     assert without_ours(blocks_of(out))[0] == expected
     assert [note[:38] for note in notes] == [
-        "Illustration 2 (small.jpg) is too smal",
         "Footnotes have become numbered notes a",
         "Not kept: the original's styles, page ",
+        "Illustration 2 (small.jpg) is too smal",
     ]
     if suffix == ".epub":
         epubcheck(out)
@@ -210,7 +210,7 @@ def test_the_authors_own_pictures_leave_without_their_location(illustrate, tmp_p
     original = word_file("A", "Hard.") if name == "a.docx" else epub("<p>Hard.</p>", extra={"OPS/a.png": picture})
     notes = export_book(illustrate(name, original, "Hard"), out := tmp_path / name)
     files = unzipped(out.read_bytes()).values()
-    assert without_location(picture) in files and picture not in files and "GPS" in notes[-1]
+    assert without_location(picture) in files and picture not in files and "GPS" in notes[0]
 
 
 def test_markdown_chapters_come_back_as_their_files(illustrate, tmp_path):
@@ -232,7 +232,7 @@ def test_word_chapters_come_back_as_their_files(illustrate, api, run_jobs):
     )
     api.post("/api/books/earth/export/", {"format": "word"})
     files = unzipped(b"".join(api.get(run_jobs()[0].result["download"]).streaming_content))
-    documents = [docx.Document(io.BytesIO(files[f"earth/{number}.docx"])) for number in (1, 2)]
+    documents = [docx.Document(io.BytesIO(files[f"earth-illustrated/{number}.docx"])) for number in (1, 2)]
     assert [len(each.inline_shapes) for each in documents] == [2, 2]
     assert ["Picture credits" in [p.text for p in each.paragraphs] for each in documents] == [False, True]
 

@@ -30,6 +30,7 @@ def taught(book):
         (f"<table><tr><td>{A}<td>{B}<tr><td>Fig. 1 Ant<td>Fig. 2 Bee</table>", ["Ant", "Bee"]),
         (f"{A}{B}<p>Figure 1. Both</p><p>Source: Ann</p>", ["Both", "Both Source: Ann"]),
         (f'{A}<p><em>Ant</em></p>{B}<p class="wp-caption-text">Bee</p>', ["Ant", "Bee"]),
+        (f'<ol><li>{A}<p class="caption">Ant</p><li>{B}<p>Figure 2. Bee</p></ol>', ["Ant", "Bee"]),
         (f"{A}<p>图1 蚂蚁</p>{B}<p>Рис. 2. Пчела</p>", ["蚂蚁", "Пчела"]),
         ('<img src="a.png" alt="Figure 1: Ant">', ["Ant"]),
         ("<p>Figure 2. A chart that is no picture</p>", []),
@@ -65,6 +66,29 @@ def test_word_headings_by_size_and_by_outline_level(tmp_path):
     document.save(file := io.BytesIO())
     book, _ = read_file(tmp_path, "a.docx", file.getvalue())
     assert (book.title, book.authors, [block.level for block in book.blocks]) == ("Earth", "", [1, 2, 3, 0, 3, 0])
+
+
+def test_word_numbers_on_after_a_remark_and_a_text_box_stands_at_its_anchor(tmp_path):
+    document = docx.Document()
+    for text in "One", "A remark.", "Two":
+        paragraph = document.add_paragraph(text)
+        if "remark" not in text:
+            numbering = paragraph._p.get_or_add_pPr().get_or_add_numPr()
+            numbering.get_or_add_ilvl().val, numbering.get_or_add_numId().val = 0, 5
+    box = (
+        "<v:shape><v:textbox><w:txbxContent><w:p><w:r><w:t>Box.</w:t></w:r></w:p></w:txbxContent></v:textbox></v:shape>"
+    )
+    run = document.add_paragraph().add_run("Anchor.")._r
+    run.append(parse_xml(f'<w:pict {nsdecls("w")} xmlns:v="urn:schemas-microsoft-com:vml">{box}</w:pict>'))
+    document.save(file := io.BytesIO())
+    book, _ = read_file(tmp_path, "a.docx", file.getvalue())
+    assert [(block.html, block.origin) for block in book.blocks[2:]] == [
+        *(('<ol start="2"><li>Two</li></ol>', "2"), ("<p>Anchor.</p>", "3"), ("<p>Box.</p>", "3"))
+    ]
+
+
+def test_an_epub_with_unclosed_line_breaks(tmp_path):
+    assert read_file(tmp_path, "a.epub", epub("<p>a<br>b<br></br>c<br />d</p><hr>"))[1][1] == ("text", "a\nb\nc\nd")
 
 
 def test_bold_lines_rank_by_their_numbers_and_a_subtitle_is_no_level(tmp_path):

@@ -129,6 +129,16 @@ def test_pdf_headings_paragraphs_running_heads_and_pictures(tmp_path):
         read_file(tmp_path, "scan.pdf", pdf([(500, None, photo())]))
 
 
+def test_pdf_headings_numbered_alike_rank_alike(tmp_path):
+    lines = [
+        (700, 14, "1.1 Rocks"),
+        (670, 11, "They are hard and heavy."),
+        (640, 15, "1.2 Air"),
+        (610, 11, "It is thin."),
+    ]
+    assert [block.level for block in read_file(tmp_path, "a.pdf", pdf(lines))[0].blocks] == [1, 0, 1, 0]
+
+
 def test_pdf_running_heads_of_two_lines_footnotes_and_a_picture_within_a_sentence(tmp_path):
     def page(number, section, *lines):
         return [(770, 11, section), *lines, (44, 11, "Draft"), (30, 11, f"Page {number} of 3")]
