@@ -1,6 +1,6 @@
-"""The bank, the 66 benchmark sections and the tuning sample, imported into the current data folder.
+"""The bank, the 66 benchmark sections and the tuning sample, in a data folder of their own.
 
-Importing this module starts Django. Set ENRICH_DATA_DIR to keep the vectors for the next run.
+Importing this module starts Django. The folder, ENRICH_BENCHMARK_DIR, keeps the vectors for the next run.
 """
 # ruff: noqa: E402
 
@@ -15,8 +15,9 @@ from pathlib import Path
 
 import django
 
-os.environ.setdefault("ENRICH_DATA_DIR", str(Path(tempfile.gettempdir(), "enrich-retrieval-benchmark")))
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "enrich_site.settings")
+FOLDER = os.environ.get("ENRICH_BENCHMARK_DIR", str(Path(tempfile.gettempdir(), "enrich-retrieval-benchmark")))
+os.environ.update(ENRICH_DATA_DIR=FOLDER, DATABASE_URL="", ENRICH_S3_BUCKET="")
+os.environ["DJANGO_SETTINGS_MODULE"] = "enrich_site.settings"
 django.setup()
 
 

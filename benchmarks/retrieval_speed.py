@@ -12,13 +12,14 @@ import time
 from pathlib import Path
 
 FOLDER = tempfile.TemporaryDirectory()
-os.environ["ENRICH_DATA_DIR"] = FOLDER.name
+os.environ["ENRICH_BENCHMARK_DIR"] = FOLDER.name
 
 import numpy as np
 from PIL import Image
 
 from benchmarks.retrieval_data import OPENSTAX  # isort: skip
 
+from benchmarks.bank import cpu_seconds
 from enrich_site.progress import SILENT
 from enrich_site.upgrade import upgrade_database
 from retrieval.bank.importing import Options, import_images
@@ -30,12 +31,6 @@ from retrieval.ranking.matching import TILE, VectorChannel, match
 from retrieval.ranking.softmax import BankSoftmax
 
 IMAGES, SUBSECTIONS, QUERIES_EACH, PHOTOS = 312_000, 500, 20, 64
-
-
-def cpu_seconds(work) -> float:
-    started = time.process_time()
-    work()
-    return time.process_time() - started
 
 
 def scale() -> None:

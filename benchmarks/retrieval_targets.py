@@ -102,7 +102,7 @@ def assignment() -> None:
             total = shown(len(own) * (own - theirs), range(len(own)), "+.0f")
             row(f"{label}, {name}", f"{own.sum()}, against {other.title()}'s {theirs.sum()}", total)
     for solver, gaps in solver_gaps(SECTIONS, gold, phrases, ours).items():
-        row(f"Per cent below the exact optimum: {solver}", shown(100 * gaps, range(len(gaps)), ".2f"), "")
+        row(f"Per cent below the exact optimum: {solver}", shown(100 * gaps.clip(0), range(len(gaps)), ".2f"), "")
 
 
 def illustrated(sections, bank) -> set[str]:

@@ -45,7 +45,7 @@ def _save(encoder: Encoder, kind: int, keys: Sequence[str], blobs: Iterable[byte
     )
 
 
-def _stored(encoder: Encoder, kind: int, keys: Sequence[str]) -> dict[str, bytes]:
+def _stored(encoder: Encoder, kind: int, keys: Sequence[str]) -> dict[str, bytes | memoryview]:
     rows = Vector.objects.filter(encoder=encoder, kind=kind, key__in=keys)
     return dict(rows.values_list("key", "data"))
 
@@ -86,7 +86,7 @@ def text_windows(encoder: Encoder, texts: Sequence[str], overlap: float = 0) -> 
     for chunk in batches(missing_keys(encoder, Kind.WINDOWS, keys), SAVE_EVERY):
         spans = [load(encoder).windows(by_key[key], overlap) for key in chunk]
         _save(encoder, Kind.WINDOWS, chunk, (np.array(one, "<i4").tobytes() for one in spans))
-    stored: dict[str, bytes] = {}
+    stored: dict[str, bytes | memoryview] = {}
     for chunk in batches(keys, KEYS_PER_QUERY):
         stored |= _stored(encoder, Kind.WINDOWS, chunk)
     return [np.frombuffer(stored[key], "<i4").reshape(-1, 2).tolist() for key in keys]

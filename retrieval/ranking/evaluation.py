@@ -102,6 +102,6 @@ def evaluate_job(
     book = get_book(slug)
     chosen = chosen_collections(collections)
     bank = load_bank(book, chosen and [*chosen, book.collection], caption_set)
-    found = [find_encoder(name) for name in encoders or [None]]
+    found = [find_encoder(name) for name in encoders] or [find_encoder()]
     evaluation = evaluate(book, illustrated_sections(book, sample), bank, methods, found, progress)
     return {"message": "The evaluation is ready.", "url": evaluation.get_absolute_url(), "evaluation": evaluation.pk}

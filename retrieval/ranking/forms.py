@@ -14,7 +14,8 @@ class BankForm(forms.Form):
     caption_set = forms.ChoiceField(label="Captions", required=False, initial=ORIGINAL_CAPTIONS)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
         names = Caption.objects.order_by("set_name").values_list("set_name", flat=True).distinct()
         self.offer("collections", Collection.objects.values_list("slug", "name"))
         self.offer(

@@ -23,5 +23,14 @@ class Command(EnrichCommand):
         parser.add_argument("--encoder", help="a CLIP or SigLIP checkpoint, by name or folder")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        choices = (options[name] for name in ("book", "method", "top", "section", "collection", "captions", "encoder"))
-        self.write_csv(Ranked._fields, rank_book(*choices, progress=self.progress))
+        rows = rank_book(
+            options["book"],
+            options["method"],
+            options["top"],
+            options["section"],
+            options["collection"],
+            options["captions"],
+            options["encoder"],
+            self.progress,
+        )
+        self.write_csv(Ranked._fields, rows)
