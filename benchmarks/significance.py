@@ -21,9 +21,10 @@ THRESHOLDS = (-0.9, 0.0)
 MOST_PICTURES = 9
 PAGES_LOST, UNDECIDED = 0.05, 0.07
 ADVANTAGE = 0.4
+STRONG_TASTE = 0.5
 
 
-def simulate(rng: np.random.Generator, design: Design, advantage: float = 0.0) -> Pages:
+def simulate(rng: np.random.Generator, design: Design, advantage: float = 0.0, taste: float = TASTE) -> Pages:
     """One campaign. Sections differ in raters and pictures; system 0 has the `advantage`."""
     sections = design.sections
     swing = design.raters_per_section // 3
@@ -37,7 +38,7 @@ def simulate(rng: np.random.Generator, design: Design, advantage: float = 0.0) -
         + rng.normal(0, SECTION, sections)[section]
         + rng.normal(0, RATER, raters)[rater]
         + rng.normal(0, SECTION_BY_SYSTEM, (sections, SYSTEMS))[section, system]
-        + rng.normal(0, TASTE, (raters, SYSTEMS))[rater, system]
+        + rng.normal(0, taste, (raters, SYSTEMS))[rater, system]
     )
     hidden = (
         page_effect[:, None]
@@ -52,15 +53,15 @@ def simulate(rng: np.random.Generator, design: Design, advantage: float = 0.0) -
     return Pages(means, system, section, rater, position=system)[~np.isnan(means)]
 
 
-def campaigns(design: Design, count: int, advantage: float = 0.0) -> list[list[Pair]]:
+def campaigns(design: Design, count: int, advantage: float = 0.0, taste: float = TASTE) -> list[list[Pair]]:
     rng = np.random.default_rng([SEED, design.sections, design.sections_per_rater])
-    return [compare(simulate(rng, design, advantage)).pairs for _ in range(count)]
+    return [compare(simulate(rng, design, advantage, taste)).pairs for _ in range(count)]
 
 
-def false_alarms(design: Design, count: int) -> list[float]:
+def false_alarms(design: Design, count: int, taste: float = TASTE) -> list[float]:
     """The share of campaigns in which some pair is called: by Enrich, Welch, and Welch with Holm."""
     alarms = []
-    for pairs in campaigns(design, count):
+    for pairs in campaigns(design, count, taste=taste):
         welch = [pair.welch.p_two_sided for pair in pairs if pair.welch]
         called = any(pair.significant for pair in pairs)
         alarms.append([called, min(welch) < ALPHA, min(holm(welch)) < ALPHA])
@@ -97,9 +98,12 @@ def main() -> None:
         design = Design(sections, 6, each, SYSTEMS)
         rates = [*false_alarms(design, count), detections(design, count)]
         print(f"| {sections} | {each} | " + " | ".join(f"{rate:.1%}" for rate in rates) + " |")
+    print("\n| Raters per section | Sections per rater | False alarms with strong tastes |\n|---|---|---|")
+    for raters, each in (2, 40), (3, 40), (6, 40), (2, 10):
+        print(f"| {raters} | {each} | {false_alarms(Design(40, raters, each, SYSTEMS), count, STRONG_TASTE)[0]:.1%} |")
     print("\n| Raters per section | Sections per rater | Difference | Sections | Promised | Met |")
     print("|---|---|---|---|---|---|")
-    for raters, each in (3, 1), (6, 1), (3, 3):
+    for raters, each in (3, 1), (6, 1), (3, 3), (3, 20):
         planned, promised, difference = plan(Design(2, raters, each, SYSTEMS))
         print(
             f"| {raters} | {each} | {difference:.2f} | {planned.sections} | {promised:.1%} "

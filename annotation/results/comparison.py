@@ -89,7 +89,7 @@ def sections_table(study: Study) -> Table:
             Column("Difference", "{section_difference:.2f}"),
             Column("95% interval", "[{section_ci_low:.2f}, {section_ci_high:.2f}]"),
             Column("t", "{section_t:.2f}"),
-            Column("df", "{section_df:d}"),
+            Column("df", "{section_df:.1f}"),
             Column("p", "{section_p:p}"),
             Column("Holm's p", "{section_p_holm:p}"),
             Column("Verdict", "{verdict}", False),
@@ -116,7 +116,7 @@ def _pair_row(study: Study, question: Question, pair: Pair) -> dict[str, Any]:
         "significant": _yes(pair.significant),
         "winner": names[pair.lead[0]] if pair.significant else "",
         "verdict": verdict(study, question, pair),
-        "primary": _yes(fixed.get("question") == question.key and {better, worse} == set(fixed["systems"])),
+        "primary": _yes(fixed.get("question") == question.key and {better, worse} == set(study.primary_systems)),
         "note": pair.why_no_welch,
     }
     if welch := pair.welch:

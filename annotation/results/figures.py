@@ -10,6 +10,7 @@ from annotation.results.wording import listing, question_label
 from annotation.stats.order import order_effect, unpaired_order_effect
 from annotation.stats.pages import Floats, Pages, Undefined
 from annotation.stats.ttests import ALPHA, holm, mean_test
+from assignment.models.runs import System
 
 GOLD, AUTOMATIC = "gold", "automatic"
 ESTIMATE = [
@@ -114,18 +115,19 @@ def distribution_table(study: Study) -> Table:
     return table
 
 
-def system_codes(study: Study, source: str) -> list[int]:
-    """The systems that a name stands for: itself, or all but Gold for "automatic"."""
-    names = [name.casefold() for name in study.ratings.systems]
-    if source == AUTOMATIC and source not in names:
-        return [code for code, name in enumerate(names) if name != GOLD]
-    return [code for code, name in enumerate(names) if name == source.casefold()]
+def sources_of(study: Study) -> dict[str, list[int]]:
+    """The codes of the authors' systems and of the automatic ones. An editor's choice is neither."""
+    kinds = list(enumerate(study.ratings.kinds))
+    return {
+        GOLD: [code for code, kind in kinds if kind == System.GOLD],
+        AUTOMATIC: [code for code, kind in kinds if kind not in (System.GOLD, System.CURATED)],
+    }
 
 
 def type_table(study: Study) -> Table:
     table = Table(
         "Score by picture type",
-        "Gold against all other systems together. A picture counts under each type that its rater gave it. "
+        "Gold against the automatic systems together. A picture counts under each type that its rater gave it. "
         "Means are of page means, with 90% t intervals.",
         "question image_type source answers pages mean low high",
         [
@@ -139,7 +141,7 @@ def type_table(study: Study) -> Table:
     for question in study.scored_questions:
         answers = study.answers(question).scored()
         types, systems = study.types[answers.rows], study.column("system", answers)
-        sources = {source: np.isin(systems, system_codes(study, source)) for source in (GOLD, AUTOMATIC)}
+        sources = {source: np.isin(systems, codes) for source, codes in sources_of(study).items()}
         for at, image_type in enumerate(study.image_types):
             for source, chosen_by in sources.items():
                 if (keep := types[:, at] & chosen_by).any():

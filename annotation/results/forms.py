@@ -59,6 +59,11 @@ class PlanForm(forms.Form):
             field.required = False
             field.widget.attrs["hx-preserve"] = True  # A new answer must not undo what is being typed.
 
+    def assumptions_edited(self) -> bool:
+        self.is_valid()
+        names = ("section_spread", "rater_spread", "taste_spread", "power", "fee")
+        return any(self.cleaned_data.get(name) != self.fields[name].initial for name in names)
+
     @classmethod
     def described_fields(cls) -> list[tuple[str, forms.Field, str]]:
         return [(name, f, f"{f.label or name.title()}. {f.help_text}".strip()) for name, f in cls.base_fields.items()]

@@ -67,6 +67,8 @@ def _design(study: Study) -> str:
     )
     if not any(campaign.imported for campaign in study.campaigns):
         text += " Raters were blind to the systems, whose order was balanced with a Williams design."
+    if any(system.get("left_out") for campaign in study.campaigns for system in campaign.systems):
+        text += " Systems that chose more pictures for a section than another showed only as many as it did."
     return text
 
 
@@ -129,7 +131,11 @@ def _tests(study: Study) -> str:
     return (
         "We report Welch's t-test on page means, but since pages share sections and raters, significance rests on "
         "a two-sided paired t-test on section means"
-        + (", with standard errors clustered by section and by rater" if clustered else "")
+        + (
+            ", with standard errors clustered by section and by rater and a conservative Satterthwaite approximation"
+            if clustered
+            else ""
+        )
         + ", with Holm's correction over the pairs of each question (α = 0.05)."
         + (f" The primary comparison, fixed before launch, was {primary['title']}." if primary else "")
     )

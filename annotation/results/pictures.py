@@ -4,17 +4,24 @@ import numpy as np
 
 from annotation.models.items import Exhibit
 from annotation.rating.questions import Question
-from annotation.results.figures import AUTOMATIC, system_codes
+from annotation.results.figures import sources_of
 from annotation.results.study import Study, choose
 from annotation.results.tables import Column, Table
 from annotation.results.wording import question_label
 from annotation.stats.pages import group_means
 
 
+def _system_codes(study: Study) -> dict[str, list[int]]:
+    """Each system by its name, then the two sources of the figure of picture types."""
+    codes = {name: [code] for code, name in enumerate(study.ratings.systems) if name}
+    named = {name.casefold() for name in codes}
+    return codes | {source: own for source, own in sources_of(study).items() if own and source not in named}
+
+
 def focus_options(study: Study) -> dict[str, list[str]]:
     return {
         "question": [question.key for question in study.questions],
-        "system": [*filter(None, study.ratings.systems), *([AUTOMATIC] if len(study.ratings.systems) > 1 else [])],
+        "system": list(_system_codes(study)),
         "position": [str(position) for position in np.unique(study.pages["position"])],
         "answer": [choice.value for choice in question.choices] if (question := asked_question(study)) else [],
     }
@@ -54,7 +61,7 @@ def pictures_table(study: Study) -> Table:
     }
     answers = study.answers(question)
     if "system" in focus:
-        answers = answers[np.isin(study.column("system", answers), system_codes(study, focus["system"]))]
+        answers = answers[np.isin(study.column("system", answers), _system_codes(study)[focus["system"]])]
     if "position" in focus:
         answers = answers[study.column("position", answers) == int(focus["position"])]
     if "answer" in focus:

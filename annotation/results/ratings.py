@@ -1,10 +1,10 @@
 """The answers that count, of one or more campaigns, as arrays."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import Count
@@ -13,7 +13,7 @@ from annotation.models.answers import Answer, Page
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit, Item
 from annotation.models.participants import Participant
-from annotation.results.wording import system_label
+from annotation.results.systems import match_systems
 from annotation.stats.pages import Codes
 
 
@@ -41,6 +41,8 @@ class Ratings:
     """
 
     systems: list[str]
+    kinds: list[str]  # of the systems
+    own_systems: dict[str, str]  # from the first campaign's names to those here
     sections: list[Section]
     participants: list[Rater]
     labels: list[tuple[str, str]]  # (question, value)
@@ -49,10 +51,9 @@ class Ratings:
     pictures: dict[tuple[int, int], int]  # how many a (section, system) shows, if it took part
 
 
-def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str]) -> Ratings:
-    names, systems = _systems(campaigns)
-    sections, labels = _numbering(), _numbering()
-
+def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str], subjects: Mapping[str, str]) -> Ratings:
+    """`subjects` are those that books have now, for sections that were frozen without one."""
+    labels = _numbering()
     # Read from the leaves up: whatever is submitted meanwhile is left out whole.
     given = Answer.objects.filter(campaign__in=campaigns, question__in=questions).order_by("campaign", "pk")
     answers = _columns(
@@ -65,19 +66,25 @@ def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str]) -> Rat
     counted = Page.objects.filter(campaign__in=campaigns, task__holds_place=True).order_by("pk")
     page_rows = list(
         counted.values_list(
-            "pk", "task__item", "system", "task__participant", "position", "repeated", "whole_paragraph"
+            "pk", "task__item", "campaign", "system", "task__participant", "position", "repeated", "whole_paragraph"
         )
     )
     exhibits = Exhibit.objects.filter(item__campaign__in=campaigns).exclude(system="")
     shown = {(item, system): n for item, system, n in exhibits.values_list("item", "system").annotate(Count("pk"))}
 
-    items = Item.objects.filter(campaign__in=campaigns).order_by("campaign", "position")
+    items = _items(campaigns, subjects)
+    sections, offered = _numbering(), defaultdict(set)
+    for _, campaign, section in items:
+        offered[campaign].add(section[:2])
+    section_of = {item: sections[section] for item, _, section in items}
+    systems = match_systems(campaigns, offered)
     entrants = {campaign.pk: campaign.system_names for campaign in campaigns}
-    section_of, subjects, pictures = {}, {}, dict[tuple[int, int], int]()
-    columns = ("pk", "campaign", "passage__book", "passage__key", "passage__subject")
-    for item, campaign, book, key, subject in items.values_list(*columns):
-        section_of[item], subjects[book] = sections[book, key], subject
-        pictures |= {(section_of[item], systems[name]): shown.get((item, name), 0) for name in entrants[campaign]}
+    pictures = {
+        (section_of[item], systems.codes[campaign, name]): shown.get((item, name), 0)
+        for item, campaign, _ in items
+        for name in entrants[campaign]
+    }
+
     participants, people, codes_of = list[Rater](), dict[str, int](), {}
     listed = Participant.objects.filter(campaign__in=campaigns).order_by("pk")
     for pk, pseudonym, external_id, group, flags in listed.values_list(
@@ -89,28 +96,36 @@ def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str]) -> Rat
     pages = _columns(
         PAGE_COLUMNS,
         (
-            (pk, item, systems[system], section_of[item], *codes_of[participant], *marks)
-            for pk, item, system, participant, *marks in page_rows
+            (pk, item, systems.codes[campaign, system], section_of[item], *codes_of[participant], *marks)
+            for pk, item, campaign, system, participant, *marks in page_rows
         ),
     )
 
     counts = np.isin(answers["page"], pages["id"])
     answers = {name: column[counts] for name, column in answers.items()}
     answers["page"] = np.searchsorted(pages["id"], answers["page"])
-    described = [Section(book, key, subjects[book]) for book, key in sections]
-    return Ratings(names, described, participants, list(labels), pages, answers, pictures)
+    own = {name: systems.names[systems.codes[campaigns[0].pk, name]] for name in campaigns[0].system_names}
+    return Ratings(
+        systems.names, systems.kinds, own, list(sections), participants, list(labels), pages, answers, pictures
+    )
 
 
-def _systems(campaigns: Sequence[Campaign]) -> tuple[list[str], dict[str, int]]:
-    """The names, and a code for each spelling: a run's "Gold" and an imported "gold" are one. Pairs have ""."""
-    spellings = [name for campaign in campaigns for name in campaign.system_names] or [""]
-    first: dict[str, str] = {}
-    for name in spellings:
-        first.setdefault(system_label(name), name)
-    return list(first.values()), {name: list(first).index(system_label(name)) for name in spellings}
+def _items(campaigns: Sequence[Campaign], subjects: Mapping[str, str]) -> list[tuple[int, int, Section]]:
+    """Each item's id, campaign and section."""
+    rows = Item.objects.filter(campaign__in=campaigns).order_by("campaign", "position")
+    items, known = [], dict[tuple[str, str], Section]()
+    for item, campaign, book, key, subject in rows.values_list(
+        "pk", "campaign", "passage__book", "passage__key", "passage__subject"
+    ):
+        section = Section(book, key, subject or subjects.get(book, ""))
+        # A rated section stays one if its subject was renamed. In files of pairs, keys need not be unique.
+        if campaigns[0].kind == Campaign.Kind.RATING:
+            section = known.setdefault((book, key), section)
+        items.append((item, campaign, section))
+    return items
 
 
-def _numbering() -> defaultdict[tuple[str, str], int]:
+def _numbering() -> defaultdict[Any, int]:
     """Gives each new key the next number."""
     return defaultdict(count().__next__)
 

@@ -12,6 +12,7 @@ from django.core.cache import cache
 from django.db.models import QuerySet
 
 from annotation.models.campaigns import Campaign
+from annotation.rating.allocation import release_expired
 from annotation.rating.questions import SEPARATOR, Question, parse_questions
 from annotation.results.ratings import Ratings, load_ratings
 from annotation.results.selection import FILTERS, FOCUS, LEAVE_OUT
@@ -19,9 +20,11 @@ from annotation.stats.comparison import Comparison, compare
 from annotation.stats.pages import Codes, Floats, Mask, Pages, group_means
 from enrich_site import __version__
 from enrich_site.errors import InputError
+from retrieval.books.queries import current_books
 
 T = TypeVar("T")
 IMAGE_TYPE = "image_type"
+UNNAMED = "(none)"  # the group, subject or book of those that have none
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,8 @@ class Study:
     """`query` maps the names of `selection` to their values. `visible` holds the campaigns that may be pooled."""
 
     def __init__(self, campaign: Campaign, query: Mapping[str, Sequence[str]], visible: QuerySet[Campaign]) -> None:
+        release_expired()  # Or the first pages of an abandoned task would still count.
+        campaign.refresh_from_db(fields=["revision"])
         self.campaign = campaign
         self.questions = _closed_questions(campaign)
         self.poolable = {
@@ -55,9 +60,10 @@ class Study:
         pool = choose("campaign with the same questions", query.get("pool", ()), self.poolable)
         self.campaigns = [campaign, *(self.poolable[slug] for slug in pool)]
         self.interim = any(c.state in (Campaign.State.OPEN, Campaign.State.PAUSED) for c in self.campaigns)
-        self.version = [(c.data_version(), c.state, c.name, c.questions, c.systems) for c in self.campaigns]
+        subjects = dict(current_books().exclude(subject="").values_list("slug", "subject"))
+        self.version = subjects, [(c.data_version(), c.state, c.name, c.questions, c.systems) for c in self.campaigns]
         self.ratings: Ratings = self._remember(
-            "ratings", lambda: load_ratings(self.campaigns, [question.key for question in self.questions])
+            "ratings", lambda: load_ratings(self.campaigns, [question.key for question in self.questions], subjects)
         )
         chosen = {name: choose(FILTERS[name].title.lower(), query.get(name, ()), o) for name, o in self.options.items()}
         self.filters = {name: values for name, values in chosen.items() if values}
@@ -85,6 +91,11 @@ class Study:
         return [question for question in self.questions if question.scored]
 
     @cached_property
+    def primary_systems(self) -> list[str]:
+        """Those of the primary comparison, as they are named here."""
+        return [self.ratings.own_systems[name] for name in self.campaign.primary_comparison.get("systems", ())]
+
+    @cached_property
     def image_types(self) -> list[str]:
         question = self.question(IMAGE_TYPE)
         return [choice.value for choice in question.choices] if question else []
@@ -94,14 +105,16 @@ class Study:
         """For each filter, its values and their labels."""
 
         def listed(values: Iterable[str]) -> dict[str, str]:
-            return {value: value for value in sorted(set(values) - {""})}
+            found = set(values)
+            return {value or UNNAMED: value or UNNAMED for value in sorted(found)} if any(found) else {}
 
+        raters = (self.ratings.participants[code] for code in np.unique(self.ratings.pages["participant"]))
         return {
             "pool": {slug: other.name for slug, other in self.poolable.items()},
             "subject": listed(section.subject for section in self.ratings.sections),
             "book": listed(section.book for section in self.ratings.sections),
             "image_type": {value: value for value in self.image_types},
-            "group": listed(rater.group for rater in self.ratings.participants),
+            "group": listed(rater.group for rater in raters),
             "leave_out": LEAVE_OUT,
         }
 
@@ -111,7 +124,7 @@ class Study:
         ratings, left_out = self.ratings, self.filters.get("leave_out", ())
 
         def passes(name: str, value: str) -> bool:
-            return value in self.filters.get(name, [value])
+            return name not in self.filters or (value or UNNAMED) in self.filters[name]
 
         sections = np.array([passes("subject", s.subject) and passes("book", s.book) for s in ratings.sections], bool)
         raters = np.array(

@@ -89,20 +89,20 @@ def _why_no_pairs(study: Study, question: Question) -> str:
 
 def primary_result(study: Study) -> dict[str, Any] | None:
     """The comparison that was fixed before launch."""
-    fixed = study.campaign.primary_comparison
-    question = study.question(fixed.get("question", ""))
+    fixed = study.primary_systems
+    question = study.question(study.campaign.primary_comparison.get("question", ""))
     if not question or not question.scored:
         return None
     result = {
         "question": question.key,
-        "systems": fixed["systems"],
-        "title": f"{' against '.join(map(system_label, fixed['systems']))} on {question_label(question.key).lower()}",
+        "systems": fixed,
+        "title": f"{' against '.join(map(system_label, fixed))} on {question_label(question.key).lower()}",
         "verdict": "They have no scores to compare yet.",
         "significant": False,
     }
     for pair in study.comparisons[question.key].pairs:
         names = [study.ratings.systems[system] for system in pair.lead]
-        if set(names) == set(fixed["systems"]):
+        if set(names) == set(fixed):
             words = verdict(study, question, pair)
             result |= {"verdict": f"{words}." if pair.significant else sentence(words), "significant": pair.significant}
             if test := pair.by_section:

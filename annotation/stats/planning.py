@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from annotation.stats.pages import ROUNDING, Codes, Floats, Pages, Undefined, group_means, renumber
-from annotation.stats.ttests import ALPHA
+from annotation.stats.ttests import ALPHA, two_way_df
 
 MOST_SECTIONS = 100_000
 
@@ -39,15 +39,17 @@ class Design:
 
     @property
     def raters(self) -> int:
-        return max(self.raters_per_section, ceil(self.tasks / self.sections_per_rater))
+        """Nobody takes a section twice, so the last few need a whole team too."""
+        return self.raters_per_section * ceil(self.sections / self.sections_per_rater)
 
 
 def power(design: Design, spread: Spread, difference: float) -> float:
     """The chance that a pair this far apart is called significant, at Holm's strictest step."""
-    df = min(design.sections, design.raters) - 1
-    if df < 1:
+    if min(design.sections, design.raters) < 2:
         return 0.0
-    variance = spread.section**2 / design.sections + spread.taste**2 / design.raters + spread.noise**2 / design.tasks
+    section, taste = spread.section**2 / design.sections, spread.taste**2 / design.raters
+    noise = spread.noise**2 / design.tasks
+    variance, df = section + taste + noise, two_way_df(section + noise, design.sections, taste + noise, design.raters)
     critical = special.stdtrit(df, 1 - ALPHA / comb(design.systems, 2) / 2)
     missed = float(special.nctdtr(df, difference / max(sqrt(variance), ROUNDING), critical))
     return 1.0 if isnan(missed) else 1 - missed  # SciPy gives NaN far out in the tail

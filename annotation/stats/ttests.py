@@ -86,17 +86,31 @@ def section_test(pages: Pages, a: int, b: int) -> SectionTest:
     influence = residual / (np.bincount(cell)[cell] * len(shared))
 
     sections, raters = len(shared), int(rater.max()) + 1
-    variance, df = _cluster_variance(influence, section), sections - 1
+    variance, df = _cluster_variance(influence, section), sections - 1.0
     spanning = bool(visit.max() + 1 > raters)
     if spanning:
         if raters == 1:
             raise Undefined("one rater is too few to tell")
         by_rater = _cluster_variance(influence, rater)
         two_way = variance + by_rater - _cluster_variance(influence, visit)
-        variance, df = max(variance, by_rater, two_way), min(sections, raters) - 1
+        variance, df = max(variance, by_rater, two_way), two_way_df(variance, sections, by_rater, raters)
     if variance < ROUNDING**2:
         raise Undefined("every section shows the same gap, so there is no spread to test against")
     return SectionTest(estimate, sqrt(variance), df, sections, raters, spanning)
+
+
+def two_way_df(by_section: float, sections: int, by_rater: float, raters: int) -> float:
+    """Satterthwaite's degrees of freedom, between those of the fewer clusters and those of the sections.
+
+    A few raters can agree by chance, and would then earn degrees of freedom that they lack. So their
+    variance enters at the upper end of its 95% interval.
+    """
+    fewest = min(sections, raters) - 1
+    if by_section + by_rater < ROUNDING**2:
+        return fewest
+    at_most = by_rater * (raters - 1) / float(special.chdtri(raters - 1, 1 - ALPHA / 2))
+    df = (by_section + at_most) ** 2 / (by_section**2 / (sections - 1) + at_most**2 / (raters - 1))
+    return min(max(df, fewest), sections - 1)
 
 
 def _cluster_variance(influence: Floats, clusters: Codes) -> float:

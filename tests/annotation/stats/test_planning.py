@@ -36,6 +36,10 @@ def test_power_rises_with_sections_at_any_difference():
         assert (np.diff(powers) > -1e-9).all()
 
 
+def test_the_last_few_sections_need_a_whole_team():
+    assert [Design(25, 3, each).raters for each in (1, 10, 25, 1000)] == [75, 9, 3, 3]
+
+
 def test_a_vanishing_difference_is_refused():
     with pytest.raises(Undefined, match="100,000 sections"):
         sections_needed(Design(2, 3), Spread(1, 1), 1e-5, 0.8)

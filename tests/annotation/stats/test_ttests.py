@@ -12,7 +12,7 @@ from annotation.stats.comparison import compare
 from annotation.stats.order import order_effect, unpaired_order_effect
 from annotation.stats.pages import Pages, Undefined
 from annotation.stats.planning import Design
-from annotation.stats.ttests import cohens_d, holm, mean_test, section_test, welch
+from annotation.stats.ttests import cohens_d, holm, mean_test, section_test, two_way_df, welch
 from benchmarks.significance import false_alarms, simulate
 
 seeds = pytest.mark.parametrize("seed", range(4))
@@ -63,7 +63,24 @@ def test_clustering_by_rater_matches_statsmodels(seed):
     ours = section_test(pages, 0, 1)
     assert ours.estimate == pytest.approx(-fit.params["system"])
     assert ours.error**2 == pytest.approx(max(section, rater, section + rater - visit))
-    assert (ours.df, ours.clustered_by_rater) == (frame.rater.nunique() - 1, True)
+    assert ours.clustered_by_rater
+    raters = frame.rater.nunique()
+    at_most = rater * (raters - 1) / stats.chi2.ppf(0.025, raters - 1)
+    # SciPy's Welch test has Satterthwaite's degrees of freedom for samples with these variances of the mean.
+    samples = [
+        stats.zscore(np.arange(n), ddof=1) * np.sqrt(n * spread) for n, spread in [(12, section), (raters, at_most)]
+    ]
+    assert ours.df == pytest.approx(np.clip(stats.ttest_ind(*samples, equal_var=False).df, raters - 1, 11))
+
+
+def test_few_raters_earn_degrees_of_freedom_only_by_agreeing():
+    assert two_way_df(1, 40, 1e-6, 4) == pytest.approx(39)
+    assert two_way_df(1e-6, 40, 1, 4) == pytest.approx(3, abs=1e-3)
+    assert two_way_df(1, 5, 1, 30) == 4
+
+
+def test_two_raters_with_strong_tastes_raise_few_false_alarms():
+    assert false_alarms(Design(40, 2, 40), 200, taste=0.5)[0] <= 0.06
 
 
 @seeds
