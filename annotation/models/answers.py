@@ -1,4 +1,4 @@
-"""Submitted work. These rows are written once and never changed; drafts stay on the task."""
+"""Submitted work. These rows are never changed, though a screener can take their last page back."""
 
 from django.conf import settings
 from django.db import models

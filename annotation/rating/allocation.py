@@ -120,6 +120,13 @@ def release(tasks: QuerySet[Task]) -> None:
     held.update(holds_place=False, expires_at=None)
 
 
+def give_up(task: Task) -> bool:
+    """Forget a task on which no page was submitted, and reopen its place. False if it was finished meanwhile."""
+    unfinished = Task.objects.filter(pk=task.pk, finished=False)
+    release(unfinished)
+    return bool(unfinished.delete()[0])
+
+
 @transaction.atomic
 def retake(tasks: QuerySet[Task]) -> None:
     """Give these tasks of one person their seats back. Those whose seat is taken are surplus."""

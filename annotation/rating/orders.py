@@ -1,5 +1,7 @@
 """The order in which a rater meets the systems."""
 
+from math import lcm
+
 
 def williams(n: int) -> list[list[int]]:
     """Orders in which each of n things takes each position, and follows each other, equally often.
@@ -12,6 +14,12 @@ def williams(n: int) -> list[list[int]]:
 
 
 def order_of_systems(systems: list[str], item: int, seat: int, seats: int) -> list[str]:
-    """Each item goes on through the design from where the item before it stopped."""
-    orders = williams(len(systems))
-    return [systems[index] for index in orders[(item * seats + seat) % len(orders)]]
+    """Each item goes on through the design from where the item before it stopped.
+
+    Whenever that would give a seat its old order again, the squares turn by one row. Otherwise someone
+    who does many sections could learn the order, and a half-filled campaign would favour one system.
+    """
+    n, orders, turn = len(systems), williams(len(systems)), item * seats + seat
+    square, row = divmod(turn % len(orders), n)
+    row += turn // lcm(seats, len(orders))
+    return [systems[index] for index in orders[square * n + row % n]]

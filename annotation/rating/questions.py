@@ -6,8 +6,9 @@ is {"value", "label", "score", "hint"} or just its value. Only key and text are 
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 from enrich_site.errors import InputError
@@ -19,6 +20,11 @@ SEPARATOR = "|"
 MAX_QUESTIONS = 40
 MAX_CHOICES = 250
 MAX_TEXT = 5000
+# Beside the steps of a scale, these are no step: by their rank they would be its best or worst score.
+NO_OPINION = re.compile(
+    r"undecided|unsure|unknown|skip|n/?a|no (opinion|answer|idea)|not (sure|applicable)|does not apply"
+    r"|(i )?(do not|don.?t|cannot|can.?t) (know|tell|say|judge)|prefer not to (say|answer)"
+)
 
 FLAG = "flag"  # a picture reported as "broken" or "unfit"
 MATCH = "match"  # screening: "yes", "no" or "out of scope"
@@ -99,9 +105,8 @@ def _parse_question(entry: Any) -> Question:
         listed = []
     elif not isinstance(listed, list) or not 2 <= len(listed) <= MAX_CHOICES:
         raise InputError(f"Question “{key}” needs between 2 and {MAX_CHOICES} choices.")
-    choices = tuple(
-        _parse_choice(choice, key, rank if kind == "scale" else None) for rank, choice in enumerate(listed, 1)
-    )
+    ranks = count(1) if kind == "scale" else None
+    choices = tuple(_parse_choice(choice, key, ranks) for choice in listed)
     values = [choice.value for choice in choices]
     if len(set(values)) < len(values):
         raise InputError(f"Question “{key}” lists a choice twice.")
@@ -112,12 +117,13 @@ def _parse_question(entry: Any) -> Question:
     return Question(key, text, kind, scope, choices, required, tuple(map(str, correct)))
 
 
-def _parse_choice(entry: Any, key: str, rank: int | None) -> Choice:
+def _parse_choice(entry: Any, key: str, ranks: Iterator[int] | None) -> Choice:
     """A step of a scale scores its own number or, if it is a word, its rank."""
     fields = entry if isinstance(entry, dict) else {"value": entry}
     value = str(fields.get("value", "")).strip()
     if not value or SEPARATOR in value:
         raise InputError(f"A choice of “{key}” is empty or contains “{SEPARATOR}”.")
+    rank = next(ranks) if ranks and not NO_OPINION.fullmatch(value.casefold().rstrip(".")) else None
     numbered = rank and re.fullmatch(r"-?\d+(\.\d+)?", value)
     score = fields.get("score", float(value) if numbered else rank)
     if score is not None and not (isinstance(score, int | float) and math.isfinite(score)):

@@ -1,6 +1,7 @@
 """What a researcher can do to a rater's record."""
 
 from django.db import transaction
+from django.db.models import Q
 
 from annotation.models.participants import Participant
 from annotation.rating import allocation
@@ -19,7 +20,9 @@ def reinstate(participant: Participant) -> None:
     """Undo `exclude`. Work whose place has gone to someone else comes back as surplus."""
     participant.excluded, participant.exclusion_reason = False, ""
     participant.save(update_fields=["excluded", "exclusion_reason"])
-    allocation.retake(participant.tasks.filter(finished=True))
+    closed = participant.campaign.closed_at
+    late = Q(pages__submitted_at__gt=closed) if closed else Q()
+    allocation.retake(participant.tasks.filter(finished=True).exclude(late))
 
 
 @transaction.atomic

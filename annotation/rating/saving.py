@@ -1,5 +1,6 @@
 """Drafts and submits. Both can arrive late, twice or out of order."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
@@ -68,6 +69,34 @@ def submit_page(participant: Participant, task: Task | None, key: str, posted: P
     return True
 
 
+@transaction.atomic
+def take_back(task: Task | None, key: str) -> None:
+    """Reopen the pair before the one on screen, with its answers as a draft. In screening, one slip sends a page."""
+    if task is None or key != page_key(task):
+        return
+    person, campaign = task.participant, task.participant.campaign
+    if campaign.kind != Campaign.Kind.SCREENING or campaign.state == Campaign.State.CLOSED:
+        return
+    page = Page.objects.filter(task__participant=person).select_related("task").order_by("pk").last()
+    if page is None or not allocation.give_up(task):
+        return
+    answers = page.answers.values_list("exhibit", "question", "value")
+    Task.objects.filter(pk=page.task_id).update(
+        finished=False,
+        draft={f"{'0' if exhibit else 'page'}.{question}": value for exhibit, question, value in answers},
+        shown_at=timezone.now() - timedelta(seconds=page.seconds or 0),
+        expires_at=allocation.lease_end(campaign) if page.task.holds_place else None,
+    )
+    person.tasks_done -= 1
+    person.pages_done -= 1
+    person.seconds -= page.seconds or 0
+    person.fast_pages -= page.speeding
+    person.pattern_streak = max(person.pattern_streak - 1, 0)
+    person.save(update_fields=TOTALS)
+    page.delete()
+    campaign.mark_changed()
+
+
 def _page(task: Task, sheet: Sheet, values: Values) -> Page:
     now, passage = timezone.now(), sheet.passage
     seconds = (now - (task.shown_at or now)).total_seconds()
@@ -123,13 +152,13 @@ def _store_answers(page: Page, sheet: Sheet, values: Values) -> None:
 
 
 def _store_check(participant: Participant, key: str, value: str, passed: bool) -> None:
-    participant.failed_checks += not passed
-    participant.checks.create(
+    """The first answer stands, even if the page is taken back and sent again."""
+    _, first = participant.checks.get_or_create(
         kind=Check.Kind.ATTENTION,
         number=participant.pages_done + 1,
-        answers={key: value},
-        passed=passed,
+        defaults={"answers": {key: value}, "passed": passed},
     )
+    participant.failed_checks += first and not passed
 
 
 def _patterns(sheet: Sheet, values: Values) -> list[str]:

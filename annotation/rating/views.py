@@ -45,6 +45,8 @@ def work(request: HttpRequest, token: str) -> HttpResponse:
     if step == Step.TASKS or campaign.state == Campaign.State.CLOSED:
         if posting and "stop" in request.POST and not campaign.items_per_rater and participant.tasks_done:
             journey.leave(participant, State.FINISHED)
+        elif posting and "back" in request.POST:
+            saving.take_back(task, request.POST["back"])
         return redirect(request.path) if posting else _work_screen(screens, participant, task)
     if posting:
         return _take_step(request, screens, participant, step)
@@ -80,7 +82,7 @@ def _work_screen(screens: Screens, participant: Participant, task: Task | None) 
     return _farewell(screens, participant)
 
 
-def _task_screen(template: str, screens: Screens, task: Task) -> HttpResponse:
+def _task_screen(template: str, screens: Screens, task: Task, just_sent: bool = False) -> HttpResponse:
     participant, campaign, sheet = task.participant, screens.campaign, sheet_of(task)
     items = _item_count(campaign.pk, campaign.token)
     return screens.sheet(
@@ -94,6 +96,7 @@ def _task_screen(template: str, screens: Screens, task: Task) -> HttpResponse:
         position=task.position,
         done=participant.pages_done,
         total=min(campaign.items_per_rater or items, items) * pages_per_task(campaign),
+        may_go_back=just_sent and campaign.kind == Campaign.Kind.SCREENING,
         may_stop=not campaign.items_per_rater and participant.tasks_done and task.position == 1,
     )
 
@@ -126,7 +129,7 @@ def submit(request: HttpRequest, token: str) -> HttpResponse:
     if "HX-Request" not in request.headers:
         return redirect(participant.path)
     if stored and journey.current_step(participant) == Step.TASKS and (task := journey.next_task(participant, task)):
-        return _task_screen("_sheet", Screens(participant.campaign), task)
+        return _task_screen("_sheet", Screens(participant.campaign), task, just_sent=True)
     return HttpResponseClientRedirect(participant.path)
 
 

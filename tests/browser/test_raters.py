@@ -154,6 +154,9 @@ def test_screening(rater):
     campaign = pair_campaign("screening", texts=["One.", "Two.", "Three."])
     rater.begin(campaign)
     rater.inspects("Pair 1 of 3")
+    rater.types("n") if rater.device == "keyboard" else rater.presses("No")
+    rater.inspects("Pair 2 of 3")
+    rater.types("u") if rater.device == "keyboard" else rater.presses("Undo last answer")
     for number, label in enumerate(("Yes", "No", "Out of scope"), 1):
         rater.sees(f"Pair {number} of 3")
         rater.types(label[0].lower()) if rater.device == "keyboard" else rater.presses(label)

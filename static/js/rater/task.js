@@ -11,6 +11,8 @@ class Sheet {
     const part = (name) => form.querySelector(`[data-${name}]`);
     Object.assign(this, { form, main: part("main"), next: part("next"), count: part("count"), problem: part("problem") });
     this.buttons = [...form.querySelectorAll("[data-answer]")];
+    this.back = part("back");
+    this.back?.addEventListener("click", (event) => this.undo(event));
     this.saver = part("saved") && new Saver(form, (message) => this.complain(message));
     const restored = this.saver?.restore();
     this.highlighter = form.elements.spans && new Highlighter(form, () => this.marksChanged());
@@ -34,7 +36,7 @@ class Sheet {
 
   /** Each answer button gets the first letter of its label that is still free. */
   offerKeys() {
-    this.keys = new Map();
+    this.keys = new Map(this.back ? [["u", this.back]] : []);
     for (const button of this.buttons) {
       const key = [...button.textContent.toLowerCase()].find((letter) => /\p{L}/u.test(letter) && !this.keys.has(letter));
       if (!key) continue;
@@ -61,6 +63,14 @@ class Sheet {
     this.main.value = value;
     this.changed();
     this.timer = setTimeout(() => this.form.requestSubmit(), SECOND_THOUGHTS);
+  }
+
+  /** An answer that has not left yet is the last one, so the pair before stays as it is. */
+  undo(event) {
+    if (!this.main.value) return;
+    event.preventDefault();
+    this.main.value = "";
+    this.changed();
   }
 
   marksChanged() {

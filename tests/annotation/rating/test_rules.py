@@ -27,6 +27,24 @@ def test_orders_rotate_across_sections_when_one_section_has_too_few_raters():
     assert len(orders) == 6
 
 
+@pytest.mark.parametrize(("n", "seats"), [(2, 4), (3, 3), (3, 6), (4, 1), (4, 2), (4, 4), (4, 6), (5, 4)])
+def test_every_seat_meets_each_system_in_each_position_equally_often(n, seats):
+    systems, items = list("abcde"[:n]), range(2 * n * n)
+    orders = [[order_of_systems(systems, item, seat, seats) for seat in range(seats)] for item in items]
+    groups = [*zip(*orders, strict=True), *(orders if seats % n == 0 else [])]
+    for group in groups:
+        places = Counter(place for order in group for place in enumerate(order))
+        assert (len(places), len(set(places.values()))) == (n * n, 1)
+
+
+@pytest.mark.parametrize("blank", ["undecided", "N/A", "Don’t know", "I can't tell."])
+def test_having_no_opinion_is_no_step_of_a_scale(blank):
+    for choices in [1, 2, blank], [blank, "poor", "good"]:
+        [question] = parse_questions([{"key": "a", "text": "?", "kind": "scale", "choices": choices}])
+        assert question.score(blank) is None
+        assert [choice.score for choice in question.choices if choice.value != blank] == [1, 2]
+
+
 @pytest.mark.parametrize(
     ("pages", "expected"), [(1, {1: 0}), (4, {2: 0, 4: 1}), (10, {3: 0, 8: 1}), (60, {11: 0, 31: 1, 51: 0})]
 )

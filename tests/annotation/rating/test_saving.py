@@ -3,8 +3,10 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
+from annotation.campaigns import life
 from annotation.models.answers import Answer, Page, Span
 from annotation.models.participants import Check, Task
+from annotation.rating import records
 from annotation.rating.defaults import default_settings
 from tests.factories.rater import PARAGRAPH, SYSTEMS, at_work, make_participant, pair_campaign, rating_campaign
 
@@ -196,3 +198,40 @@ def test_the_api_does_not_skip_consent_or_reveal_a_checks_answer(client):
     assert "correct" not in client.get(url).text
     campaign.set_consent("May we?")
     assert client.get(url).status_code == 403
+
+
+@pytest.mark.postgres
+def test_a_screener_takes_a_slip_back_once_and_a_failed_check_stands():
+    check = {"key": "a", "text": "Choose b.", "choices": ["a", "b"], "correct": ["b"]}
+    campaign = pair_campaign("screening", texts=["One.", "Two.", "Three."], items_per_rater=3, attention_checks=[check])
+    visitor = at_work(campaign)
+    visitor.send({"0.match": "yes"})
+    visitor.send({"0.match": "no", "0.flag": "unfit", "check": "a"})
+    campaign.refresh_from_db()
+    version, back = campaign.data_version(), {"back": visitor.hidden["page"]}
+    for _ in range(2):
+        visitor.client.post(visitor.path, back)
+    visitor.open()
+    assert (visitor.heading, visitor.hidden["0.match"], checked(visitor)) == (
+        "Pair 2 of 3",
+        "no",
+        {("0.flag", "unfit")},
+    )
+    assert list(campaign.items.order_by("position").values_list("open_places", flat=True)) == [0, 0, 1]
+    visitor.send({"0.match": "yes", "check": "b"})
+    campaign.refresh_from_db()
+    assert campaign.data_version() != version
+    visitor.send({"0.match": "no"})
+    assert list(Answer.objects.counted().order_by("pk").values_list("value", flat=True)) == ["yes", "yes", "no"]
+    person = visitor.participant
+    assert (person.state, person.pages_done, person.failed_checks) == ("finished", 3, 1)
+
+
+def test_work_sent_after_closing_stays_surplus_through_an_exclusion():
+    campaign = pair_campaign("screening")
+    visitor = at_work(campaign)
+    life.close(campaign)
+    visitor.answer()
+    records.exclude(visitor.participant)
+    records.reinstate(visitor.participant)
+    assert (Answer.objects.count(), Answer.objects.counted().count()) == (1, 0)

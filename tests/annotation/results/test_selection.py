@@ -9,6 +9,7 @@ from annotation.models.participants import Task
 from annotation.results.verdicts import primary_result
 from retrieval.books.editing import set_subject
 from retrieval.models.books import Book
+from retrieval.models.images import Collection
 from tests.factories.rater import make_participant, pair_campaign, rating_campaign, record_page
 from tests.factories.stats import clear_win, rate, rows_of, study_of
 
@@ -70,7 +71,10 @@ def test_a_crowd_without_a_group_can_be_told_from_invited_experts(researcher, re
 
 
 def test_a_subject_that_a_book_gets_after_launch_can_be_filtered_by():
-    campaign, book = clear_win(3), Book.objects.create(slug="cells", title="Cells")
+    campaign, book = (
+        clear_win(3),
+        Book.objects.create(slug="cells", current=True, collection=Collection.objects.first()),
+    )
     campaign.passages.update(subject="")
     campaign.passages.filter(key="1.1").update(book=book.slug)
     assert study_of(campaign).options["subject"] == {}
