@@ -16,7 +16,7 @@ CONTENT_SECURITY_POLICY = (
 
 
 class SiteMiddleware:
-    """Sets the content security policy, logs slow requests, and turns known failures into a page that names the cause."""
+    """Sets the content security policy, logs slow requests, and gives known failures a page with their cause."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
