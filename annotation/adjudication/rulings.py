@@ -10,6 +10,7 @@ from annotation.adjudication.verdicts import Pair, pairs_of
 from annotation.campaigns.publishing import publish
 from annotation.models.answers import Ruling
 from annotation.models.campaigns import Campaign
+from annotation.rating.questions import HIGHLIGHT
 from enrich_site.errors import InputError
 from enrich_site.models import User
 
@@ -23,7 +24,8 @@ def find_pairs(campaign: Campaign, show: str, after: int = -1) -> Iterator[Pair]
         raise Http404
     items = campaign.items.filter(position__gt=after)
     # Only an even number of voters can tie, and only several can disagree: that spares reading most pairs.
-    voters = Count("tasks__pages", filter=Q(tasks__holds_place=True, tasks__pages__whole_paragraph=False))
+    voted = Q(tasks__holds_place=True, tasks__pages__whole_paragraph=False, tasks__pages__answers__question=HIGHLIGHT)
+    voters = Count("tasks__pages__answers", filter=voted)
     if show == "ties":
         even = items.alias(parity=Mod(voters, 2)).filter(parity=0)
         return (pair for pair in pairs_of(campaign, even) if pair.ties and pair.complete)

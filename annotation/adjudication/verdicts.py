@@ -1,6 +1,6 @@
 """What a highlighting campaign found for each sentence: the majority, or a researcher's ruling."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -72,10 +72,13 @@ class Pair:
 def pairs_of(campaign: Campaign, items: QuerySet[Item] | None = None) -> Iterator[Pair]:
     """The pairs among `items` that have a counted answer, in order and in flat memory."""
     items = campaign.items.all() if items is None else items
-    answered = items.filter(Exists(Task.objects.filter(item=OuterRef("pk"), holds_place=True, finished=True)))
+    done = Task.objects.filter(holds_place=True, finished=True)
+    answered = items.filter(Exists(done.filter(item=OuterRef("pk"))))
     ids = answered.order_by("position").values_list("pk", flat=True).iterator()
     for chunk in batches(ids, PAIRS_PER_QUERY):
         markings = _markings(chunk)
+        # Not the markings: someone who reports the picture as broken fills a place without one.
+        filled = Counter(done.filter(item__in=chunk).values_list("item", flat=True))
         log = Ruling.objects.filter(item__in=chunk).order_by("pk").values_list("item", "sentence", "matches")
         rulings = {(item, sentence): matches for item, sentence, matches in log}
         exhibits = Exhibit.objects.filter(item__in=chunk).select_related("item__passage").order_by("item__position")
@@ -86,7 +89,7 @@ def pairs_of(campaign: Campaign, items: QuerySet[Item] | None = None) -> Iterato
                 Verdict(n, start, end, passage.text[start:end], votes[n], rulings.get((exhibit.item_id, n)))
                 for n, (start, end) in enumerate(passage.sentences)
             ]
-            complete = len(answers) >= campaign.raters_per_item or campaign.state == Campaign.State.CLOSED
+            complete = filled[exhibit.item_id] >= campaign.raters_per_item or campaign.state == Campaign.State.CLOSED
             yield Pair(exhibit, answers, verdicts, complete)
 
 

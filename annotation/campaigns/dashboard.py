@@ -58,7 +58,7 @@ def dashboard(campaign: Campaign) -> Dashboard:
         people_excluded=Count("pk", filter=Q(excluded=True)),
     )
     each = min(campaign.items_per_rater or items, items)
-    needed = max(raters, ceil(places / each)) if items else 0
+    needed = raters * ceil(items / each) if items else 0  # Nobody takes an item twice.
     timed = campaign.participants.filter(excluded=False, tasks_done__gt=0, seconds__gt=0)
     paces = list(timed.values_list(F("seconds") / F("tasks_done"), flat=True))
     pace = median(paces) if paces else None

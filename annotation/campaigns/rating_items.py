@@ -34,7 +34,7 @@ class Systems:
         rivals = {
             run
             for a, b in combinations(self.runs, 2)
-            if a.label == b.label and self.covered[a.pk] & self.covered[b.pk]
+            if a.label.casefold() == b.label.casefold() and self.covered[a.pk] & self.covered[b.pk]
             for run in (a, b)
         }
         self.name_of = {run.pk: str(run) if run in rivals else run.label for run in self.runs}

@@ -6,6 +6,7 @@ from itertools import chain
 from annotation.exports.records import record_lines
 from annotation.exports.tables import TABLES
 from annotation.models.campaigns import Campaign
+from annotation.rating.allocation import release_expired
 from enrich_site.errors import InputError
 from enrich_site.tables import csv_lines
 
@@ -25,6 +26,7 @@ def export_lines(campaign: Campaign, name: str, platform_ids: bool = False) -> I
     """The file's text in chunks. Raters appear under pseudonyms alone unless `platform_ids`."""
     if name not in export_names(campaign):
         raise InputError(f"“{campaign.name}” has no export {name}. Choose from {', '.join(export_names(campaign))}.")
+    release_expired()  # Or the first pages of an abandoned task would still be marked as counted.
     if name == RECORDS:
         return record_lines(campaign, platform_ids)
     build, _ = TABLES[name.removesuffix(".csv")]

@@ -115,6 +115,7 @@ def _doubt(person: Participant, allowed_failures: int) -> str:
     """Speeding and other flags are no doubt: they filter data, and are no ground for withholding pay."""
     doubts = {
         "Submitted on Prolific without finishing here": person.state != Participant.State.FINISHED,
+        "The campaign closed before they could begin": not person.code,
         REASONS[NOT_FOUND]: person.platform_status == NOT_FOUND,
         "Finished here, but timed out on Prolific": person.platform_status == TIMED_OUT,
         f"Failed attention checks: {person.failed_checks}": person.failed_checks > allowed_failures,

@@ -8,7 +8,7 @@ from annotation.campaigns import life, people
 from annotation.models.answers import Span
 from retrieval.models.alignment import GroundTruth, Match
 from tests.factories.campaigns import rows_of, submit
-from tests.factories.rater import PARAGRAPH, make_participant, pair_campaign, record_highlight
+from tests.factories.rater import PARAGRAPH, make_participant, pair_campaign, record_highlight, record_page
 
 
 @pytest.fixture
@@ -41,6 +41,14 @@ def test_filters_find_ties_and_disagreements(campaign):
     assert (positions("ties"), positions("splits"), positions("all"), positions("all", 0)) == (
         *([1], [0, 1], [0, 1, 2], [1, 2]),
     )
+
+
+@pytest.mark.postgres
+def test_a_tie_is_listed_when_the_third_rater_reported_the_picture_as_broken(campaign):
+    item = campaign.items.get(position=2)
+    record_highlight(make_participant(campaign), item, "lions")
+    record_page(make_participant(campaign), item, {"flag": "broken"})
+    assert [pair.item.position for pair in find_pairs(campaign, "ties")] == [1, 2]
 
 
 def test_a_ruling_settles_a_tie_and_overwrites_no_answer(researcher, researcher_client, campaign):

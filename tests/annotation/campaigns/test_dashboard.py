@@ -35,6 +35,16 @@ def test_places_time_and_pay(db):
     assert [(row["broken"], row["unfit"]) for row in reported_pictures(campaign)] == [(1, 0)]
 
 
+def test_the_people_needed_fill_every_item(db):
+    campaign = pair_campaign("screening", [PARAGRAPH] * 3, raters_per_item=3, items_per_rater=2)
+    for _ in range(dashboard(campaign).people_needed):
+        visitor = at_work(campaign)
+        while visitor.heading.startswith("Pair"):
+            visitor.answer()
+        assert visitor.participant.tasks_done
+    assert dashboard(campaign).places_done == 9
+
+
 @pytest.mark.postgres
 def test_the_dashboard_takes_the_same_queries_for_1000_items_as_for_100000(researcher, researcher_client):
     counts = []

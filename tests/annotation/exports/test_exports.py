@@ -13,9 +13,11 @@ from annotation.campaigns.people import erase, exclude
 from annotation.exports.files import export_lines, export_names
 from annotation.models.answers import Answer
 from annotation.models.campaigns import ProlificStudy
+from annotation.models.participants import Task
 from tests.factories.campaigns import rows_of
 from tests.factories.rater import (
     Visitor,
+    at_work,
     make_participant,
     pair_campaign,
     rating_campaign,
@@ -93,6 +95,13 @@ def test_awkward_comments_stay_one_row_each_and_a_formula_stays_text(researcher,
     assert list(table["value"]) == [AWKWARD, "'=1+1"]
     assert (table.columns[0], table["counted"].dtype.kind, table["submitted_at"].dtype.kind) == ("answer", "b", "M")
     assert [each["value"] for each in records(campaign) if each["type"] == "answer"] == [AWKWARD, "=1+1"]
+
+
+def test_pages_of_a_lease_that_has_run_out_are_not_counted(researcher, researcher_client):
+    campaign = rating_campaign(researcher=researcher)
+    at_work(campaign).answer()
+    Task.objects.update(expires_at=campaign.created_at)
+    assert {row["counted"] for row in rows_of(download(researcher_client, campaign, "answers.csv"))} == {"False"}
 
 
 def test_consent_and_questionnaire_are_exported_with_version_and_time(researcher, researcher_client):

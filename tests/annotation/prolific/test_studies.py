@@ -176,16 +176,17 @@ def test_only_failed_attention_checks_and_real_doubts_hold_payment_back(
         "slip": {"failed_checks": 1},
         "careless": {"failed_checks": 2},
         "nocode": {"state": "active"},
+        "late": {"code": ""},
         "working": {"state": "active", "platform_status": "ACTIVE"},
         "paid": {"platform_status": "APPROVED"},
         "gone": {"platform_status": "RETURNED"},
     }
     for name, fields in people.items():
-        values = {"state": "finished", "platform_status": "AWAITING REVIEW", **fields}
+        values = {"state": "finished", "code": "DONE", "platform_status": "AWAITING REVIEW", **fields}
         make_participant(campaign, external_id=name, session_id=f"s{name}", **values)
 
     due = api.get(API + "payments/").json()
 
     assert [each["participant_id"] for each in due["approve"]] == approved
-    assert {each["participant_id"] for each in due["review"]} == {"slip", "careless", "nocode"} - set(approved)
+    assert {each["participant_id"] for each in due["review"]} == {"slip", "careless", "nocode", "late"} - set(approved)
     assert f'value="{",".join(approved)}"' in researcher_client.get(PAGE).text
