@@ -54,7 +54,13 @@ def board_or_404(book: Book, section_id: int) -> Board:
 
 
 def scoring_job(book: Book) -> Job | None:
-    return Job.objects.active().filter(function=SUGGEST_JOB, arguments__slug=book.slug).last()
+    """The latest, if it is still at work or has failed."""
+    job = (
+        Job.objects.filter(function=SUGGEST_JOB, arguments__slug=book.slug, created__gte=book.created)
+        .order_by("pk")
+        .last()
+    )
+    return job if job and (job.is_active or job.state == Job.State.FAILED) else None
 
 
 def start_suggesting(book: Book, user: User, **bank: Any) -> Job:

@@ -4,10 +4,14 @@ import re
 import zipfile
 
 import pytest
+from django.conf import settings
 from django.urls import reverse
 from playwright.sync_api import expect
 
 from assignment.curation.approved import approved_pictures
+from retrieval.captions.sets import save_captions
+from retrieval.encoders.registry import find_encoder
+from retrieval.encoders.store import image_vectors
 from tests.assignment.export.test_export import epubcheck
 from tests.factories.bank import make_entries, photo
 from tests.factories.books import make_book
@@ -113,9 +117,6 @@ def test_from_a_markdown_manuscript_to_an_epub(page, sign_in, editor, tiny_model
 
 @pytest.mark.parametrize("width", [375, 1280])
 def test_every_key_of_the_curation_page(new_page, sign_in, editor, researcher, tiny_models, assert_accessible, width):
-    from retrieval.encoders.registry import find_encoder
-    from retrieval.encoders.store import image_vectors
-
     photos = make_entries(5, caption="Photo {}", licence="CC0", first_seed=100)
     image_vectors(find_encoder(), [one.image_id for one in photos])
     book = make_book(sections=1, figures=0)
@@ -135,8 +136,15 @@ def test_every_key_of_the_curation_page(new_page, sign_in, editor, researcher, t
     page.keyboard.press("m")
     page.keyboard.press("ArrowUp")
     press(page, "Enter", "Placed")
-    press(page, "a", "Accepted")
-    assert [(one.entry, one.paragraph) for one in approved_pictures(book)] == [(photos[1], None)]
+    open_dialog(page, "e")
+    save_captions("drafts", {photos[1].image_id: "Blobs of colour"}, settings.CAPTIONER)
+    activate(page, "button", "Have a model draft it")
+    expect(page.get_by_label("Alt text", exact=True)).to_have_value("Blobs of colour")
+    tab_to(page, page.get_by_label("Alt text", exact=True))
+    press(page, "Enter", "Accepted")
+    assert [(one.entry, one.paragraph, one.alt_generated) for one in approved_pictures(book)] == [
+        (photos[1], None, True)
+    ]
 
     expect(current).to_contain_text("Photo 102")
     press(page, "x", "nothing more")

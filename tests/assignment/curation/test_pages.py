@@ -32,6 +32,13 @@ def test_scoring_suggests_no_picture_twice(tiny_models, photos, editor_client, r
     assert len({card.entry for section in (0, 1) for card in board_of(book, section).cards}) == 4
 
 
+def test_a_failed_scoring_says_why(book, editor_client, run_jobs):
+    overview = reverse("curation:book", args=[book.slug])
+    editor_client.post(overview, {"policy": "commercial", "collections": book.collection.slug, "suggest": ""})
+    run_jobs(may_fail=True)
+    assert "no pictures to choose from" in editor_client.get(overview).text
+
+
 def test_the_page_shows_ratings_and_keeps_captions_as_text(book, photos, editor, editor_client):
     RatingSummary.objects.create(image=photos[0].image, ratings=4, relevance=2.5, unfit=1)
     act(book, editor, "describe", photos[0], caption="<script>x</script>")
