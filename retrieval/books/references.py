@@ -36,7 +36,10 @@ _FILLER = (
 )
 _POINTS = re.compile(rf"(?i)(?:\(|\b(?:{_SEE}|in) )$")
 _POINTERS = rf"{_FILLER}{{0,30}}+{INLINE}(?:{_FILLER}|{INLINE}){{0,60}}+"
-_BRACKETS = re.compile(rf"(?i){_SPACE}?[(\[（]{_POINTERS}[)\]）]|;{_POINTERS}(?=\))|(?<=\(){INLINE};{_SPACE}?")
+_SEMICOLON = r"(?<!&[gl]t)(?<!&amp)(?<!&nbsp);"
+_BRACKETS = re.compile(
+    rf"(?i){_SPACE}?[(\[（]{_POINTERS}[)\]）]|{_SEMICOLON}{_POINTERS}(?=\))|(?<=\(){INLINE}(?:, [a-z]+)?;{_SPACE}?"
+)
 _DOUBLED_STOP = re.compile(rf"([.,])({BRACKETED}+)\1")
 _LINK = re.compile(r"</?a(?: [^>]*)?>")
 _INLINE_IN_CONTEXT = re.compile(rf"(?:\b([Tt]he|[Tt]his|[Ll]a) |({_FOREIGN}))?{INLINE}")

@@ -57,7 +57,14 @@ def read_markdown(data: bytes, name: str, read_file: Callable[[str], bytes]) -> 
 def _to_html(text: str) -> tuple[str, dict[str, str]]:
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
     parser.use(footnote_plugin).use(front_matter_plugin).use(deflist_plugin)
-    parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
+    parser.use(
+        dollarmath_plugin,
+        allow_labels=False,
+        allow_blank_lines=False,
+        allow_space=False,
+        allow_digits=False,
+        double_inline=True,
+    )
     for kind, signs in ("math_inline", "$"), ("math_inline_double", "$$"), ("math_block", "$$"):
         parser.add_render_rule(kind, lambda _, tokens, at, *rest, s=signs: s + escape(tokens[at].content) + s)
     parser.core.ruler.at("inline", _render_words)

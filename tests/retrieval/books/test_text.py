@@ -35,6 +35,8 @@ def known(number):
             [(0, "a", False), (0, "b", True)],
         ),
         ("It grows (see figure 9).", "It grows.", []),
+        ("It grows (Figure 1, left; Li 2010).", "It grows (Li 2010).", [(0, "a", True)]),
+        ("It (x &lt; Figure 1) grows.", "It (x < the figure) grows.", [(0, "a", False)]),
         ("Plate 1 is charged.", "Plate 1 is charged.", []),
         ("<pre>print('Figure 1')</pre>", "print('Figure 1')", []),
         ("Sie wächst (siehe Abb. 1).", "Sie wächst.", [(0, "a", True)]),

@@ -126,6 +126,11 @@ def test_markdown_dialects(tmp_path):
     assert (book.title, [(b.picture, b.alt) for b in book.blocks[-2:]]) == ("Bees", [("a.png", "a*"), ("b c.png", "")])
 
 
+def test_a_stray_formula_sign_swallows_no_heading(tmp_path):
+    book, _ = read_file(tmp_path, "a.md", "$$ is cheap.\n\n## Wax\n\nIt costs $$")
+    assert taught(book) == [(0, "$$ is cheap."), (2, "Wax"), (0, "It costs $$")]
+
+
 def test_plain_text_in_chinese_and_lines_that_are_no_headings(tmp_path):
     book, _ = read_file(
         tmp_path, "a.txt", "养蜂\n\n第一章 蜂群\n\n第一节 蜂王\n\n它产卵。\n\n— Ann\n\n[A queen]\n\n第二章 蜜源\n"
