@@ -52,10 +52,15 @@ services:
     <<: *enrich
     command: [worker, --queues, web]
 
-  # Searches and drafted captions, which must not wait behind a long job.
+  # Searches, which must not wait behind a long job.
   ask-worker:
     <<: *enrich
     command: [worker, --queues, ask]
+
+  # Drafted alt text, which takes seconds and must not hold up searches.
+  draft-worker:
+    <<: *enrich
+    command: [worker, --queues, draft]
 
   # Model work on the CPU. Set CPU_MODEL_WORKERS=0 when a GPU worker runs.
   model-worker:

@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 THREADS = 8
 CONNECTIONS = 2000
 # Long jobs yield to raters' requests. What a person waits for has a process of its own.
-RUNNERS = (("default", "gpu", "web"), ("ask",))
+RUNNERS = (("default", "gpu", "web"), ("ask",), ("draft",))
 
 
 def listen(host: str, port: int) -> Any:

@@ -164,7 +164,7 @@ class Deployment:
         wait_for(lambda: "Sign in" in self.web.log.read_text())
         return self.web
 
-    def start_worker(self, queues="default,gpu,web,ask", **environment):
+    def start_worker(self, queues="default,gpu,web,ask,draft", **environment):
         return self.service([*self.program, "worker", "--queues", queues], **environment)
 
     def start(self):

@@ -90,7 +90,7 @@ def _run(job: Job) -> None:
     progress = JobProgress(job)
     threading.Thread(target=progress.beat, daemon=True).start()
     started = time.monotonic()
-    level = logging.DEBUG if job.lane == Job.Lane.ASK else logging.INFO
+    level = logging.DEBUG if job.lane in Job.ASKED else logging.INFO
     logger.log(level, "Job %s (%s) started, try %s", job.pk, job.title, job.attempts)
     try:
         outcome = _outcome(job, progress)
@@ -106,7 +106,7 @@ def _outcome(job: Job, progress: JobProgress) -> dict[str, Any]:
     ended = {"lease": None, "finished": Now(), "seconds_left": None}
     try:
         function = import_string(job.function)
-        result = function(**job.arguments) if job.lane == Job.Lane.ASK else function(progress, **job.arguments)
+        result = function(**job.arguments) if job.lane in Job.ASKED else function(progress, **job.arguments)
     except Cancelled:
         return {"state": Job.State.CANCELLED, **ended}
     except Exception as error:

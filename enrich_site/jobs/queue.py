@@ -27,9 +27,9 @@ def enqueue(function: str, title: str, /, *, user: User | None = None, lane: str
     return job
 
 
-def ask(function: str, /, **arguments: Any) -> Any:
+def ask(function: str, /, *, lane: str = Job.Lane.ASK, **arguments: Any) -> Any:
     """Call `function(**arguments)` where the model is warm, and wait for its JSON result."""
-    job = enqueue(function, function, lane=Job.Lane.ASK, **arguments)
+    job = enqueue(function, function, lane=lane, **arguments)
     asked = Job.objects.filter(pk=job.pk)
     started = time.monotonic()
     try:
@@ -41,8 +41,8 @@ def ask(function: str, /, **arguments: Any) -> Any:
                 return result
             if state == Job.State.FAILED:
                 raise InputError(error)
-            if waited > ASK_UNHEARD_SECONDS and not Job.objects.filter(lane=job.lane, state="running").exists():
-                raise InputError("No worker is answering on the ask queue. Ask the operator to start one.")
+            if waited > ASK_UNHEARD_SECONDS and not Job.objects.filter(lane=lane, state="running").exists():
+                raise InputError(f"No worker is answering on the {lane} queue. Ask the operator to start one.")
             time.sleep(min(0.01 + waited / 20, 0.25))
         raise InputError("The model is still loading or busy. Try again in a moment.")
     finally:
@@ -65,7 +65,7 @@ def retry(job: Job) -> None:
 
 
 def jobs_of(user: User) -> JobQuerySet:
-    jobs = Job.objects.filter(parent=None).exclude(lane=Job.Lane.ASK).order_by("-pk")
+    jobs = Job.objects.filter(parent=None).exclude(lane__in=Job.ASKED).order_by("-pk")
     return jobs if user.is_superuser else jobs.filter(user=user)
 
 

@@ -63,7 +63,7 @@ def tidy() -> None:
     now = timezone.now()
     Tally.objects.filter(expires__lt=now).delete()
     Session.objects.filter(expire_date__lt=now).delete()
-    Job.objects.filter(lane=Job.Lane.ASK, created__lt=now - timedelta(hours=1)).delete()
+    Job.objects.filter(lane__in=Job.ASKED, created__lt=now - timedelta(hours=1)).delete()
     Job.objects.filter(parent__finished__lt=now - timedelta(days=1)).delete()
     if not Job.objects.active().exists():
         delete_old_uploads()

@@ -4,15 +4,18 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('enrich_site', '0001_initial'),
+        ("enrich_site", "0001_initial"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='job',
-            name='lane',
-            field=models.CharField(choices=[('default', 'Default'), ('gpu', 'Gpu'), ('web', 'Web'), ('ask', 'Ask')], default='default', max_length=10),
+            model_name="job",
+            name="lane",
+            field=models.CharField(
+                choices=[("default", "Default"), ("gpu", "Gpu"), ("web", "Web"), ("ask", "Ask")],
+                default="default",
+                max_length=10,
+            ),
         ),
     ]

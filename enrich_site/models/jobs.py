@@ -30,6 +30,9 @@ class Job(models.Model):
         GPU = "gpu"
         WEB = "web"  # Downloads, which mostly wait, and would hold up other work for hours.
         ASK = "ask"
+        DRAFT = "draft"  # Asked for too, but a model writes for seconds, which would hold up searches.
+
+    ASKED = (Lane.ASK, Lane.DRAFT)  # A request waits for these, and they have no page.
 
     title = models.TextField()
     function = models.CharField(max_length=200)

@@ -10,6 +10,7 @@ from django.urls import reverse
 from enrich_site.batches import batches
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import ask, fan_out
+from enrich_site.models import Job
 from enrich_site.progress import Progress
 from retrieval.bank.files import open_pixels
 from retrieval.captions.sets import MAX_NAME, save_captions
@@ -34,7 +35,7 @@ def draft_alt(image: Image) -> str:
     """The configured captioner's description, written once. Always show it as generated."""
     if stored := image.captions.filter(origin=settings.CAPTIONER).first():
         return stored.text
-    return str(ask("retrieval.captions.writing.write_draft", sha256=image.pk))
+    return str(ask("retrieval.captions.writing.write_draft", lane=Job.Lane.DRAFT, sha256=image.pk))
 
 
 def write_draft(sha256: str) -> str:

@@ -21,7 +21,7 @@ class Command(EnrichCommand):
     help = "Run jobs: as a Celery worker if CELERY_BROKER_URL is set, otherwise straight from the job table."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--queues", default="default,gpu,web", help="any of default, gpu, web and ask")
+        parser.add_argument("--queues", default="default,gpu,web", help="any of default, gpu, web, ask and draft")
         parser.add_argument("--child", action="store_true", help=SUPPRESS)
 
     def handle(self, *, queues: str, child: bool, **options: Any) -> None:
@@ -30,7 +30,7 @@ class Command(EnrichCommand):
             raise InputError(f"No queue is called {unknown.pop()!r}. Choose from {', '.join(Job.Lane.values)}.")
         # Threads that spin while they wait for each other crawl as soon as another process wants a core.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-        if lanes == [Job.Lane.ASK]:
+        if set(lanes) <= set(Job.ASKED):
             for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
                 os.environ.setdefault(name, str(max(1, (os.cpu_count() or 1) // 2)))
         if child and Job.Lane.ASK not in lanes and hasattr(os, "nice"):

@@ -101,6 +101,11 @@ def test_a_draft_is_written_once(editor_client, api, settings, tiny_chat_caption
     assert writing.stored_drafts([image.pk, other.pk]) == {image.pk: text}
 
 
+def test_a_draft_waits_in_another_lane_than_searches(db, monkeypatch):
+    monkeypatch.setattr(writing, "write_draft", lambda sha256: Job.objects.get().lane)
+    assert writing.draft_alt(make_entries(1)[0].image) == "draft"
+
+
 def test_editors_read_sets_but_start_no_model(editor_client):
     assert editor_client.get("/api/captions/sets/").status_code == 200
     pages = [reverse(f"captions:{name}") for name in ("write", "import", "checkpoint", "train", "delete")]
