@@ -127,12 +127,12 @@ class CollectionViewSet(viewsets.ReadOnlyModelViewSet[Collection]):
         """Delete the collection, except for pictures that runs or campaigns use."""
         return accepted(editing.queue_removal(user_of(request), self.get_object()))
 
-    @extend_schema(request=CreditSerializer)
+    @extend_schema(request=CreditSerializer, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])
     def credit(self, request: Request, slug: str) -> Response:
         """Give an author and a licence to the pictures that have none."""
-        editing.fill_credits(self.get_object().entries.all(), **validated(CreditSerializer, request.data))
-        return self.retrieve(request)
+        credits = validated(CreditSerializer, request.data)
+        return accepted(editing.queue_credits(user_of(request), self.get_object(), **credits))
 
 
 class EntryViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Entry]):

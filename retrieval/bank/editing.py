@@ -42,14 +42,25 @@ def edit_entry(entry: Entry, **details: str) -> None:
     entry.save(update_fields=[*details, "licence_code", "edited"])
 
 
-def fill_credits(entries: QuerySet[Entry], author: str = "", licence: str = "") -> int:
+def fill_credits(entries: QuerySet[Entry], author: str = "", licence: str = "", progress: Progress = SILENT) -> int:
     """Give an author and a licence to the entries that have none. Return how many fields that filled."""
     filled = 0
     if author:
-        filled += _update(entries.filter(author=""), author=author)
+        filled += _update(entries.filter(author=""), progress, author=author)
     if licence:
-        filled += _update(entries.filter(licence=""), licence=licence, licence_code=parse_licence(licence).code)
+        code = parse_licence(licence).code
+        filled += _update(entries.filter(licence=""), progress, licence=licence, licence_code=code)
     return filled
+
+
+def queue_credits(user: User, collection: Collection, **credits: Any) -> Job:
+    title = f"Fill in the credits of {collection}"
+    return enqueue("retrieval.bank.editing.credits_job", title, user=user, collection_id=collection.pk, **credits)
+
+
+def credits_job(progress: Progress, collection_id: int, author: str = "", licence: str = "") -> dict[str, Any]:
+    filled = fill_credits(Entry.objects.filter(collection=collection_id), author, licence, progress)
+    return {"message": f"Filled {filled:,} empty fields.", "url": reverse("bank:collections")}
 
 
 def set_blocked(image: Image, blocked: bool) -> None:
@@ -113,5 +124,5 @@ def _batches(entries: QuerySet[Entry]) -> list[list[int]]:
     return list(batches(entries.values_list("pk", flat=True), ROWS_PER_TRANSACTION))
 
 
-def _update(entries: QuerySet[Entry], **values: str) -> int:
-    return sum(Entry.objects.filter(pk__in=ids).update(**values) for ids in _batches(entries))
+def _update(entries: QuerySet[Entry], progress: Progress, **values: str) -> int:
+    return sum(entries.filter(pk__in=ids).update(**values) for ids in progress.track(_batches(entries), "Filling in"))

@@ -122,7 +122,5 @@ def collection_change(request: HttpRequest, slug: str) -> HttpResponse:
         return redirect(editing.queue_removal(user_of(request), collection))
     form = CreditForm(request.POST or None)
     if form.is_valid():
-        filled = editing.fill_credits(collection.entries.all(), **form.cleaned_data)
-        messages.success(request, f"Filled {filled:,} empty fields.")
-        return redirect(collection)
+        return redirect(editing.queue_credits(user_of(request), collection, **form.cleaned_data))
     return render(request, "retrieval/bank/collection.html", {"collection": collection, "form": form})

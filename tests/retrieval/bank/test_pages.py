@@ -95,12 +95,13 @@ def test_the_page_needs_as_many_queries_for_many_as_for_one(editor_client):
     assert counts[0] == counts[1]
 
 
-def test_credits_are_edited_one_by_one_or_filled_in(editor_client, api):
+def test_credits_are_edited_one_by_one_or_filled_in(editor_client, api, run_jobs):
     first, second, third = make_entries(3)
     editor_client.post(reverse("bank:entry", args=[first.pk]), {"author": "Ana", "licence": "cc-by-sa-4.0"})
     assert api.patch(f"/api/pictures/{second.pk}/", {"licence": "PD"}).json()["licence_code"] == "pd"
     editor_client.post(reverse("bank:collection", args=["photos"]), {"author": "Bo"})
     api.post("/api/collections/photos/credit/", {"licence": "CC0"})
+    run_jobs()
     credits = [entry.credit for entry in Entry.objects.order_by("pk")]
     assert credits == ["Ana, CC BY-SA 4.0", "Bo, Public domain", "Bo, CC0 1.0"]
     assert names(editor_client.get(LIST, {"licence": "cc0"})) == [third.name]
