@@ -1,6 +1,6 @@
 """Choosing tau and beta on sections outside the benchmark, and how they hold in other banks.
 
-ENRICH_DATA_DIR=SCRATCH python -m benchmarks.assignment_tuning
+ENRICH_BENCHMARK_DIR=SCRATCH python -m benchmarks.assignment_tuning
 
 The data folder gains 175,000 synthetic vectors, so give it one that you can throw away.
 """

@@ -1,6 +1,6 @@
 """How long an editor waits after a key: saving the decision, solving the section again and rendering it.
 
-ENRICH_DATA_DIR=SCRATCH python -m benchmarks.curation
+ENRICH_BENCHMARK_DIR=SCRATCH python -m benchmarks.curation
 """
 
 import statistics

@@ -126,20 +126,23 @@ class Board:
         return {concept for one in pictures for concept in self.covers(one.entry.image_id, one.caption)}
 
     def problem(self, reserved: frozenset[str] = frozenset()) -> Problem:
-        """Filling the places that the book's figures and the editor's choices leave, with no `reserved` picture."""
-        filled = Counter(one.subsection_id for one in self.pictures)
+        """Filling the places that the book's figures and the editor's choices leave, with no `reserved` picture.
+
+        Where its own figures fill a subsection, it may still get one picture, for a concept that has none.
+        """
+        own, kept = (Counter(one.subsection_id for one in group) for group in (self.figures, self.kept))
         closed = {one.subsection_id for one in self.decisions.values() if one.state == Decision.State.CLOSED}
-        budgets = [
-            0 if one.pk in closed else max(0, budget - filled[one.pk])
-            for one, budget in zip(self.subsections, self.scores["budgets"], strict=False)
-        ]
-        options = [
-            Option(unit, one.image, one.chance, frozenset(self.scores["covers"].get(one.image, ())))
-            for unit, ranked in enumerate(self.ranked)
-            for one in ranked
-            if one.chance >= self.scores["fits"] and one.entry in self.available and one.image not in reserved
-        ]
-        return Problem(options, budgets, self.scores["beta"], fill=False, covered=frozenset(self.covered(self.kept)))
+        covered = frozenset(self.covered(self.kept))
+        options, budgets = [], []
+        for unit, (subsection, budget) in enumerate(zip(self.subsections, self.scores["budgets"], strict=False)):
+            room = budget - own[subsection.pk]
+            budgets.append(0 if subsection.pk in closed or not budget else max(0, max(room, 1) - kept[subsection.pk]))
+            for one in self.ranked[unit]:
+                concepts = frozenset(self.scores["covers"].get(one.image, ()))
+                free = one.entry in self.available and one.image not in reserved
+                if free and one.chance >= self.scores["fits"] and (room > 0 or concepts - covered):
+                    options.append(Option(unit, one.image, one.chance, concepts))
+        return Problem(options, budgets, self.scores["beta"], fill=False, covered=covered)
 
     @cached_property
     def cards(self) -> list[Card]:

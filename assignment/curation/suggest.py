@@ -75,5 +75,5 @@ def _share_out(boards: Sequence[Board]) -> list[list[str]]:
 
 def suggest_job(progress: Progress, slug: str, **bank: Any) -> dict[str, Any]:
     count = suggest(get_book(slug), progress, **bank)
-    found = f"Pictures suggested: {count}." if count else "No picture in the bank fits well enough to be suggested."
+    found = f"Pictures suggested: {count}." if count else "Nothing in the bank fits and adds to the book."
     return {"message": found, "url": reverse("curation:book", args=[slug]), "suggested": count}

@@ -24,14 +24,14 @@ def listed_runs() -> QuerySet[Run]:
 
 @dataclass
 class Column:
-    """One run's pictures in one section. Coverage is by the run's own scores, so Gold has none."""
+    """One run's pictures in one section. Only runs that share the paper's cov have a coverage to compare."""
 
     run: Run
     placements: list[Placement]
 
     @property
     def covers(self) -> list[list[str]] | None:
-        scored = "encoder" in self.run.parameters
+        scored = (self.run.parameters.get("method"), self.run.parameters.get("tau")) == ("phrases", "auto")
         return [one.concepts or [] for one in self.placements] if scored else None
 
     @property

@@ -110,7 +110,7 @@ def _place(images: list[str], sheets: Sequence[Sheet], group: range, beta: float
             similarity += [scores[0]] * budget
             worth += [scores[0] + beta * scores[1]] * budget
     matched = zip(*linear_sum_assignment(np.array(worth), maximize=True), strict=True)
-    return [Pick(*places[place], images[image], similarity[place][image]) for place, image in matched]
+    return [Pick(places[at][0], places[at][1], images[image], similarity[at][image]) for at, image in matched]
 
 
 def fit(sheet: Sheet, unit: int) -> np.ndarray:

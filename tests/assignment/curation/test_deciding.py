@@ -57,6 +57,8 @@ def test_own_figures_fill_their_place_and_are_never_suggested(photos):
     book = make_book(sections=1, figures=1)
     give_scores(book, photos)
     assert shown(book) == []
+    give_scores(book, photos, {"1.1/1": {0: 0.9, 1: 0.5}}, covers={1: ["volcano"]})
+    assert shown(book) == [("1.1/1", photos[1], "suggested")]  # but for one picture of a concept that has none
     give_scores(book, [book.collection.entries.first()])
     board = board_of(book)
     assert board.candidates(board.subsections[1]) == []
