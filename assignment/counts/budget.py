@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from assignment.counts.features import Text, count_mentions, measure, subject_of
+from assignment.counts.features import Text, count_mentions, measure
 from assignment.counts.regression import PAPER_COEFFICIENTS, coefficients_of, predict, whole_counts
 from assignment.models.analyses import CountFit
+from retrieval.books.subjects import subject_of
 from retrieval.models.books import Book, Section
 
 

@@ -1,6 +1,5 @@
 """The features of section 3.2 of Singh, Zouhar and Sachan (2023), measured on plain text."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,13 +12,6 @@ Floats = NDArray[np.float64]
 
 COUNTED = ("concepts", "concept_mentions", "words", "paragraphs")
 FEATURES = (*COUNTED, "%sec_concepts", "%sec_cmentions", "%sec_words", "%sec_paragraphs", "position")
-# The paper's four subjects. The first that matches wins, so that business statistics is mathematics.
-SUBJECTS = {
-    "math": r"math|statistic|algebra|calculus|geometr|trigonom|probabilit",
-    "business": r"business|manage|market|financ|account|entrepreneur",
-    "social": r"social|sociolog|psycholog|histor|econom|politic|government|anthropolog|humanit|philosoph",
-    "science": r"science|physic|chemi|biolog|astronom|anatom|geolog|engineer|medic",
-}
 
 
 @dataclass(frozen=True)
@@ -28,12 +20,6 @@ class Text:
 
     paragraphs: Sequence[str]
     concepts: Sequence[str]
-
-
-def subject_of(*descriptions: str) -> str:
-    """The paper's subject that the first telling description names, or nothing."""
-    named = (name for text in descriptions for name, words in SUBJECTS.items() if re.search(words, text, re.I))
-    return next(named, "")
 
 
 def count_mentions(section: Sequence[Text]) -> NDArray[np.intp]:

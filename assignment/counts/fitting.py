@@ -8,7 +8,7 @@ from django.urls import reverse
 from numpy.typing import NDArray
 
 from assignment.counts.budget import texts_of
-from assignment.counts.features import FEATURES, Floats, count_mentions, measure, subject_of
+from assignment.counts.features import FEATURES, Floats, count_mentions, measure
 from assignment.counts.regression import (
     PAPER_COEFFICIENTS,
     Sample,
@@ -23,6 +23,7 @@ from assignment.runs.plan import ILLUSTRATED
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from retrieval.books.queries import current_books, sections_with_text
+from retrieval.books.subjects import subject_of
 from retrieval.models.books import Book
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from assignment.counts.features import FEATURES, SUBJECTS, Floats
+from assignment.counts.features import FEATURES, Floats
+from retrieval.books.subjects import SUBJECTS
 
 # Table 3 of Singh, Zouhar and Sachan (2023), fitted on 35 books. Business is the subject that the others differ from.
 PAPER_COEFFICIENTS = {

@@ -22,7 +22,7 @@ def concepts_digest(book: Book) -> str:
 
 def size_table(book: Book) -> list[dict[str, Any]]:
     """The paper's Table 1: this book and, if there are others, every subject and the total."""
-    from assignment.counts.features import subject_of
+    from retrieval.books.subjects import subject_of
 
     counted = {
         "sections": Section.objects.values_list("book"),

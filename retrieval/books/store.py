@@ -20,6 +20,7 @@ from retrieval.bank.store import Picture, store_pictures
 from retrieval.books import outline
 from retrieval.books.removal import discard_revision, forget_original
 from retrieval.books.structure import Block, Levels, Manuscript, check_slug
+from retrieval.books.subjects import subject_of
 from retrieval.books.terms import find_concepts
 from retrieval.books.text import one_line
 from retrieval.models.books import Book, Citation, Figure, Flow, Paragraph, Section, Subsection
@@ -78,7 +79,7 @@ def store_book(
         book.digest = hashlib.sha256(json.dumps([described, levels, flow]).encode()).hexdigest()
         book.original = _store_original(manuscript)
         previous = Book.objects.filter(slug=slug, current=True).first()
-        book.subject = book.subject or (previous.subject if previous else "")
+        book.subject = book.subject or (previous.subject if previous else "") or subject_of(book.title)
         if previous and previous.digest == book.digest:
             # The author's styles or comments may have changed, and export returns the newest file.
             Book.objects.filter(pk=previous.pk).update(original=book.original, subject=book.subject)

@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assignment.counts.budget import predicted_counts
-from assignment.counts.features import FEATURES, Text, count_mentions, measure, subject_of
+from assignment.counts.features import FEATURES, Text, count_mentions, measure
 from assignment.counts.regression import PAPER_COEFFICIENTS, Sample, fit, predict, predict_unseen, whole_counts
 from retrieval.books.queries import sections_with_text
+from retrieval.books.subjects import subject_of
 from tests.factories.books import book_from_json
 
 

@@ -10,7 +10,7 @@ from annotation.models.items import Exhibit
 from enrich_site.errors import InputError
 from enrich_site.progress import Cancelled, Progress
 from retrieval.bank.files import read_file
-from retrieval.books.editing import correct_concepts
+from retrieval.books.editing import correct_concepts, set_subject
 from retrieval.books.removal import delete_book
 from retrieval.books.store import store_book
 from retrieval.books.structure import Levels
@@ -229,3 +229,11 @@ def test_a_campaign_outlives_its_book(researcher):
     delete_book(book)
     assert shown and list(Exhibit.objects.all()) == shown
     assert all(read_file(exhibit.image.path("display")) for exhibit in shown)
+
+
+def test_a_subject_comes_from_the_title_until_someone_corrects_it(db):
+    assert book_from_markdown("# Bees\n\nThey fly.").subject == ""
+    book = book_from_markdown("# Physics\n\nThings fall.")
+    assert book.subject == "science"
+    set_subject(book, "mechanics")
+    assert book_from_markdown("# Physics\n\nThings fall fast.").subject == "mechanics"
