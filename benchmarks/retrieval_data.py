@@ -26,7 +26,7 @@ from retrieval.bank.importing import Options, import_images
 from retrieval.books.importing import import_books
 from retrieval.books.queries import current_books, get_book
 from retrieval.models.books import Section
-from retrieval.models.images import ORIGINAL_CAPTIONS, Collection
+from retrieval.models.images import ORIGINAL_CAPTIONS, Collection, Entry
 from retrieval.ranking.bank import Bank, load_bank
 from retrieval.ranking.evaluation import gold_of
 
@@ -96,7 +96,8 @@ def bench_sections() -> list[Section]:
 
 def bench_gold(bank: Bank) -> dict[str, list[int]]:
     """For each subsection's key, the places in the bank of the authors' pictures."""
-    place = {name: at for at, name in enumerate(bank.names)}
+    entries = Entry.objects.filter(collection__slug="bank").values_list("name", "image")
+    place = {name: bank.index[image] for name, image in entries}
     gold: dict[str, list[int]] = {}
     with (SHARED / "bench/gold.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):

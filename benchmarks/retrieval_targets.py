@@ -11,6 +11,8 @@ import os
 import resource
 import subprocess
 import sys
+from contextlib import contextmanager
+from functools import cache
 from itertools import groupby
 from unittest.mock import patch
 
@@ -91,11 +93,24 @@ def ranking() -> None:
         compare(f"One section alone, {name}", stored_run([[section] for section in SECTIONS], bank))
 
 
+cached_cases = cache(tuning_cases)
+
+
+@contextmanager
+def fitted_without(book: str):
+    weights, threshold = fit([case for case in cached_cases() if case.book != book])
+    with patch.object(confidence, "WEIGHTS", weights), patch.object(systems, "FITS", threshold):
+        yield
+
+
 def assignment() -> None:
     gold = {key: {PIXELS.images[at] for at in own} for key, own in GOLD.items()}
     phrases = score_sections(SECTIONS, PIXELS, "phrases")
     for name, bank in (("described", DESCRIBED), ("pixels", PIXELS)):
-        ours = score_sections(SECTIONS, bank, "enrich")
+        ours = []
+        for book, own in BOOKS.items():
+            with fitted_without(book):
+                ours += score_sections(SECTIONS, bank, "enrich")[len(ours) :][: len(own)]
         placed = gold_placed(SECTIONS, gold, phrases, ours)
         for label, measure, other in (("Gold pictures placed", "gold", "local"), ("Redundancy", "redundancy", "joint")):
             own, theirs = placed["enrich"][measure], placed[other][measure]
@@ -114,12 +129,10 @@ def illustrated(sections, bank) -> set[str]:
 
 
 def empty() -> None:
-    cases = tuning_cases()
     for name, bank in (("described", DESCRIBED), ("pixels", PIXELS)):
         rightly, wrongly = set(), set()
         for book, sections in BOOKS.items():
-            weights, threshold = fit([case for case in cases if case.book != book])
-            with patch.object(confidence, "WEIGHTS", weights), patch.object(systems, "FITS", threshold):
+            with fitted_without(book):
                 rightly |= illustrated(sections, bank)
                 wrongly |= illustrated(sections, off_subject(bank, book))
         left = [100 * (key not in wrongly) for key in SECTION_OF]

@@ -8,7 +8,7 @@ NEIGHBOURS = 25  # subsections on each side: a bank that has nothing for them ra
 
 # A logistic regression on `features`, and the chance below which nothing is suggested.
 # Both are fitted by benchmarks/retrieval_tuning.py.
-WEIGHTS = np.array([1.109, 0.298, 0.256, 0.309, 0.424, 0.375, -0.765, -8.114])
+WEIGHTS = np.array([1.099, 0.299, 0.269, -0.021, 0.41, 0.369, -0.611, -8.01])
 FITS = 0.105
 
 
