@@ -101,12 +101,12 @@ class CaptionViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Caption]):
         """All caption sets, with their sizes."""
         return Response(CaptionSetSerializer(sets.caption_sets(), many=True).data)
 
-    @extend_schema(parameters=[CaptionSetNameSerializer], responses={204: None})
+    @extend_schema(parameters=[CaptionSetNameSerializer], responses={202: JobSerializer})
     @list_sets.mapping.delete
     def delete_set(self, request: Request) -> Response:
         """Delete a set."""
-        sets.delete_set(**validated(CaptionSetNameSerializer, request.query_params))
-        return Response(status=204)
+        given = validated(CaptionSetNameSerializer, request.query_params)
+        return accepted(starting.queue_removal(user_of(request), **given))
 
     @extend_schema(request=CaptionWritingSerializer, responses={202: JobSerializer})
     @action(detail=False, methods=["post"])

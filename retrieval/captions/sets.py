@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from django.db.models import Count, Max, Q
+from django.urls import reverse
 
 from enrich_site.batches import batches
 from enrich_site.errors import InputError
+from enrich_site.progress import Progress
 from retrieval.models.images import ORIGINAL_CAPTIONS, Caption, Entry
 
 ROWS_PER_TRANSACTION = 1000
@@ -46,9 +48,11 @@ def save_captions(name: str, texts: Mapping[str, str], origin: str, generated: b
         )
 
 
-def delete_set(name: str) -> None:
-    while ids := list(Caption.objects.filter(set_name=name).values_list("pk", flat=True)[: 10 * ROWS_PER_TRANSACTION]):
-        Caption.objects.filter(pk__in=ids).delete()
+def removal_job(progress: Progress, name: str) -> dict[str, Any]:
+    ids = Caption.objects.filter(set_name=name).order_by("image").values_list("pk", flat=True)
+    for batch in progress.track(list(batches(ids, 5 * ROWS_PER_TRANSACTION)), "Deleting captions"):
+        Caption.objects.filter(pk__in=batch).delete()
+    return {"message": f"The set “{name}” is deleted.", "url": reverse("captions:list")}
 
 
 def described_pictures(name: str, collection_ids: Sequence[int]) -> list[tuple[str, str]]:

@@ -39,6 +39,10 @@ def queue_writing(user: User, captioner: str = "", name: str = "", collection: C
     )
 
 
+def queue_removal(user: User, name: str) -> Job:
+    return enqueue("retrieval.captions.sets.removal_job", f"Delete the captions “{name}”", user=user, name=name)
+
+
 def queue_import(
     user: User, file: UploadedFile, name: str, by_people: bool = False, collection: Collection | None = None
 ) -> Job:

@@ -68,10 +68,9 @@ def start(request: HttpRequest, task: str) -> HttpResponse:
 @require_POST
 @researcher_only
 def delete(request: HttpRequest) -> HttpResponse:
-    if "model" in request.POST:
-        starting.delete_clipcap(get_object_or_404(ClipCapModel, name=request.POST["model"]))
-    else:
-        sets.delete_set(request.POST.get("set", ""))
+    if "model" not in request.POST:
+        return redirect(starting.queue_removal(user_of(request), request.POST.get("set", "")))
+    starting.delete_clipcap(get_object_or_404(ClipCapModel, name=request.POST["model"]))
     return redirect("captions:list")
 
 

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Q
 
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import cancel, enqueue
 from enrich_site.models import Job, User
+from enrich_site.progress import Progress
 from retrieval.encoders.registry import check_encoder, delete_checkpoint, find_encoder
 from retrieval.models.books import Book, Figure
 from retrieval.models.images import Collection
 from retrieval.models.training import Training
+from retrieval.models.vectors import Encoder
 from retrieval.training.recipes import EPOCHS, RECIPES
 
 
@@ -71,5 +74,13 @@ def delete_training(training: Training) -> None:
         cancel(training.job)
     default_storage.delete(training.state_path)
     training.delete()
-    if checkpoint and not checkpoint.trainings.exists():
-        delete_checkpoint(checkpoint)
+    if checkpoint:
+        enqueue("retrieval.training.trainings.checkpoint_removal_job", "Delete a checkpoint", encoder_id=checkpoint.pk)
+
+
+def checkpoint_removal_job(progress: Progress, encoder_id: int) -> dict[str, str]:
+    """A job, since a large bank's vectors take seconds to delete. A checkpoint that is in use stays."""
+    if not Training.objects.filter(Q(checkpoint=encoder_id) | Q(base=encoder_id)).exists():
+        for checkpoint in Encoder.objects.filter(pk=encoder_id):
+            delete_checkpoint(checkpoint)
+    return {}

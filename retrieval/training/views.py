@@ -59,5 +59,5 @@ def loss(request: HttpRequest, pk: int, file_type: str) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     delete_training(get_object_or_404(Training, pk=pk))
-    messages.success(request, "The training and its checkpoint are deleted.")
+    messages.success(request, "The training is deleted, and its checkpoint is being removed.")
     return redirect("training:list")

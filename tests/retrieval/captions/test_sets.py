@@ -68,6 +68,7 @@ def test_generated_text_is_marked_everywhere_and_through_a_round_trip(researcher
     [caption] = api.get("/api/captions/?name=again").json()["results"]
     assert (caption["text"], caption["generated"]) == ("=1+1", True)
     api.delete("/api/captions/sets/?name=again")
+    run_jobs()
     assert api.get("/api/captions/sets/").json() == [{"name": "max/1", "size": 1, "generated_count": 1, "model": ""}]
 
 

@@ -98,6 +98,7 @@ def test_the_page_starts_shows_and_deletes_a_training(researcher_client, editor_
     assert "→" in researcher_client.get("/training/").text
     assert editor_client.get(url).status_code == 403
     researcher_client.post(f"{url}delete/")
+    run_jobs()
     assert checkpoint not in dict(encoder_choices())
     assert not default_storage.exists(f"{checkpoint}/model.safetensors")
 
