@@ -145,7 +145,8 @@ class EntryViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.R
     def filter_queryset(self, queryset: QuerySet[Entry]) -> QuerySet[Entry]:  # type: ignore[override]
         if self.action != "list":
             return queryset
-        return Query(**validated(PictureFilterSerializer, self.request.query_params)).entries()
+        entries = Query(**validated(PictureFilterSerializer, self.request.query_params)).entries()
+        return entries.select_related(None).prefetch_related("collection")  # A join is made for skipped rows too.
 
     def perform_destroy(self, instance: Entry) -> None:
         editing.remove_entry(instance)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
@@ -28,6 +30,10 @@ def test_an_editor_adds_credits_and_blocks_a_picture(page, sign_in, editor, run_
     page.get_by_label("Licence").fill("cc-by-4.0")
     page.keyboard.press("Enter")
     expect(page.locator(".badge", has_text="CC BY 4.0")).to_be_visible()
+    page.get_by_role("link", name="Find similar").click()
+    expect(page.get_by_text("Similar to this picture")).to_be_visible()
+    expect(page).to_have_title(re.compile("^Pictures"))
+    page.go_back()
     page.get_by_role("button", name="Block").click()
     expect(page.get_by_text("This picture is blocked")).to_be_visible()
     assert_accessible(page)
