@@ -1,4 +1,4 @@
-"""What importing pictures costs, how well near-duplicates are found, and the bank's pages at the paper's scale.
+"""What importing pictures costs, and how well near-duplicates are found.
 
 python -m benchmarks.bank
 """
@@ -43,7 +43,7 @@ def copy_of(path: Path, scale: float, quality: int = 85, sharpen: bool = False) 
 
 
 def fill_bank(size: int) -> None:
-    """Rows without files: enough for pages and for the look-ups of an import."""
+    """Rows without files: enough for the look-ups of an import."""
     from retrieval.bank.store import collection_named
     from retrieval.models.images import Entry, Image
 
@@ -55,9 +55,6 @@ def fill_bank(size: int) -> None:
 
 
 def measure() -> None:
-    from django.test import Client
-
-    from enrich_site.accounts.people import ensure_owner
     from retrieval.bank.importing import Options, import_images
     from retrieval.bank.store import Picture, collection_named, store_pictures
     from retrieval.models.images import Entry, Image
@@ -90,18 +87,6 @@ def measure() -> None:
         Pixels.open(DATA / name).transpose(Pixels.Transpose.ROTATE_180).save(output := io.BytesIO(), "JPEG")
         mirrored.append(Picture(name, output.getvalue()))
     print(f"Import into a bank of {PAPER_SCALE:,}: {cpu_seconds(lambda: store_pictures(copies, mirrored)):.1f} ms each")
-    client = Client(SERVER_NAME="localhost")
-    client.force_login(ensure_owner())
-    client.get("/pictures/")
-    queries = (
-        "",
-        "?collection=filler&before=9000",
-        "?collection=bank&licence=unknown",
-        "?blocked=on",
-        "?text=CNX_Psych",
-    )
-    for url in (*(f"/pictures/{query}" for query in queries), "/pictures/collections/", "/api/pictures/", "/captions/"):
-        print(f"{url}: {1000 * cpu_seconds(lambda url=url: client.get(url)):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -16,8 +16,11 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from django.core.files.base import ContentFile
+
 SIZES = {"small": (1, 1000), "large": (35, 312_000)}
 BOOK = "book-0"
+MISNAMED = "cnx_psych_01_02_freud.jpg"  # in the wrong case, so every name in the bank is compared
 COMMANDS = (
     "sign_in_link",
     "import_book {data}/psychology --slug spare",
@@ -32,8 +35,10 @@ COMMANDS = (
     "fit_counts",
     "compare rating",
     "export_annotations rating",
-    "export_results rating",
+    "export_results rating comparison.csv",
     "plan_study",
+    "import_ratings {data}/../ratings/user_annotation --campaign imported",
+    "backup {scratch}/backup.zip",
 )
 
 
@@ -161,6 +166,9 @@ def changes(client):
     for action in "close", "resume":
         yield "post", f"/api/campaigns/rating/{action}/", None
     yield "post", "/api/collections/web/credit/", {"author": "Ana Ruiz"}
+    table = f"subsection,image\n{longest_section().subsections.first().key},{MISNAMED}"
+    yield "post", f"/api/books/{BOOK}/runs/upload/", {"label": "Ours", "file": ContentFile(table.encode(), "run.csv")}
+    yield "delete", "/api/campaigns/imported/", None
     yield "delete", "/api/collections/spare-pictures/", None
     yield "delete", "/api/books/spare/", None
 
