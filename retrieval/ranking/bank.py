@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from enrich_site.errors import InputError
+from enrich_site.progress import SILENT, Progress
 from retrieval.models.books import Book
 from retrieval.models.images import ORIGINAL_CAPTIONS, Caption, Collection, Entry
 
@@ -33,15 +34,18 @@ class Bank:
 
 
 def load_bank(
-    book: Book | None = None, collections: Iterable[Collection] | None = None, caption_set: str = ORIGINAL_CAPTIONS
+    book: Book | None = None,
+    collections: Iterable[Collection] | None = None,
+    caption_set: str = ORIGINAL_CAPTIONS,
+    progress: Progress = SILENT,
 ) -> Bank:
     """The unblocked pictures of these collections (or of all), the largest of each group of near-duplicates.
 
     What `book` itself says about its figures is left out: it would give Gold away.
     """
-    entries = Entry.objects.filter(image__blocked=False)
-    if collections is not None:
-        entries = entries.filter(collection__in=list(collections))
+    chosen = Entry.objects.all() if collections is None else Entry.objects.filter(collection__in=list(collections))
+    entries = chosen.filter(image__blocked=False)
+    progress.start("Listing pictures", chosen.count())
     named = named_captions(caption_set)
     own = book.collection_id if book else None
     groups: dict[str, str] = {}
@@ -49,6 +53,7 @@ def load_bank(
     captions: dict[str, str] = {}
     columns = ("pk", "name", "collection", "caption", "alt", "licence_code", "image", "image__group", "image__width")
     for pk, name, collection, caption, alt, licence, image, group, width in entries.values_list(*columns).iterator():
+        progress.advance()
         groups[image] = group
         copy = (-width, image, licence == "unknown", pk, name)
         best[group] = min(copy, best.get(group, copy))

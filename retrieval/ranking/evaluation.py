@@ -101,7 +101,7 @@ def evaluate_job(
 ) -> dict[str, Any]:
     book = get_book(slug)
     chosen = chosen_collections(collections)
-    bank = load_bank(book, chosen and [*chosen, book.collection], caption_set)
+    bank = load_bank(book, chosen and [*chosen, book.collection], caption_set, progress)
     found = [find_encoder(name) for name in encoders] or [find_encoder()]
     evaluation = evaluate(book, illustrated_sections(book, sample), bank, methods, found, progress)
     return {"message": "The evaluation is ready.", "url": evaluation.get_absolute_url(), "evaluation": evaluation.pk}

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from scipy import sparse
 
+from enrich_site.batches import batches
 from enrich_site.progress import SILENT, Progress
 from retrieval.encoders.arrays import unit
 
@@ -56,7 +57,7 @@ class VectorChannel:
 class WordChannel:
     """TF-IDF on words and pairs of words. It knows the names and terms that an encoder blurs."""
 
-    def __init__(self, texts: Sequence[str], captions: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], captions: Sequence[str], progress: Progress = SILENT) -> None:
         from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
         words = HashingVectorizer(
@@ -67,7 +68,10 @@ class WordChannel:
             norm=None,
             dtype=np.float32,
         )
-        weights = TfidfTransformer(sublinear_tf=True).fit_transform(words.transform([*captions, *texts, ""]))
+        parts = progress.track(list(batches([*captions, *texts, ""], TILE)), "Reading captions")
+        weights = TfidfTransformer(sublinear_tf=True).fit_transform(
+            sparse.vstack([*map(words.transform, parts)], "csr")
+        )
         self.captions, self.texts = weights[: len(captions)], weights[len(captions) :].T.tocsr()
 
     def affinities(self, pictures: np.ndarray) -> np.ndarray:

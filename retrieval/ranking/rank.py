@@ -37,7 +37,7 @@ def rank_book(
         raise InputError(f"Ask for at least one picture per subsection, not {count}.")
     book = get_book(slug)
     chosen = chosen_sections(book, sections)
-    bank = load_bank(book, chosen_collections(collections), caption_set)
+    bank = load_bank(book, chosen_collections(collections), caption_set, progress)
     return [
         Ranked(subsection.key, place, bank.names[at], float(f"{scores[at]:.6g}"))
         for subsection, scores in rank_subsections(chosen, bank, method, find_encoder(encoder), progress)

@@ -82,10 +82,9 @@ class EnrichScorer:
         if self.captioned.any():
             vectors = text_vectors(find_sentence_encoder(), [*texts, *REFERENCES, *bank.captions], progress)
             queries, references, captions = np.split(vectors, [len(texts), len(texts) + len(REFERENCES)])
-            progress.start("Reading captions")
             self.captions = (
                 VectorChannel(queries, np.diff(self.starts).tolist(), references, captions, MEANING_SHARPNESS),
-                WordChannel([" ".join(query.text for query in own) for own in everything], bank.captions),
+                WordChannel([" ".join(query.text for query in own) for own in everything], bank.captions, progress),
             )
         self.matches = match(self.pixels, self.captions, self.captioned, progress)
         self.features = features(self.matches, self.captioned)
