@@ -1,15 +1,34 @@
 import os
 import sys
 
+import django
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+from enrich_site import __version__
+
+OWN_APPS = ("enrich_site", "retrieval", "assignment", "annotation")
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "enrich_site.settings"
+    arguments = sys.argv[1:]
     try:
-        execute_from_command_line(["enrich", *sys.argv[1:]])
+        if arguments == ["--version"]:
+            print(__version__)
+        elif arguments in ([], ["-h"], ["--help"]):
+            print(overview())
+        else:
+            execute_from_command_line(["enrich", *arguments])
     except ImproperlyConfigured as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def overview() -> str:
+    django.setup()
+    own = [(name, app) for wanted in OWN_APPS for name, app in get_commands().items() if app == wanted]
+    lines = [f"  {name:<20}{load_command_class(app, name).help}" for name, app in own]
+    ending = "`enrich COMMAND --help` explains one, and `enrich help` adds Django's own."
+    return "\n".join(["usage: enrich COMMAND [options]", "", *lines, "", ending])

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import SuspiciousFileOperation
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
@@ -67,7 +68,7 @@ def restore_backup(source: Path, progress: Progress) -> None:
                 with archive.open(name) as file:
                     default_storage.save(name.removeprefix("files/"), File(file))
             _restore_tables(archive, migrations, progress)
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError) as error:
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, SuspiciousFileOperation) as error:
         raise InputError(f"{source}: not an Enrich backup, or a damaged one ({error})") from error
     write_key(settings.DATA_DIR, manifest["secret_key"])
     upgrade_database()

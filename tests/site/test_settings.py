@@ -30,3 +30,8 @@ def test_logs_hide_the_keys_in_addresses():
     record = logging.makeLogRecord({"msg": "Error: %s", "args": ("/rate/s3cret/submit/",)})
     hide_keys(record)
     assert record.getMessage() == "Error: /rate/…/submit/"
+
+
+def test_the_overview_lists_our_commands_and_not_djangos(embedded):
+    overview = embedded.run("--help").stdout
+    assert ("import_book" in overview, "runserver" in overview) == (True, False)
