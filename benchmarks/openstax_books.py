@@ -1,4 +1,8 @@
-"""Importing this starts Django, in ENRICH_DATA_DIR if that is set: vectors kept there are not made again."""
+"""OpenStax's books, in a data folder of the benchmarks' own.
+
+Importing this module starts Django. The folder, ENRICH_BENCHMARK_DIR, keeps the vectors for the next run.
+"""
+# ruff: noqa: E402
 
 import csv
 import hashlib
@@ -9,18 +13,18 @@ from pathlib import Path
 import django
 import numpy as np
 
-if "ENRICH_DATA_DIR" not in os.environ:
-    _scratch = tempfile.TemporaryDirectory()
-    os.environ["ENRICH_DATA_DIR"] = _scratch.name
+FOLDER = os.environ.get("ENRICH_BENCHMARK_DIR", str(Path(tempfile.gettempdir(), "enrich-retrieval-benchmark")))
+os.environ.update(ENRICH_DATA_DIR=FOLDER, DATABASE_URL="", ENRICH_S3_BUCKET="")
 os.environ["DJANGO_SETTINGS_MODULE"] = "enrich_site.settings"
 django.setup()
 
-from enrich_site.upgrade import upgrade_database  # noqa: E402
-from retrieval.books.importing import import_books  # noqa: E402
-from retrieval.encoders.registry import find_encoder  # noqa: E402
-from retrieval.encoders.store import save_image_vectors  # noqa: E402
+from enrich_site.upgrade import upgrade_database
+from retrieval.books.importing import import_books
+from retrieval.encoders.registry import find_encoder
+from retrieval.encoders.store import save_image_vectors
 
-OPENSTAX = Path(os.environ.get("ENRICH_TEST_DATA", "../shared"), "data", "openstax")
+SHARED = Path(os.environ.get("ENRICH_TEST_DATA", "../shared"))
+OPENSTAX = SHARED / "data/openstax"
 TUNING, TEST = ("business-ethics", "entrepreneurship", "physics"), ("psychology", "us-history")
 
 

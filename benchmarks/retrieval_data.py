@@ -1,26 +1,14 @@
-"""The bank, the 66 benchmark sections and the tuning sample, in a data folder of their own.
-
-Importing this module starts Django. The folder, ENRICH_BENCHMARK_DIR, keeps the vectors for the next run.
-"""
-# ruff: noqa: E402
+"""The bank, the 66 benchmark sections and the tuning sample. Importing this module starts Django."""
 
 import csv
 import json
-import os
 import random
-import tempfile
 from dataclasses import replace
 from itertools import compress
-from pathlib import Path
 
-import django
+from benchmarks.openstax_books import OPENSTAX, SHARED
 
-FOLDER = os.environ.get("ENRICH_BENCHMARK_DIR", str(Path(tempfile.gettempdir(), "enrich-retrieval-benchmark")))
-os.environ.update(ENRICH_DATA_DIR=FOLDER, DATABASE_URL="", ENRICH_S3_BUCKET="")
-os.environ["DJANGO_SETTINGS_MODULE"] = "enrich_site.settings"
-django.setup()
-
-
+# isort: split
 from enrich_site.upgrade import upgrade_database
 from retrieval.bank.importing import Options, import_images
 from retrieval.books.importing import import_books
@@ -30,8 +18,6 @@ from retrieval.models.images import ORIGINAL_CAPTIONS, Collection, Entry
 from retrieval.ranking.bank import Bank, load_bank
 from retrieval.ranking.evaluation import gold_of
 
-SHARED = Path(os.environ.get("ENRICH_TEST_DATA", "../shared"))
-OPENSTAX = SHARED / "data/openstax"
 BENCH = SHARED / "bench/sections.json"
 BOOKS = {
     "business-ethics": "business-ethics",

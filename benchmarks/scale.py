@@ -234,9 +234,9 @@ def main():
     parser.add_argument("--only", default="", metavar="REGEX", help="such as '^enrich' or 'GET /pictures'")
     options = parser.parse_args()
     folder = options.folder.resolve()
-    os.environ.update(ENRICH_DATA_DIR=str(folder / options.size), DATABASE_URL="", CELERY_BROKER_URL="")
+    os.environ.update(ENRICH_BENCHMARK_DIR=str(folder / options.size), CELERY_BROKER_URL="")
     os.environ.update(ENRICH_ENCODER=str(folder / "encoder"), ENRICH_SENTENCE_ENCODER=str(folder / "sentences"))
-    os.environ.update(ENRICH_S3_BUCKET="", ENRICH_PUBLIC_URL="", ENRICH_LOG_LEVEL="error", OMP_NUM_THREADS="1")
+    os.environ.update(ENRICH_PUBLIC_URL="", ENRICH_LOG_LEVEL="error", OMP_NUM_THREADS="1")
     import benchmarks.openstax_books  # noqa: F401  Starts Django.
     from annotation.models.campaigns import Campaign
     from enrich_site.upgrade import upgrade_database
