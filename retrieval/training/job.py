@@ -37,12 +37,10 @@ def train(progress: Progress, training_id: int) -> dict[str, Any]:
     training = Training.objects.filter(pk=training_id).first()
     if training is None or not training.test_books.exists():
         raise InputError("The training, or the books to test it on, were deleted.")
-    row = Training.objects.filter(pk=training_id)
-    if training.checkpoint is None:
+    if training.checkpoint is None or default_storage.exists(training.state_path):
         training.checkpoint = _make_checkpoint(training, progress)
-        row.update(checkpoint=training.checkpoint)
     default_storage.delete(training.state_path)
-    row.update(effect=_effect(training, progress))
+    Training.objects.filter(pk=training_id).update(effect=_effect(training, progress))
     return {"url": training.get_absolute_url(), "encoder": training.checkpoint.name}
 
 
@@ -50,12 +48,16 @@ def _make_checkpoint(training: Training, progress: Progress) -> Encoder:
     progress.start("Gathering pairs")
     stages = training_stages(training)
     learner = make_learner(training, stages, progress)
-    _fit(training, Trainer(learner, stages, training.epochs, training.batch_size, training.learning_rate), progress)
+    trainer = Trainer(learner, stages, training.epochs, training.batch_size, training.learning_rate)
+    _fit(training, trainer, progress)
     progress.start("Saving the checkpoint")
     with tempfile.TemporaryDirectory() as folder:
         learner.save(Path(folder))
         checkpoint = save_checkpoint(Path(folder), training.name)
+    # At once: a checkpoint without its training cannot be deleted, and nothing says which books it has seen.
+    Training.objects.filter(pk=training.pk).update(checkpoint=checkpoint)
     if isinstance(learner, LinearLearner):
+        _save_state(training, trainer)  # While this is there, a stopped job comes back for the remaining vectors.
         stored = Vector.objects.filter(encoder=training.base, kind=Vector.Kind.IMAGE).values_list("key", flat=True)
         for hashes in progress.track([*batches(stored, store.KEYS_PER_QUERY)], "Carrying vectors over"):
             store.save_image_vectors(checkpoint, hashes, learner.map_images(store.image_vectors(training.base, hashes)))

@@ -70,6 +70,26 @@ def test_the_frozen_setting_embeds_no_picture_again(start):
     assert missing_keys(find_encoder(name), Vector.Kind.IMAGE, others) == []
 
 
+def test_a_training_cancelled_after_its_last_step_owns_its_checkpoint_and_trains_no_more(start):
+    class CancelsAtTheVectors(Progress):
+        def changed(self):
+            if self.label == "Carrying vectors over":
+                raise Cancelled
+
+    class NeverTrains(Progress):
+        def changed(self):
+            assert self.label != "Training" or not self.total
+
+    others, training = [entry.image_id for entry in make_entries(3)], start(name="Tuned")
+    image_vectors(find_encoder(), others)
+    with pytest.raises(Cancelled):
+        train(CancelsAtTheVectors(), training.pk)
+    training.refresh_from_db()
+    assert (training.checkpoint.name, "Tuned") in encoder_choices()
+    assert train(NeverTrains(), training.pk)["encoder"] == training.checkpoint.name
+    assert missing_keys(training.checkpoint, Vector.Kind.IMAGE, others) == []
+
+
 def test_a_picture_of_a_test_book_is_never_learned_from(researcher, books):
     borrowed = Figure.objects.filter(subsection__section__book=books[0]).first().entry
     subsection = {"id": "a", "title": "A", "paragraphs": ["Text."], "images": [borrowed.name]}
