@@ -86,14 +86,17 @@ def import_images(
         vectors = _read_vectors(options.vectors, len(listed)) if options.vectors else None
         collection = collection_named(options.collection or (path.resolve().name if path.is_dir() else path.stem))
         report = store_pictures(collection, pictures, progress)
+    if not any(report.hashes):
+        if not collection.entries.exists():
+            collection.delete()
+        others = f" ({len(report.skipped) - 1:,} more were skipped too)" if len(report.skipped) > 1 else ""
+        raise InputError(f"No picture could be imported. {report.notes[0]}{others}")
     if options.author or options.licence:
         for ids in batches(filter(None, report.entry_ids), 5000):
             fill_credits(Entry.objects.filter(pk__in=ids), options.author, options.licence)
     if vectors is not None:
         progress.start("Storing vectors")
         save_image_vectors(find_encoder(), report.hashes[: len(listed)], vectors)
-    if not collection.entries.exists():
-        collection.delete()
     return collection, report
 
 
@@ -116,8 +119,6 @@ def import_job(progress: Progress, files: list[str], user_id: int, **given: str)
                 target = folder / path.name
                 shutil.move(path, target.with_stem(f"{path.stem} ({progress.done})") if target.exists() else target)
         collection, report = import_images(pictures, options, progress, tables)
-    if not collection.pk:
-        return {"message": report.summary, "notes": report.notes}
     prepare_search(user_id, collection)
     return {"message": report.summary, "notes": report.notes, "url": collection.get_absolute_url()}
 

@@ -6,6 +6,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from enrich_site.errors import InputError
 from retrieval.bank.editing import edit_entry
 from retrieval.bank.importing import Options, import_images
 from retrieval.bank.store import Picture
@@ -142,3 +143,11 @@ def test_queries_do_not_grow_with_the_batch():
             make_entries(count, first_seed=first)
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+@pytest.mark.parametrize("given", ["notes.md", ""])
+def test_an_import_without_any_picture_fails_and_leaves_nothing(db, tmp_path, given):
+    (tmp_path / "notes.md").write_text("# Notes")
+    with pytest.raises(InputError, match=r"No picture could be imported\. Skipped notes\.md: not a picture"):
+        import_images(tmp_path / given, Options())
+    assert not Collection.objects.exists()
