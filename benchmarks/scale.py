@@ -103,6 +103,7 @@ def pages():
         r"subsections/<\w+:pk>": [subsection.pk],
         r"(?:sections|curate)/<\w+:pk>": [section.pk],
         r"alignment/<\w+:number>": [section.position],
+        r"raters/<\w+:pk>": [rating.participants.first().pk],
         r"truths/<\w+:pk>": [apps.get_model("retrieval.GroundTruth").objects.get().pk],
         r"export/<\w+:name>": export_names(rating),
         r"files/<\w+:name>": ["methods.txt", "sections.svg"],
@@ -121,7 +122,9 @@ def pages():
         "^pictures/$": [*searches, "text=no_such.jpg", "blocked=on", "licence=cc0", f"collection={BOOK}"],
         "api/pictures/$": ["offset=300000", "collection=web&licence=pd"],
         "captions/set/|api/captions/$": ["name=drafts", "name=drafts&csv"],
-        "(candidates|search|edit|upload)/$": [f"subsection={subsection.key}&q=neuron&entry={figure.pk}"],
+        "/\\d+/(candidates|search|edit|upload)/$|api/pictures/search/": [
+            f"subsection={subsection.key}&q=neuron&text=neuron&entry={figure.pk}"
+        ],
         "runs/compare/": [f"section={section.key}"],
         "plan/": ["pilot=rating"],
     }
