@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from assignment.curation.log import licence_note, obstacle, orphans, standing
+from assignment.curation.log import approvers, licence_note, obstacle, orphans, standing
 from assignment.curation.revisions import curation_of
 from assignment.models.curation import Curation, Decision
 from assignment.models.runs import Placement, Run, System
@@ -35,6 +35,7 @@ def accepted(curation: Curation) -> list[Decision]:
 def approved_pictures(book: Book) -> list[Approved]:
     """In reading order. A picture that was blocked, or lost its licence, since it was accepted is left out."""
     curation = curation_of(book)
+    names = approvers(curation)
     return [
         Approved(
             one.subsection,
@@ -44,7 +45,7 @@ def approved_pictures(book: Book) -> list[Approved]:
             one.alt or one.caption,
             one.alt_generated,
             licence_note(one),
-            one.editor.username if one.editor else "",
+            names.get((one.subsection.section_id, one.entry.image_id), ""),
         )
         for one in accepted(curation)
         if not obstacle(one, curation.policy)
@@ -70,5 +71,5 @@ def curated_run(book: Book, user: User | None = None) -> Run:
         Placement(subsection=one.subsection, paragraph=one.paragraph, image=one.entry.image, name=one.entry.name)
         for one in approved
     ]
-    placements.sort(key=lambda row: row.paragraph.position if row.paragraph else -1)
+    placements.sort(key=lambda row: row.place)
     return store_run(book, System.CURATED, System.CURATED.label, sections, placements, user=user)

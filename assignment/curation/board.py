@@ -105,8 +105,9 @@ class Board:
     @cached_property
     def available(self) -> set[int]:
         """The candidates' entries, less what is blocked, is in the book already, or was rejected here."""
-        met: list[Figure | Decision] = [*self.figures, *self.decisions.values()]
-        taken = self.groups_elsewhere | {one.entry.image.group for one in met}
+        # The book's collection also has the pictures of its exercises, which are no `Figure`.
+        own = Entry.objects.filter(collection=self.curation.book.collection_id).values_list("image__group", flat=True)
+        taken = {*own, *self.groups_elsewhere, *(one.entry.image.group for one in self.decisions.values())}
         entries = Entry.objects.filter(pk__in={one.entry for ranked in self.ranked for one in ranked})
         rows = entries.values_list("pk", "image__group", "image__blocked")
         return {pk for pk, group, blocked in rows if not blocked and group not in taken}

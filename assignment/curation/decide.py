@@ -123,11 +123,11 @@ def find_subsection(board: Board, key: str) -> Subsection:
 
 def last_step(board: Board, user: User) -> list[Decision]:
     """What `undo` would take back: the editor's own last step, unless someone has built on it."""
-    decisions = log.live(board.curation).filter(subsection__section=board.section).select_related("entry")
+    decisions = log.live(board.curation).filter(subsection__section=board.section).select_related("entry__image")
     if (last := decisions.filter(editor=user).last()) is None:
         return []
     step = list(decisions.filter(step=last.step))
-    later = decisions.filter(pk__gt=last.pk, entry__image__in=[one.entry.image_id for one in step])
+    later = decisions.filter(pk__gt=last.pk, entry__image__group__in=[one.entry.image.group for one in step])
     return [] if later.exists() else step
 
 

@@ -120,6 +120,8 @@ def section(request: HttpRequest, board: Board) -> HttpResponse:
 
 
 def _apply(request: HttpRequest, board: Board, data: Mapping[str, Any]) -> HttpResponse:
+    if (pk := str(data.get("entry"))).isdecimal() and not Entry.objects.filter(pk=pk).exists():
+        return _desk(request, board, problem="That picture is no longer in the bank.")
     given = validated(ChangeSerializer, data)
     version, change = given.pop("version"), Change(**given)
     try:

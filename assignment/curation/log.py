@@ -32,9 +32,22 @@ def standing(curation: Curation) -> QuerySet[Decision]:
 
 
 def orphans(curation: Curation) -> QuerySet[Decision]:
-    """Pictures whose text a revision has removed. They return if a later one brings it back."""
+    """Pictures whose text a revision has removed, unless placed anew. They return with their text."""
     left = live(curation).exclude(subsection__section__book=curation.book_id)
-    return latest(left).filter(state__in=IN_THE_BOOK).select_related("subsection", "entry__image")
+    placed = standing(curation).filter(state__in=IN_THE_BOOK).values("entry__image__group")
+    lost = latest(left).filter(state__in=IN_THE_BOOK).exclude(entry__image__group__in=placed)
+    return lost.select_related("subsection", "entry__image")
+
+
+def approvers(curation: Curation) -> dict[tuple[int, str], str]:
+    """By section and picture, who accepted it or gave its licence note. Moving or rewording it is no approval."""
+    verdicts: dict[tuple[int, str], list[str]] = {}
+    names = {}
+    columns = ("subsection__section", "entry__image", "editor__username", "state", "licence_note")
+    for section, image, name, *verdict in live(curation).values_list(*columns):
+        if verdicts.get((section, image)) != verdict:
+            verdicts[section, image], names[section, image] = verdict, name or ""
+    return names
 
 
 def objection(entry: Entry, policy: str) -> str:
@@ -43,9 +56,11 @@ def objection(entry: Entry, policy: str) -> str:
     if not terms.known:
         return "Its licence is unknown."
     allowed = terms.free if policy == Policy.NON_COMMERCIAL else terms.commercial
-    if allowed and not (terms.share_alike and policy == Policy.NO_SHARE_ALIKE):
-        return ""
-    return f"The book's licence policy excludes {terms.label}."
+    if not allowed or (terms.share_alike and policy == Policy.NO_SHARE_ALIKE):
+        return f"The book's licence policy excludes {terms.label}."
+    if terms.code.startswith(("cc-by", "copyleft")) and not (entry.author or entry.source):
+        return f"{terms.label} asks for credit, but no author or source is recorded."
+    return ""
 
 
 def licence_note(decision: Decision) -> str:

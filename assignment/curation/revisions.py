@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 from django.db import transaction
 
-from assignment.curation.log import live
+from assignment.curation.log import IN_THE_BOOK, live
 from assignment.models.curation import Curation, Decision, Worksheet
 from assignment.runs.store import paragraph_before
 from retrieval.books.queries import sections_with_text
@@ -30,30 +30,48 @@ def curation_of(book: Book) -> Curation:
         if ours:  # else another request has just done all this
             curation.worksheets.all().delete()
             Worksheet.objects.bulk_create(Worksheet(curation=curation, section=one) for one in book.sections.all())
-            Decision.objects.bulk_create(
-                moved, 500, update_conflicts=True, unique_fields=["id"], update_fields=["subsection", "paragraph"]
-            )
+            changed = ["subsection", "paragraph", "undone"]
+            Decision.objects.bulk_create(moved, 500, update_conflicts=True, unique_fields=["id"], update_fields=changed)
     return Curation.objects.select_related("book").get(pk=curation.pk)
 
 
 def _carry_over(curation: Curation, book: Book) -> list[Decision]:
-    """The decisions that have a place in the new text, moved there."""
+    """The decisions that have a place in the new text, moved there.
+
+    Where two histories of one picture meet in a section, as when sections are merged, the weaker is undone.
+    """
     histories: dict[tuple[int, str], list[Decision]] = defaultdict(list)
-    for decision in live(curation).select_related("subsection__section__book", "paragraph", "entry"):
-        histories[decision.subsection.section_id, decision.entry.image_id].append(decision)
+    for decision in live(curation).select_related("subsection__section__book", "paragraph", "entry__image"):
+        histories[decision.subsection.section_id, decision.entry.image.group].append(decision)
     revisions = {history[0].subsection.section.book for history in histories.values()}
     maps = {old: RevisionMap(old, book) for old in revisions}
-    moved = []
-    for history in histories.values():
-        places = [maps[one.subsection.section.book].place(one.subsection_id, one.place) for one in history]
-        if (last := places[-1]) is None:
+    moved, settled = [], set()
+    for history in sorted(histories.values(), key=lambda history: _weight(_outcome(history)), reverse=True):
+        outcome = _outcome(history)
+        revision = maps[outcome.subsection.section.book]
+        if (last := revision.place(outcome.subsection_id, outcome.place)) is None:
             continue
-        for decision, place in zip(history, places, strict=True):
+        arrival = (last[0].section_id, outcome.entry.image.group)
+        for decision in history:
+            place = last if decision is outcome else revision.place(decision.subsection_id, decision.place)
             # A picture's history stays in one section, or an overruled decision would hold again.
             together = place is not None and place[0].section_id == last[0].section_id
             decision.subsection, decision.paragraph = place if place and together else last
+            decision.undone = arrival in settled
+        settled.add(arrival)
         moved += history
     return moved
+
+
+def _outcome(history: list[Decision]) -> Decision:
+    """Of the last decisions on each size of a picture, the one that counts."""
+    return max({one.entry.image_id: one for one in history}.values(), key=_weight)
+
+
+def _weight(decision: Decision) -> tuple[int, bool, bool, int]:
+    """The newer text wins. Within one, a rejection in one section says nothing against a use in another."""
+    revision, state = decision.subsection.section.book_id, decision.state
+    return revision, state == Decision.State.ACCEPTED, state in IN_THE_BOOK, decision.pk
 
 
 class RevisionMap:

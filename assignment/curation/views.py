@@ -22,6 +22,7 @@ class CurationForm(ScoringForm):
     policy = forms.ChoiceField(
         label="Licence policy",
         choices=Policy.choices,
+        show_hidden_initial=True,  # so that a page opened earlier does not put the old policy back
         help_text="Accepting a picture outside it, or of unknown licence, takes a recorded reason.",
     )
 
@@ -31,7 +32,9 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     curation = curation_of(book)
     form = CurationForm(request.POST or None, initial={"policy": curation.policy, **curation.bank})
     if form.is_valid():
-        set_policy(curation, form.cleaned_data.pop("policy"))
+        policy = form.cleaned_data.pop("policy")
+        if "policy" in form.changed_data:
+            set_policy(curation, policy)
         if "suggest" in request.POST:
             start_suggesting(book, user, **form.cleaned_data)
         else:

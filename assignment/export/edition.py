@@ -175,12 +175,20 @@ class Edition:
             ]
 
     def warnings(self) -> list[str]:
-        return held_back(self.book) + [
+        small = [
             f"{each.label} ({each.approved.entry.name}) is too small for print: {each.image.width} × "
             f"{each.image.height} pixels are {each.dpi} dpi at {PRINTED_CM} cm."
             for each in self.insertions
             if each.dpi < LOWEST_DPI
         ]
+        return [*held_back(self.book), *self._repeats(), *small]
+
+    def _repeats(self) -> Iterator[str]:
+        seen = {each.image.group: each.label or "one of the book's own" for each in self.own.values()}
+        for each in self.insertions:
+            if first := seen.get(each.image.group):
+                yield f"{each.label} ({each.approved.entry.name}) is the same picture as {first}."
+            seen.setdefault(each.image.group, each.label)
 
     def losses(self) -> list[str]:
         """What a change of format leaves behind."""

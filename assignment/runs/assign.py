@@ -62,7 +62,7 @@ class Assigner:
             if not fill or len(picks) == wanted or len(self.bank) <= max(depth, len({pick.image for pick in picks})):
                 break
         placements = [_placement(pick, sheets[pick.sheet], self.sections[pick.sheet], self.bank) for pick in picks]
-        placements.sort(key=lambda row: (row.paragraph.position if row.paragraph else -1, -(row.score or 0)))
+        placements.sort(key=lambda row: (row.place, -(row.score or 0)))
         self.progress.changed()  # the last moment to be cancelled
         parameters = self.parameters(system) | {"places": wanted}
         return store_run(self.book, system, self.label(system), self.sections, placements, parameters, user)

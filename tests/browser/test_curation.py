@@ -12,9 +12,9 @@ from assignment.curation.approved import approved_pictures
 from retrieval.captions.sets import save_captions
 from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import image_vectors
-from tests.assignment.export.test_export import epubcheck
 from tests.factories.bank import make_entries, photo
 from tests.factories.books import make_book
+from tests.factories.epubcheck import epubcheck
 from tests.factories.runs import act, give_scores, make_confident
 
 MANUSCRIPT = """# Restless Earth

@@ -122,7 +122,7 @@ def test_licences_outside_the_policy_take_a_recorded_decision(book, editor, poli
     set_policy(curation_of(book), policy)
     licences = ["CC0", "CC BY-SA 4.0", "CC BY-NC 2.0", "All rights reserved", ""]
     for seed, licence in enumerate(licences):
-        [entry] = make_entries(1, first_seed=seed, licence=licence)
+        [entry] = make_entries(1, first_seed=seed, author="A. Author", licence=licence)
         if licence not in allowed:
             with pytest.raises(InputError, match="record why"):
                 act(book, editor, "accept", entry, subsection="1.1/1", licence_note="  ")

@@ -1,8 +1,6 @@
 import csv
 import io
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import docx
@@ -26,6 +24,7 @@ from retrieval.readers.formats import open_books
 from retrieval.readers.markup import parse_xml
 from tests.factories.bank import photo, store
 from tests.factories.books import approve, epub, located_photo, make_book, unzipped, zipped
+from tests.factories.epubcheck import epubcheck
 
 CAPTION = "A *dark* <rock> & “é”"
 MARKDOWN = """Earth
@@ -112,15 +111,6 @@ def assert_same_but_for_additions(original, exported):
     assert all(only_adds(old[name], new[name]) for name in old)
     assert all("enrich" in name for name in new.keys() - old.keys())
     return {name for name in old if old[name] != new[name]}
-
-
-def epubcheck(path):
-    jar = shutil.which("epubcheck")
-    if not (jar and shutil.which("java")):
-        pytest.skip("epubcheck is not installed")
-    command = ["java", "-XX:TieredStopAtLevel=1", "-jar", jar] if Path(jar).resolve().suffix == ".jar" else [jar]
-    result = subprocess.run([*command, "--failonwarnings", path], capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
 
 
 @pytest.mark.parametrize(

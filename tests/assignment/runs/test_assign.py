@@ -1,18 +1,20 @@
 import csv
 import io
+import math
 from collections import Counter
 
 import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
+from assignment.curation.suggest import suggest
 from assignment.models.runs import Run
 from assignment.runs.assign import assign, shortfalls
 from assignment.runs.plan import SYSTEMS, Plan
 from enrich_site.progress import Cancelled, Progress
 from tests.factories.bank import make_entries
-from tests.factories.books import make_book
-from tests.factories.runs import make_run
+from tests.factories.books import book_from_markdown, make_book
+from tests.factories.runs import board_of, make_run
 
 AUTOMATIC = ["local", "global", "joint", "enrich"]
 
@@ -122,3 +124,19 @@ def test_an_editor_cannot_delete_a_researchers_run(db, editor_client):
     run = make_run(make_book(), "local", make_entries(1))
     assert editor_client.post(reverse("runs:delete", args=[run.pk])).status_code == 403
     assert "1 repeated" in editor_client.get(reverse("runs:compare", args=["cells"])).text
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["It is so.", "# A\n\n## B\n\n### C\n\n### D\n\nLava.\n\n## E\n\n![](e.jpg)\n\n## F\n\n### G\n\n…\n\n### H\n\n1 2"],
+    ids=["no concepts", "no text"],
+)
+def test_a_sparse_book_and_a_bank_of_one_picture(db, tiny_models, text):
+    book = book_from_markdown(text, "sparse")
+    [entry] = make_entries(1)
+    bank = {"collections": [entry.collection.slug]}
+    for options in ({}, {"unit": "paragraph", "scope": "book", "quick": True}):
+        for run in assign(book, Plan(["local", "global", "joint", "enrich"], per_subsection=1, **bank, **options)):
+            assert {one.image_id for one in run.placements.all()} == {entry.image_id}
+            assert all(math.isfinite(one.score) for one in run.placements.all())
+    assert suggest(book, **bank) == sum(len(board_of(book, at).cards) for at in range(book.sections.count()))
