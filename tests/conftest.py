@@ -85,8 +85,10 @@ def api(researcher):
 
 
 @pytest.fixture
-def run_jobs(db):
+def run_jobs(db, monkeypatch):
     """Runs every queued job here and returns them. A failed job fails the test, unless `may_fail`."""
+    # The heartbeat's thread cannot see into the test's transaction, and would take the job for cancelled.
+    monkeypatch.setattr("enrich_site.jobs.execution.HEARTBEAT_SECONDS", 3600)
 
     def run(may_fail=False):
         queued = list(Job.objects.due().values_list("pk", flat=True))

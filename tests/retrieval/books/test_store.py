@@ -227,7 +227,7 @@ def test_a_campaign_outlives_its_book(researcher):
     create_campaign(researcher, "Study", kind="rating", runs=runs)
     shown = list(Exhibit.objects.select_related("image"))
     delete_book(book)
-    assert shown and list(Exhibit.objects.all()) == shown
+    assert shown and list(Exhibit.objects.order_by("pk")) == shown
     assert all(read_file(exhibit.image.path("display")) for exhibit in shown)
 
 
