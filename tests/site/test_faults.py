@@ -1,11 +1,14 @@
 """Real processes are killed in the middle of their work."""
 
+import csv
+import io
 from collections import Counter
 
 import httpx
 import psutil
 
 from tests.deployment import finished, wait_for
+from tests.site.live_study import LiveRater, exported
 
 SHARDS = 24
 
@@ -99,3 +102,25 @@ def test_a_question_does_not_wait_for_a_long_job_and_runners_end_with_the_server
         )
         == "queued 0"
     )
+
+
+def test_consent_a_questionnaire_and_acknowledged_answers_survive_a_killed_server(deployment):
+    rater = LiveRater(deployment)
+    deployment.python(
+        "from annotation.models.campaigns import Campaign\n"
+        "campaign = Campaign.objects.get()\n"
+        "campaign.questionnaire = [{'key': 'job', 'text': 'Your job?', 'kind': 'text'}]\n"
+        "campaign.save(); campaign.set_consent('Agree?'); campaign.participants.update(step='questionnaire')"
+    )
+    web = deployment.start_web()
+    steps = [{"step": "consent", "agree": "", "version": 1}, {"step": "questionnaire", "q.job": "teacher"}]
+    for form in (*steps, {"step": "guidelines"}):
+        assert rater.client.post(f"{deployment.url}/rate/{rater.token}/", data=form).is_redirect
+    assert rater.answer().is_success
+    restart(web)
+    assert rater.answer().is_success
+
+    people = deployment.api().get("/api/campaigns/live/export/participants.csv").raise_for_status()
+    [person] = csv.DictReader(io.StringIO(people.text))
+    assert (person["consent_version"], "teacher" in person.values(), bool(person["consented_at"])) == ("1", True, True)
+    assert len(exported(deployment)) == 2
