@@ -18,6 +18,7 @@ from retrieval.models.images import Entry
 class Approved:
     subsection: Subsection
     paragraph: Paragraph | None  # the one that it follows; none if it opens the subsection
+    place: int  # how many paragraphs stand before it
     entry: Entry
     caption: str
     alt: str
@@ -40,6 +41,7 @@ def approved_pictures(book: Book) -> list[Approved]:
         Approved(
             one.subsection,
             one.paragraph,
+            one.place,
             one.entry,
             one.caption,
             one.alt or one.caption,

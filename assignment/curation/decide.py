@@ -84,6 +84,9 @@ def _changed_card(board: Board, change: Change) -> Card:
     else:
         raise InputError("This picture is not in the section yet, so name a subsection for it.")
     card = board.card(change.entry, subsection)
+    if card.entry != change.entry:  # the same picture under another credit, which nobody has approved
+        card.entry, card.state, card.licence_note = change.entry, SUGGESTED, ""
+        card.objection = log.objection(change.entry, board.curation.policy)
     length = len(subsection.paragraphs.all())
     if change.place is not None and change.place > length:
         raise InputError(f"“{subsection}” has only {length} paragraphs.")

@@ -207,7 +207,7 @@ def search(request: HttpRequest, board: Board) -> HttpResponse:
     if "q" not in request.GET:
         return render(request, "assignment/curation/_search.html", target)
     found = find_pictures(Query(text=request.GET["q"].strip()[:500]))
-    here = {one.entry.image.group for one in board.pictures}
+    here = {entry.image.group for entry in [target["replaces"], *(one.entry for one in board.pictures)] if entry}
     entries = [hit.entry for hit in found.hits if hit.entry.image.group not in here]
     cards = board.offers(entries, target["subsection"])
     return _choices(request, "_choices.html", cards, pending=found.pending, **target)

@@ -1,5 +1,6 @@
 """A book with its approved pictures, ready for any format's writer."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -45,7 +46,7 @@ class Illustration:
 
     @property
     def name(self) -> str:
-        return self.label or Truncator(self.caption).words(8).rstrip(".")
+        return self.label or Truncator(self.caption or self.alt).words(8).rstrip(".") or "Untitled picture"
 
     @property
     def full_credit(self) -> str:
@@ -161,18 +162,25 @@ class Edition:
             yield from following.get(at, ())
 
     def credited(self) -> list[Illustration]:
-        return [*self.insertions, *(each for each in self.own.values() if each.credit and (each.label or each.caption))]
+        """An own picture with no label or caption is listed only if it says more than the book's licence."""
+        implied = parse_licence(self.book.licence).label
+        own = [each for each in self.own.values() if each.label or each.caption or each.credit != implied]
+        return [*self.insertions, *(each for each in own if each.credit)]
 
     def placements(self) -> Iterator[list[object]]:
         for each in self.insertions:
             approved, entry, subsection = each.approved, each.approved.entry, each.approved.subsection
-            paragraph = approved.paragraph.position + 1 if approved.paragraph else 0
             yield [
-                *(each.label, subsection.section.key, subsection.key, subsection.title, paragraph, entry.name),
+                *(each.label, subsection.section.key, subsection.key, subsection.title, approved.place, entry.name),
                 *(each.file, each.image.width, each.image.height, each.dpi, each.caption, each.alt),
                 *("yes" if approved.alt_generated else "no", entry.author, entry.terms.label, entry.source),
                 *(approved.licence_note, approved.approved_by),
             ]
+
+    @property
+    def digest(self) -> str:
+        """Changes with any approved picture, or its place, words or credit."""
+        return hashlib.sha256(repr(list(self.placements())).encode()).hexdigest()
 
     def warnings(self) -> list[str]:
         small = [

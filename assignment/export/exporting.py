@@ -84,6 +84,7 @@ def _insert(edition: Edition, path: Path, progress: Progress) -> None:
 def export_job(progress: Progress, slug: str, kind: str) -> dict[str, Any]:
     """A format whose pictures are separate files comes as a zip."""
     book = get_book(slug)
+    digest = Edition(book).digest  # Taken first, so that a change meanwhile makes the file out of date.
     with tempfile.TemporaryDirectory() as temporary:
         path = Path(temporary, slug + FORMATS[kind].suffix)
         notes = export_book(book, path, progress)
@@ -98,6 +99,7 @@ def export_job(progress: Progress, slug: str, kind: str) -> dict[str, Any]:
         "name": stored.name,
         "download": reverse("export:download", args=[stored.parent.name, stored.name]),
         "notes": notes,
+        "digest": digest,
     }
 
 

@@ -5,6 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
+from assignment.curation.overview import section_progress
+from assignment.curation.revisions import curation_of
 from assignment.export.formats import FORMATS, JOB, start_export
 from enrich_site.access import user_of
 from enrich_site.jobs.queue import jobs_of
@@ -34,6 +36,8 @@ def book_export(request: HttpRequest, slug: str) -> HttpResponse:
         "own": own,
         "chosen": job.arguments["kind"] if job else own or "epub",
         "job": job,
+        "ready": job and job.result and job.result.get("digest") == edition.digest,
+        "waiting": sum(row.waiting for row in section_progress(curation_of(book))),
         "insertions": edition.insertions,
         "warnings": edition.warnings(),
     }

@@ -34,7 +34,7 @@ class Assigner:
         self.book, self.sections, self.plan, self.progress = book, sections, plan, progress
         self.budget = budget_of(book, plan)
         self.encoder = find_encoder(plan.encoder)
-        self.bank = load_bank(book, chosen_collections(plan.collections), plan.caption_set)
+        self.bank = load_bank(book, chosen_collections(plan.collections), plan.caption_set, progress)
         self.shortlists: dict[tuple[str, int], list[Shortlist]] = {}
 
     def method(self, system: str) -> str:

@@ -17,7 +17,7 @@ from enrich_site.models import User
 from enrich_site.tables import Row, read_table
 from retrieval.books.queries import sections_with_text
 from retrieval.models.books import Book
-from retrieval.models.images import Entry
+from retrieval.models.images import Entry, Image
 
 MAX_BYTES = 10 * 2**20
 MAX_ROWS = 20_000
@@ -99,21 +99,22 @@ def only_picture(name: str, found: Found) -> tuple[str, str]:
 
 def find_pictures(names: Collection[str]) -> dict[str, Found]:
     """By name or hash; failing that, by a name that differs only in letter case or leading folders."""
-    entries = Entry.objects.values_list("name", "image_id", "image__blocked")
+    entries = Entry.objects.values_list("name", "image_id")
+    blocked = set(Image.objects.filter(blocked=True).values_list("pk", flat=True))
     found: dict[str, Found] = {name: {} for name in names}
     likely = entries if len(names) > MOST_IN_QUERY else entries.filter(Q(name__in=names) | Q(image__in=names))
-    for name, image, blocked in likely.iterator(10_000):
+    for name, image in likely.iterator(10_000):
         for key in found.keys() & {name, image}:
-            found[key][image] = (name, blocked)
+            found[key][image] = (name, image in blocked)
     missing = defaultdict(list)
     for name in names:
         if not found[name]:
             missing[_parts(name)[-1]].append(name)
-    for name, image, blocked in entries.iterator(10_000) if missing else ():
+    for name, image in entries.iterator(10_000) if missing else ():
         parts = _parts(name)
         for wanted in missing.get(parts[-1], ()):
             if all(a == b for a, b in zip(reversed(parts), reversed(_parts(wanted)), strict=False)):
-                found[wanted][image] = (name, blocked)
+                found[wanted][image] = (name, image in blocked)
     return found
 
 

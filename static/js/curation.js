@@ -6,8 +6,17 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 const isMoving = () => one("#desk").classList.contains("moving");
 let busy = false;
 
+function makeCurrent(element) {
+  const stop = element?.closest(".stop");
+  if (!stop || isMoving()) return;
+  one(".current")?.classList.remove("current");
+  stop.classList.add("current");
+  highlightPassage(document.getElementById(stop.dataset.paragraph), stop.dataset.passage);
+}
+
 function visit(element) {
   element?.focus({ preventScroll: true });
+  makeCurrent(element); // htmx may have given it the focus already, and then reset its classes.
   const tall = element?.offsetHeight > innerHeight * 0.8;
   element?.scrollIntoView({ block: tall ? "start" : element.matches(".drop") ? "center" : "nearest" });
 }
@@ -80,13 +89,7 @@ document.addEventListener("keydown", (event) => {
   if (!chord && !event.isComposing && handle(event)) event.preventDefault();
 });
 
-document.addEventListener("focusin", ({ target }) => {
-  const stop = target.closest(".stop");
-  if (!stop || isMoving()) return;
-  one(".current")?.classList.remove("current");
-  stop.classList.add("current");
-  highlightPassage(document.getElementById(stop.dataset.paragraph), stop.dataset.passage);
-});
+document.addEventListener("focusin", ({ target }) => makeCurrent(target));
 
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-close]")) one("#dialog").close();

@@ -151,7 +151,7 @@ def test_every_key_of_the_curation_page(new_page, sign_in, editor, researcher, t
     press(page, "z", "Undone")
     open_dialog(page, "s")
     page.keyboard.type("a river\n")
-    expect(page.locator(".offers button")).to_have_count(4)
+    expect(page.locator(".offers button")).to_have_count(3)  # not the accepted one, nor the current
     page.keyboard.press("Escape")
     open_dialog(page, "u")
     choose_file(page, page.get_by_label("Picture", exact=True), "mine.jpg", photo(3))
@@ -171,3 +171,13 @@ def test_every_key_of_the_curation_page(new_page, sign_in, editor, researcher, t
         ("Theirs", ""),
         ("The volcano", "I took it"),
     ]
+
+
+def test_keys_still_reach_a_picture_that_kept_the_focus(page, sign_in, editor):
+    book = make_book(sections=1, subsections=1, figures=0)
+    give_scores(book, make_entries(1, licence="CC0"))
+    sign_in(page, editor)
+    page.goto(reverse("curation:section", args=[book.slug, book.sections.get().pk]))
+    for key, said in [("a", "Accepted"), ("z", "Undone"), ("a", "Accepted")]:
+        press(page, key, said)
+        expect(page.locator(".picture-card.current")).to_be_focused(timeout=2000)

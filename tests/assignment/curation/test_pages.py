@@ -57,7 +57,7 @@ def test_a_conflict_gives_back_what_was_typed(book, photos, researcher, editor_c
 
 @pytest.mark.parametrize(
     ("wrong", "message"),
-    [({"place": 9}, "only 2 paragraphs"), ({"subsection": "1.2/1"}, "no subsection"), ({"entry": 10**30}, "entry")],
+    [({"place": 9}, "only 2 paragraphs"), ({"subsection": "1.2/1"}, "no subsection"), ({"entry": 10**30}, "no longer")],
 )
 def test_bad_changes_are_refused(book, photos, editor_client, wrong, message):
     change = {"version": 0, "action": "accept", "entry": photos[0].pk} | wrong

@@ -111,3 +111,12 @@ def test_accepting_a_picture_that_was_deleted_meanwhile_shows_the_next(book, pho
     page = editor_client.post(url, form, headers={"HX-Request": "true"}).text
     assert "no longer in the bank" in page
     assert f"picture-{photos[1].image_id}" in page
+
+
+def test_the_same_picture_under_another_credit_waits_for_approval(book, editor):
+    unknown, credited = store(Picture("a.jpg", photo(7)), Picture("b.jpg", photo(7), licence="CC0"))
+    act(book, editor, "accept", unknown, subsection="1.1/1", licence_note="Found it")
+    act(book, editor, "place", credited, replaces=unknown)
+    assert approved_pictures(book) == []
+    act(book, editor, "accept", credited)
+    assert [(one.entry, one.licence_note) for one in approved_pictures(book)] == [(credited, "")]

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
+from assignment.curation.approved import approved_pictures
 from assignment.export.archives import Splice
 from assignment.export.exporting import export_book
 from assignment.export.location import without_location
@@ -23,7 +24,7 @@ from retrieval.models.books import Paragraph
 from retrieval.readers.formats import open_books
 from retrieval.readers.markup import parse_xml
 from tests.factories.bank import photo, store
-from tests.factories.books import approve, epub, located_photo, make_book, unzipped, zipped
+from tests.factories.books import approve, book_from_markdown, epub, located_photo, make_book, unzipped, zipped
 from tests.factories.epubcheck import epubcheck
 
 CAPTION = "A *dark* <rock> & “é”"
@@ -267,6 +268,15 @@ def test_the_page_and_the_api_give_a_download(illustrate, editor_client, api, cl
     assert api.post("/api/books/earth/export/", {"format": "word"}).status_code == 202
     assert "word/document.xml" in unzipped(b"".join(api.get(run_jobs()[0].result["download"]).streaming_content))
     assert b"".join(api.get("/api/books/earth/placements.csv").streaming_content).count(b"Illustration") == 2
+
+    set_blocked(approved_pictures(book)[0].entry.image, True)
+    assert address not in (text := editor_client.get(page).text) and "changed since your last export" in text
+
+
+def test_an_own_picture_with_no_caption_keeps_its_credit(db, tmp_path):
+    picture = '<img src="a.jpg" data-author="Bo Lens" data-licence="CC BY 4.0">'
+    export_book(book_from_markdown(f"# Earth\n\nRocks are hard.\n\n{picture}", "earth"), tmp_path / "out.html")
+    assert "Untitled picture.</strong> Bo Lens, CC BY 4.0" in (tmp_path / "out.html").read_text()
 
 
 TREES = st.recursive(
