@@ -4,6 +4,7 @@ from pathlib import Path
 from django.core.exceptions import ImproperlyConfigured
 
 KEY_FILE = "secret_key"
+DATABASE_FILE = "enrich.sqlite3"
 
 
 def open_data_dir(folder: Path) -> str:
@@ -16,6 +17,8 @@ def open_data_dir(folder: Path) -> str:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(folder / "setup.lock"):
                 if not key_file.exists():
+                    # SQLite would make it readable by all, and the folder may not be ours to close.
+                    (folder / DATABASE_FILE).touch(mode=0o600)
                     write_key(folder, secrets.token_urlsafe(48))
         return key_file.read_text().strip()
     except OSError as error:

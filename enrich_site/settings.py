@@ -7,7 +7,7 @@ import django_stubs_ext
 import environ
 
 from enrich_site import __version__
-from enrich_site.data_dir import open_data_dir
+from enrich_site.data_dir import DATABASE_FILE, open_data_dir
 from enrich_site.logs import hide_keys
 
 env = environ.Env()
@@ -47,7 +47,7 @@ if _public.scheme == "https":
 if env.str("DATABASE_URL", ""):
     _database = env.db_url("DATABASE_URL")
 else:
-    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "enrich.sqlite3"}
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / DATABASE_FILE}
 if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",

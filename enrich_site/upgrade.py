@@ -35,6 +35,7 @@ def upgrade_database() -> None:
 
 def copy_sqlite(target: Path) -> None:
     connection.ensure_connection()
+    target.touch(mode=0o600)
     try:
         with closing(sqlite3.connect(target)) as copy, connection.wrap_database_errors:
             connection.connection.backup(copy)

@@ -89,6 +89,7 @@ def _write_tables(archive: zipfile.ZipFile, progress: Progress) -> None:
             with archive.open(f"tables/{model._meta.db_table}.jsonl", "w", force_zip64=True) as member:
                 for chunk in rows.dump_rows(model):
                     member.write(chunk)
+                    progress.changed()
 
 
 def _write_files(archive: zipfile.ZipFile, progress: Progress) -> None:

@@ -1,4 +1,7 @@
 import logging
+import re
+
+import httpx
 
 from enrich_site.logs import hide_keys
 
@@ -35,3 +38,24 @@ def test_logs_hide_the_keys_in_addresses():
 def test_the_overview_lists_our_commands_and_not_djangos(embedded):
     overview = embedded.run("--help").stdout
     assert ("import_book" in overview, "runserver" in overview) == (True, False)
+
+
+def test_data_is_private_even_in_a_folder_that_others_can_read(embedded):
+    folder = embedded.folder / "data"
+    folder.mkdir(mode=0o755)
+    embedded.python("from tests.factories.bank import make_entries; make_entries(1)")
+    kept = [path for path in folder.rglob("*") if path.is_file() and path.stat().st_size]
+    assert {path.stat().st_mode & 0o077 for path in kept} == {0}
+
+
+def test_behind_an_https_proxy(embedded):
+    public = embedded.environment["ENRICH_PUBLIC_URL"] = "https://enrich.example.org"
+    link = re.search(r"/sign-in/\S+", embedded.start_web().log.read_text())[0]
+    with httpx.Client(base_url=embedded.url, trust_env=False) as proxy:
+        assert proxy.get("/books/").headers["Location"] == f"{public}/books/"
+        assert proxy.get("/health/ready").status_code == 200
+        proxy.headers = {"Host": "enrich.example.org", "X-Forwarded-Proto": "https", "X-Forwarded-For": "127.0.0.9"}
+        signed_in = proxy.get(link)
+    assert signed_in.headers["Location"] == "/"
+    assert all("Secure" in cookie for cookie in signed_in.headers.get_list("Set-Cookie"))
+    assert "max-age" in signed_in.headers["Strict-Transport-Security"]
