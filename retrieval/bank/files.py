@@ -38,13 +38,13 @@ def picture_response(image: Image, size: str = "display") -> HttpResponse:
 
 
 def best_copies(images: Collection[Image]) -> dict[str, Image]:
-    """By hash, each picture's largest near-duplicate that is not under a licence which the picture lacks."""
+    """By hash, each picture's largest near-duplicate under the same licence: a larger copy may not be free."""
     groups: dict[str, dict[Image, set[str]]] = defaultdict(lambda: defaultdict(set))
     for entry in Entry.objects.filter(image__group__in={image.group for image in images}).select_related("image"):
         groups[entry.image.group][entry.image].add(entry.licence_code)
     best = {}
     for image in images:
-        allowed = {"unknown", *groups[image.group][image]}
+        allowed = groups[image.group][image]
         copies = [copy for copy, licences in groups[image.group].items() if licences <= allowed]
         best[image.pk] = max([image, *copies], key=lambda copy: copy.width)
     return best

@@ -34,9 +34,9 @@ def test_other_sizes_and_formats_are_one_picture(original):
     assert (best[small.pk].width, best[large.pk]) == (original.width, large)
 
 
-def test_a_larger_copy_under_another_licence_is_not_the_best_copy():
-    licences = {40: "CC BY", 50: "", 60: "All rights reserved"}
-    small, medium, _ = store(*(Picture(f"{n}", photo(1, (4 * n, 3 * n)), licence=licences[n]) for n in licences))
+def test_a_larger_copy_under_another_or_unknown_licence_is_not_the_best_copy():
+    licences = {40: "CC BY", 50: "CC BY", 60: "All rights reserved", 70: ""}
+    small, medium, *_ = store(*(Picture(f"{n}", photo(1, (4 * n, 3 * n)), licence=licences[n]) for n in licences))
     assert best_copies([small.image]) == {small.image_id: medium.image}
 
 
