@@ -88,11 +88,13 @@ def test_a_highlighting_campaign_is_a_private_ground_truth(
         assert (outsider_client.get(path).status_code, editor_client.get(path).status_code) == (404, 403)
 
 
+@pytest.mark.postgres
 def test_the_language_page_without_the_tagger_says_how_to_get_it(book, researcher_client, result_of, monkeypatch):
     monkeypatch.setattr(language, "TAGGER", "no_such_tagger")
     page = result_of(HOME, action="language", caption_sets=["original"])
     assert "spacy download" in page.text
-    assert [tuple(group.values()) for group in Analysis.objects.get().result["groups"]] == [
+    groups = Analysis.objects.get().result["groups"]
+    assert [(group["name"], group["texts"], group["unique"], group["tokens"]) for group in groups] == [
         ("Matched sentences", 3, 3, pytest.approx(28 / 3)),
         ("Unmatched sentences", 5, 5, pytest.approx(23 / 5)),
         ("Captions: original", 3, 3, 7),
