@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.campaigns.api import CampaignView
+from annotation.campaigns.dashboard import dashboard
 from annotation.models.campaigns import ProlificStudy
 from annotation.prolific import studies, submissions
 from annotation.prolific.links import study_url
@@ -80,4 +81,4 @@ class Payments(CampaignView):
 
     def get(self, request: Request, slug: str) -> Response:
         """Who to approve on Prolific, and who to look at first."""
-        return self.reply(submissions.payments(self.campaign))
+        return self.reply(submissions.payments(self.campaign, dashboard(self.campaign)))

@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from annotation.campaigns.dashboard import dashboard
+from annotation.campaigns.dashboard import Dashboard
 from annotation.campaigns.people import republish
 from annotation.models.campaigns import Campaign, ProlificStudy
 from annotation.models.participants import Participant
@@ -101,10 +101,10 @@ class Payment(NamedTuple):
     doubt: str
 
 
-def payments(campaign: Campaign) -> dict[str, list[Payment]]:
+def payments(campaign: Campaign, figures: Dashboard) -> dict[str, list[Payment]]:
     """Submissions still to be judged: those to `approve`, and those to `review` first."""
     # Prolific allows rejection after two failed attention checks, or one in a study of under five minutes.
-    allowed_failures = 1 if dashboard(campaign).minutes_per_person >= 5 else 0
+    allowed_failures = 1 if figures.minutes_per_person >= 5 else 0
     done = Q(state=Participant.State.FINISHED) | Q(platform_status=AWAITING_REVIEW)
     people = campaign.participants.filter(done).exclude(session_id="").exclude(platform_status__in=SETTLED)
     due = [Payment(person, _doubt(person, allowed_failures)) for person in people.order_by("pk")]

@@ -28,7 +28,8 @@ def study(request: HttpRequest, slug: str) -> HttpResponse:
                 case _:
                     raise InputError("That is not something this page can do.")
         return redirect("prolific:study", slug)
-    found, payments = studies.study_of(campaign), submissions.payments(campaign)
+    found, figures = studies.study_of(campaign), dashboard(campaign)
+    payments = submissions.payments(campaign, figures)
     context = {
         "campaign": campaign,
         "study_id": found.study_id,
@@ -37,7 +38,7 @@ def study(request: HttpRequest, slug: str) -> HttpResponse:
         "study_url": study_url(public_link(request, campaign.entry_path)),
         "is_public": bool(settings.PUBLIC_URL),
         "listing": studies.LISTINGS[campaign.kind],
-        "figures": dashboard(campaign),
+        "figures": figures,
         "payments": payments,
         "approve": ",".join(each.person.external_id for each in payments["approve"]),
     }
