@@ -2,8 +2,9 @@ from typing import Any
 
 from django import forms
 
+from retrieval.captions.sets import set_names
 from retrieval.encoders.registry import encoder_choices
-from retrieval.models.images import ORIGINAL_CAPTIONS, Caption, Collection
+from retrieval.models.images import ORIGINAL_CAPTIONS, Collection
 from retrieval.ranking.methods import DEFAULT_METHOD, METHODS
 
 
@@ -16,11 +17,9 @@ class BankForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.label_suffix = ""
-        names = Caption.objects.order_by("set_name").values_list("set_name", flat=True).distinct()
+        sets = [(name, "As imported" if name == ORIGINAL_CAPTIONS else name) for name in set_names()]
         self.offer("collections", Collection.objects.values_list("slug", "name"))
-        self.offer(
-            "caption_set", [(ORIGINAL_CAPTIONS, "As imported"), *((n, n) for n in names), ("", "None: pixels only")]
-        )
+        self.offer("caption_set", [*sets, ("", "None: pixels only")])
 
     def offer(self, name: str, choices: Any) -> None:
         field = self.fields[name]
