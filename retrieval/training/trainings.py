@@ -11,10 +11,11 @@ from enrich_site.jobs.queue import cancel, enqueue
 from enrich_site.models import Job, User
 from enrich_site.progress import Progress
 from retrieval.encoders.registry import check_encoder, delete_checkpoint, find_encoder
-from retrieval.models.books import Book, Figure
+from retrieval.models.books import Book
 from retrieval.models.images import Collection
 from retrieval.models.training import Training
 from retrieval.models.vectors import Encoder
+from retrieval.ranking.start import has_gold
 from retrieval.training.recipes import EPOCHS, RECIPES
 
 
@@ -41,7 +42,7 @@ def start_training(
     for book in [*training_books, *test_books]:
         if book in test_books and seen & {book.slug, book.digest}:
             raise InputError(f"“{book}” cannot be a test book: the encoder will have been trained on it.")
-        if not Figure.objects.filter(subsection__section__book=book).exists():
+        if not has_gold(book):
             raise InputError(f"“{book}” has no figures to learn from or to test with.")
     if recipe.captions_first and captioned is None:
         raise InputError("This setting begins with captions. Choose a collection of captioned pictures.")
