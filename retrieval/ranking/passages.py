@@ -60,8 +60,11 @@ def _pieces(text: str, sentences: list[Span]) -> list[tuple[int, int, int]]:
     pieces = []
     for start, end in sentences:
         sentence = text[start:end]
-        fits = estimate_tokens([sentence])[0] <= LIMIT
-        for first, last in [(0, len(sentence))] if fits else cut_windows(sentence, estimate_tokens, LIMIT):
-            if tokens := estimate_tokens([sentence[first:last]])[0]:
+        spans, sizes = [(0, len(sentence))], estimate_tokens([sentence])
+        if sizes[0] > LIMIT:
+            spans = cut_windows(sentence, estimate_tokens, LIMIT)
+            sizes = estimate_tokens([sentence[first:last] for first, last in spans])
+        for (first, last), tokens in zip(spans, sizes, strict=True):
+            if tokens:
                 pieces.append((start + first, start + last, tokens))
     return pieces
