@@ -14,6 +14,7 @@ from rest_framework.views import APIView
 from annotation.models.participants import Participant, Task
 from annotation.rating import journey, saving
 from annotation.rating.sheets import SPANS, format_spans, picture_paths, sheet_of
+from enrich_site.api import validated
 
 
 class RaterAnswersSerializer(serializers.Serializer):
@@ -58,10 +59,9 @@ class RaterTask(APIView):
     )
     def post(self, request: Request, token: str) -> Response:
         participant, task = journey.find(token)
-        given = RaterAnswersSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        posted = given.validated_data["answers"] | {SPANS: [format_spans(given.validated_data["spans"])]}
-        if saving.submit_page(participant, task, given.validated_data["page"], posted):
+        given = validated(RaterAnswersSerializer, request.data)
+        posted = given["answers"] | {SPANS: [format_spans(given["spans"])]}
+        if saving.submit_page(participant, task, given["page"], posted):
             return _next_page(participant, task)
         return _next_page(*journey.find(token))
 
