@@ -16,24 +16,26 @@ from enrich_site.tables import csv_lines
 
 MISSING = "–"
 ROWS_PER_FLOAT = 32
-LATEX = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    **{character: "{" + character + "}" for character in "[]*"},  # After \\, they would be its options.
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "|": r"\textbar\allowbreak{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "−": "$-$",
-    "–": "--",
-    "α": r"$\alpha$",
-    "κ": r"$\kappa$",
-}
+LATEX = str.maketrans(
+    {
+        **{character: "\\" + character for character in "&%$#_{}"},
+        **{character: "{" + character + "}" for character in "[]*"},  # After \\, they would be its options.
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "|": r"\textbar\allowbreak{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "−": "$-$",
+        "–": "--",
+        "α": r"$\alpha$",
+        "κ": r"$\kappa$",
+    }
+)
 
 
 def latex_text(text: str) -> str:
-    return re.sub(r"\s+", " ", text).translate(str.maketrans(LATEX))
+    return re.sub(r"\s+", " ", text).translate(LATEX)
 
 
 class Typeset(str):
