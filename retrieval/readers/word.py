@@ -72,7 +72,8 @@ def read_word(data: bytes, name: str) -> Manuscript:
         lost.update(what for _ in package.root.iter(f"{{*}}{kind}"))
     lost.update("drawn shape" for shape in package.root.iter("{*}wsp") if shape.find(".//{*}txbx") is None)
     lost.update("linked picture" for _ in package.root.xpath("//*[local-name()='blip'][@*[local-name()='link']]"))
-    mark_headings(package.root, package.part("word/styles.xml"))
+    styles = package.part("word/styles.xml")
+    mark_headings(package.root, styles)
     formulas = _mark_up(package)
     root = parse_html(_convert(package, pictures), name)
     origin = "0"  # A text box has none of its own, and follows the paragraph that anchors it.
@@ -93,9 +94,7 @@ def read_word(data: bytes, name: str) -> Manuscript:
         # The title in a file's properties is often left over from its template.
         "title": words(root.find(".//h1[@class='title']")),
         "authors": words(core.find("{*}creator")),
-        "language": package.part("word/styles.xml").xpath(
-            "string(//w:rPrDefault//w:lang/@w:val)", namespaces=NAMESPACES
-        ),
+        "language": styles.xpath("string(//w:rPrDefault//w:lang/@w:val)", namespaces=NAMESPACES),
     }
     book = manuscript(read_blocks(root, lost), name, "word", pictures.read, lost, **about)
     book.original = data
