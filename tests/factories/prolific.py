@@ -2,11 +2,11 @@
 
 import json
 import math
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from unittest import mock
 from urllib.parse import parse_qsl, urlsplit
+
+from tests.factories.wikipedia import loopback_server
 
 TOKEN = "stand-in-token-0123456789"
 REQUIRED = ("name", "description", "external_study_url", "prolific_id_option", "total_available_places",
@@ -76,24 +76,10 @@ def serve_prolific():
     """Point the client at a fresh stand-in."""
     stand_in = StandIn()
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            status, reply = stand_in.answer(self.command, self.path, self.headers["Authorization"], body)
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
+    def answer(request):
+        body = request.rfile.read(int(request.headers.get("Content-Length", 0)))
+        status, reply = stand_in.answer(request.command, request.path, request.headers["Authorization"], body)
+        return status, {"Content-Type": "application/json"}, json.dumps(reply).encode()
 
-        do_POST = do_GET
-
-        def log_message(self, *args):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            with mock.patch("annotation.prolific.client.API", f"http://127.0.0.1:{server.server_port}/api/v1/"):
-                yield stand_in
-        finally:
-            server.shutdown()
+    with loopback_server(answer) as url, mock.patch("annotation.prolific.client.API", f"{url}/api/v1/"):
+        yield stand_in

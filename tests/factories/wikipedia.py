@@ -22,6 +22,8 @@ def loopback_server(answer):
             self.end_headers()
             self.wfile.write(body)
 
+        do_POST = do_GET
+
         def log_message(self, *_):
             pass
 
