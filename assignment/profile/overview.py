@@ -51,8 +51,13 @@ def start_pictures(book: Book, user: User) -> Job:
     return enqueue(PICTURES_JOB, f"Profile the pictures of {book.title}", user=user, lane=Job.Lane.GPU, slug=book.slug)
 
 
-def whole_profile(book: Book) -> dict[str, Any]:
+def analyses(book: Book) -> dict[str, Any]:
+    """Q1 to Q4, and the encoder behind the last two."""
     from assignment.profile.text import profile_text
 
     pictures = stored_pictures(book) or dict.fromkeys(["encoder", "q3", "q4"])
-    return {"book": book.slug, "sizes": size_table(book), **profile_text(book), **pictures}
+    return {**profile_text(book), **pictures}
+
+
+def whole_profile(book: Book) -> dict[str, Any]:
+    return {"book": book.slug, "sizes": size_table(book), **analyses(book)}

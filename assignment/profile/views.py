@@ -3,7 +3,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 from rest_framework.request import Request
 
-from assignment.profile.overview import PICTURES_JOB, size_table, start_pictures, stored_pictures, whole_profile
+from assignment.profile.overview import PICTURES_JOB, analyses, size_table, start_pictures, stored_pictures
 from enrich_site.access import user_of
 from enrich_site.jobs.queue import jobs_of
 from retrieval.books.queries import book_or_404
@@ -31,6 +31,6 @@ def plot(request: HttpRequest | Request, slug: str, name: str, kind: str) -> Htt
     from enrich_site.plots import plot_response
 
     book = book_or_404(slug)
-    if name not in PLOTS or not (numbers := whole_profile(book)[name]):
+    if name not in PLOTS or not (numbers := analyses(book)[name]):
         raise Http404
     return plot_response(PLOTS[name](numbers), f"{slug}-{name}", kind)
