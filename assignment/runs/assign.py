@@ -9,7 +9,7 @@ from assignment.models.runs import Placement, Run, System
 from assignment.runs.budgets import budget_of, budget_units
 from assignment.runs.plan import Budget, Plan, Scope, TextUnit
 from assignment.runs.store import paragraph_before, store_gold, store_run
-from assignment.solver.sheets import Sheet
+from assignment.solver.sheets import Sheet, Unit
 from assignment.solver.systems import SYSTEMS, Pick, Settings
 from enrich_site.errors import InputError
 from enrich_site.models import User
@@ -36,12 +36,15 @@ class Assigner:
         self.encoder = find_encoder(plan.encoder)
         self.bank = load_bank(book, chosen_collections(plan.collections), plan.caption_set, progress)
         self.shortlists: dict[tuple[str, int], list[Shortlist]] = {}
+        self.units: dict[int, list[list[Unit]]] = {}
 
     def method(self, system: str) -> str:
         return "phrases" if system != System.ENRICH else QUICK if self.plan.quick else "enrich"
 
     def sheets(self, system: str, depth: int = CANDIDATES) -> list[Sheet]:
-        units = budget_units(self.book, self.sections, self.plan, at_least=int(system == System.ENRICH))
+        if (at_least := int(system == System.ENRICH)) not in self.units:
+            self.units[at_least] = budget_units(self.book, self.sections, self.plan, at_least)
+        units = self.units[at_least]
         wanted = sum(unit.budget for own in units for unit in own)
         most = MOST_IN_ONE_SECTION if self.plan.scope == Scope.BOOK else MOST_PICTURES
         if wanted > most:
