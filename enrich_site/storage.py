@@ -1,24 +1,34 @@
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
+PARTIAL_PREFIX = ".partial-"
 
-def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[IO[bytes]]:
     """Write a private file so that a crash or a full disk leaves the old one or the new one, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, partial = tempfile.mkstemp(dir=path.parent, prefix=".partial-")
+    descriptor, partial = tempfile.mkstemp(dir=path.parent, prefix=PARTIAL_PREFIX)
     try:
         with open(descriptor, "wb") as file:
-            file.writelines(chunks)
+            yield file
             file.flush()
             os.fsync(descriptor)
         os.replace(partial, path)
     finally:
         Path(partial).unlink(missing_ok=True)
+
+
+def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with whole_file(path) as file:
+        file.writelines(chunks)
 
 
 class WholeFileStorage(FileSystemStorage):

@@ -1,9 +1,7 @@
 """A backup is one zip: `manifest.json`, `tables/*.jsonl` and `files/`."""
 
 import json
-import os
 import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -25,6 +23,7 @@ from enrich_site.backup import rows
 from enrich_site.data_dir import write_key
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
+from enrich_site.storage import PARTIAL_PREFIX, whole_file
 from enrich_site.upgrade import upgrade_database
 
 FORMAT = 1
@@ -37,17 +36,10 @@ def write_backup(target: Path, progress: Progress) -> None:
         raise InputError(f"{target.parent}: no such folder")
     if not MigrationRecorder(connection).has_table():
         upgrade_database()
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as folder:
-        partial = Path(folder, "backup")
-        partial.touch(mode=0o600)
-        with partial.open("wb") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                _write_tables(archive, progress)
-                # After the tables: a file is stored before any row names it.
-                _write_files(archive, progress)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
+    with whole_file(target) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        _write_tables(archive, progress)
+        # After the tables: a file is stored before any row names it.
+        _write_files(archive, progress)
 
 
 def restore_backup(source: Path, progress: Progress) -> None:
@@ -107,7 +99,7 @@ def _write_files(archive: zipfile.ZipFile, progress: Progress) -> None:
 def _stored_names(folder: str) -> Iterator[str]:
     with suppress(FileNotFoundError):
         folders, files = default_storage.listdir(folder)
-        yield from (folder + name for name in files if not name.startswith(".partial-"))
+        yield from (folder + name for name in files if not name.startswith(PARTIAL_PREFIX))
         for name in folders:
             yield from _stored_names(f"{folder}{name}/")
 
