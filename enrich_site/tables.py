@@ -47,7 +47,8 @@ def read_table(
 
     `aliases` maps other spellings of a header to its column. Case, spaces and punctuation never matter.
     """
-    text = decode(data, name)
+    # The extra line shows an unclosed quotation mark, which would otherwise swallow rows silently.
+    text = io.StringIO(decode(data, name) + "\n\0", newline="")
     wanted = [*required, *optional]
     columns = {_fold(spelling): column for spelling, column in (aliases or {}).items()}
     columns |= {_fold(column): column for column in wanted}
@@ -73,9 +74,9 @@ def _fold(header: str) -> str:
     return re.sub(r"[\W_]+", "", header).casefold()
 
 
-def _records(text: str, separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
-    # The extra line shows an unclosed quotation mark, which would otherwise swallow rows silently.
-    reader = csv.reader(io.StringIO(text + "\n\0", newline=""), delimiter=separator, skipinitialspace=True)
+def _records(text: io.StringIO, separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
+    text.seek(0)
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
@@ -90,7 +91,7 @@ def _records(text: str, separator: str, name: str) -> Iterator[tuple[int, list[s
 
 
 def _find_header(
-    text: str, name: str, columns: Mapping[str, str], required: Sequence[str]
+    text: io.StringIO, name: str, columns: Mapping[str, str], required: Sequence[str]
 ) -> tuple[str, int, list[str]]:
     """The header is the first row, under any separator, that names the most known columns."""
     best: tuple[str, int, list[str]] = (",", 0, [])
