@@ -13,9 +13,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import django
 from PIL import Image as Pixels
 from PIL import ImageFilter
+
+from benchmarks.scratch import start_django
 
 DATA = Path(os.environ.get("ENRICH_TEST_DATA", "../shared"), "data", "openstax")
 PAPER_SCALE = 312_000
@@ -91,9 +92,7 @@ def measure() -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(ENRICH_DATA_DIR=folder, DATABASE_URL="", DJANGO_SETTINGS_MODULE="enrich_site.settings")
-        os.environ["ENRICH_S3_BUCKET"] = ""
-        django.setup()
+        start_django(folder)
         from enrich_site.upgrade import upgrade_database
 
         upgrade_database()

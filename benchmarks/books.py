@@ -3,14 +3,12 @@
 python -m benchmarks.books
 """
 
-import os
 import tempfile
 from functools import partial
 from pathlib import Path
 
-import django
-
 from benchmarks.bank import DATA, cpu_seconds
+from benchmarks.scratch import start_django
 
 # Physics and psychology were used to choose the key-phrase weights.
 HELD_OUT = ("business-ethics", "entrepreneurship", "us-history")
@@ -52,8 +50,7 @@ def key_phrase_quality() -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        os.environ |= {"ENRICH_DATA_DIR": folder, "DJANGO_SETTINGS_MODULE": "enrich_site.settings"}
-        django.setup()
+        start_django(folder)
         from enrich_site.upgrade import upgrade_database
 
         upgrade_database()

@@ -10,13 +10,12 @@ import os
 import tempfile
 from pathlib import Path
 
-import django
 import numpy as np
 
+from benchmarks.scratch import start_django
+
 FOLDER = os.environ.get("ENRICH_BENCHMARK_DIR", str(Path(tempfile.gettempdir(), "enrich-retrieval-benchmark")))
-os.environ.update(ENRICH_DATA_DIR=FOLDER, DATABASE_URL="", ENRICH_S3_BUCKET="")
-os.environ["DJANGO_SETTINGS_MODULE"] = "enrich_site.settings"
-django.setup()
+start_django(FOLDER)
 
 from enrich_site.upgrade import upgrade_database
 from retrieval.books.importing import import_books

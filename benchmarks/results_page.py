@@ -5,14 +5,13 @@ python -m benchmarks.results_page [--answers N] [--pictures N]
 
 import argparse
 import json
-import os
 import random
 import statistics
 import tempfile
 import time
 from pathlib import Path
 
-import django
+from benchmarks.scratch import start_django
 
 SYSTEMS, RATERS_PER_SECTION, QUESTIONS = ("gold", "local", "global", "joint"), 4, 6
 RELEVANCE, YES_NO = ["irrelevant", "somewhat relevant", "relevant", "undecided"], ["yes", "no", "undecided"]
@@ -105,8 +104,7 @@ def main():
     parser.add_argument("--pictures", type=int, default=5, help="on each page")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as data, tempfile.TemporaryDirectory() as ratings:
-        os.environ.update(ENRICH_DATA_DIR=data, DJANGO_SETTINGS_MODULE="enrich_site.settings", DATABASE_URL="")
-        django.setup()
+        start_django(data)
         write_ratings(Path(ratings), options.answers, options.pictures)
         measure(Path(ratings))
 

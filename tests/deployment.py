@@ -119,6 +119,7 @@ class Deployment:
             "ENRICH_JOB_LEASE_SECONDS": "6",
             "DATABASE_URL": "",
             "CELERY_BROKER_URL": "",
+            "ENRICH_S3_BUCKET": "",
         }
         if postgres:
             if not shutil.which("redis-server"):
