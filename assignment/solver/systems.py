@@ -21,7 +21,7 @@ OPTIONS_PER_UNIT = 60
 
 
 class Pick(NamedTuple):
-    """A placed picture, as indexes into the sheets, that sheet's units and its images."""
+    """A placed picture, as indexes into the sheets and that sheet's units, and its hash."""
 
     sheet: int
     unit: int
