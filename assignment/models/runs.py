@@ -6,15 +6,9 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from assignment.models.systems import Method
 
-class System(models.TextChoices):
-    GOLD = "gold", "Gold"
-    LOCAL = "local", "Local"
-    GLOBAL = "global", "Global"
-    JOINT = "joint", "Joint"
-    ENRICH = "enrich", "Enrich"
-    CURATED = "curated", "Curated"
-    UPLOADED = "uploaded", "Uploaded"
+System = Method
 
 
 class Run(models.Model):
@@ -22,7 +16,7 @@ class Run(models.Model):
 
     book = models.ForeignKey("retrieval.Book", models.CASCADE, related_name="runs")
     sections = models.ManyToManyField("retrieval.Section", related_name="runs")
-    system = models.CharField(max_length=20, choices=System)
+    system = models.CharField(max_length=20, choices=Method)
     label = models.CharField(max_length=100, help_text="The system's name in pages and results.")
     parameters = models.JSONField(default=dict)
     signature = models.TextField(help_text="System, parameters, encoder, bank and version.")

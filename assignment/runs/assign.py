@@ -5,7 +5,8 @@ from typing import Any
 
 from django.urls import reverse
 
-from assignment.models.runs import Placement, Run, System
+from assignment.models.runs import Placement, Run
+from assignment.models.systems import Method
 from assignment.runs.budgets import budget_of, budget_units
 from assignment.runs.plan import Budget, Plan, Scope, TextUnit
 from assignment.runs.store import paragraph_before, store_gold, store_run
@@ -39,10 +40,10 @@ class Assigner:
         self.units: dict[int, list[list[Unit]]] = {}
 
     def method(self, system: str) -> str:
-        return "phrases" if system != System.ENRICH else QUICK if self.plan.quick else "enrich"
+        return "phrases" if system != Method.ENRICH else QUICK if self.plan.quick else "enrich"
 
     def sheets(self, system: str, depth: int = CANDIDATES) -> list[Sheet]:
-        if (at_least := int(system == System.ENRICH)) not in self.units:
+        if (at_least := int(system == Method.ENRICH)) not in self.units:
             self.units[at_least] = budget_units(self.book, self.sections, self.plan, at_least)
         units = self.units[at_least]
         wanted = sum(unit.budget for own in units for unit in own)
@@ -56,10 +57,10 @@ class Assigner:
         return [Sheet(*pair, self.plan.tau) for pair in zip(self.shortlists[key], units, strict=True)]
 
     def run(self, system: str, user: User | None) -> Run:
-        fill = system != System.ENRICH or self.budget != Budget.PREDICTED
+        fill = system != Method.ENRICH or self.budget != Budget.PREDICTED
         for depth in DEPTHS:
             sheets = self.sheets(system, depth)
-            self.progress.start(f"Placing pictures: {System(system).label}")
+            self.progress.start(f"Placing pictures: {Method(system).label}")
             picks = SYSTEMS[system](sheets, Settings(self.plan.beta, self.plan.scope == Scope.BOOK, fill, 2 * depth))
             wanted = sum(unit.budget for sheet in sheets for unit in sheet.units)
             if not fill or len(picks) == wanted or len(self.bank) <= max(depth, len({pick.image for pick in picks})):
@@ -74,13 +75,13 @@ class Assigner:
         """Variants get their own name, so that results do not pool them with the plain system."""
         plan = self.plan
         variants = {
-            "quick": plan.quick and system == System.ENRICH,
+            "quick": plan.quick and system == Method.ENRICH,
             "by paragraph": plan.unit == TextUnit.PARAGRAPH,
-            "whole book": plan.scope == Scope.BOOK and system != System.LOCAL,
-            f"β {plan.beta}": plan.beta is not None and system in (System.JOINT, System.ENRICH),
-            f"τ {plan.tau}": plan.tau is not None and system != System.LOCAL,
+            "whole book": plan.scope == Scope.BOOK and system != Method.LOCAL,
+            f"β {plan.beta}": plan.beta is not None and system in (Method.JOINT, Method.ENRICH),
+            f"τ {plan.tau}": plan.tau is not None and system != Method.LOCAL,
         }
-        return ", ".join([System(system).label, *(name for name, applies in variants.items() if applies)])
+        return ", ".join([Method(system).label, *(name for name, applies in variants.items() if applies)])
 
     def parameters(self, system: str) -> dict[str, Any]:
         plan, bank = self.plan, self.bank.signature
@@ -92,7 +93,7 @@ class Assigner:
             "tau": "auto" if plan.tau is None else plan.tau,
             "method": self.method(system),
             "encoder": self.encoder.name,
-            "captions": (bank["caption_set"] if system == System.ENRICH else "") or "none",
+            "captions": (bank["caption_set"] if system == Method.ENRICH else "") or "none",
             "bank": f"{bank['pictures']}@{bank['digest']}",
         }
 
@@ -120,7 +121,7 @@ def assign(book: Book, plan: Plan, progress: Progress = SILENT, user: User | Non
     sections = chosen_sections(book, plan.sections)
     runs, assigner = [], None
     for system in dict.fromkeys(plan.systems):
-        if system == System.GOLD:
+        if system == Method.GOLD:
             runs.append(store_gold(book, sections, user))
         else:
             assigner = assigner or Assigner(book, sections, plan, progress)
@@ -133,7 +134,7 @@ def shortfalls(runs: Sequence[Run]) -> list[str]:
     notes = []
     for run in runs:
         if (empty := run.parameters.get("places", 0) - run.placements.count()) > 0:
-            by_choice = run.system == System.ENRICH and run.parameters["budget"] == Budget.PREDICTED
+            by_choice = run.system == Method.ENRICH and run.parameters["budget"] == Budget.PREDICTED
             cause = "nothing in the bank fits them" if by_choice else "there are too few different pictures"
             notes.append(f"{run.label} left {empty} of {run.parameters['places']} places empty: {cause}.")
     return notes

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from assignment.models.runs import Placement, Run, System
+from assignment.models.runs import Placement, Run
+from assignment.models.systems import Method
 from assignment.solver.objectives import coverage, redundancy
 from retrieval.models.books import Section
 
@@ -52,7 +53,7 @@ def side_by_side(section: Section, run_ids: Sequence[int] = ()) -> list[Column]:
     runs = section.runs.order_by("pk")
     chosen = runs.filter(pk__in=run_ids) if run_ids else {run.label: run for run in runs}.values()
     newest = sorted(chosen, key=lambda run: run.pk)[-MOST_COLUMNS:]
-    columns = {run.pk: Column(run, []) for run in sorted(newest, key=lambda run: System.values.index(run.system))}
+    columns = {run.pk: Column(run, []) for run in sorted(newest, key=lambda run: Method.values.index(run.system))}
     placements = Placement.objects.filter(run__in=columns, subsection__section=section)
     for placement in placements.select_related("image", "subsection", "paragraph"):
         columns[placement.run_id].placements.append(placement)

@@ -2,18 +2,19 @@ from typing import Any
 
 from django import forms
 
-from assignment.models.runs import Run, System
+from assignment.models.runs import Run
+from assignment.models.systems import Method
 from assignment.runs.plan import MOST_PER_UNIT, SYSTEMS, Budget, Plan, Scope, TextUnit, default_budget
 from retrieval.encoders.registry import encoder_choices
 from retrieval.models.books import Book
 from retrieval.ranking.forms import BankForm
 
 ABOUT = {
-    System.GOLD: "the book's own figures",
-    System.LOCAL: "each subsection's best matches",
-    System.GLOBAL: "covers the most concepts",
-    System.JOINT: "weighs matches against coverage",
-    System.ENRICH: "our method, with no repeats",
+    Method.GOLD: "the book's own figures",
+    Method.LOCAL: "each subsection's best matches",
+    Method.GLOBAL: "covers the most concepts",
+    Method.JOINT: "weighs matches against coverage",
+    Method.ENRICH: "our method, with no repeats",
 }
 
 
@@ -40,7 +41,7 @@ class PlanForm(ScoringForm):
 
     def __init__(self, book: Book, data: Any = None) -> None:
         budget = default_budget(book)
-        systems = [system for system in SYSTEMS if system != System.GOLD or budget == Budget.GOLD]
+        systems = [system for system in SYSTEMS if system != Method.GOLD or budget == Budget.GOLD]
         super().__init__(data, initial={"budget": budget, "systems": systems})
         self.book_sections = list(book.sections.all())
         self.offer("chapters", [(section.chapter, "") for section in self.book_sections])

@@ -10,7 +10,8 @@ from itertools import islice
 from django.core.files import File
 from django.db.models import Q
 
-from assignment.models.runs import Placement, Run, System
+from assignment.models.runs import Placement, Run
+from assignment.models.systems import Method
 from assignment.runs.store import paragraph_before, store_run
 from enrich_site.errors import InputError
 from enrich_site.models import User
@@ -33,7 +34,7 @@ Found = dict[str, tuple[str, bool]]  # hash: name, blocked
 def import_run(book: Book, label: str, file: "File[bytes]", user: User | None = None) -> Run:
     """The run covers the sections that the file names. A row with no image only names its section."""
     label, name = " ".join(label.split()), file.name or "The file"
-    if label.casefold() in System.values:
+    if label.casefold() in Method.values:
         raise InputError(f"“{label}” is the name of a built-in system. Choose another, so that results stay apart.")
     if file.size > MAX_BYTES:
         raise InputError(f"{name}: larger than {MAX_BYTES // 2**20} MB")
@@ -72,7 +73,7 @@ def import_run(book: Book, label: str, file: "File[bytes]", user: User | None = 
     placements = [placement for *_, placement in sorted(placed.values())]
     content = hashlib.sha256(repr(sorted((p.subsection.key, p.image_id) for p in placements)).encode())
     parameters = {"content": content.hexdigest()[:12]}
-    return store_run(book, System.UPLOADED, label, list(sections), placements, parameters, user)
+    return store_run(book, Method.UPLOADED, label, list(sections), placements, parameters, user)
 
 
 def _number(row: Row, column: str) -> float | None:

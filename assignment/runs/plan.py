@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from django.db.models import TextChoices
 
-from assignment.models.runs import System
+from assignment.models.systems import Method
 from enrich_site.errors import InputError
 from retrieval.models.books import Book, Figure, Subsection
 from retrieval.models.images import ORIGINAL_CAPTIONS
 
-SYSTEMS = [System.GOLD, System.LOCAL, System.GLOBAL, System.JOINT, System.ENRICH]
+SYSTEMS = [Method.GOLD, Method.LOCAL, Method.GLOBAL, Method.JOINT, Method.ENRICH]
 MOST_PER_UNIT = 20
 ILLUSTRATED = 0.1  # figures per subsection; with fewer, Gold's counts would leave the book bare
 
@@ -35,7 +35,7 @@ class Scope(TextChoices):
 class Plan:
     """Plain values, so that a job can carry it. An empty list of sections or collections means all."""
 
-    systems: Sequence[str] = (System.ENRICH,)
+    systems: Sequence[str] = (Method.ENRICH,)
     sections: Sequence[str] = ()
     budget: str = ""  # by default `per_subsection` if given, else Gold's counts if the book is illustrated
     per_subsection: int | None = None

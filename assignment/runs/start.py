@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 from django.core.exceptions import PermissionDenied
 
-from assignment.models.runs import Run, System
+from assignment.models.runs import Run
+from assignment.models.systems import Method
 from assignment.runs.plan import Plan
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
@@ -18,7 +19,7 @@ from retrieval.ranking.choosing import chosen_collections
 def check_bank(plan: Plan) -> None:
     """Refuse at once what the job would refuse only when its turn comes."""
     chosen_collections(plan.collections)
-    if set(plan.systems) != {System.GOLD} and not Entry.objects.exists():
+    if set(plan.systems) != {Method.GOLD} and not Entry.objects.exists():
         raise InputError("There are no pictures to choose from. Import some first.")
     if plan.encoder:
         check_encoder(plan.encoder)

@@ -9,7 +9,8 @@ from django.db import IntegrityError, transaction
 from django.http.response import HttpResponseBase
 from django.utils.text import slugify
 
-from assignment.models.runs import Placement, Run, System
+from assignment.models.runs import Placement, Run
+from assignment.models.systems import Method
 from enrich_site import __version__
 from enrich_site.downloads import csv_response
 from enrich_site.models import User
@@ -80,7 +81,7 @@ def gold_placements(sections: Iterable[Section]) -> list[Placement]:
 
 
 def store_gold(book: Book, sections: Sequence[Section], user: User | None = None) -> Run:
-    return store_run(book, System.GOLD, System.GOLD.label, sections, gold_placements(sections), user=user)
+    return store_run(book, Method.GOLD, Method.GOLD.label, sections, gold_placements(sections), user=user)
 
 
 def csv_rows(run: Run) -> Iterable[tuple[str, int, str, float | None]]:
