@@ -118,6 +118,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "enrich_site.sends.SendOnceMiddleware",
 ]
 ROOT_URLCONF = "enrich_site.urls"
 TEMPLATES = [

@@ -1,6 +1,6 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
@@ -34,6 +34,14 @@ def job_progress(request: HttpRequest, pk: int) -> HttpResponse:
             messages.success(request, result["message"])
         return HttpResponseClientRedirect(result["url"])
     return HttpResponseClientRefresh()
+
+
+def job_form(request: HttpRequest, pk: int) -> HttpResponse:
+    """What was entered to start the job, from which `forms.js` fills the form in again."""
+    job = _job(request, pk)
+    if not job.form:
+        raise Http404
+    return JsonResponse(job.form)
 
 
 @require_POST

@@ -1,5 +1,6 @@
 from enrich_site.models.accounts import User
 from enrich_site.models.jobs import Job
 from enrich_site.models.limits import Tally
+from enrich_site.models.sends import Send
 
-__all__ = ["Job", "Tally", "User"]
+__all__ = ["Job", "Send", "Tally", "User"]

@@ -1,8 +1,11 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
 from django.urls import reverse
 
+from enrich_site.jobs.origin import current_form
 from enrich_site.progress import time_left
 
 
@@ -40,6 +43,7 @@ class Job(models.Model):
     lane = models.CharField(max_length=10, choices=Lane, default=Lane.DEFAULT)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="jobs")
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="shards")
+    form = models.JSONField(default=dict, help_text="The form that started it, as `jobs.origin` describes.")
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     attempts = models.PositiveIntegerField(default=0)
@@ -63,6 +67,12 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        # A job of nobody's is a side effect, and the form behind it may name a rater who is erased later.
+        if self.pk is None and self.user_id:
+            self.form = current_form()
+        super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
         return reverse("jobs:detail", args=[self.pk])

@@ -1,4 +1,5 @@
 // Small behaviours that any signed-in page can ask for with a data attribute.
+import "./forms.js";
 
 const toast = document.getElementById("toast");
 
@@ -13,8 +14,13 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
 });
 document.addEventListener("htmx:sendError", () => complain("The server cannot be reached. Check your connection."));
 document.addEventListener("htmx:beforeSwap", (event) => {
-  const { xhr, isError } = event.detail;
-  if (!isError) toast.hidden = true;
+  const { xhr } = event.detail;
+  // A refusal that redraws its form, with the reason and what was typed.
+  if (xhr.status === 409 && xhr.getResponseHeader("Content-Type")?.startsWith("text/html")) {
+    event.detail.shouldSwap = true;
+    event.detail.isError = false;
+  }
+  if (!event.detail.isError) toast.hidden = true;
   // An ended session must not put the sign-in page inside a panel.
   if (xhr.responseURL.includes("/sign-in/?")) {
     event.preventDefault();
