@@ -33,6 +33,7 @@ class ProlificStudySerializer(serializers.Serializer[Any]):
 class ListingSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(default="", help_text="Participants read it.")
     description = serializers.CharField(default="")
+    project = serializers.CharField(default="", help_text="Its id on Prolific. Needed if the account has several.")
 
 
 class PaymentSerializer(serializers.Serializer[Any]):

@@ -15,6 +15,10 @@ from enrich_site.errors import InputError
 API = "https://api.prolific.com/api/v1/"
 PAGE_SIZE = 200
 LONGEST_WAIT = 30
+LONGEST_REASON = 500
+# Keys of an error that hold its own words, and those that hold nothing for a reader. Any other names a field.
+WORDED = ("error", "title", "message", "detail")
+UNWORDED = ("status", "error_code", "traceback", "interactive")
 
 
 class Unavailable(InputError):
@@ -31,6 +35,17 @@ class Submission:
     participant: str
     study: str
     status: str
+    parent_study: str = ""  # Quota and representative samples run as children of the study that was drafted.
+
+    def belongs_to(self, study_id: str) -> bool:
+        return study_id in (self.study, self.parent_study)
+
+
+@dataclass(frozen=True)
+class Project:
+    id: str
+    title: str
+    workspace: str
 
 
 class Prolific:
@@ -46,6 +61,14 @@ class Prolific:
     def check_token(self) -> None:
         self._call("GET", "users/me/")
 
+    def projects(self) -> list[Project]:
+        """The projects of every workspace that the token can reach."""
+        projects = []
+        for workspace in self._call("GET", "workspaces/")["results"]:
+            for project in self._call("GET", f"workspaces/{workspace['id']}/projects/")["results"]:
+                projects.append(Project(project["id"], project["title"], workspace["title"]))
+        return projects
+
     def draft_study(self, study: dict[str, Any]) -> str:
         """Create an unpublished study and return its id."""
         return self._call("POST", "studies/", json=study)["id"]
@@ -55,7 +78,13 @@ class Prolific:
         if not re.fullmatch(ID, session_id):
             raise NotFound("Prolific has no such submission.")
         found = self._call("GET", f"submissions/{session_id}/")
-        return Submission(found["id"], found["participant"], found["study_id"], found["status"])
+        return Submission(
+            id=found["id"],
+            participant=found.get("participant", ""),
+            study=found["study_id"],
+            status=found["status"],
+            parent_study=found.get("parent_study_id") or "",
+        )
 
     def submissions(self, study_id: str) -> Iterator[Submission]:
         seen: set[str] = set()
@@ -98,8 +127,21 @@ def _read(reply: httpx.Response) -> Any:
         raise Unavailable(f"Prolific's answer (HTTP {status}) was not JSON. Try again.") from None
     if reply.is_success:
         return body
-    error = body.get("error", {})
-    reason = error.get("detail") or error.get("title") or f"HTTP {status}"
+    reason = _words(body)[:LONGEST_REASON] or f"HTTP {status}"
     if status in (401, 403):
         raise InputError(f"Prolific refused the API token: {reason}")
     raise (NotFound if status == 404 else InputError)(f"Prolific refused the request: {reason}")
+
+
+def _words(error: Any) -> str:
+    """The text of an error, which comes as `{error: {title, detail}}`, `{message, detail}` or lists by field."""
+    if isinstance(error, list):
+        return " ".join(_words(part) for part in error)
+    if not isinstance(error, dict):
+        return "" if error is None else str(error)
+    parts = []
+    for key, value in error.items():
+        words = _words(value)
+        if words and key not in UNWORDED:
+            parts.append(words if key in WORDED else f"{key}: {words}")
+    return " – ".join(parts)

@@ -2,14 +2,20 @@
 
 import re
 from math import ceil, sqrt
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 
 from annotation.campaigns.dashboard import dashboard
 from annotation.models.campaigns import Campaign, ProlificStudy
 from annotation.prolific.links import ID, study_url
+from enrich_site import limits
 from enrich_site.errors import InputError
 
+if TYPE_CHECKING:
+    from annotation.prolific.client import Project
+
+LONGEST_DRAFT_SECONDS = 600
 # Participants read these, so they must not be the campaign's name, which may give the systems away.
 LISTINGS = {
     "rating": ("Rate pictures for a textbook", "Read part of a textbook and judge how well pictures fit it."),
@@ -30,17 +36,19 @@ def study_of(campaign: Campaign) -> ProlificStudy:
 def connect(campaign: Campaign, study_id: str | None = None, api_token: str | None = None) -> ProlificStudy:
     """None leaves a value as it is. The study may be given by its id or by its address on Prolific."""
     study = study_of(campaign)
-    if study_id is not None and (found := _read_study_id(study_id)) != study.study_id:
-        if campaign.participants.exclude(session_id="").exists():
+    changes = {}
+    if study_id is not None:
+        changes["study_id"] = _read_study_id(study_id)
+        if changes["study_id"] != study.study_id and campaign.participants.exclude(session_id="").exists():
             raise InputError("People have come from the present study. Copy the campaign for another one.")
-        study.study_id = found
+    if api_token is not None:
+        changes["api_token"] = api_token
     if api_token:
         from annotation.prolific.client import Prolific
 
         Prolific(api_token, tries=2).check_token()
-    if api_token is not None:
-        study.api_token = api_token
-    study.save()
+    # Only what was given is written: the rest may have changed while Prolific was answering.
+    study, _ = ProlificStudy.objects.update_or_create(campaign=campaign, defaults=changes)
     return study
 
 
@@ -50,50 +58,89 @@ def _read_study_id(text: str) -> str:
     raise InputError("Give the study’s id, or its address on Prolific, which holds /studies/ and the id.")
 
 
-def draft_study(campaign: Campaign, name: str = "", description: str = "") -> ProlificStudy:
-    """Create the study on Prolific, unpublished, with this campaign's link, places, reward and codes."""
+def projects_of(campaign: Campaign) -> list["Project"]:
+    """Where the campaign's token can draft a study. A project's workspace sets the currency, and pays."""
     from annotation.prolific.client import Prolific
 
     study = study_of(campaign)
-    needs = {
-        "This campaign already has a study.": not study.study_id,
-        "Drafting a study needs an API token.": study.api_token,
-        "Set the reward first.": campaign.reward,
-        "The items are not ready yet.": campaign.items_ready,
-        "Raters cannot reach this server: set ENRICH_PUBLIC_URL to its public address.": settings.PUBLIC_URL,
-    }
-    if unmet := [message for message, met in needs.items() if not met]:
-        raise InputError(unmet[0])
-    figures, listing = dashboard(campaign), LISTINGS[campaign.kind]
+    if not study.api_token:
+        raise InputError("Drafting a study needs an API token.")
+    return Prolific(study.api_token, tries=1, timeout=10).projects()
+
+
+def draft_study(campaign: Campaign, name: str = "", description: str = "", project: str = "") -> ProlificStudy:
+    """Create the study on Prolific, unpublished, with this campaign's link, places, reward and codes.
+
+    `project` is an id, which an account with a single project may leave out.
+    """
+    # No transaction may wait for Prolific, so this is what keeps two tabs from making two studies.
+    lock = f"draft on Prolific {campaign.token}"
+    if not limits.allow(lock, 1, LONGEST_DRAFT_SECONDS):
+        raise InputError("The study is being drafted already. Reload the page in a moment.")
+    try:
+        return _draft(campaign, name, description, project)
+    finally:
+        limits.forgive(lock)
+
+
+def _draft(campaign: Campaign, name: str, description: str, project: str) -> ProlificStudy:
+    from annotation.prolific.client import Prolific, Unavailable
+
+    study = study_of(campaign)
+    _check_ready(study)
+    draft = _describe(campaign, name, description)
+    draft["project"] = project or _only_project(campaign)
+    try:
+        study_id = Prolific(study.api_token, tries=3).draft_study(draft)
+    except Unavailable as error:
+        raise InputError(f"{error} Look on Prolific first: if the draft is there, save its id here.") from None
+    return connect(campaign, study_id=study_id)
+
+
+def _check_ready(study: ProlificStudy) -> None:
+    if study.study_id:
+        raise InputError("This campaign already has a study.")
+    if not study.api_token:
+        raise InputError("Drafting a study needs an API token.")
+    if not study.campaign.reward:
+        raise InputError("Set the reward first.")
+    if not study.campaign.items_ready:
+        raise InputError("The items are not ready yet.")
+    if not settings.PUBLIC_URL:
+        raise InputError("Raters cannot reach this server: set ENRICH_PUBLIC_URL to its public address.")
+
+
+def _only_project(campaign: Campaign) -> str:
+    projects = projects_of(campaign)
+    if not projects:
+        raise InputError("Your Prolific account has no project. Make one there first.")
+    if len(projects) > 1:
+        choices = ", ".join(f"{project.id} ({project.workspace}: {project.title})" for project in projects)
+        raise InputError(f"Choose the project that the study goes in: {choices}.")
+    return projects[0].id
+
+
+def _describe(campaign: Campaign, name: str, description: str) -> dict[str, object]:
+    """The study in the fields of Prolific's API."""
+    figures = dashboard(campaign)
+    usual_name, usual_description = LISTINGS[campaign.kind]
     minutes = campaign.expected_minutes or ceil(figures.minutes_per_person)
+    return {
+        "name": name or usual_name,
+        "description": description or usual_description,
+        "external_study_url": study_url(settings.PUBLIC_URL + campaign.entry_path),
+        "prolific_id_option": "url_parameters",
+        "total_available_places": figures.people_needed,
+        "estimated_completion_time": minutes,
+        "maximum_allowed_time": ceil(2 + 2 * minutes + 2 * sqrt(minutes)) + 10,
+        "reward": int(campaign.reward * 100),
+        "completion_codes": [
+            {"code": campaign.completion_code, "code_type": "COMPLETED", "actions": [{"action": "MANUALLY_REVIEW"}]},
+            _return_code(campaign.screen_out_code, "SCREENED_OUT", "The comprehension check was not passed."),
+            _return_code(campaign.no_consent_code, "NO_CONSENT", "Consent was not given."),
+        ],
+    }
 
-    def returned(code: str, code_type: str, reason: str) -> dict[str, object]:
-        return {
-            "code": code,
-            "code_type": code_type,
-            "actions": [{"action": "REQUEST_RETURN", "return_reason": reason}],
-        }
 
-    study.study_id = Prolific(study.api_token, tries=3).draft_study(
-        {
-            "name": name or listing[0],
-            "description": description or listing[1],
-            "external_study_url": study_url(settings.PUBLIC_URL + campaign.entry_path),
-            "prolific_id_option": "url_parameters",
-            "total_available_places": figures.people_needed,
-            "estimated_completion_time": minutes,
-            "maximum_allowed_time": ceil(2 + 2 * minutes + 2 * sqrt(minutes)) + 10,
-            "reward": int(campaign.reward * 100),
-            "completion_codes": [
-                {
-                    "code": campaign.completion_code,
-                    "code_type": "COMPLETED",
-                    "actions": [{"action": "MANUALLY_REVIEW"}],
-                },
-                returned(campaign.screen_out_code, "SCREENED_OUT", "The comprehension check was not passed."),
-                returned(campaign.no_consent_code, "NO_CONSENT", "Consent was not given."),
-            ],
-        }
-    )
-    study.save()
-    return study
+def _return_code(code: str, code_type: str, reason: str) -> dict[str, object]:
+    return {"code": code, "code_type": code_type, "actions": [{"action": "REQUEST_RETURN", "return_reason": reason}]}

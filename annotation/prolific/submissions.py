@@ -19,7 +19,9 @@ from enrich_site.models import Job, User
 from enrich_site.progress import Progress
 
 if TYPE_CHECKING:
-    from annotation.prolific.client import Prolific
+    from annotation.prolific.client import Prolific, Submission
+
+Statuses = dict[tuple[str, str], str]  # by the ids of the submission and of its participant
 
 UNPAID = ("RETURNED", "REJECTED")
 SETTLED = (*UNPAID, "APPROVED", "PARTIALLY APPROVED", "SCREENED OUT")
@@ -54,13 +56,53 @@ def sync_job(progress: Progress, campaign: int) -> dict[str, Any]:
 
 
 def sync(study: ProlificStudy, prolific: "Prolific") -> int:
+    """Follow everyone's submission, and return how many changed. This can take a call a person."""
+    people = _people(study)
+    statuses = _listed(prolific, study.study_id)
+    listed_studies = {study.study_id}
+    for person in people:
+        key = (person.session_id, person.external_id)
+        if key in statuses:
+            continue
+        found = _look_up(person, study, prolific)
+        statuses[key] = found.status if found else NOT_FOUND
+        if found and found.study not in listed_studies:  # A child study: one list covers all its people.
+            listed_studies.add(found.study)
+            statuses |= _listed(prolific, found.study)
+    return _follow_all(study, people, statuses)
+
+
+def sync_listed(study: ProlificStudy, prolific: "Prolific", listed_study: str) -> int:
+    """A quick `sync` for a waiting visitor: only of those whom Prolific lists under this study or child study."""
+    people = _people(study)
+    return _follow_all(study, people, _listed(prolific, listed_study))
+
+
+def _people(study: ProlificStudy) -> list[Participant]:
+    """Read these before any list: whoever arrives during the paging is then not mistaken for an impostor."""
+    return list(study.campaign.participants.exclude(session_id="").order_by("pk"))
+
+
+def _listed(prolific: "Prolific", study_id: str) -> Statuses:
+    return {(row.id, row.participant): row.status for row in prolific.submissions(study_id)}
+
+
+def _look_up(person: Participant, study: ProlificStudy, prolific: "Prolific") -> "Submission | None":
+    """A list can skip a row when its pages shift, so ask by id before calling anyone unknown."""
+    from annotation.prolific.client import NotFound
+
+    with suppress(NotFound):
+        found = prolific.submission(person.session_id)
+        if found.participant == person.external_id and found.belongs_to(study.study_id):
+            return found
+    return None
+
+
+def _follow_all(study: ProlificStudy, people: list[Participant], statuses: Statuses) -> int:
     """Act on each status once, when it changes, so that a researcher's later decision stands."""
-    # Read first: whoever arrives during the paging is then not mistaken for an impostor.
-    people = list(study.campaign.participants.exclude(session_id=""))
-    statuses = {(row.id, row.participant): row.status for row in prolific.submissions(study.study_id)}
     changed = 0
     for person in people:
-        status = statuses.get((person.session_id, person.external_id)) or _look_up(person, study, prolific)
+        status = statuses.get((person.session_id, person.external_id), person.platform_status)
         if status != person.platform_status:
             _follow(person, status)
             changed += 1
@@ -70,22 +112,13 @@ def sync(study: ProlificStudy, prolific: "Prolific") -> int:
     return changed
 
 
-def _look_up(person: Participant, study: ProlificStudy, prolific: "Prolific") -> str:
-    """A list can skip a row when its pages shift, so ask once by id before calling anyone unknown."""
-    from annotation.prolific.client import NotFound
-
-    if person.platform_status != NOT_FOUND:
-        with suppress(NotFound):
-            found = prolific.submission(person.session_id)
-            if (found.participant, found.study) == (person.external_id, study.study_id):
-                return found.status
-    return NOT_FOUND
-
-
 @transaction.atomic
 def _follow(person: Participant, status: str) -> None:
-    # Conditional, because they may have been erased while Prolific was answering.
-    if not Participant.objects.filter(pk=person.pk, session_id=person.session_id).update(platform_status=status):
+    # Conditional, because an erasure or another sync may have come first while Prolific was answering.
+    as_read = Participant.objects.filter(
+        pk=person.pk, session_id=person.session_id, platform_status=person.platform_status
+    )
+    if not as_read.update(platform_status=status):
         return
     person.refresh_from_db()
     if status in REASONS and not person.excluded:

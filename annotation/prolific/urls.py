@@ -5,6 +5,7 @@ from annotation.prolific import api, views
 app_name = "prolific"
 urlpatterns = [
     path("campaigns/<slug:slug>/prolific/", views.study, name="study"),
+    path("campaigns/<slug:slug>/prolific/projects/", views.projects, name="projects"),
     path("api/campaigns/<slug:slug>/prolific/", api.Study.as_view()),
     path("api/campaigns/<slug:slug>/prolific/draft/", api.Draft.as_view()),
     path("api/campaigns/<slug:slug>/prolific/sync/", api.Sync.as_view()),

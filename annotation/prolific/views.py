@@ -1,6 +1,7 @@
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
 
 from annotation.campaigns.dashboard import dashboard
 from annotation.campaigns.queries import campaign_or_404
@@ -22,7 +23,9 @@ def study(request: HttpRequest, slug: str) -> HttpResponse:
                 case "study":
                     studies.connect(campaign, study_id=posted.get("study_id", ""))
                 case "draft":
-                    studies.draft_study(campaign, posted.get("name", ""), posted.get("description", ""))
+                    studies.draft_study(
+                        campaign, posted.get("name", ""), posted.get("description", ""), posted.get("project", "")
+                    )
                 case "sync":
                     return redirect(submissions.sync_later(campaign, user_of(request)))
                 case _:
@@ -43,3 +46,15 @@ def study(request: HttpRequest, slug: str) -> HttpResponse:
         "approve": ",".join(each.person.external_id for each in payments["approve"]),
     }
     return render(request, "annotation/prolific/study.html", context)
+
+
+@require_safe
+def projects(request: HttpRequest, slug: str) -> HttpResponse:
+    """The menu of projects, which follows the page through htmx so that the page never waits for Prolific."""
+    campaign = campaign_or_404(request, slug)
+    context: dict[str, object] = {}
+    try:
+        context["projects"] = studies.projects_of(campaign)
+    except InputError as error:
+        context["problem"] = str(error)
+    return render(request, "annotation/prolific/_projects.html", context)

@@ -20,6 +20,8 @@ class StandIn:
 
     def __init__(self):
         self.studies, self.submissions, self.failures, self.requests = {}, {}, [], []
+        self.parents = {}  # of the child studies of a quota sample, whose lists are their own
+        self.projects = [{"id": "pictures", "title": "Pictures"}]
 
     def start(self, study, participant, status="ACTIVE"):
         session = f"5e55{len(self.submissions):020x}"
@@ -37,6 +39,10 @@ class StandIn:
         match method, path:
             case "GET", ["users", "me"]:
                 return 200, {"id": "0" * 24}
+            case "GET", ["workspaces"]:
+                return 200, {"results": [{"id": "lab", "title": "Lab"}]}
+            case "GET", ["workspaces", "lab", "projects"]:
+                return 200, {"results": self.projects}
             case "POST", ["studies"]:
                 return self.draft(json.loads(body))
             case "GET", ["submissions"]:
@@ -44,12 +50,15 @@ class StandIn:
             case "GET", ["submissions", session] if session in self.submissions:
                 row = self.submissions[session]
                 return 200, {"id": session, "participant": row["participant"], "study_id": row["study"],
-                             "status": row["status"], "entered_code": None}  # fmt: skip
+                             "status": row["status"], "entered_code": None,
+                             "parent_study_id": self.parents.get(row["study"])}  # fmt: skip
         return error(404, "Not found.")
 
     def draft(self, study):
         if missing := [name for name in REQUIRED if not study.get(name)]:
             return error(400, {name: ["This field is required."] for name in missing})
+        if study.get("project") not in [project["id"] for project in self.projects]:
+            return 400, {"message": "The study was not created.", "detail": "There is no such project."}
         codes = [code["code"] for code in study["completion_codes"]]
         minutes = study["estimated_completion_time"]
         if len(set(codes)) < len(codes) or not isinstance(study["reward"], int):

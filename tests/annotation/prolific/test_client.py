@@ -75,3 +75,22 @@ def test_the_study_url_has_prolifics_placeholders():
     assert links.study_url("https://lab.example/r/abc/") == (
         "https://lab.example/r/abc/?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
     )
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ({"message": "Not created.", "detail": "No funds."}, "Not created. – No funds."),
+        ({"error": {"status": 400, "title": "Invalid", "detail": {"reward": ["Low."]}}}, "Invalid – reward: Low."),
+        ({"status": 400, "error_code": 1, "title": "Invalid", "detail": ["One.", "Two."]}, "Invalid – One. Two."),
+        ({"error": "Closed."}, "Closed."),
+        (["Closed."], "Closed."),
+        ({"detail": None}, "HTTP 400"),
+    ],
+)
+def test_every_shape_of_error_shows_its_words(prolific, body, words):
+    prolific.answer = lambda *request: (400, body)
+
+    with pytest.raises(InputError) as refusal:
+        Prolific(TOKEN).check_token()
+    assert str(refusal.value) == f"Prolific refused the request: {words}"

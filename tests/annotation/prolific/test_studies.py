@@ -3,7 +3,9 @@ import pytest
 from annotation.campaigns import life, people
 from annotation.models.campaigns import ProlificStudy
 from annotation.prolific import studies
+from annotation.prolific.client import Prolific
 from annotation.prolific.submissions import sync_job
+from annotation.prolific.visitors import Visit, check_visitor
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT
 from tests.factories.campaigns import submit
@@ -63,7 +65,7 @@ def test_the_drafted_study_has_the_link_places_reward_in_cents_and_codes(
         (campaign.screen_out_code, "REQUEST_RETURN"),
         (campaign.no_consent_code, "REQUEST_RETURN"),
     ]
-    assert "Gold" not in str(study)
+    assert "Gold" not in str(study) and study["project"] == "pictures"
     with pytest.raises(InputError, match="already has"):
         studies.draft_study(campaign)
 
@@ -190,3 +192,94 @@ def test_only_failed_attention_checks_and_real_doubts_hold_payment_back(
     assert [each["participant_id"] for each in due["approve"]] == approved
     assert {each["participant_id"] for each in due["review"]} == {"slip", "careless", "nocode", "late"} - set(approved)
     assert f'value="{",".join(approved)}"' in researcher_client.get(PAGE).text
+
+
+def test_only_prolifics_own_answer_confirms_a_visitor(campaign, prolific):
+    visit = campaign, "ann", "ours", prolific.start("ours", "ann")
+    assert check_visitor(*visit) is Visit.CONFIRMED
+    prolific.failures = [503]
+    assert check_visitor(*visit) is Visit.UNCONFIRMED
+    studies.connect(campaign, api_token="")
+    assert check_visitor(*visit) is Visit.UNCONFIRMED
+
+
+@pytest.mark.parametrize("study_in_link", ["ours", "women"])
+def test_people_of_a_quota_sample_get_in_are_followed_and_are_due_their_pay(api, campaign, prolific, study_in_link):
+    prolific.parents = {"women": "ours", "others": "theirs"}
+    session = prolific.start("women", "ann")
+    assert arrive(campaign, "eve", prolific.start("others", "eve"), "others").response.status_code == 403
+    work(arrive(campaign, "ann", session, study_in_link), 10)
+    prolific.submissions[session]["status"] = "AWAITING REVIEW"
+
+    sync_job(SILENT, campaign.pk)
+
+    due = {"participant_id": "ann", "submission_id": session, "doubt": ""}
+    assert api.get(API + "payments/").json() == {"approve": [due], "review": []}
+    prolific.submissions[session]["status"] = "RETURNED"
+    ProlificStudy.objects.update(synced_at=None)
+    assert arrive(campaign, "bea", prolific.start("women", "bea"), study_in_link).participant.tasks.get().holds_place
+
+
+def look_ups(prolific):
+    return [address for _, address in prolific.requests if "/submissions/" in address and "?" not in address]
+
+
+def test_a_sync_lists_a_child_study_once_and_clears_those_wrongly_called_unknown(campaign, prolific):
+    prolific.parents = {"women": "ours"}
+    unknown = {"platform_status": "NOT FOUND", "excluded": True, "exclusion_reason": "Prolific has no such submission"}
+    for name in "abcde":
+        make_participant(campaign, external_id=name, session_id=prolific.start("women", name), **unknown)
+
+    sync_job(SILENT, campaign.pk)
+
+    assert set(campaign.participants.values_list("platform_status", "excluded")) == {("ACTIVE", False)}
+    assert len(look_ups(prolific)) == 1
+
+
+def test_a_visitor_to_a_full_campaign_waits_for_nobody_elses_look_up(campaign, prolific):
+    work(arrive(campaign, "ann", prolific.start("ours", "ann")), 10)
+    for number in range(20):
+        make_participant(campaign, external_id=f"unlisted{number}", session_id=f"s{number}")
+    session = prolific.start("ours", "bob")
+    prolific.requests.clear()
+
+    arrive(campaign, "bob", session)
+
+    assert look_ups(prolific) == [f"/api/v1/submissions/{session}/"]
+    assert not campaign.participants.filter(excluded=True).exists()
+
+
+@pytest.fixture
+def undrafted(researcher, settings):
+    settings.PUBLIC_URL = "https://lab.example"
+    campaign = screening(researcher, state="draft", reward="2")
+    studies.connect(campaign, api_token=TOKEN)
+    campaign.refresh_from_db()
+    return campaign
+
+
+def test_an_account_with_several_projects_must_choose_one(api, researcher_client, undrafted, prolific):
+    prolific.projects.append({"id": "maps", "title": "Maps"})
+    assert '<option value="maps">Lab: Maps</option>' in researcher_client.get(PAGE + "projects/").text
+    assert "pictures (Lab: Pictures), maps (Lab: Maps)" in api.post(API + "draft/").text
+    assert "There is no such project." in api.post(API + "draft/", {"project": "atlas"}).text
+
+    assert api.post(API + "draft/", {"project": "maps"}).status_code == 200
+
+    assert [study["project"] for study in prolific.studies.values()] == ["maps"]
+
+
+def test_a_second_draft_while_prolific_answers_the_first_makes_no_second_study(undrafted, prolific, monkeypatch):
+    send = Prolific.draft_study
+
+    def send_during_a_second_click(client, study):
+        with pytest.raises(InputError, match="being drafted already"):
+            studies.draft_study(undrafted)
+        studies.connect(undrafted, api_token="")
+        return send(client, study)
+
+    monkeypatch.setattr(Prolific, "draft_study", send_during_a_second_click)
+    studies.draft_study(undrafted)
+
+    [study_id] = prolific.studies
+    assert ProlificStudy.objects.values_list("study_id", "api_token").get() == (study_id, "")
