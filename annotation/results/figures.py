@@ -10,7 +10,7 @@ from annotation.results.wording import listing, question_label
 from annotation.stats.order import order_effect, unpaired_order_effect
 from annotation.stats.pages import Floats, Pages, Undefined
 from annotation.stats.ttests import ALPHA, holm, mean_test
-from assignment.models.runs import System
+from assignment.models.systems import Method
 
 GOLD, AUTOMATIC = "gold", "automatic"
 ESTIMATE = [
@@ -119,8 +119,8 @@ def sources_of(study: Study) -> dict[str, list[int]]:
     """The codes of the authors' systems and of the automatic ones. An editor's choice is neither."""
     kinds = list(enumerate(study.ratings.kinds))
     return {
-        GOLD: [code for code, kind in kinds if kind == System.GOLD],
-        AUTOMATIC: [code for code, kind in kinds if kind not in (System.GOLD, System.CURATED)],
+        GOLD: [code for code, kind in kinds if kind == Method.GOLD],
+        AUTOMATIC: [code for code, kind in kinds if kind not in (Method.GOLD, Method.CURATED)],
     }
 
 

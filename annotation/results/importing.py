@@ -19,7 +19,7 @@ from annotation.models.participants import Participant, Task
 from annotation.rating.defaults import default_settings
 from annotation.results.released import QUESTIONS, Picture, RatedPage, RaterFile, read_ratings
 from annotation.results.wording import counted
-from assignment.models.runs import System
+from assignment.models.systems import Method
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
@@ -57,7 +57,7 @@ def import_ratings(path: Path, name: str, user: User | None = None, progress: Pr
         raise InputError(f"{path.name}: holds no rated page")
     known_systems = campaign.system_names if campaign else []
     named = {page.system for file in files for page in file.pages}
-    systems = list(dict.fromkeys([*known_systems, *(s for s in System.values if s in named), *sorted(named)]))
+    systems = list(dict.fromkeys([*known_systems, *(s for s in Method.values if s in named), *sorted(named)]))
     if len(systems) > MAX_SYSTEMS:
         raise InputError(f"{path.name}: names more than {MAX_SYSTEMS} systems")
     news = _match_raters(files, _stored_raters(campaign) if campaign else {})

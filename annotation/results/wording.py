@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.contrib.humanize.templatetags.humanize import apnumber, intcomma
 from django.utils.text import capfirst, get_text_list
 
-from assignment.models.runs import System
+from assignment.models.systems import Method
 
 BETTER = {
     "local_relevance": "is more relevant to its subsection than",
@@ -17,7 +17,7 @@ BETTER = {
 
 
 def system_label(name: str) -> str:
-    return capfirst(name) if name in System.values else name
+    return capfirst(name) if name in Method.values else name
 
 
 def question_label(key: str) -> str:

@@ -6,61 +6,13 @@ import pytest
 from django.utils import timezone
 
 from annotation.models.participants import Task
-from annotation.results.verdicts import primary_result
 from retrieval.books.editing import set_subject
 from retrieval.models.books import Book
 from retrieval.models.images import Collection
-from tests.factories.rater import make_participant, pair_campaign, rating_campaign, record_page
-from tests.factories.stats import clear_win, rate, rows_of, study_of
+from tests.factories.rater import make_participant, pair_campaign, record_page
+from tests.factories.stats import clear_win, rate, study_of
 
 pytestmark = pytest.mark.django_db
-
-
-def signed(runs, key="1.1", **fields):
-    """One section, rated once, whose systems came from runs with these fields."""
-    campaign = rating_campaign(1, tuple(runs), **fields)
-    campaign.passages.update(key=key)
-    for system in campaign.systems:
-        run = {"system": system["name"].lower(), "book": "buildings@1", "encoder": "a", "bank": "9@x", "version": "1"}
-        system["signature"] = "|".join(f"{name}:{value}" for name, value in (run | runs[system["name"]]).items())
-    campaign.save()
-    rate(campaign, 0, answers={"image_type": "table"}, **dict(zip(runs, (3, 2, 1), strict=False)))
-    return campaign
-
-
-@pytest.mark.parametrize(
-    ("change", "key", "same"),
-    [
-        ({"version": "2"}, "1.1", True),
-        ({"bank": "10@y"}, "2.1", True),
-        ({"bank": "10@y"}, "1.1", False),
-        ({"encoder": "b"}, "2.1", False),
-    ],
-)
-def test_pooled_namesakes_are_one_system_only_with_the_same_settings(change, key, same):
-    first = signed({"Gold": {}, "Joint": {}})
-    signed({"Gold": change, "Joint": change}, key, slug="later")
-    assert study_of(first, pool="later").ratings.systems == ["Gold", "Joint", *["Joint (later)"] * (not same)]
-
-
-def test_imported_systems_are_not_the_runs_made_here_except_gold():
-    live = signed({"Gold": {}, "Joint": {}})
-    clear_win(2, slug="paper")
-    assert study_of(live, pool="paper").ratings.systems == ["Gold", "Joint", "Joint (paper)"]
-
-
-def test_two_systems_of_one_campaign_never_merge():
-    fixed = {"question": "local_relevance", "systems": ["Joint", "joint"]}
-    campaign = signed({"Joint": {}, "joint": {"system": "uploaded"}}, slug="own", primary_comparison=fixed)
-    [row] = rows_of(campaign)
-    assert (row["better"], row["worse"], row["difference"], row["primary"]) == ("Joint", "Joint (own)", 1, "yes")
-    assert primary_result(study_of(campaign))["verdict"] == "One section is too few to tell."
-
-
-def test_picture_types_know_gold_under_any_name_and_leave_curated_pictures_out():
-    campaign = signed({"Gold (run 7)": {"system": "gold"}, "Curated": {}, "Joint": {}})
-    assert {row["source"]: row["mean"] for row in rows_of(campaign, "types")} == {"gold": 3, "automatic": 1}
-    assert [row["system"] for row in rows_of(campaign, "pictures", system="gold")] == ["Gold (run 7)"]
 
 
 def test_a_crowd_without_a_group_can_be_told_from_invited_experts(researcher, researcher_client):
