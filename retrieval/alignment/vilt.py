@@ -7,8 +7,7 @@ import torch
 from PIL import Image, ImageOps
 from transformers import AutoImageProcessor, AutoTokenizer, ViltForImageAndTextRetrieval
 
-from retrieval.encoders.checkpoints import loading
-from retrieval.encoders.runtime import Batcher, load_model
+from retrieval.encoders.runtime import Batcher, load_model, load_part
 from retrieval.encoders.windows import cut_windows
 
 NARROWEST = 16  # The processor rounds the short side of a thinner picture down to nothing.
@@ -17,9 +16,8 @@ NARROWEST = 16  # The processor rounds the short side of a thinner picture down 
 class Vilt:
     def __init__(self, name: str):
         self.model = load_model(ViltForImageAndTextRetrieval, name, torch.float32)
-        with loading(name):
-            self.tokenizer = AutoTokenizer.from_pretrained(name)
-            self.processor = AutoImageProcessor.from_pretrained(name)
+        self.tokenizer = load_part(AutoTokenizer, name)
+        self.processor = load_part(AutoImageProcessor, name)
         self.window = self.model.config.max_position_embeddings - self.tokenizer.num_special_tokens_to_add()
         self.batches = Batcher(cpu_size=8)
 

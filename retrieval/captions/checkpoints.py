@@ -19,21 +19,36 @@ from retrieval.captions.clipcap import ClipCap, read_checkpoint
 from retrieval.captions.fitting import BATCH, fit_first_layer, train_epoch
 from retrieval.captions.sentences import first_sentence
 from retrieval.captions.sets import described_pictures
+from retrieval.encoders.checkpoints import checkpoint_revision
 from retrieval.encoders.jobs import embed_images
-from retrieval.encoders.registry import checkpoint_folder, find_encoder
+from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import image_vectors
 from retrieval.models.captioners import ClipCapModel
 from retrieval.models.images import Image
 
 
 def load_clipcap(row: ClipCapModel, tune: Collection[str] = (), form: str = "mlp", weights: str = "") -> ClipCap:
+    require_same_models(row)
     stored = load(read_file(weights or row.weights)) if weights or row.weights else None
-    encoder = checkpoint_folder(row.encoder)
-    return ClipCap(encoder, row.language_model, stored, normalised=row.normalised, form=form, tune=tune)
+    return ClipCap(row.encoder, row.language_model, stored, normalised=row.normalised, form=form, tune=tune)
+
+
+def require_same_models(row: ClipCapModel) -> None:
+    """A mapper fits only the weights that it was trained between. The first call notes which those are."""
+    revisions = {name: checkpoint_revision(name) for name in (row.encoder, row.language_model)}
+    if not row.revisions:
+        row.revisions = revisions
+        ClipCapModel.objects.filter(pk=row.pk).update(revisions=revisions)
+    for name, revision in revisions.items():
+        if revision != row.revisions[name]:
+            raise InputError(
+                f"The files in {name} have changed since {row} was built on them. Put them back, or train a new model."
+            )
 
 
 def input_vectors(row: ClipCapModel, model: ClipCap, hashes: Sequence[str]) -> torch.Tensor:
     if model.takes_stored_vectors:
+        require_same_models(row)  # A warm model outlives a change to its encoder's folder.
         return torch.from_numpy(image_vectors(find_encoder(row.encoder), hashes, SILENT))
     images = Image.objects.in_bulk(hashes)
     return model.vectors([open_pixels(images[sha256]) for sha256 in hashes])
@@ -46,8 +61,9 @@ def add_job(progress: Progress, file: str, name: str, normalised: bool | None, *
         weights = read_checkpoint(path)
     if normalised is None:
         normalised = "clip_project.prefix_const" in weights  # as the two published forms were trained
-    model = ClipCap(checkpoint_folder(models["encoder"]), models["language_model"], weights)
+    model = ClipCap(models["encoder"], models["language_model"], weights)
     row, _ = ClipCapModel.objects.get_or_create(name=name, defaults={"normalised": normalised, **models})
+    require_same_models(row)
     _keep(row, model)
     return {"message": f"{name} is ready to write captions.", "url": reverse("captions:list")}
 
@@ -62,6 +78,8 @@ def train_job(
     pairs = described_pictures(caption_set, collection_ids)
     hashes, texts = [sha256 for sha256, _ in pairs], [first_sentence(text) for _, text in pairs]
     progress.start("Loading the models")
+    if start:
+        require_same_models(start)
     torch.manual_seed(0)
     model = load_clipcap(row, row.tuned, form, row.weights or (start.weights if start else ""))
 

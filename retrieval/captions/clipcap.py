@@ -20,9 +20,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from enrich_site.errors import InputError
 from retrieval.captions.mappers import MAPPERS, mapper_from
 from retrieval.captions.sentences import first_sentence
-from retrieval.encoders.checkpoints import loading, vector_length
+from retrieval.encoders.checkpoints import vector_length
 from retrieval.encoders.networks import ImageTextEncoder
-from retrieval.encoders.runtime import best_device, best_dtype, load_model
+from retrieval.encoders.runtime import best_device, best_dtype, load_model, load_part
 
 PARTS = {"mapper": "clip_project.", "gpt": "gpt.", "encoder": "encoder."}
 MAX_TOKENS = 67
@@ -67,8 +67,7 @@ class ClipCap:
         given = {part: _below(weights or {}, prefix) for part, prefix in PARTS.items()}
         self.changed = {part for part in PARTS if given[part] or part in tune} | {"mapper"}
         self.gpt = load_model(AutoModelForCausalLM, language_model, self._dtype_of("gpt"))
-        with loading(language_model):
-            self.tokenizer = AutoTokenizer.from_pretrained(language_model, padding_side="right")
+        self.tokenizer = load_part(AutoTokenizer, language_model, padding_side="right")
         self.tokenizer.pad_token = self.tokenizer.eos_token
         features, width = vector_length(encoder), self.gpt.get_input_embeddings().embedding_dim
         try:

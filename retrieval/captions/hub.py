@@ -8,8 +8,7 @@ from transformers import AutoImageProcessor, AutoModelForImageTextToText, AutoPr
 
 from retrieval.books.text import split_sentences
 from retrieval.captions.sentences import first_sentence
-from retrieval.encoders.checkpoints import loading
-from retrieval.encoders.runtime import Batcher, load_model
+from retrieval.encoders.runtime import Batcher, load_model, load_part
 
 PROMPT = "Briefly describe this image."
 MAX_TOKENS = 60
@@ -20,17 +19,16 @@ class HubCaptioner:
 
     def __init__(self, name: str) -> None:
         self.model = load_model(AutoModelForImageTextToText, name)
-        with loading(name):
-            self.processor = AutoProcessor.from_pretrained(name, padding_side="left")
-            self.tokenizer = AutoTokenizer.from_pretrained(name)
-            self.prompt = ""
-            if getattr(self.processor, "chat_template", None):
-                turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": PROMPT}]}
-                self.prompt = self.processor.apply_chat_template([turn], add_generation_prompt=True)
-                # SmolVLM would otherwise read up to 17 tiles of each picture.
-                self.processor.image_processor.do_image_splitting = False
-            else:
-                self.processor = AutoImageProcessor.from_pretrained(name)
+        self.processor = load_part(AutoProcessor, name, padding_side="left")
+        self.tokenizer = load_part(AutoTokenizer, name)
+        self.prompt = ""
+        if getattr(self.processor, "chat_template", None):
+            turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": PROMPT}]}
+            self.prompt = self.processor.apply_chat_template([turn], add_generation_prompt=True)
+            # SmolVLM would otherwise read up to 17 tiles of each picture.
+            self.processor.image_processor.do_image_splitting = False
+        else:
+            self.processor = load_part(AutoImageProcessor, name)
         self.batches = Batcher(cpu_size=8)
 
     def captions(self, pictures: Sequence[Image.Image]) -> list[str]:

@@ -1,46 +1,75 @@
-"""Reading a checkpoint's files, by hub name or from a folder, without importing torch."""
+"""Finding a checkpoint's files without importing torch. Its name is a hub name, a folder, or that of a saved one."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import shutil
+import tempfile
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+from django.core.files.storage import default_storage
+
 from enrich_site.errors import InputError
+from retrieval.encoders import hub
+from retrieval.encoders.errors import loading
+from retrieval.encoders.folders import folder_revision
+
+SAVED = "checkpoints/"  # names of checkpoints in Django's storage, which every worker reaches
 
 
-@contextmanager
-def loading(name: str) -> Iterator[None]:
-    """Turn a failed download or an unreadable checkpoint into a message for the user."""
-    from httpx import HTTPError
-    from safetensors import SafetensorError
-
-    try:
-        yield
-    except (OSError, ValueError, HTTPError, SafetensorError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(
-            f"The model {name} could not be downloaded or loaded. Check its name and the "
-            f"connection to huggingface.co, then try again. ({cause})"
-        ) from error
+def is_folder(name: str) -> bool:
+    return not name.startswith(SAVED) and Path(name).is_dir()
 
 
-def read_settings(name: str, file: str) -> dict[str, Any]:
-    """One of the checkpoint's JSON files, or nothing if it has no such file."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+def is_on_hub(name: str) -> bool:
+    return not name.startswith(SAVED) and not Path(name).is_dir()
 
-    with loading(name):
-        # The cache also remembers that a file does not exist, so this works offline.
-        path: object = Path(name, file) if Path(name).is_dir() else try_to_load_from_cache(name, file)
-        with suppress(RemoteEntryNotFoundError):
-            path = path or hf_hub_download(name, file)
-        return json.loads(Path(path).read_bytes()) if isinstance(path, str | Path) and Path(path).exists() else {}
+
+def checkpoint_revision(name: str) -> str:
+    """What tells these weights from any others of that name. A hub name's first use may ask the hub."""
+    if is_on_hub(name):
+        return hub.pin(name).commit
+    if is_folder(name):
+        return folder_revision(Path(name).resolve())
+    return name.removeprefix(SAVED)
+
+
+def checkpoint_folder(name: str) -> str:
+    """The checkpoint's folder on this machine, to which it is first downloaded or copied if need be."""
+    if is_on_hub(name):
+        return str(hub.download(name))
+    if is_folder(name):
+        return name
+    folder = local_copy_of(name)
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as partial:
+            for file in default_storage.listdir(name)[1]:
+                with default_storage.open(f"{name}/{file}") as source, Path(partial, file).open("wb") as copy:
+                    shutil.copyfileobj(source, copy)
+            if not folder.exists():  # another process may have been faster
+                Path(partial).rename(folder)
+    return str(folder)
+
+
+def local_copy_of(saved_name: str) -> Path:
+    return Path(settings.DATA_DIR, "cache", saved_name)
+
+
+def read_settings(path: Path) -> Any:
+    """One of a checkpoint's JSON files, or an empty dictionary if there is no such file."""
+    if not path.exists():
+        return {}
+    with loading(str(path.parent)):
+        return json.loads(path.read_bytes())
 
 
 def vector_length(name: str) -> int:
-    """The length of a CLIP or SigLIP checkpoint's vectors. The defaults are transformers'."""
-    config = read_settings(name, "config.json")
+    """The length of a CLIP or SigLIP checkpoint's vectors, without its weights. The defaults are transformers'."""
+    if is_on_hub(name):
+        config = read_settings(hub.download_file(name, "config.json"))
+    else:
+        config = read_settings(Path(checkpoint_folder(name), "config.json"))
     if config.get("model_type") == "clip":
         return config.get("projection_dim", 512)
     if config.get("model_type") in ("siglip", "siglip2"):

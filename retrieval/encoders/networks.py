@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,8 @@ from PIL import Image
 from transformers import AutoImageProcessor, AutoModel, AutoTokenizer
 
 from retrieval.encoders.arrays import unit
-from retrieval.encoders.checkpoints import loading, read_settings, vector_length
-from retrieval.encoders.runtime import Batcher, load_model
+from retrieval.encoders.checkpoints import checkpoint_folder, read_settings, vector_length
+from retrieval.encoders.runtime import Batcher, load_model, load_part
 from retrieval.encoders.windows import Span, cut_windows
 
 
@@ -20,8 +21,7 @@ class TextEncoder(ABC):
 
     def __init__(self, name: str, dtype: torch.dtype | None = None):
         self.model = load_model(AutoModel, name, dtype)
-        with loading(name):
-            self.tokenizer = AutoTokenizer.from_pretrained(name, padding_side="right")
+        self.tokenizer = load_part(AutoTokenizer, name, padding_side="right")
         self.text_batches = Batcher(cpu_size=16)
 
     @abstractmethod
@@ -67,8 +67,7 @@ class ImageTextEncoder(TextEncoder):
     def __init__(self, name: str, dtype: torch.dtype | None = None):
         self.dimensions = vector_length(name)
         super().__init__(name, dtype)
-        with loading(name):
-            self.processor = AutoImageProcessor.from_pretrained(name)
+        self.processor = load_part(AutoImageProcessor, name)
         self.max_tokens = self.model.config.text_config.max_position_embeddings
         self.scale = float(self.model.logit_scale.detach().float().exp())
         self.side = getattr(self.model.config.vision_config, "image_size", 384)  # pixels that it looks at
@@ -104,10 +103,11 @@ class SentenceEncoder(TextEncoder):
 
     def __init__(self, name: str, dtype: torch.dtype | None = None):
         super().__init__(name, dtype)
-        pooling = read_settings(name, "1_Pooling/config.json")
+        folder = Path(checkpoint_folder(name))
+        pooling = read_settings(folder / "1_Pooling/config.json")
         self.averages = bool(pooling.get("pooling_mode_mean_tokens") or pooling.get("pooling_mode") == "mean")
         # RoBERTa spends two of its positions on an offset.
-        self.max_tokens = read_settings(name, "sentence_bert_config.json").get("max_seq_length") or min(
+        self.max_tokens = read_settings(folder / "sentence_bert_config.json").get("max_seq_length") or min(
             self.tokenizer.model_max_length, self.model.config.max_position_embeddings - 2
         )
 

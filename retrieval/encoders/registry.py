@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-import tempfile
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,26 +11,55 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from enrich_site.errors import InputError
+from retrieval.encoders.checkpoints import SAVED, checkpoint_folder, checkpoint_revision, is_folder, local_copy_of
+from retrieval.encoders.folders import file_hash, revision_by_dates
 from retrieval.models.vectors import Encoder, Vector
 
 if TYPE_CHECKING:
     from retrieval.encoders.networks import TextEncoder
 
-SAVED = "checkpoints/"  # names of checkpoints in Django's storage, which every worker reaches
-
 
 def find_encoder(name: str | None = None, kind: str = Encoder.Kind.IMAGE_TEXT) -> Encoder:
-    """The row for a hub name, a folder or a saved checkpoint. Loads nothing."""
-    name, revision = str(name or settings.ENCODER), ""
-    if not name.startswith(SAVED) and Path(name).is_dir():
-        folder = Path(name).resolve()
-        files = sorted((f.name, f.stat().st_size, int(f.stat().st_mtime)) for f in folder.glob("*.*"))
-        name, revision = str(folder), hashlib.sha256(repr(files).encode()).hexdigest()[:16]
-    return Encoder.objects.get_or_create(name=name, kind=kind, revision=revision)[0]
+    """The row for a hub name, a folder or a saved checkpoint. Loads nothing, and needs no connection."""
+    name = str(name or settings.ENCODER)
+    if not is_folder(name):
+        return Encoder.objects.get_or_create(name=name, kind=kind, revision="")[0]
+    folder = Path(name).resolve()
+    revision = checkpoint_revision(name)
+    rows = Encoder.objects.filter(name=str(folder), kind=kind)
+    if not rows.filter(revision=revision).exists():
+        rows.filter(revision=revision_by_dates(folder)).update(revision=revision)
+    return rows.get_or_create(name=str(folder), kind=kind, revision=revision)[0]
 
 
 def find_sentence_encoder(name: str | None = None) -> Encoder:
     return find_encoder(name or settings.SENTENCE_ENCODER, Encoder.Kind.SENTENCE)
+
+
+def encoder_revision(encoder: Encoder) -> str:
+    """What tells this encoder's weights from any others of its name: a hub commit, or a hash of its files.
+
+    Imports no torch. A hub name's first use may ask the hub, so call it in a job, outside any transaction.
+    """
+    return encoder.revision or checkpoint_revision(encoder.name)
+
+
+def encoder_folder(encoder: Encoder) -> str:
+    """The folder on this machine with the weights that made this encoder's vectors."""
+    _require_same_weights(encoder)
+    return checkpoint_folder(encoder.name)
+
+
+def _require_same_weights(encoder: Encoder) -> None:
+    if not encoder.revision:
+        return
+    if not is_folder(encoder.name):
+        raise InputError(f"The folder {encoder.name}, which holds the encoder, is not on this machine.")
+    if find_encoder(encoder.name, encoder.kind) != encoder:
+        raise InputError(
+            f"The files in {encoder.name} are not those that this work began with. "
+            "Give every worker the same files, then start it again."
+        )
 
 
 def encoder_choices() -> list[tuple[str, str]]:
@@ -52,8 +80,7 @@ def save_checkpoint(folder: Path, label: str) -> Encoder:
     files = sorted(file for file in folder.iterdir() if file.is_file())
     digest = hashlib.sha256()
     for file in files:
-        with file.open("rb") as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())
+        digest.update(file_hash(file))
     name = SAVED + digest.hexdigest()[:16]
     if not Encoder.objects.filter(name=name).exists():
         for file in files:
@@ -72,27 +99,7 @@ def delete_checkpoint(encoder: Encoder) -> None:
     encoder.delete()
     for file in default_storage.listdir(encoder.name)[1]:
         default_storage.delete(f"{encoder.name}/{file}")
-    shutil.rmtree(_local_copy(encoder.name), ignore_errors=True)
-
-
-def _local_copy(name: str) -> Path:
-    return Path(settings.DATA_DIR, "cache", name)
-
-
-def checkpoint_folder(name: str) -> str:
-    """What to give transformers for `name`: a saved checkpoint is first copied to this machine."""
-    if not name.startswith(SAVED):
-        return name
-    folder = _local_copy(name)
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as partial:
-            for file in default_storage.listdir(name)[1]:
-                with default_storage.open(f"{name}/{file}") as source, Path(partial, file).open("wb") as copy:
-                    shutil.copyfileobj(source, copy)
-            if not folder.exists():  # another process may have been faster
-                Path(partial).rename(folder)
-    return str(folder)
+    shutil.rmtree(local_copy_of(encoder.name), ignore_errors=True)
 
 
 @lru_cache(maxsize=3)
@@ -100,11 +107,12 @@ def _network(name: str, kind: str, revision: str) -> "TextEncoder":
     from retrieval.encoders.networks import ImageTextEncoder, SentenceEncoder
 
     network = SentenceEncoder if kind == Encoder.Kind.SENTENCE else ImageTextEncoder
-    return network(checkpoint_folder(name))
+    return network(name)
 
 
 def load(encoder: Encoder) -> Any:
     """The `ImageTextEncoder` or `SentenceEncoder` of a row. Imports torch."""
+    _require_same_weights(encoder)
     network: Any = _network(encoder.name, encoder.kind, encoder.revision)
     if encoder.kind == Encoder.Kind.IMAGE_TEXT and encoder.scale is None:
         encoder.scale = network.scale

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 import transformers
 
-from retrieval.encoders.checkpoints import loading
+from retrieval.encoders.checkpoints import checkpoint_folder
+from retrieval.encoders.errors import loading
 
 Item = TypeVar("Item")
 
@@ -28,11 +29,17 @@ def best_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
+def load_part(part_class: Any, name: str, **options: Any) -> Any:
+    """A checkpoint's model, tokenizer or processor, read from this machine's copy of its pinned revision."""
+    folder = checkpoint_folder(name)
+    with loading(name):
+        return part_class.from_pretrained(folder, **options)
+
+
 def load_model(model_class: Any, name: str, dtype: torch.dtype | None = None) -> Any:
     """A checkpoint on the best device, in its best precision unless `dtype` says otherwise."""
     device = best_device()
-    with loading(name):
-        return model_class.from_pretrained(name, dtype=dtype or best_dtype(device)).to(device).eval()
+    return load_part(model_class, name, dtype=dtype or best_dtype(device)).to(device).eval()
 
 
 class Batcher:

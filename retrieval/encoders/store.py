@@ -10,7 +10,7 @@ from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from retrieval.encoders.arrays import unit
 from retrieval.encoders.checkpoints import vector_length
-from retrieval.encoders.registry import checkpoint_folder, load
+from retrieval.encoders.registry import load
 from retrieval.encoders.windows import Span
 from retrieval.models.vectors import Encoder, Vector
 
@@ -102,7 +102,7 @@ def image_vectors(encoder: Encoder, hashes: Sequence[str], progress: Progress = 
 
 def check_image_vectors(encoder: Encoder, vectors: np.ndarray) -> None:
     """Refuse an array that cannot be rows of this encoder's vectors."""
-    length = vector_length(checkpoint_folder(encoder.name))
+    length = vector_length(encoder.name)
     if vectors.ndim != 2 or vectors.shape[1] != length or vectors.dtype.kind != "f":
         raise InputError(
             f"{encoder} makes rows of {length} decimal numbers, but these vectors are "

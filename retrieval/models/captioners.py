@@ -7,6 +7,7 @@ class ClipCapModel(models.Model):
     name = models.CharField(max_length=100, unique=True)
     encoder = models.TextField()
     language_model = models.TextField()
+    revisions = models.JSONField(default=dict, help_text="Of those two models by name, as its weights fit them.")
     normalised = models.BooleanField(help_text="Whether its mapper takes vectors of length 1.")
     weights = models.TextField(blank=True, help_text="A safetensors file in storage; empty until there is one.")
     tuned = models.JSONField(default=list, help_text="The parts that were trained here.")

@@ -1,6 +1,21 @@
 from django.db import models
 
 
+class HubModel(models.Model):
+    """The commit that a hub name stands for, from its first use on. `encoders.hub.pin` makes the rows."""
+
+    name = models.CharField(max_length=500, unique=True)
+    commit = models.CharField(max_length=64)
+    files = models.JSONField(default=list)  # what loading needs; empty until the hub has been asked
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def repository(self) -> str:
+        return self.name.partition("@")[0]
+
+
 class Encoder(models.Model):
     """A checkpoint whose vectors are stored. `encoders.registry.find_encoder` makes the rows."""
 
@@ -11,9 +26,12 @@ class Encoder(models.Model):
     name = models.CharField(max_length=500)
     kind = models.CharField(max_length=10, choices=Kind)
     # A folder can be overwritten with other weights; its old vectors must not be used then.
+    # Other encoders never change, and leave this empty. `encoders.registry.encoder_revision` answers for all.
     revision = models.CharField(max_length=16, blank=True)
     label = models.CharField(max_length=200, blank=True)
     scale = models.FloatField(null=True)  # the logit scale, known once the model has been loaded
+    # The first release misread some sentence encoders. `encoders.registry.find_sentence_encoder` checks each once.
+    checked = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["name", "kind", "revision"], name="one_encoder")]

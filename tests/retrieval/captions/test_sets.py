@@ -88,7 +88,7 @@ def test_a_hub_model_captions_only_what_the_set_lacks(researcher_client, run_job
 def test_a_model_that_cannot_be_loaded_fails_with_its_name(api, run_jobs, tmp_path):
     make_entries(1)
     api.post("/api/captions/write/", {"captioner": str(tmp_path)})
-    assert f"{tmp_path} could not be downloaded or loaded" in run_jobs(may_fail=True)[0].error
+    assert f"{tmp_path} could not be loaded" in run_jobs(may_fail=True)[0].error
 
 
 def test_a_draft_is_written_once(editor_client, api, settings, tiny_chat_captioner, monkeypatch):

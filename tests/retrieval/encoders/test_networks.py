@@ -62,11 +62,9 @@ def test_the_best_precision_agrees_with_float32(tiny_checkpoints):
 def test_a_checkpoint_that_cannot_be_used_is_named(tmp_path):
     with pytest.raises(InputError, match="not a CLIP or SigLIP"):
         ImageTextEncoder(tiny_sentence_encoder(tmp_path / "bert"))
-    with pytest.raises(InputError, match="no/such/folder could not be downloaded or loaded"):
-        ImageTextEncoder("no/such/folder")
     name = tiny_encoder(tmp_path / "cut")
     (tmp_path / "cut/model.safetensors").write_bytes(b"half a download")
-    with pytest.raises(InputError, match="could not be downloaded or loaded"):
+    with pytest.raises(InputError, match="could not be loaded"):
         ImageTextEncoder(name)
 
 
