@@ -48,11 +48,18 @@ class JobProgress(Progress):
         super().__init__()
         self.job = job
         self.lease_lost = False
+        self.committed = False
         self.ended = threading.Event()
 
     def changed(self) -> None:
         if self.lease_lost:
             raise Cancelled
+
+    def commit(self) -> None:
+        # The update locks the row until the caller's transaction ends, so a Cancel comes wholly before or after.
+        if not _held(self.job).update(lease_until=_lease_end()):
+            raise Cancelled
+        self.committed = True
 
     def beat(self) -> None:
         written, written_at = None, time.monotonic()
@@ -96,7 +103,10 @@ def _run(job: Job) -> None:
         outcome = _outcome(job, progress)
     finally:
         progress.ended.set()
-    _held(job).update(**outcome)
+    if progress.committed and outcome.get("state") == Job.State.DONE:
+        Job.objects.filter(pk=job.pk).update(**outcome)  # The work is stored, so a Cancel came too late.
+    else:
+        _held(job).update(**outcome)
     logger.log(
         level, "Job %s %s after %.1f s", job.pk, outcome.get("state", "will be tried again"), time.monotonic() - started
     )
