@@ -38,6 +38,10 @@ class Progress:
     def changed(self) -> None:
         pass
 
+    def commit(self) -> None:
+        """Call inside the transaction that stores the work: the last moment to be cancelled."""
+        self.changed()
+
     @property
     def seconds_left(self) -> float | None:
         if not 0 < self.done <= self.total:

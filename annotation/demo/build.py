@@ -30,9 +30,9 @@ def build_demo(progress: Progress, user_id: int) -> dict[str, Any]:
     """Each step keeps what an earlier attempt has made."""
     user = User.objects.get(pk=user_id)
     book, collection = _store_material(progress)
-    if missing := [system for system in SYSTEMS if not book.runs.filter(system=system).exists()]:
+    if missing := [system for system in SYSTEMS if not book.runs.filter(system__method=system).exists()]:
         assign(book, Plan(systems=missing, collections=[collection.slug]), progress, user)
-    runs = [book.runs.filter(system=system).earliest("pk").pk for system in SYSTEMS]
+    runs = [book.runs.filter(system__method=system).earliest("pk").pk for system in SYSTEMS]
     campaigns_of(user).filter(name=CAMPAIGN, items_ready=False).delete()
     campaign = campaigns_of(user).filter(name=CAMPAIGN).first()
     campaign = campaign or create_campaign(user, CAMPAIGN, progress=progress, runs=runs)

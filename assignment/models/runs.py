@@ -6,20 +6,22 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from assignment.models.systems import Method
+from assignment.models.systems import MAX_LABEL, Method
+from enrich_site.models import User
+from enrich_site.ownership import may_delete
 
 System = Method
 
 
 class Run(models.Model):
-    """Never changed once `assignment.runs.store.store_run` has written it."""
+    """Never changed once `assignment.runs.store.store_runs` has written it."""
 
     book = models.ForeignKey("retrieval.Book", models.CASCADE, related_name="runs")
     sections = models.ManyToManyField("retrieval.Section", related_name="runs")
-    system = models.CharField(max_length=20, choices=Method)
-    label = models.CharField(max_length=100, help_text="The system's name in pages and results.")
+    system = models.ForeignKey("assignment.System", models.PROTECT, related_name="runs")
+    label = models.CharField(max_length=MAX_LABEL, help_text="The system's name in pages and results.")
     parameters = models.JSONField(default=dict)
-    signature = models.TextField(help_text="System, parameters, encoder, bank and version.")
+    signature = models.TextField(help_text="For people to read. `system` says what it is a run of.")
     digest = models.CharField(max_length=64, help_text="Of the label, signature and placements.")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
@@ -33,6 +35,9 @@ class Run(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("runs:detail", args=[self.pk])
+
+    def may_be_deleted_by(self, user: User) -> bool:
+        return may_delete(user, self.created_by_id)
 
 
 class AfterParagraph(models.Model):

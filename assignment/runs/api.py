@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from assignment.models.runs import Placement, Run
+from assignment.models.systems import Method, System
 from assignment.runs.compare import listed_runs, side_by_side
 from assignment.runs.outside import import_run
 from assignment.runs.plan import SYSTEMS, Budget, Plan, Scope, TextUnit
@@ -23,13 +24,21 @@ from retrieval.books.queries import book_or_404
 from retrieval.ranking.api import BankChoiceSerializer
 
 
+class SystemSerializer(serializers.ModelSerializer[System]):
+    class Meta:
+        model = System
+        fields = ("id", *System.IDENTITY)
+
+
 class RunSerializer(serializers.ModelSerializer[Run]):
+    system = serializers.ChoiceField(Method.choices, source="system.method")
+    identity = SystemSerializer(source="system", help_text="Runs with the same `id` here are of one system.")
     book = serializers.SlugField(source="book.slug")
     revision = serializers.IntegerField(source="book.revision")
 
     class Meta:
         model = Run
-        fields = ("id", "book", "revision", "system", "label", "parameters", "signature", "created")
+        fields = ("id", "book", "revision", "system", "identity", "label", "parameters", "signature", "created")
 
 
 class PlacementSerializer(serializers.ModelSerializer[Placement]):

@@ -6,20 +6,20 @@ from typing import Any
 from django.urls import reverse
 
 from assignment.models.runs import Placement, Run
-from assignment.models.systems import Method
+from assignment.models.systems import Method, System
 from assignment.runs.budgets import budget_of, budget_units
-from assignment.runs.plan import Budget, Plan, Scope, TextUnit
-from assignment.runs.store import paragraph_before, store_gold, store_run
+from assignment.runs.identity import ranking_method, run_parameters, system_of
+from assignment.runs.plan import Budget, Plan, Scope
+from assignment.runs.store import NewRun, gold_placements, paragraph_before, store_runs
 from assignment.solver.sheets import Sheet, Unit
 from assignment.solver.systems import SYSTEMS, Pick, Settings
 from enrich_site.errors import InputError
 from enrich_site.models import User
 from enrich_site.progress import SILENT, Progress
-from retrieval.encoders.registry import find_encoder
+from retrieval.encoders.registry import encoder_revision, find_encoder
 from retrieval.models.books import Book, Section
 from retrieval.ranking.bank import Bank, load_bank
 from retrieval.ranking.choosing import chosen_collections, chosen_sections
-from retrieval.ranking.methods import QUICK
 from retrieval.ranking.scoring import CANDIDATES, score_sections
 from retrieval.ranking.shortlist import Shortlist
 
@@ -39,11 +39,8 @@ class Assigner:
         self.shortlists: dict[tuple[str, int], list[Shortlist]] = {}
         self.units: dict[int, list[list[Unit]]] = {}
 
-    def method(self, system: str) -> str:
-        return "phrases" if system != Method.ENRICH else QUICK if self.plan.quick else "enrich"
-
-    def sheets(self, system: str, depth: int = CANDIDATES) -> list[Sheet]:
-        if (at_least := int(system == Method.ENRICH)) not in self.units:
+    def sheets(self, method: str, depth: int = CANDIDATES) -> list[Sheet]:
+        if (at_least := int(method == Method.ENRICH)) not in self.units:
             self.units[at_least] = budget_units(self.book, self.sections, self.plan, at_least)
         units = self.units[at_least]
         wanted = sum(unit.budget for own in units for unit in own)
@@ -52,50 +49,24 @@ class Assigner:
             raise InputError(f"This would place {wanted:,} pictures, and the limit is {most:,}. Choose fewer sections.")
         if not wanted and self.budget == Budget.GOLD:
             raise InputError("These sections have no figures to count. Choose a predicted or a fixed budget.")
-        if (key := (self.method(system), depth)) not in self.shortlists:
+        if (key := (ranking_method(method, self.plan), depth)) not in self.shortlists:
             self.shortlists[key] = score_sections(self.sections, self.bank, key[0], self.encoder, self.progress, depth)
         return [Sheet(*pair, self.plan.tau) for pair in zip(self.shortlists[key], units, strict=True)]
 
-    def run(self, system: str, user: User | None) -> Run:
-        fill = system != Method.ENRICH or self.budget != Budget.PREDICTED
+    def run(self, method: str) -> NewRun:
+        fill = method != Method.ENRICH or self.budget != Budget.PREDICTED
         for depth in DEPTHS:
-            sheets = self.sheets(system, depth)
-            self.progress.start(f"Placing pictures: {Method(system).label}")
-            picks = SYSTEMS[system](sheets, Settings(self.plan.beta, self.plan.scope == Scope.BOOK, fill, 2 * depth))
+            sheets = self.sheets(method, depth)
+            self.progress.start(f"Placing pictures: {Method(method).label}")
+            picks = SYSTEMS[method](sheets, Settings(self.plan.beta, self.plan.scope == Scope.BOOK, fill, 2 * depth))
             wanted = sum(unit.budget for sheet in sheets for unit in sheet.units)
             if not fill or len(picks) == wanted or len(self.bank) <= max(depth, len({pick.image for pick in picks})):
                 break
         placements = [_placement(pick, sheets[pick.sheet], self.sections[pick.sheet], self.bank) for pick in picks]
         placements.sort(key=lambda row: (row.place, -(row.score or 0)))
-        self.progress.changed()  # the last moment to be cancelled
-        parameters = self.parameters(system) | {"places": wanted}
-        return store_run(self.book, system, self.label(system), self.sections, placements, parameters, user)
-
-    def label(self, system: str) -> str:
-        """Variants get their own name, so that results do not pool them with the plain system."""
-        plan = self.plan
-        variants = {
-            "quick": plan.quick and system == Method.ENRICH,
-            "by paragraph": plan.unit == TextUnit.PARAGRAPH,
-            "whole book": plan.scope == Scope.BOOK and system != Method.LOCAL,
-            f"β {plan.beta}": plan.beta is not None and system in (Method.JOINT, Method.ENRICH),
-            f"τ {plan.tau}": plan.tau is not None and system != Method.LOCAL,
-        }
-        return ", ".join([Method(system).label, *(name for name, applies in variants.items() if applies)])
-
-    def parameters(self, system: str) -> dict[str, Any]:
-        plan, bank = self.plan, self.bank.signature
-        return {
-            "budget": plan.per_subsection or str(self.budget),
-            "unit": str(plan.unit),
-            "scope": str(plan.scope),
-            "beta": "auto" if plan.beta is None else plan.beta,
-            "tau": "auto" if plan.tau is None else plan.tau,
-            "method": self.method(system),
-            "encoder": self.encoder.name,
-            "captions": (bank["caption_set"] if system == Method.ENRICH else "") or "none",
-            "bank": f"{bank['pictures']}@{bank['digest']}",
-        }
+        system = system_of(method, self.plan, self.encoder, encoder_revision(self.encoder))
+        parameters = run_parameters(system, self.plan, self.budget, wanted, self.bank, self.sections)
+        return NewRun(system, self.sections, placements, parameters)
 
 
 def _placement(pick: Pick, sheet: Sheet, section: Section, bank: Bank) -> Placement:
@@ -117,16 +88,17 @@ def _placement(pick: Pick, sheet: Sheet, section: Section, bank: Bank) -> Placem
 
 
 def assign(book: Book, plan: Plan, progress: Progress = SILENT, user: User | None = None) -> list[Run]:
-    """A run for each system of the plan."""
+    """A run for each system of the plan. If one fails or the work is cancelled, none is stored."""
     sections = chosen_sections(book, plan.sections)
-    runs, assigner = [], None
-    for system in dict.fromkeys(plan.systems):
-        if system == Method.GOLD:
-            runs.append(store_gold(book, sections, user))
+    new_runs = []
+    assigner = None
+    for method in dict.fromkeys(plan.systems):
+        if method == Method.GOLD:
+            new_runs.append(NewRun(System(method=Method.GOLD), sections, gold_placements(sections)))
         else:
             assigner = assigner or Assigner(book, sections, plan, progress)
-            runs.append(assigner.run(system, user))
-    return runs
+            new_runs.append(assigner.run(method))
+    return store_runs(book, new_runs, user, progress)
 
 
 def shortfalls(runs: Sequence[Run]) -> list[str]:
@@ -134,7 +106,7 @@ def shortfalls(runs: Sequence[Run]) -> list[str]:
     notes = []
     for run in runs:
         if (empty := run.parameters.get("places", 0) - run.placements.count()) > 0:
-            by_choice = run.system == Method.ENRICH and run.parameters["budget"] == Budget.PREDICTED
+            by_choice = run.system.method == Method.ENRICH and run.parameters["budget"] == Budget.PREDICTED
             cause = "nothing in the bank fits them" if by_choice else "there are too few different pictures"
             notes.append(f"{run.label} left {empty} of {run.parameters['places']} places empty: {cause}.")
     return notes
@@ -147,7 +119,7 @@ def assign_job(progress: Progress, book_id: int, user_id: int, plan: dict[str, A
     runs = assign(book, Plan(**plan), progress, User.objects.filter(pk=user_id).first())
     query = [("run", run.pk) for run in runs]
     return {
-        "message": " ".join([f"Made {', '.join(run.label for run in runs)}.", *shortfalls(runs)]),
+        "message": " ".join([f"Made {'; '.join(run.label for run in runs)}.", *shortfalls(runs)]),
         "url": reverse("runs:compare", args=[book.slug], query=query),
         "runs": [run.pk for run in runs],
     }

@@ -18,7 +18,7 @@ def listed_runs() -> QuerySet[Run]:
     def count(rows: QuerySet) -> Coalesce:
         return Coalesce(Subquery(rows.filter(run=OuterRef("pk")).values("run").annotate(n=Count("*")).values("n")), 0)
 
-    return Run.objects.select_related("book", "created_by").annotate(
+    return Run.objects.select_related("book", "system", "created_by").annotate(
         section_count=count(Run.sections.through.objects.order_by()), picture_count=count(Placement.objects.order_by())
     )
 
@@ -50,10 +50,11 @@ class Column:
 
 def side_by_side(section: Section, run_ids: Sequence[int] = ()) -> list[Column]:
     """The given runs that cover the section; by default the newest of each name."""
-    runs = section.runs.order_by("pk")
+    runs = section.runs.select_related("system").order_by("pk")
     chosen = runs.filter(pk__in=run_ids) if run_ids else {run.label: run for run in runs}.values()
     newest = sorted(chosen, key=lambda run: run.pk)[-MOST_COLUMNS:]
-    columns = {run.pk: Column(run, []) for run in sorted(newest, key=lambda run: Method.values.index(run.system))}
+    by_method = sorted(newest, key=lambda run: Method.values.index(run.system.method))
+    columns = {run.pk: Column(run, []) for run in by_method}
     placements = Placement.objects.filter(run__in=columns, subsection__section=section)
     for placement in placements.select_related("image", "subsection", "paragraph"):
         columns[placement.run_id].placements.append(placement)

@@ -40,6 +40,6 @@ def start_runs(book: Book, plan: Plan, user: User) -> Job:
 
 def delete_run(run: Run, user: User) -> None:
     """Campaigns keep their own copy of what they show, so none is affected."""
-    if not (user.is_researcher or run.created_by == user):
-        raise PermissionDenied("Editors can delete only their own runs.")
+    if not run.may_be_deleted_by(user):
+        raise PermissionDenied("Only the person who made this run, or the site’s owner, can delete it.")
     run.delete()

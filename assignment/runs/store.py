@@ -4,60 +4,93 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.http.response import HttpResponseBase
 from django.utils.text import slugify
 
 from assignment.models.runs import Placement, Run
-from assignment.models.systems import Method
+from assignment.models.systems import Method, System
 from enrich_site import __version__
 from enrich_site.downloads import csv_response
 from enrich_site.models import User
+from enrich_site.progress import SILENT, Progress
 from retrieval.models.books import Book, Paragraph, Section, Subsection
 
-CSV_HEADER = ("subsection", "position", "image", "score")
+CSV_HEADER = ("subsection", "position", "image", "score", "sha256")
+
+
+@dataclass(frozen=True)
+class NewRun:
+    """A run to store. Its system and placements are unsaved; placements are numbered in the order given."""
+
+    system: System
+    sections: Sequence[Section]
+    placements: Sequence[Placement]
+    parameters: Mapping[str, object] = field(default_factory=dict)
+
+
+def store_runs(book: Book, new_runs: Sequence[NewRun], user: User | None, progress: Progress = SILENT) -> list[Run]:
+    """Store all of these runs or none. The same result is stored once, so a repeated job makes no second run."""
+    with transaction.atomic():
+        runs = [_store(book, new_run, user) for new_run in new_runs]
+        progress.commit()
+    return runs
 
 
 def store_run(
     book: Book,
-    system: str,
+    method: str,
     label: str,
     sections: Sequence[Section],
-    placements: Iterable[Placement],
+    placements: Sequence[Placement],
     parameters: Mapping[str, object] | None = None,
     user: User | None = None,
 ) -> Run:
-    """Store unsaved placements, numbered in the order given within each subsection.
+    """Store a run that no encoder chose here: Gold, Curated, or an uploaded one, whose system is named `label`."""
+    system = System(method=method, name=label if method == Method.UPLOADED else "")
+    [run] = store_runs(book, [NewRun(system, sections, placements, parameters or {})], user)
+    return run
 
-    The same result is stored once, so a repeated job makes no second run.
-    """
-    parameters = dict(parameters or {})
-    rank = {section.pk: section.position for section in sections}
-    rows = sorted(placements, key=lambda row: (rank[row.subsection.section_id], row.subsection.position))
+
+def _store(book: Book, new_run: NewRun, user: User | None) -> Run:
+    system = new_run.system.stored()
+    label = new_run.system.label
+    rows = _numbered(new_run)
+    signature = _signature(book, new_run)
+    placed = [(row.subsection_id, row.paragraph_id, row.image_id, row.score, row.concepts) for row in rows]
+    section_ids = sorted(section.pk for section in new_run.sections)
+    digest = hashlib.sha256(json.dumps([label, signature, section_ids, placed]).encode()).hexdigest()
+    fields = {"system": system, "label": label, "parameters": dict(new_run.parameters), "signature": signature}
+    run, created = Run.objects.get_or_create(book=book, digest=digest, defaults=fields | {"created_by": user})
+    if created:
+        run.sections.set(new_run.sections)
+        for row in rows:
+            row.run = run
+        Placement.objects.bulk_create(rows, batch_size=1000)
+    return run
+
+
+def _numbered(new_run: NewRun) -> list[Placement]:
+    """The placements in reading order, each with its position in its subsection."""
+    rank = {section.pk: section.position for section in new_run.sections}
+    rows = sorted(new_run.placements, key=lambda row: (rank[row.subsection.section_id], row.subsection.position))
     counts: Counter[int] = Counter()
     for row in rows:
         counts[row.subsection_id] += 1
         row.position = counts[row.subsection_id]
-    fields = {"system": system, "book": f"{book.slug}@{book.revision}", **parameters, "version": __version__}
-    signature = "|".join(f"{name}:{value}" for name, value in fields.items())
-    placed = [(row.subsection_id, row.paragraph_id, row.image_id, row.score, row.concepts) for row in rows]
-    content = [label, signature, sorted(rank), placed]
-    digest = hashlib.sha256(json.dumps(content).encode()).hexdigest()
-    run = Run(book=book, system=system, label=label, parameters=parameters, signature=signature, digest=digest)
-    run.created_by = user
-    try:
-        with transaction.atomic():
-            run.save()
-            run.sections.set(sections)
-            for row in rows:
-                row.run = run
-            Placement.objects.bulk_create(rows, batch_size=1000)
-    except IntegrityError:
-        if known := book.runs.filter(digest=digest).first():
-            return known
-        raise
-    return run
+    return rows
+
+
+def _signature(book: Book, new_run: NewRun) -> str:
+    fields = {
+        "system": new_run.system.method,
+        "book": f"{book.slug}@{book.revision}",
+        **new_run.parameters,
+        "version": __version__,
+    }
+    return "|".join(f"{name}:{value}" for name, value in fields.items())
 
 
 def paragraph_before(subsection: Subsection, place: int) -> Paragraph | None:
@@ -80,12 +113,9 @@ def gold_placements(sections: Iterable[Section]) -> list[Placement]:
     ]
 
 
-def store_gold(book: Book, sections: Sequence[Section], user: User | None = None) -> Run:
-    return store_run(book, Method.GOLD, Method.GOLD.label, sections, gold_placements(sections), user=user)
-
-
-def csv_rows(run: Run) -> Iterable[tuple[str, int, str, float | None]]:
-    return run.placements.values_list("subsection__key", "position", "name", "score")
+def csv_rows(run: Run) -> Iterable[tuple[str, int, str, float | None, str]]:
+    """The hash is what joins two runs: one picture can have several names, and one name several pictures."""
+    return run.placements.values_list("subsection__key", "position", "name", "score", "image")
 
 
 def run_csv(run: Run) -> HttpResponseBase:

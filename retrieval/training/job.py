@@ -16,7 +16,7 @@ from enrich_site.progress import Cancelled, Progress
 from enrich_site.uploads import local_copy
 from retrieval.bank.files import open_pixels
 from retrieval.encoders import store
-from retrieval.encoders.registry import checkpoint_folder, save_checkpoint
+from retrieval.encoders.registry import encoder_folder, save_checkpoint
 from retrieval.models.images import Image
 from retrieval.models.training import Training
 from retrieval.models.vectors import Encoder, Vector
@@ -68,11 +68,11 @@ def make_learner(training: Training, stages: list[list[Pair]], progress: Progres
     base, layers = training.base, RECIPES[training.setting].layers
     if layers != "linear":
         return NetworkLearner(
-            checkpoint_folder(base.name), layers == "attention", lambda key: open_pixels(Image.objects.get(pk=key))
+            encoder_folder(base), layers == "attention", lambda key: open_pixels(Image.objects.get(pk=key))
         )
     texts, images = (sorted(set(column)) for column in zip(*stages[-1], strict=True))
     return LinearLearner(
-        checkpoint_folder(base.name),
+        encoder_folder(base),
         dict(zip(texts, store.text_vectors(base, texts, progress), strict=True)),
         dict(zip(images, store.image_vectors(base, images, progress), strict=True)),
     )

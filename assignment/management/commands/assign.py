@@ -28,11 +28,13 @@ class Command(EnrichCommand):
         add("--caption-set", metavar="NAME", help="the captions that enrich reads; '' for none")
         add("--quick", action="store_true", help="enrich with fewer queries: faster, and less often right")
         add("--encoder", metavar="NAME", help="a checkpoint's name or folder")
+        add("--sha256", action="store_true", help="add a column with each picture's hash")
 
     def handle(self, *args: Any, **options: Any) -> None:
         given = {field.name: options[field.name] for field in fields(Plan) if options.get(field.name) is not None}
         plan = Plan(systems=[options["system"].lower()], **given)
         runs = assign(get_book(options["book"]), plan, self.progress)
-        self.write_csv(CSV_HEADER, csv_rows(runs[0]))
+        width = len(CSV_HEADER) if options["sha256"] else CSV_HEADER.index("sha256")
+        self.write_csv(CSV_HEADER[:width], (row[:width] for row in csv_rows(runs[0])))
         for note in shortfalls(runs):
             self.note(note)

@@ -8,12 +8,11 @@ from annotation.campaigns.life import launch
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit
 from assignment.models.runs import Placement, Run
-from assignment.runs.store import store_run
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT
 from tests.factories.bank import make_entries
 from tests.factories.books import book_from_markdown, make_book
-from tests.factories.runs import make_run
+from tests.factories.runs import make_run, upload_run
 
 
 def shown(campaign):
@@ -48,10 +47,8 @@ def test_no_figure_number_or_caption_is_frozen(researcher):
 
 
 def test_equal_budgets_keep_the_best_scores_in_reading_order(researcher, book, runs):
-    section, entries = book.sections.first(), make_entries(4, first_seed=10)
-    scored = zip(entries, [0.1, 0.7, 0.2, 0.9], strict=True)
-    many = [Placement(subsection=section.subsections.first(), image=e.image, name=e.name, score=s) for e, s in scored]
-    generous = store_run(book, "uploaded", "Generous", [section], many)
+    scored = zip(make_entries(4, first_seed=10), [0.1, 0.7, 0.2, 0.9], strict=True)
+    generous = upload_run(book, "Generous", [("1.1/1", entry, score) for entry, score in scored])
 
     campaign = create_campaign(researcher, "Pilot", runs=[runs[0], generous.pk])
 
@@ -61,7 +58,7 @@ def test_equal_budgets_keep_the_best_scores_in_reading_order(researcher, book, r
     assert Counter(row[1] for row in shown(campaign)) == {"Local": 2, "Generous": 4}
 
 
-def test_runs_of_one_label_are_one_system_across_books_and_samples_are_stratified(researcher, runs):
+def test_runs_of_one_system_are_one_system_across_books_and_samples_are_stratified(researcher, runs):
     other = make_book("wars", sections=6, subject="history")
     runs += [make_run(other, system, make_entries(2)).pk for system in ("local", "joint")]
 

@@ -24,7 +24,7 @@ def test_the_demo_survives_a_failed_download_and_builds_once(researcher, researc
     assert Subsection.objects.filter(figures=None).count() == 4  # They leave an editor something to do.
     assert Image.objects.values("group").distinct().count() == Image.objects.count() >= 30
     assert all(entry.caption and entry.alt and entry.terms.free for entry in Entry.objects.all())
-    placed = {run.system: run.placements.count() for run in Run.objects.all()}
+    placed = {run.system.method: run.placements.count() for run in Run.objects.all()}
     assert placed == dict.fromkeys(["gold", "local", "global", "joint", "enrich"], 12)
     assert Run.objects.count() == 5
     campaign = Campaign.objects.get()

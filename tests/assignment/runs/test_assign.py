@@ -46,7 +46,7 @@ def test_by_paragraph_every_paragraph_gets_its_picture(book, scope):
     for run in assign(book, Plan(AUTOMATIC, per_subsection=1, unit="paragraph", scope=scope)):
         assert sorted(Counter(run.placements.values_list("paragraph", flat=True)).values()) == [1] * 8
         assert "by paragraph" in run.label
-        if run.system == "enrich" or (scope == "book" and run.system != "local"):
+        if run.system.method == "enrich" or (scope == "book" and run.system.method != "local"):
             assert len({one.image_id for one in run.placements.all()}) == 8
 
 
@@ -86,7 +86,7 @@ def test_the_command_prints_the_run(book):
     ]
     rows = command("cells", "--per-subsection", "2")[1:]
     assert [row[1] for row in rows] == ["1", "2"] * 4 and len({row[2] for row in rows}) == 8
-    assert Run.objects.first().system == "enrich"
+    assert Run.objects.first().system.method == "enrich"
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,9 @@ def test_the_page_starts_all_systems_and_shows_them_side_by_side(book, editor_cl
     [job] = run_jobs()
     page = editor_client.get(job.result["url"])
     assert page.context["section"].key == "1.2"
-    assert [(one.run.system, len(one.placements)) for one in page.context["columns"]] == [(one, 2) for one in SYSTEMS]
+    assert [(one.run.system.method, len(one.placements)) for one in page.context["columns"]] == [
+        (one, 2) for one in SYSTEMS
+    ]
     assert editor_client.get(reverse("runs:list")).text.count("/books/cells/runs/") >= 5
 
 
