@@ -1,4 +1,4 @@
-"""From a book, a screening or a CSV to paragraph-picture pairs."""
+"""From a book, a screening or a table to paragraph-picture pairs."""
 
 import math
 import random
@@ -19,6 +19,7 @@ from annotation.campaigns.design import (
     Text,
     choose_sections,
 )
+from annotation.campaigns.pairs_file import read_pairs
 from annotation.campaigns.queries import get_campaign
 from annotation.campaigns.sampling import stratified_sample
 from annotation.models.answers import Answer
@@ -29,19 +30,12 @@ from annotation.rating.spans import words
 from assignment.runs.outside import find_pictures, only_picture
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
-from enrich_site.tables import read_table
 from retrieval.bank.files import read_file
 from retrieval.books.queries import get_book
 from retrieval.models.books import Citation, Figure, Paragraph, Section
 
 FEWEST_WORDS, MAX_PARAGRAPH = 3, 20_000
 NEEDS_A_BOOK = "The aligner can order and guess only pairs that come from an imported book."
-ALIASES = {
-    **dict.fromkeys(["paragraph", "paragraph text"], "text"),
-    **dict.fromkeys(["image name", "picture", "file", "filename"], "image"),
-    **dict.fromkeys(["passage", "paragraph id"], "id"),
-    "article": "title",
-}
 
 
 def pair_offers(campaign: Campaign, design: Design, progress: Progress) -> list[Offer]:
@@ -123,7 +117,7 @@ def _file_pairs(path: str, progress: Progress) -> list[Offer]:
     from retrieval.books.text import split_sentences
 
     name = PurePosixPath(path).name
-    rows = read_table(read_file(path), name, ["text", "image"], ["id", "title", "book", "subject"], ALIASES)
+    rows = read_pairs(read_file(path), name)
     pictures = find_pictures({row["image"] for row in rows} - {""})
     texts: dict[tuple[str, ...], Text] = {}
     offers = {}

@@ -47,7 +47,8 @@ def write_markdown(edition: Edition, path: Path, progress: Progress) -> None:
 
 
 def insert_into_markdown(edition: Edition, original: bytes, path: Path, progress: Progress) -> None:
-    encoding = encoding_of(original, path.name).lower().replace("ascii", "utf-8")
+    # Where a file is not Unicode and nobody has named its encoding, what is added keeps to ASCII, which suits any.
+    encoding = encoding_of(original, path.name, edition.book.encoding or "ascii")
     if original[:2] in (b"\xff\xfe", b"\xfe\xff"):
         encoding = "utf-16-le" if original[0] == 0xFF else "utf-16-be"
     text = original.decode(encoding, "surrogateescape")

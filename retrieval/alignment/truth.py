@@ -1,4 +1,4 @@
-"""Storing people's matches, from a campaign or a CSV file."""
+"""Storing people's matches, from a campaign or a table."""
 
 import secrets
 import unicodedata
@@ -14,7 +14,8 @@ from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
 from enrich_site.progress import Progress
-from enrich_site.tables import Row, read_table
+from enrich_site.tables import Row, Table, read_table
+from enrich_site.tables.reading import NO, YES
 from enrich_site.uploads import local_copy, stash
 from retrieval.models.alignment import Analysis, GroundTruth, Match
 from retrieval.models.images import Entry
@@ -24,12 +25,16 @@ MOST_BYTES = 50 * 2**20
 ALIASES = {
     **dict.fromkeys(("section", "document"), "article"),
     **dict.fromkeys(("picture", "file", "filename", "figure"), "image"),
-    **dict.fromkeys(("match", "matches", "label"), "matched"),
+    **dict.fromkeys(("match", "matches", "label", "is match", "is matched"), "matched"),
     "text": "sentence",
 }
-VERDICTS = dict.fromkeys(("yes", "y", "true", "1", "1.0", "match", "matched"), True) | dict.fromkeys(
-    ("no", "n", "false", "0", "0.0", "unmatched"), False
+VERDICTS = dict.fromkeys((*YES, "match", "matched"), True) | dict.fromkeys((*NO, "unmatched", "no match"), False)
+# Without `matched` every row is a match. A verdict can have any name, so only columns that cannot be one may stay.
+HARMLESS = (
+    "(?:article|sentence|image|pair)?id|index|row|line|column1|unnamed0"
+    "|notes?|comments?|remarks?|.*url|source|title|book|subject|chapter|page"
 )
+LOOKALIKES = {"matched": f"^(?!(?:{HARMLESS})$)"}
 
 
 def save_truth(key: str, name: str, readers: Iterable[User], matches: Sequence[Match]) -> GroundTruth:
@@ -52,23 +57,36 @@ def save_truth(key: str, name: str, readers: Iterable[User], matches: Sequence[M
     return truth
 
 
-def start_import(file: "File[bytes]", user: User) -> Job:
+def start_import(file: "File[bytes]", user: User, encoding: str = "") -> Job:
     if (file.size or 0) > MOST_BYTES:
         raise InputError(f"{file.name} is larger than {MOST_BYTES // 2**20} MB.")
-    return enqueue(f"{__name__}.import_job", f"Import {file.name}", user=user, upload=stash(file), user_id=user.pk)
+    arguments: dict[str, Any] = {"upload": stash(file), "user_id": user.pk, "encoding": encoding}
+    return enqueue(f"{__name__}.import_job", f"Import {file.name}", user=user, **arguments)
 
 
-def import_job(progress: Progress, upload: str, user_id: int) -> dict[str, Any]:
+def import_job(progress: Progress, upload: str, user_id: int, encoding: str = "") -> dict[str, Any]:
     progress.start("Reading matches")
     with local_copy(upload) as path:
-        matches = read_matches(path.read_bytes(), path.name)
+        rows = read_rows(path.read_bytes(), path.name, encoding)
+    matches = matches_of(rows, path.name)
     truth = save_truth(f"csv:{upload.split('/')[1]}", path.stem, User.objects.filter(pk=user_id), matches)
-    return {"url": truth.get_absolute_url(), "truth": truth.pk}
+    matched = sum(match.matched for match in matches)
+    return {
+        "message": f"Imported {len(matches):,} rows, of which {matched:,} matched a sentence with a picture.",
+        "notes": rows.notes,
+        "url": truth.get_absolute_url(),
+        "truth": truth.pk,
+    }
 
 
-def read_matches(data: bytes, name: str) -> list[Match]:
+def read_rows(data: bytes, name: str, encoding: str = "") -> Table:
+    required = ("article", "sentence", "image")
+    optional = ("paragraph", "matched", "caption")
+    return read_table(data, name, required, optional, ALIASES, encoding=encoding, lookalikes=LOOKALIKES)
+
+
+def matches_of(rows: Table, name: str) -> list[Match]:
     """Rows are in reading order. One without an image is a sentence that matches nothing."""
-    rows = read_table(data, name, ("article", "sentence", "image"), ("paragraph", "matched", "caption"), ALIASES)
     pictures = _pictures(rows, name)
     says_matched = any(row["matched"] for row in rows)
     paragraphs: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)

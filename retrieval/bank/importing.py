@@ -1,4 +1,4 @@
-"""Importing pictures from a folder, a zip or a CSV."""
+"""Importing pictures from a folder, a zip or a table."""
 
 import posixpath
 import shutil
@@ -7,7 +7,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from enrich_site.batches import batches
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from enrich_site.sources import Source, open_source
-from enrich_site.tables import read_table
+from enrich_site.tables import MissingColumn, read_table
 from enrich_site.uploads import local_copy
 from retrieval.bank.decoding import MAX_BYTES
 from retrieval.bank.editing import fill_credits
@@ -28,15 +28,18 @@ from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import check_image_vectors, save_image_vectors
 from retrieval.models.images import Collection, Entry
 
-TABLES = (".csv", ".tsv")
+TABLES = (".csv", ".tsv", ".xlsx")
 FILE_COLUMN = dict.fromkeys(("filename", "file path", "path", "image", "image file", "picture", "photo"), "file")
 ALIASES = FILE_COLUMN | {
     **dict.fromkeys(("captions", "description"), "caption"),
     **dict.fromkeys(("alt text", "alternative text"), "alt"),
     **dict.fromkeys(("authors", "artist", "creator", "photographer"), "author"),
+    **dict.fromkeys(("credit", "credits", "credit line", "photo credit", "image credit", "attribution"), "author"),
     **dict.fromkeys(("url", "source url"), "source"),
     "license": "licence",
 }
+# Without these two, a picture would go out uncredited, or under the author and licence typed for the rest.
+LOOKALIKES = {"author": "author|credit|attribut|photograph|artist|creator|owner", "licence": "licen[cs]|rights"}
 
 
 @dataclass
@@ -45,6 +48,23 @@ class Options:
     author: str = ""  # for pictures that state none
     licence: str = ""
     vectors: Path | None = None
+    encoding: str = ""  # of tables that are not in Unicode
+
+
+@dataclass
+class Listing:
+    listed: list[Picture] = field(default_factory=list)  # one for each row of the tables
+    others: list[Picture] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class ImportReport(Report):
+    table_notes: list[str] = field(default_factory=list)
+
+    @property
+    def notes(self) -> list[str]:
+        return self.table_notes + super().notes
 
 
 class NameIndex:
@@ -76,14 +96,15 @@ def import_images(
     whole = not path.is_file() or path.suffix.lower() == ".zip"
     with open_source(path if whole else path.parent) as source:
         if whole:
-            pictures, listed = _all_pictures(source, {table.name: table.read_bytes() for table in tables})
+            listing = _all_pictures(source, {table.name: table.read_bytes() for table in tables}, options.encoding)
         elif path.suffix.lower() in (*TABLES, ".txt"):
-            pictures = listed = _listed_pictures(source, path)
+            listing = _listed_pictures(source, path, options.encoding)
         else:
-            pictures, listed = [Picture(path.name, path.read_bytes)], []
+            listing = Listing(others=[Picture(path.name, path.read_bytes)])
+        pictures = listing.listed + listing.others
         if not pictures:
             raise InputError(f"{path.name}: there are no pictures in it")
-        vectors = _read_vectors(options.vectors, len(listed)) if options.vectors else None
+        vectors = _read_vectors(options.vectors, len(listing.listed)) if options.vectors else None
         collection = collection_named(options.collection or (path.resolve().name if path.is_dir() else path.stem))
         report = store_pictures(collection, pictures, progress)
     if not any(report.hashes):
@@ -96,13 +117,13 @@ def import_images(
             fill_credits(Entry.objects.filter(pk__in=ids), options.author, options.licence)
     if vectors is not None:
         progress.start("Storing vectors")
-        save_image_vectors(find_encoder(), report.hashes[: len(listed)], vectors)
-    return collection, report
+        save_image_vectors(find_encoder(), report.hashes[: len(listing.listed)], vectors)
+    return collection, ImportReport(**vars(report), table_notes=listing.notes)
 
 
 def import_job(progress: Progress, files: list[str], user_id: int, **given: str) -> dict[str, Any]:
     """Import what `queue_import` stored: a zip or loose pictures, with any CSV and vectors."""
-    options = Options(given["collection"], given["author"], given["licence"])
+    options = Options(given["collection"], given["author"], given["licence"], encoding=given.get("encoding", ""))
     with ExitStack() as stack:
         pictures = folder = Path(stack.enter_context(tempfile.TemporaryDirectory()), "Uploads")
         folder.mkdir()
@@ -123,29 +144,34 @@ def import_job(progress: Progress, files: list[str], user_id: int, **given: str)
     return {"message": report.summary, "notes": report.notes, "url": collection.get_absolute_url()}
 
 
-def _listed_pictures(source: Source, table: Path) -> list[Picture]:
-    pictures = _table_pictures(table.read_bytes(), table.name)
+def _listed_pictures(source: Source, table: Path, encoding: str) -> Listing:
+    listing = _table_pictures(table.read_bytes(), table.name, encoding)
     folder = f"{table.parent.resolve()}/"
-    for picture in pictures:
+    for picture in listing.listed:
         picture.data = partial(_read, source, picture.name.removeprefix(folder))
-    return pictures
+    return listing
 
 
-def _all_pictures(source: Source, tables: Mapping[str, bytes]) -> tuple[list[Picture], list[Picture]]:
-    """Every file, with the rows of tables first; and those rows alone."""
-    files = [name for name in source.names if not name.lower().endswith(TABLES)]
-    inside = {name: source.read(name) for name in source.names if name.lower().endswith(TABLES)}
+def _all_pictures(source: Source, tables: Mapping[str, bytes], encoding: str) -> Listing:
+    """Every file of the source, described by the tables in it and by `tables`."""
+    # Excel keeps a file that starts with ~$ beside a workbook that is open.
+    names = [name for name in source.names if not posixpath.basename(name).startswith("~$")]
+    files = [name for name in names if not name.lower().endswith(TABLES)]
+    inside = {name: source.read(name) for name in names if name.lower().endswith(TABLES)}
     index = NameIndex(files if inside or tables else ())
-    listed, unread, described = [], [], set()
+    listing = Listing()
+    unread = []
+    described = set()
     for name, data in {**inside, **tables}.items():
         try:
-            rows = _table_pictures(data, name)
-        except InputError as error:
+            table = _table_pictures(data, name, encoding)
+        except MissingColumn as error:
+            # A folder may hold tables about other things. Any other fault would lose captions and credits.
             if name in tables:
                 raise
             unread.append(Picture(name, partial(_refuse, str(error))))
             continue
-        for picture in rows:
+        for picture in table.listed:
             beside = source.find(posixpath.join(posixpath.dirname(name), picture.name))
             found = [beside] if beside else index.matches(picture.name)
             if len(found) > 1:
@@ -153,14 +179,17 @@ def _all_pictures(source: Source, tables: Mapping[str, bytes]) -> tuple[list[Pic
             else:
                 picture.data = partial(_read, source, found[0] if found else picture.name)
                 described.update(found)
-        listed += rows
+        listing.listed += table.listed
+        listing.notes += table.notes
     others = [Picture(name, partial(_read, source, name)) for name in files if name not in described]
-    return listed + others + unread, listed
+    listing.others = others + unread
+    return listing
 
 
-def _table_pictures(data: bytes, name: str) -> list[Picture]:
-    rows = read_table(data, name, ["file"], Entry.DETAILS, ALIASES)
-    return [Picture(row.pop("file") or f"line {row.line}", b"", **row) for row in rows]
+def _table_pictures(data: bytes, name: str, encoding: str) -> Listing:
+    rows = read_table(data, name, ["file"], Entry.DETAILS, ALIASES, encoding=encoding, lookalikes=LOOKALIKES)
+    pictures = [Picture(row.pop("file") or f"line {row.line}", b"", **row) for row in rows]
+    return Listing(pictures, notes=rows.notes)
 
 
 def _read(source: Source, name: str) -> bytes:

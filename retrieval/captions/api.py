@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from enrich_site.access import IsResearcher, user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
+from enrich_site.tables.fields import EncodingField
 from retrieval.bank.api import PictureCaptionSerializer, collection_field
 from retrieval.captions import sets, starting
 from retrieval.captions.writing import draft_alt
@@ -46,7 +47,8 @@ class CaptionWritingSerializer(serializers.Serializer[Any]):
 
 
 class CaptionImportSerializer(CaptionSetNameSerializer):
-    file = serializers.FileField(help_text="CSV with the columns file and caption")
+    file = serializers.FileField(help_text="CSV or .xlsx with the columns file and caption")
+    encoding = EncodingField()
     by_people = serializers.BooleanField(default=False)
     collection = collection_field()
 

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
+from enrich_site.tables.fields import encoding_field, table_input
 from retrieval.captions import starting
 from retrieval.captions.sets import MAX_NAME, set_names
 from retrieval.models.captioners import ClipCapModel
@@ -30,12 +31,15 @@ class WriteForm(forms.Form):
 
 
 class ImportForm(forms.Form):
-    file = forms.FileField(label="CSV", help_text="Columns: file (the name as imported) and caption.")
+    file = forms.FileField(
+        label="CSV or Excel file", help_text="Columns: file (the name as imported) and caption.", widget=table_input()
+    )
     name = forms.CharField(label="Name of the set", max_length=MAX_NAME)
     collection = collection_field(help_text="Needed only if pictures in different collections share names.")
     by_people = forms.BooleanField(
         label="People wrote these captions", required=False, help_text="Otherwise they are marked as generated."
     )
+    encoding = encoding_field()
 
 
 class CheckpointForm(forms.Form):

@@ -1,13 +1,14 @@
-"""A caption set from a CSV, such as an outside captioner writes."""
+"""A caption set from a table, such as an outside captioner writes."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.urls import reverse
 
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
 from enrich_site.tables import read_table
+from enrich_site.tables.reading import YES
 from enrich_site.uploads import local_copy
 from retrieval.bank.importing import FILE_COLUMN, NameIndex
 from retrieval.captions.sets import check_set, save_captions
@@ -16,23 +17,29 @@ from retrieval.models.images import Entry
 ALIASES = FILE_COLUMN | dict.fromkeys(("text", "captions", "description", "prediction"), "caption")
 
 
+class Imported(NamedTuple):
+    stored: int
+    skipped: list[str]  # why, for each row
+    table_notes: list[str]
+
+
 def import_job(progress: Progress, file: str, **options: Any) -> dict[str, Any]:
     progress.start("Matching captions to pictures")
     with local_copy(file) as path:
-        count, notes = import_captions(path.read_bytes(), path.name, **options)
+        imported = import_captions(path.read_bytes(), path.name, **options)
     return {
-        "message": f"{count:,} captions imported, {len(notes):,} skipped",
-        "notes": notes,
+        "message": f"{imported.stored:,} captions imported, {len(imported.skipped):,} skipped",
+        "notes": imported.table_notes + imported.skipped,
         "url": reverse("captions:list"),
     }
 
 
 def import_captions(
-    data: bytes, file_name: str, name: str, generated: bool = True, collection_id: int | None = None
-) -> tuple[int, list[str]]:
-    """Return how many were stored, and why the others were not. A picture's first row counts."""
+    data: bytes, file_name: str, name: str, generated: bool = True, collection_id: int | None = None, encoding: str = ""
+) -> Imported:
+    """Store the table's captions as the set called `name`. A picture's first row counts."""
     check_set(name, "")
-    rows = read_table(data, file_name, ["file", "caption"], ["sha256", "generated"], ALIASES)
+    rows = read_table(data, file_name, ["file", "caption"], ["sha256", "generated"], ALIASES, encoding=encoding)
     entries = Entry.objects.filter(collection=collection_id) if collection_id else Entry.objects.all()
     hashes = defaultdict(set)
     for entry_name, sha256 in entries.values_list("name", "image").iterator():
@@ -55,5 +62,5 @@ def import_captions(
     if not texts:
         raise InputError(f"{file_name}: no caption could be imported. {''.join(notes[:1])}")
     # A set that was downloaded from here keeps its mark, whatever the form says.
-    save_captions(name, texts, "", generated or any(row["generated"].lower() == "yes" for row in rows))
-    return len(texts), notes
+    save_captions(name, texts, "", generated or any(row["generated"].lower() in YES for row in rows))
+    return Imported(len(texts), notes, rows.notes)

@@ -44,12 +44,18 @@ def queue_removal(user: User, name: str) -> Job:
 
 
 def queue_import(
-    user: User, file: UploadedFile, name: str, by_people: bool = False, collection: Collection | None = None
+    user: User,
+    file: UploadedFile,
+    name: str,
+    by_people: bool = False,
+    collection: Collection | None = None,
+    encoding: str = "",
 ) -> Job:
     check_set(name, "")
     arguments: dict[str, Any] = {
         "name": name,
         "generated": not by_people,
+        "encoding": encoding,
         "collection_id": collection.pk if collection else None,
     }
     title = f"Import the captions “{name}”"

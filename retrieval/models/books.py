@@ -23,6 +23,7 @@ class Book(models.Model):
     format = models.CharField(max_length=20, blank=True)
     levels = models.JSONField(default=list, help_text="Heading levels, if a person overruled our guess")
     original = models.TextField(blank=True, help_text="The author's file, as named in storage")
+    encoding = models.CharField(max_length=20, blank=True, help_text="Of `original`, if the user had to name it")
     digest = models.CharField(max_length=64, blank=True)
     report = models.JSONField(default=list)
     created = models.DateTimeField(auto_now_add=True)

@@ -61,10 +61,11 @@ class _Object:
         return Block("heading", escape(self.text("title"), False), key=key, level=level)
 
 
-def read_book_json(data: bytes, name: str, read_picture: Callable[[str], bytes]) -> Manuscript:
+def read_book_json(data: bytes, name: str, read_picture: Callable[[str], bytes], encoding: str = "") -> Manuscript:
+    text = decode(data, name, encoding)
     try:
         # Numbers stay as typed, so that the ids 4.1 and 4.10 differ.
-        root = _Object(json.loads(decode(data, name), parse_int=str, parse_float=str, strict=False), name)
+        root = _Object(json.loads(text, parse_int=str, parse_float=str, strict=False), name)
     except json.JSONDecodeError as error:
         raise InputError(f"{name} is not valid JSON: {error.msg} on line {error.lineno}.") from error
     except RecursionError as error:

@@ -34,11 +34,12 @@ _LISTED = re.compile(
 )
 
 
-def book_files(source: Source) -> list[str]:
+def book_files(source: Source, encoding: str = "") -> list[str]:
     """In reading order. Files in deeper folders, as of a saved page, belong to the outer ones."""
     paths = [PurePosixPath(name) for name in source.names if "node_modules/" not in name]
     for contents in sorted((path for path in paths if path.name in _CONTENTS), key=lambda path: len(path.parts)):
-        named = (unquote(name) for name in _LISTED.findall(decode(source.read(str(contents), MAX_TEXT_BYTES))))
+        text = decode(source.read(str(contents), MAX_TEXT_BYTES), contents.name, encoding)
+        named = (unquote(name) for name in _LISTED.findall(text))
         found = (source.find(f"{contents.parent}/{n}") or source.find(f"{contents.parent}/docs/{n}") for n in named)
         if listed := list(dict.fromkeys(filter(None, found))):
             return listed

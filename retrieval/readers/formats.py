@@ -4,6 +4,7 @@ import gc
 import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from enrich_site.errors import InputError
@@ -17,8 +18,8 @@ from retrieval.readers.suffixes import ACCEPTED, FORMATS
 
 
 @contextmanager
-def open_books(path: Path, progress: Progress = SILENT) -> Iterator[list[Manuscript]]:
-    """The manuscripts can read their pictures until the block ends."""
+def open_books(path: Path, progress: Progress = SILENT, encoding: str = "") -> Iterator[list[Manuscript]]:
+    """The manuscripts can read their pictures until the block ends. `encoding` is the one the user named, if any."""
     alone = path.is_file() and path.suffix.lower() != ".zip"
     if alone and path.suffix.lower() not in FORMATS:
         raise InputError(f"{path.name}: {_advice(path.suffix.lower())}")
@@ -26,13 +27,14 @@ def open_books(path: Path, progress: Progress = SILENT) -> Iterator[list[Manuscr
     with open_source(path.parent if alone else path) as source:
         if alone:
             source.label = "the book's folder"
-            yield [_read(source, path.name, progress)]
+            yield [_read(source, path.name, progress, encoding)]
         elif collections := list(filter(is_collection, source.names)):
             yield [read_cnxml(name, source.read, progress) for name in collections]
-        elif len(names := book_files(source)) == 1 or names[0].lower().endswith(".json"):
-            yield [_read(source, name, progress) for name in names]
+        elif len(names := book_files(source, encoding)) == 1 or names[0].lower().endswith(".json"):
+            yield [_read(source, name, progress, encoding) for name in names]
         else:
-            yield [join_chapters(source, names, lambda name: _read(source, name, progress, may_be_empty=True))]
+            read_chapter = partial(_read, source, progress=progress, encoding=encoding, may_be_empty=True)
+            yield [join_chapters(source, names, read_chapter)]
 
 
 def _advice(suffix: str) -> str:
@@ -54,7 +56,7 @@ def _without_garbage_collection() -> Iterator[None]:
 
 
 @_without_garbage_collection()
-def _read(source: Source, path: str, progress: Progress, may_be_empty: bool = False) -> Manuscript:
+def _read(source: Source, path: str, progress: Progress, encoding: str, may_be_empty: bool = False) -> Manuscript:
     """Each reader is imported when needed: together they take longer to load than a short book to read."""
 
     def read_beside(name: str) -> bytes:
@@ -69,7 +71,7 @@ def _read(source: Source, path: str, progress: Progress, may_be_empty: bool = Fa
         case "json":
             from retrieval.readers.book_json import read_book_json
 
-            return read_book_json(data, name, read_beside)
+            return read_book_json(data, name, read_beside, encoding)
         case "epub":
             from retrieval.readers.epub import read_epub
 
@@ -85,12 +87,12 @@ def _read(source: Source, path: str, progress: Progress, may_be_empty: bool = Fa
         case "markdown":
             from retrieval.readers.markdown import read_markdown
 
-            return read_markdown(data, name, read_beside)
+            return read_markdown(data, name, read_beside, encoding)
         case "html":
             from retrieval.readers.webpage import read_html
 
-            return read_html(data, name, read_beside)
+            return read_html(data, name, read_beside, encoding)
         case _:
             from retrieval.readers.plain_text import read_text
 
-            return read_text(data, name, read_beside)
+            return read_text(data, name, read_beside, encoding)

@@ -37,8 +37,8 @@ _EMBEDDED = re.compile(r"(?i)!\[\[([^\[\]|]+\.(?:png|jpe?g|gif|webp|svg))(?:\|[^
 _PLAIN = re.compile(r"[^\n\\`*_\[<&~$]*")
 
 
-def read_markdown(data: bytes, name: str, read_file: Callable[[str], bytes]) -> Manuscript:
-    html, about = _to_html(decode(data, name))
+def read_markdown(data: bytes, name: str, read_file: Callable[[str], bytes], encoding: str = "") -> Manuscript:
+    html, about = _to_html(decode(data, name, encoding))
     root = parse_html(html, name)
     apply_conventions(root)
     for image in root.xpath("//img[@title][not(ancestor::figure)]"):

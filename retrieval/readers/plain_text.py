@@ -21,8 +21,8 @@ _NUMBER = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.?\s+\S")
 _RULE = re.compile(r"\s*([=~*_-])(?:\s*\1){2,}\s*")
 
 
-def read_text(data: bytes, name: str, read_file: Callable[[str], bytes]) -> Manuscript:
-    paragraphs = list(_paragraphs(usable(decode(data, name)).splitlines()))
+def read_text(data: bytes, name: str, read_file: Callable[[str], bytes], encoding: str = "") -> Manuscript:
+    paragraphs = list(_paragraphs(usable(decode(data, name, encoding)).splitlines()))
     looks = [_look(lines) for lines in paragraphs]
     # A look ranks by where it first appears, except that "Chapter 2" outranks a preface's plain heading.
     order = list(dict.fromkeys(filter(None, looks)))

@@ -27,8 +27,8 @@ _SITE_FURNITURE = (
 )
 
 
-def read_html(data: bytes, name: str, read_file: Callable[[str], bytes]) -> Manuscript:
-    root = parse_html(decode(data, name), name)
+def read_html(data: bytes, name: str, read_file: Callable[[str], bytes], encoding: str = "") -> Manuscript:
+    root = parse_html(decode(data, name, encoding), name)
     for lazy in root.xpath("//img[@data-src][not(@src) or starts-with(@src, 'data:')]"):
         lazy.set("src", lazy.get("data-src"))
     pictures = Pictures(read_file)

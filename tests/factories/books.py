@@ -134,8 +134,8 @@ def unzipped(data):
         return {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}
 
 
-def read_file(folder, name, data):
+def read_file(folder, name, data, encoding=""):
     """The manuscript in a file, and its blocks as (kind, plain text)."""
     (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
-    with open_books(folder / name) as [book]:
+    with open_books(folder / name, encoding=encoding) as [book]:
         return book, [(block.kind, plain(block.html)) for block in book.blocks]

@@ -18,7 +18,9 @@ def table(separator=",", header=("file", "caption")):
 
 
 def read(text, encoding="utf-8"):
-    return read_table(text.encode(encoding), "list.csv", ["file"], ["caption"], {"file name": "file"})
+    return read_table(
+        text.encode(encoding), "list.csv", ["file"], ["caption"], {"file name": "file"}, encoding="cp1252"
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -2,7 +2,7 @@ import pytest
 
 from enrich_site.errors import InputError
 from retrieval.alignment.sources import article_titles, load_articles
-from retrieval.alignment.truth import read_matches, save_truth
+from retrieval.alignment.truth import matches_of, read_rows, save_truth
 from retrieval.bank.store import Picture
 from retrieval.models.alignment import GroundTruth, Match
 from tests.factories.bank import photo, store
@@ -19,6 +19,10 @@ Reims,2,"A rose, in glass.",rose.jpg,yes
 def pictures(db):
     names = ["reims/west.jpg", "rose.jpg", "a/nave.jpg", "b/nave.jpg"]
     return store(*(Picture(name, photo(n), caption=f"Of {name}") for n, name in enumerate(names)))
+
+
+def read_matches(data, name):
+    return matches_of(read_rows(data, name), name)
 
 
 def article_of(text, encoding="utf-8"):

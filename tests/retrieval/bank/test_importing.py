@@ -55,7 +55,7 @@ def test_the_command_counts_and_importing_twice_adds_nothing(folder, capsys):
     ],
 )
 def test_a_csv_as_people_save_it(folder, text, encoding):
-    import_images(table(folder, text, encoding), Options())
+    import_images(table(folder, text, encoding), Options(encoding="cp1252"))
     assert entries("caption", "licence_code") == [("media/a.jpg", "Größe, in µm", "cc-by")]
 
 

@@ -36,7 +36,7 @@ def test_a_caption_is_one_sentence_without_preamble(text, sentence):
 def test_a_csv_finds_pictures_by_name_and_says_what_it_could_not_place():
     store(*(Picture(name, photo(seed)) for seed, name in enumerate(["x/a.jpg", "y/a.jpg", "y/Bé.jpg", "c.jpg"])))
     rows = "Image;Prediction\nx/a.jpg;One\na.jpg;Which?\nC:\\data\\y\\bé.JPG;Two\nx/a.jpg;Again\nd.jpg;No\nc.jpg;\n"
-    count, notes = import_captions(rows.encode(), "max.csv", "IBM MAX")
+    count, notes, _ = import_captions(rows.encode(), "max.csv", "IBM MAX")
     assert (count, texts("IBM MAX")) == (2, {"x/a.jpg": "One", "y/Bé.jpg": "Two"})
     assert [note.partition(": ")[2][:14] for note in notes] == [
         *("several pictur", "an earlier row", "no picture has", "the caption is")

@@ -28,7 +28,7 @@ SAME_BOOK = {
     ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("cp1252", "\r\n"), ("utf-16", "\r")]
 )
 def test_formats_encodings_and_line_ends_give_the_same_book(tmp_path, name, encoding, newline):
-    book, blocks = read_file(tmp_path, name.upper(), SAME_BOOK[name].replace("\n", newline).encode(encoding))
+    book, blocks = read_file(tmp_path, name.upper(), SAME_BOOK[name].replace("\n", newline).encode(encoding), "cp1252")
     assert blocks == [
         *(("heading", "Food"), ("heading", "Sweets"), ("text", PROSE), ("list", "one\ntwo")),
         *(("heading", "Salt"), ("text", "It is white.")),
