@@ -28,12 +28,13 @@ class Version:
 
     Write inside `held()`, and put `partials/version.html` in the form. After a refusal the form carries the
     present version, so the person can look at what is stored and then save their own on purpose.
+    `request` is None for a form that is drawn beside the one that was sent.
     """
 
-    def __init__(self, request: HttpRequest, row: models.Model, shown: Callable[[Any], object]) -> None:
+    def __init__(self, request: HttpRequest | None, row: models.Model, shown: Callable[[Any], object]) -> None:
         self.row = row
         self.shown = shown
-        self.seen = request.POST.get("version", "")
+        self.seen = request.POST.get("version", "") if request else ""
         self.value = self.seen or digest(shown(row))
         self.stale = False
 
@@ -45,17 +46,22 @@ class Version:
     def held(self) -> Iterator[None]:
         """A transaction that locks the row. It raises `StaleError` unless the row is as the page saw it."""
         with transaction.atomic():
-            stored = type(self.row)._base_manager.select_for_update().filter(pk=self.row.pk).first()
-            if stored is None:
-                raise Http404
-            present = digest(self.shown(stored))
-            if self.seen and self.seen != present:
-                self.value = present
-                self.stale = True
-                raise StaleError("This was changed after you opened the page, so nothing was done. Look at it again.")
+            self._compare(self._stored().select_for_update().first())
             yield
+        self.value = digest(self.shown(self.row))
 
     def check(self) -> None:
         """Raise as `held` does, before work that is too long for a transaction."""
-        with self.held():
-            pass
+        self._compare(self._stored().first())
+
+    def _stored(self) -> models.QuerySet[Any]:
+        return type(self.row)._base_manager.filter(pk=self.row.pk)
+
+    def _compare(self, stored: models.Model | None) -> None:
+        if stored is None:
+            raise Http404
+        present = digest(self.shown(stored))
+        if self.seen and self.seen != present:
+            self.value = present
+            self.stale = True
+            raise StaleError("This was changed after you opened the page, so nothing was done. Look at it again.")

@@ -67,7 +67,7 @@ def run(request: Request, slug: str) -> Response:
 @parser_classes([MultiPartParser])
 def upload(request: Request, slug: str) -> Response:
     """Add one picture to the bank, to be placed by a decision."""
-    entry = upload_picture(book_or_404(slug), **validated(shapes.OwnPictureSerializer, request.data))
+    entry = upload_picture(book_or_404(slug), user_of(request), **validated(shapes.OwnPictureSerializer, request.data))
     return Response({"entry": entry.pk}, status.HTTP_201_CREATED)
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from assignment.curation.log import approvers, licence_note, obstacle, orphans, standing
 from assignment.curation.revisions import curation_of
 from assignment.models.curation import Curation, Decision
-from assignment.models.runs import Placement, Run, System
+from assignment.models.runs import Placement, Run
+from assignment.models.systems import Method
 from assignment.runs.store import gold_placements, store_run
 from enrich_site.errors import InputError
 from enrich_site.models import User
@@ -74,4 +75,4 @@ def curated_run(book: Book, user: User | None = None) -> Run:
         for one in approved
     ]
     placements.sort(key=lambda row: row.place)
-    return store_run(book, System.CURATED, System.CURATED.label, sections, placements, user=user)
+    return store_run(book, Method.CURATED, Method.CURATED.label, sections, placements, user=user)

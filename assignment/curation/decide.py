@@ -158,12 +158,13 @@ def _conflict(worksheet: Worksheet, user: User) -> Conflict:
     return Conflict(f"{who} changed this section meanwhile, so that was not saved. Look at it again, then repeat it.")
 
 
-def upload_picture(book: Book, file: "File[bytes]", **details: Any) -> Entry:
+def upload_picture(book: Book, user: User, file: "File[bytes]", **details: Any) -> Entry:
     """Add an editor's own picture to the bank, in a collection named after the book."""
     from retrieval.bank.decoding import MAX_BYTES
 
     picture = Picture(file.name or "upload", file.read(MAX_BYTES + 1), **details)
-    report = store_pictures(collection_named(f"Uploads for {book.title}"), [picture])
+    collection = collection_named(f"Uploads for {book.title}", user_id=user.pk)
+    report = store_pictures(collection, [picture])
     if report.skipped:
         raise InputError(": ".join(report.skipped[0]))
     return Entry.objects.get(pk=report.entry_ids[0] or 0)

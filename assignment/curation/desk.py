@@ -218,5 +218,6 @@ def upload(request: HttpRequest, board: Board) -> HttpResponse:
     if request.method != "POST":
         return render(request, "assignment/curation/_upload.html", _target(board, request.GET))
     data = request.POST.dict()
-    entry = upload_picture(board.curation.book, **validated(OwnPictureSerializer, data | request.FILES.dict()))
+    picture = validated(OwnPictureSerializer, data | request.FILES.dict())
+    entry = upload_picture(board.curation.book, user_of(request), **picture)
     return _apply(request, board, data | {"action": Action.PLACE, "entry": entry.pk})

@@ -8,7 +8,7 @@ from django.urls import reverse
 from assignment.curation.board import Board, Candidate, Scores
 from assignment.curation.revisions import curation_of
 from assignment.models.curation import Curation, Worksheet
-from assignment.models.runs import System
+from assignment.models.systems import Method
 from assignment.runs.assign import Assigner
 from assignment.runs.plan import Budget, Plan
 from assignment.solver.objectives import Problem
@@ -31,7 +31,7 @@ def suggest(book: Book, progress: Progress = SILENT, **bank: Any) -> int:
     assigner = Assigner(book, sections, Plan(budget=Budget.PREDICTED, **bank), progress)
     worksheets = {one.section_id: one for one in curation.worksheets.defer("scores")}
     boards = []
-    sheets = assigner.sheets(System.ENRICH)
+    sheets = assigner.sheets(Method.ENRICH)
     for section, sheet in zip(progress.track(sections, "Choosing suggestions"), sheets, strict=True):
         if (worksheet := worksheets.get(section.pk)) is None:
             return 0  # The book was revised meanwhile.

@@ -3,7 +3,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import mixins, serializers, viewsets
+from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from enrich_site.access import user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
+from enrich_site.ownership import OTHERS_WORK, Deleter
 from retrieval.bank import editing
 from retrieval.bank.files import picture_response
 from retrieval.bank.licences import KINDS
@@ -122,10 +123,10 @@ class CollectionViewSet(viewsets.ReadOnlyModelViewSet[Collection]):
     serializer_class = CollectionSerializer
     lookup_field = "slug"
 
-    @extend_schema(responses={202: JobSerializer})
+    @extend_schema(parameters=[OTHERS_WORK], responses={202: JobSerializer})
     def destroy(self, request: Request, slug: str) -> Response:
         """Delete the collection, except for pictures that runs or campaigns use."""
-        return accepted(editing.queue_removal(user_of(request), self.get_object()))
+        return accepted(editing.queue_removal(Deleter.of(request), self.get_object()))
 
     @extend_schema(request=CreditSerializer, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])
@@ -135,7 +136,7 @@ class CollectionViewSet(viewsets.ReadOnlyModelViewSet[Collection]):
         return accepted(editing.queue_credits(user_of(request), self.get_object(), **credits))
 
 
-class EntryViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Entry]):
+class EntryViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Entry]):
     """Pictures with their names, captions and credits in each collection."""
 
     queryset = Entry.objects.select_related("collection")
@@ -148,8 +149,11 @@ class EntryViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.R
         entries = Query(**validated(PictureFilterSerializer, self.request.query_params)).entries()
         return entries.select_related(None).prefetch_related("collection")  # A join is made for skipped rows too.
 
-    def perform_destroy(self, instance: Entry) -> None:
-        editing.remove_entry(instance)
+    @extend_schema(parameters=[OTHERS_WORK])
+    def destroy(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """Remove the picture from a collection that is your own work."""
+        editing.remove_entry(self.get_object(), Deleter.of(request))
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(parameters=[PictureFilterSerializer])
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:

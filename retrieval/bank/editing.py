@@ -6,13 +6,14 @@ from typing import Any
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import ProtectedError, QuerySet, RestrictedError
+from django.db.models import Max, ProtectedError, QuerySet, RestrictedError
 from django.urls import reverse
 
 from enrich_site.batches import batches
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
+from enrich_site.ownership import Deleter, contributed_work
 from enrich_site.progress import SILENT, Progress
 from enrich_site.uploads import stash
 from retrieval.bank.licences import parse_licence
@@ -79,7 +80,11 @@ def separate(image: Image) -> None:
         image.save(update_fields=["group"])
 
 
-def remove_entry(entry: Entry) -> None:
+def remove_entry(entry: Entry, deleter: Deleter) -> None:
+    if entry.collection.kind != Collection.Kind.BOOK:
+        # Who added which picture is not recorded, so it may be any contributor's.
+        works = contributed_work(entry.collection.contribution_key, "part of a collection")
+        deleter.check(entry.name, works)
     if entry.collection.kind == Collection.Kind.BOOK or _remove([entry.pk]):
         raise InputError(f"A book, a run or a campaign uses {entry.name}, so it stays. You can block it instead.")
 
@@ -106,17 +111,29 @@ def _remove(ids: Sequence[int]) -> int:
     return 0
 
 
-def queue_removal(user: User, collection: Collection) -> Job:
+def queue_removal(deleter: Deleter, collection: Collection) -> Job:
     if collection.kind == Collection.Kind.BOOK and collection.books.exists():
         raise InputError("These are a book's own figures, and stay as long as the book does.")
+    last_entry = Entry.objects.aggregate(last=Max("pk", default=0))["last"]
+    deleter.check(f"the collection {collection}", contributed_work(collection.contribution_key, "pictures"))
     title = f"Delete the collection {collection}"
-    return enqueue("retrieval.bank.editing.removal_job", title, user=user, collection_id=collection.pk)
+    return enqueue(
+        "retrieval.bank.editing.removal_job",
+        title,
+        user=deleter.user,
+        collection_id=collection.pk,
+        last_entry=last_entry,
+    )
 
 
-def removal_job(progress: Progress, collection_id: int) -> dict[str, Any]:
-    kept = remove_entries(Entry.objects.filter(collection=collection_id), progress)
+def removal_job(progress: Progress, collection_id: int, last_entry: int | None = None) -> dict[str, Any]:
+    """Entries after `last_entry` were added while the job waited, perhaps by someone else, and stay."""
+    entries = Entry.objects.filter(collection=collection_id)
+    remove_entries(entries if last_entry is None else entries.filter(pk__lte=last_entry), progress)
     Collection.objects.filter(pk=collection_id, entries=None).delete()
-    message = f"{kept:,} stay, because runs or campaigns use them." if kept else "The collection is deleted."
+    message = "The collection is deleted."
+    if kept := entries.count():
+        message = f"{kept:,} stay, because runs or campaigns use them, or they were added meanwhile."
     return {"message": message, "url": reverse("bank:collections")}
 
 

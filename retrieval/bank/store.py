@@ -13,6 +13,7 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from enrich_site.errors import InputError
+from enrich_site.ownership import note_contribution
 from enrich_site.progress import SILENT, Progress
 from retrieval.bank.licences import parse_licence
 from retrieval.models.images import SIZES, Collection, Entry, Image
@@ -54,15 +55,17 @@ class Report:
         return [f"Skipped {name}: {reason.removeprefix(name + ': ')}" for name, reason in self.skipped]
 
 
-def collection_named(name: str, kind: str = Collection.Kind.UPLOAD) -> Collection:
-    """The collection of this name and kind, made if it is new."""
+def collection_named(name: str, kind: str = Collection.Kind.UPLOAD, user_id: int | None = None) -> Collection:
+    """The collection of this name and kind, made if it is new, to which this user is about to add."""
     name = " ".join(name.split())[:300] or "Pictures"
     slug = slugify(name, allow_unicode=True)[:180] or "pictures"
     if Collection.objects.filter(slug=slug).exclude(name=name, kind=kind).exists():
         slug += "-" + hashlib.sha256(f"{kind} {name}".encode()).hexdigest()[:6]
     existing = Collection.objects.filter(name=name, kind=kind).first()
     defaults = {"name": name, "kind": kind}
-    return existing or Collection.objects.get_or_create(slug=slug, defaults=defaults)[0]
+    collection = existing or Collection.objects.get_or_create(slug=slug, defaults=defaults)[0]
+    note_contribution(collection.contribution_key, user_id, existed=existing is not None)
+    return collection
 
 
 def store_pictures(collection: Collection, pictures: Sequence[Picture], progress: Progress = SILENT) -> Report:

@@ -1,6 +1,8 @@
+from contextlib import suppress
+
 from django.conf import settings
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -8,6 +10,8 @@ from django.views.decorators.http import require_POST
 from enrich_site.access import user_of
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import jobs_of
+from enrich_site.ownership import Deleter, deletes
+from enrich_site.versions import StaleError, Version
 from retrieval.bank import editing
 from retrieval.bank.files import picture_response
 from retrieval.bank.forms import CreditForm, EntryForm, QueryForm, UploadForm
@@ -59,14 +63,33 @@ def picture_file(request: HttpRequest, sha256: str, size: str) -> HttpResponse:
 
 def picture_detail(request: HttpRequest, sha256: str) -> HttpResponse:
     image = get_object_or_404(Image, pk=sha256)
-    entries = image.entries.select_related("collection").order_by("pk")
+    return _picture_page(request, image)
+
+
+def _entry_form(entry: Entry, data: QueryDict | None = None) -> EntryForm:
+    return EntryForm(data, instance=entry, auto_id=f"entry{entry.pk}_%s")
+
+
+def _details(entry: Entry) -> list[str]:
+    return [getattr(entry, name) for name in Entry.DETAILS]
+
+
+def _picture_page(request: HttpRequest, image: Image, refused: tuple[EntryForm, Version] | None = None) -> HttpResponse:
+    """With `refused`, that entry's form keeps what was typed."""
+    forms = []
+    for entry in image.entries.select_related("collection").order_by("pk"):
+        if refused and refused[0].instance == entry:
+            forms.append(refused)
+        else:
+            forms.append((_entry_form(entry), Version(None, entry, _details)))
     context = {
         "image": image,
         "drafted": image.captions.filter(origin=settings.CAPTIONER).exists(),
-        "forms": [EntryForm(instance=entry, auto_id=f"entry{entry.pk}_%s") for entry in entries],
+        "forms": forms,
+        "first": forms[0][0].instance if forms else None,
         "copies": Image.objects.filter(group=image.group).exclude(pk=image.pk).order_by("-width")[:24],
     }
-    return render(request, "retrieval/bank/detail.html", context)
+    return render(request, "retrieval/bank/detail.html", context, status=refused[1].status if refused else 200)
 
 
 @require_POST
@@ -80,16 +103,20 @@ def picture_change(request: HttpRequest, sha256: str) -> HttpResponse:
 
 
 @require_POST
+@deletes
 def entry_change(request: HttpRequest, pk: int) -> HttpResponse:
     entry = get_object_or_404(Entry, pk=pk)
     if "remove" in request.POST:
-        editing.remove_entry(entry)
+        editing.remove_entry(entry, Deleter.of(request))
         messages.success(request, f"Removed {entry.name}.")
         return redirect(entry.collection)
-    form = EntryForm(request.POST)
-    if not form.is_valid():
-        raise InputError(form.errors.as_text())
-    editing.edit_entry(entry, **form.cleaned_data)
+    version = Version(request, entry, _details)
+    form = _entry_form(entry, request.POST)
+    if form.is_valid():
+        with suppress(StaleError), version.held():
+            editing.edit_entry(entry, **form.cleaned_data)
+    if form.errors or version.stale:
+        return _picture_page(request, entry.image, refused=(form, version))
     messages.success(request, "Saved.")
     return redirect(entry.image)
 
@@ -116,10 +143,11 @@ def collection_list(request: HttpRequest) -> HttpResponse:
     return render(request, "retrieval/bank/collections.html", {"collections": counted_collections()})
 
 
+@deletes
 def collection_change(request: HttpRequest, slug: str) -> HttpResponse:
     collection = get_object_or_404(Collection, slug=slug)
     if "delete" in request.POST:
-        return redirect(editing.queue_removal(user_of(request), collection))
+        return redirect(editing.queue_removal(Deleter.of(request), collection))
     form = CreditForm(request.POST or None)
     if form.is_valid():
         return redirect(editing.queue_credits(user_of(request), collection, **form.cleaned_data))

@@ -3,7 +3,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from rest_framework import generics, mixins, serializers, viewsets
+from rest_framework import generics, mixins, serializers, status, viewsets
 from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from enrich_site.access import user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
+from enrich_site.ownership import OTHERS_WORK, Deleter
 from enrich_site.uploads import stash
 from retrieval.books import editing, queries
 from retrieval.books.removal import delete_book
@@ -104,7 +105,7 @@ class SectionTextSerializer(SectionSerializer):
         fields = (*SectionSerializer.Meta.fields, "subsections")
 
 
-class BookViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Book]):
+class BookViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Book]):
     """Books, each in its current revision."""
 
     queryset = queries.counted_books()
@@ -121,8 +122,11 @@ class BookViewSet(mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.Re
             return accepted(editing.start_import(stash(choices.pop("file")), user_of(request), **choices))
         return accepted(editing.start_article(choices.pop("article"), user_of(request), **choices))
 
-    def perform_destroy(self, book: Book) -> None:
-        delete_book(book)
+    @extend_schema(parameters=[OTHERS_WORK])
+    def destroy(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """Delete the book with its revisions, runs and curation, if all of those are your own work."""
+        delete_book(self.get_object(), Deleter.of(request))
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
 
 class SectionList(generics.ListAPIView[Section]):

@@ -16,12 +16,13 @@ MAX_CONCEPT_CHARACTERS = 300
 def start_import(upload: str, user: User, *, preview: bool, **choices: Any) -> Job:
     name = PurePosixPath(upload).name
     function, verb = ("preview_job", "Read") if preview else ("import_job", "Import")
-    return enqueue(f"retrieval.books.jobs.{function}", f"{verb} {name}", user=user, upload=upload, **choices)
+    title = f"{verb} {name}"
+    return enqueue(f"retrieval.books.jobs.{function}", title, user=user, user_id=user.pk, upload=upload, **choices)
 
 
 def start_article(article: str, user: User, **choices: Any) -> Job:
     title = f"Fetch “{article}” from Wikipedia"
-    return enqueue("retrieval.books.jobs.article_job", title, user=user, article=article, **choices)
+    return enqueue("retrieval.books.jobs.article_job", title, user=user, user_id=user.pk, article=article, **choices)
 
 
 def correct_concepts(subsection: Subsection, concepts: Iterable[str]) -> None:

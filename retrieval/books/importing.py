@@ -26,12 +26,14 @@ def store_books(
     title: str = "",
     subject: str = "",
     levels: Sequence[int] | None = None,
+    user_id: int | None = None,
 ) -> list[Stored]:
     for manuscript in manuscripts:
         manuscript.subject = subject or manuscript.subject
     if title and len(manuscripts) == 1:
         manuscripts[0].title = title
-    return [store_book(each, slug, Levels(*levels) if levels else None, progress) for each in manuscripts]
+    chosen = Levels(*levels) if levels else None
+    return [store_book(each, slug, chosen, progress, user_id) for each in manuscripts]
 
 
 def check_books(manuscripts: list[Manuscript], name: str, slug: str = "") -> list[Manuscript]:

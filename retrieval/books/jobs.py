@@ -19,12 +19,14 @@ def import_job(progress: Progress, upload: str, **choices: Any) -> dict[str, Any
         return _result(import_books(path, progress=progress, **choices))
 
 
-def preview_job(progress: Progress, upload: str, slug: str = "", title: str = "", subject: str = "") -> dict[str, Any]:
+def preview_job(
+    progress: Progress, upload: str, slug: str = "", title: str = "", subject: str = "", user_id: int | None = None
+) -> dict[str, Any]:
     """Show how a manuscript would be cut. A format that states its own sections is imported at once."""
     with local_copy(upload) as path, open_books(path, progress) as manuscripts:
         manuscripts = check_books(manuscripts, path.name, slug)
         if (first := manuscripts[0]).levels:
-            return _result(store_books(manuscripts, progress, slug, title, subject))
+            return _result(store_books(manuscripts, progress, slug, title, subject, user_id=user_id))
     first.title, first.subject = title or first.title, subject or first.subject
     preview = previews.save_preview(first, upload, slug)
     return {

@@ -1,23 +1,52 @@
 """Deleting books, and what a failed import wrote."""
 
+from django.apps import apps
 from django.core.files.storage import default_storage
+from django.db import transaction
 
+from enrich_site.models import User
+from enrich_site.ownership import Deleter, Work, contributed_work, counted_work, forget_contributions
 from retrieval.bank.editing import remove_entries
+from retrieval.models.alignment import Analysis
 from retrieval.models.books import Book
+from retrieval.models.evaluations import Evaluation
 from retrieval.models.images import Collection
 
 
-def delete_book(book: Book) -> None:
+def contribution_key(book: Book) -> str:
+    return f"book:{book.slug}"
+
+
+def delete_book(book: Book, deleter: Deleter) -> None:
     """Every revision, with its runs, its curation and the figures that nothing else uses.
 
     Campaigns hold their own copies of the text, and keep their pictures.
     """
     revisions = Book.objects.filter(slug=book.slug)
-    originals = set(revisions.values_list("original", flat=True))
-    revisions.delete()
+    with transaction.atomic():
+        # On PostgreSQL the lock keeps a new run from arriving between the check and the deletion.
+        originals = set(revisions.select_for_update().values_list("original", flat=True))
+        deleter.check(f"“{book.title}”", _work_in(book, deleter.user))
+        revisions.delete()
+        forget_contributions(contribution_key(book))
     for name in originals:
         forget_original(name)
     _clear(book.collection)
+
+
+def _work_in(book: Book, user: User) -> list[Work]:
+    # By name, because these belong to an app that imports this one.
+    runs = apps.get_model("assignment.Run").objects.filter(book__slug=book.slug)
+    decisions = apps.get_model("assignment.Decision").objects.filter(curation__slug=book.slug, undone=False)
+    works = contributed_work(contribution_key(book), "an import of the book")
+    works += counted_work(runs, "created_by", "run")
+    works += counted_work(decisions, "editor", "curation decision")
+    # These do not record who asked for them, but only a researcher can have.
+    evaluated = Evaluation.objects.filter(book__slug=book.slug).exists()
+    analysed = Analysis.objects.filter(book__slug=book.slug).exists()
+    if (evaluated or analysed) and not user.is_researcher:
+        works.append(Work("evaluations or analyses", "researchers"))
+    return works
 
 
 def discard_revision(book: Book, entries_after: int | None = None) -> None:

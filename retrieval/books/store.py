@@ -15,10 +15,11 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from enrich_site.batches import batches
+from enrich_site.ownership import note_contribution
 from enrich_site.progress import SILENT, Progress
 from retrieval.bank.store import Picture, store_pictures
 from retrieval.books import outline
-from retrieval.books.removal import discard_revision, forget_original
+from retrieval.books.removal import contribution_key, discard_revision, forget_original
 from retrieval.books.structure import Block, Levels, Manuscript, check_slug
 from retrieval.books.subjects import subject_of
 from retrieval.books.terms import find_concepts
@@ -57,7 +58,11 @@ def likely_levels(manuscript: Manuscript, slug: str) -> Levels:
 
 
 def store_book(
-    manuscript: Manuscript, slug: str = "", levels: Levels | None = None, progress: Progress = SILENT
+    manuscript: Manuscript,
+    slug: str = "",
+    levels: Levels | None = None,
+    progress: Progress = SILENT,
+    user_id: int | None = None,
 ) -> Stored:
     """Make the manuscript the book's current revision, unless it is that already.
 
@@ -91,7 +96,7 @@ def store_book(
         gold = _write_rows(book, sections, entries, previous, progress)
         Flow.objects.create(book=book, blocks=flow)
         book.report = _account(manuscript.blocks, gold) + skipped + manuscript.notes
-        _publish(book)
+        _publish(book, user_id)
     except BaseException:
         if book.pk:
             discard_revision(book, entries_after=entries_before)
@@ -208,10 +213,11 @@ def _account(blocks: list[Block], gold: int) -> list[str]:
 
 
 @transaction.atomic
-def _publish(book: Book) -> None:
+def _publish(book: Book, user_id: int | None) -> None:
     # Locking the collection makes two imports of one book take turns.
     Collection.objects.select_for_update().get(pk=book.collection_id)
     revisions = Book.objects.filter(slug=book.slug)
+    note_contribution(contribution_key(book), user_id, existed=revisions.filter(current=True).exists())
     revisions.update(current=False)
     book.revision = revisions.aggregate(last=Max("revision", default=0))["last"] + 1
     book.current = True

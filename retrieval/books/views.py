@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -6,7 +8,9 @@ from django.views.decorators.http import require_POST
 
 from enrich_site.access import user_of
 from enrich_site.errors import InputError
+from enrich_site.ownership import Deleter, deletes
 from enrich_site.uploads import stash
+from enrich_site.versions import StaleError, Version
 from retrieval.books import editing, queries
 from retrieval.books.forms import ConceptsForm, PreviewForm, SubjectForm, UploadForm, WikipediaForm
 from retrieval.books.removal import delete_book
@@ -60,22 +64,29 @@ def book_preview(request: HttpRequest, token: str) -> HttpResponse:
 def book_detail(request: HttpRequest, slug: str) -> HttpResponse:
     book = get_object_or_404(queries.counted_books(), slug=slug)
     form = SubjectForm(request.POST or None, initial={"subject": book.subject})
+    version = Version(request, book, lambda stored: stored.subject)
     if form.is_valid():
-        editing.set_subject(book, form.cleaned_data["subject"])
-        messages.success(request, "The subject is saved.")
-        return redirect(book)
+        with suppress(StaleError), version.held():
+            editing.set_subject(book, form.cleaned_data["subject"])
+        if not version.stale:
+            messages.success(request, "The subject is saved.")
+            return redirect(book)
     page = Paginator(queries.counted_sections(book), 300).get_page(request.GET.get("page"))
-    return render(request, "retrieval/books/detail.html", {"book": book, "page": page, "form": form})
+    context = {"book": book, "page": page, "form": form, "version": version}
+    return render(request, "retrieval/books/detail.html", context, status=version.status)
 
 
 def section_detail(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     sections = queries.with_text(queries.sections_of_any_revision(slug)).select_related("book")
     section = get_object_or_404(sections, pk=pk)
     neighbours = section.book.sections
+    subsections = []
+    for each in section.subsections.all():
+        subsections.append((each, queries.in_reading_order(each), _concepts_version(request, each)))
     context = {
         "book": section.book,
         "section": section,
-        "subsections": [(each, queries.in_reading_order(each)) for each in section.subsections.all()],
+        "subsections": subsections,
         "previous": neighbours.filter(position=section.position - 1).first(),
         "next": neighbours.filter(position=section.position + 1).first(),
     }
@@ -84,18 +95,34 @@ def section_detail(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 
 @require_POST
 def concepts_correct(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    subsection = get_object_or_404(Subsection, section__book=queries.book_or_404(slug), pk=pk)
+    subsection = get_object_or_404(Subsection, section__book__slug=slug, pk=pk)
+    if not subsection.section.book.current:
+        raise InputError("Not saved: the book has a newer revision. Open this section there, and correct it again.")
     form = ConceptsForm(request.POST)
     if not form.is_valid():
         raise InputError("These concepts hold a character that cannot be stored.")
-    editing.correct_concepts(subsection, form.cleaned_data["concepts"].splitlines())
-    context = {"book": subsection.section.book, "subsection": subsection, "saved": True}
-    return render(request, "retrieval/books/_concepts.html", context)
+    typed = form.cleaned_data["concepts"]
+    version = _concepts_version(request, subsection)
+    with suppress(StaleError), version.held():
+        editing.correct_concepts(subsection, typed.splitlines())
+    context = {
+        "book": subsection.section.book,
+        "subsection": subsection,
+        "version": version,
+        "saved": not version.stale,
+        "typed": typed,
+    }
+    return render(request, "retrieval/books/_concepts.html", context, status=version.status)
+
+
+def _concepts_version(request: HttpRequest, subsection: Subsection) -> Version:
+    return Version(request, subsection, lambda stored: stored.concepts)
 
 
 @require_POST
+@deletes
 def book_delete(request: HttpRequest, slug: str) -> HttpResponse:
     book = queries.book_or_404(slug)
-    delete_book(book)
+    delete_book(book, Deleter.of(request))
     messages.success(request, f"Deleted “{book.title}”.")
     return redirect("books:list")

@@ -9,6 +9,7 @@ from django.urls import reverse
 from enrich_site.batches import batches
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
+from retrieval.captions.authors import forget_set_authors
 from retrieval.models.images import ORIGINAL_CAPTIONS, Caption, Entry
 
 ROWS_PER_TRANSACTION = 1000
@@ -52,6 +53,7 @@ def removal_job(progress: Progress, name: str) -> dict[str, Any]:
     ids = Caption.objects.filter(set_name=name).order_by("image").values_list("pk", flat=True)
     for batch in progress.track(list(batches(ids, 5 * ROWS_PER_TRANSACTION)), "Deleting captions"):
         Caption.objects.filter(pk__in=batch).delete()
+    forget_set_authors(name)
     return {"message": f"The set “{name}” is deleted.", "url": reverse("captions:list")}
 
 

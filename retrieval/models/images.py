@@ -69,6 +69,10 @@ class Collection(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("bank:list", query={"collection": self.slug})
 
+    @property
+    def contribution_key(self) -> str:
+        return f"collection:{self.pk}"
+
 
 class Entry(models.Model):
     """A picture's name, words and credit in one collection."""

@@ -32,12 +32,14 @@ FAILURES_IN_AN_OUTAGE = 3
 
 def gather_job(progress: Progress, book_id: int, wit: str, user_id: int, **choices: Any) -> dict[str, Any]:
     with local_copy(wit) if wit else nullcontext() as path:
-        result, collection = gather(Plan(Book.objects.get(pk=book_id), **choices), path, progress)
+        result, collection = gather(Plan(Book.objects.get(pk=book_id), **choices), path, progress, user_id)
     prepare_search(user_id, collection)
     return result
 
 
-def gather(plan: Plan, wit: Path | None = None, progress: Progress = SILENT) -> tuple[dict[str, Any], Collection]:
+def gather(
+    plan: Plan, wit: Path | None = None, progress: Progress = SILENT, user_id: int | None = None
+) -> tuple[dict[str, Any], Collection]:
     """Search Wikipedia, or else read a WIT file. The same call after an interruption goes on where it stopped."""
 
     def wait(seconds: float) -> None:
@@ -51,15 +53,15 @@ def gather(plan: Plan, wit: Path | None = None, progress: Progress = SILENT) -> 
             first = Kind.FILE, read_wit(wit, plan.concepts, plan.language, plan.articles, progress)
         else:
             first = Kind.CONCEPT, [Shown(concept) for concept in plan.concepts]
-        gathering = Gathering(plan, wikipedia, progress, asked=repr(first))
+        gathering = Gathering(plan, wikipedia, progress, asked=repr(first), user_id=user_id)
         gathering.add(*first)
         return gathering.run(), gathering.collection
 
 
 class Gathering:
-    def __init__(self, plan: Plan, wikipedia: Wikipedia, progress: Progress, asked: str) -> None:
+    def __init__(self, plan: Plan, wikipedia: Wikipedia, progress: Progress, asked: str, user_id: int | None) -> None:
         self.plan, self.wikipedia, self.progress = plan, wikipedia, progress
-        self.collection = collection_named(f"Wikipedia for {plan.book}", Collection.Kind.WEB)
+        self.collection = collection_named(f"Wikipedia for {plan.book}", Collection.Kind.WEB, user_id)
         self.key = hashlib.sha256(f"{self.collection.pk} {plan.language} {plan.articles} {asked}".encode()).hexdigest()[
             :16
         ]

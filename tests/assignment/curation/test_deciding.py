@@ -11,6 +11,7 @@ from retrieval.books.removal import delete_book
 from retrieval.models.images import Caption, Entry, Image
 from tests.factories.bank import make_entries, photo, store
 from tests.factories.books import make_book
+from tests.factories.ownership import agreeing_owner
 from tests.factories.runs import act, board_of, give_scores
 
 
@@ -170,5 +171,5 @@ def test_the_curated_run_has_own_figures_and_approved_pictures(photos, editor):
     assert [one.name for one in run.placements.all()] == [photos[0].name, "cells/1-1-1.jpg"]
     assert [section.key for section in run.sections.all()] == ["1.1"]
     assert curated_run(book) == run
-    delete_book(book)
+    delete_book(book, agreeing_owner())
     assert not Decision.objects.exists()

@@ -13,6 +13,7 @@ from retrieval.bank.editing import edit_entry, remove_entry
 from retrieval.bank.store import Picture
 from tests.factories.bank import make_entries, photo, store
 from tests.factories.books import book_from_markdown, make_book
+from tests.factories.ownership import agreeing_owner
 from tests.factories.runs import act, board_of, give_scores
 
 LAVA, ICE, SEA = "Lava cools into dark basalt.", "Glaciers grind wide valleys.", "Rivers run to the sea."
@@ -107,7 +108,7 @@ def test_a_page_opened_earlier_does_not_put_the_old_policy_back(book, editor_cli
 def test_accepting_a_picture_that_was_deleted_meanwhile_shows_the_next(book, photos, editor_client):
     url = reverse("curation:change", args=[book.slug, board_of(book).section.pk])
     form = {"version": 0, "action": "accept", "entry": photos[0].pk, "subsection": "1.1/1"}
-    remove_entry(photos[0])
+    remove_entry(photos[0], agreeing_owner())
     page = editor_client.post(url, form, headers={"HX-Request": "true"}).text
     assert "no longer in the bank" in page
     assert f"picture-{photos[1].image_id}" in page

@@ -13,6 +13,7 @@ from retrieval.bank.store import Picture
 from retrieval.models.images import Collection, Entry, Image, RatingSummary
 from tests.factories.bank import make_entries, photo, store
 from tests.factories.books import make_book
+from tests.factories.ownership import site_owner
 from tests.factories.runs import make_run
 
 pytestmark = pytest.mark.django_db
@@ -126,6 +127,7 @@ def test_ratings_and_flags_show_beside_the_picture(editor_client):
 
 @pytest.mark.postgres
 def test_deleting_keeps_what_is_in_use(api, run_jobs):
+    api.force_authenticate(site_owner())
     book = make_book()
     used, shared, unused = make_entries(3, first_seed=500)
     make_entries(1, "Other", first_seed=501)

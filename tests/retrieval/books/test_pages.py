@@ -67,14 +67,12 @@ def test_a_section_shows_figures_in_place_and_users_text_as_text(editor_client):
     assert "alert(1)" not in html and "<i>" not in html
 
 
-def test_an_editor_corrects_concepts_and_deletes_a_book(editor_client):
+def test_an_editor_corrects_concepts(editor_client):
     book = make_book()
     subsection = Subsection.objects.first()
     editor_client.post(reverse("books:concepts", args=[book.slug, subsection.pk]), {"concepts": "a, b\r\n\r\nlava\r\n"})
     subsection.refresh_from_db()
     assert subsection.concepts == ["a, b", "lava"]
-    editor_client.post(reverse("books:delete", args=[book.slug]))
-    assert not Book.objects.exists()
 
 
 def test_the_api_does_what_the_pages_do(api, run_jobs):

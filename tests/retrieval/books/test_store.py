@@ -19,6 +19,7 @@ from retrieval.models.images import Collection, Entry, Image
 from retrieval.readers.markdown import read_markdown
 from tests.factories.bank import photo
 from tests.factories.books import any_picture, approve, book_from_markdown, make_book
+from tests.factories.ownership import agreeing_owner
 from tests.factories.runs import make_run
 
 pytestmark = pytest.mark.django_db
@@ -154,14 +155,14 @@ def test_deleting_a_book_removes_all_of_it(settings, editor):
     book_from_markdown(TEXT)
     book = book_from_markdown(TEXT.replace("dark", "black"))
     approve(book, other.collection.entries.first(), book.sections.first().subsections.first(), 1, editor)
-    delete_book(book)
+    delete_book(book, agreeing_owner())
     assert everything(settings) == before
 
 
 def test_a_figure_that_another_book_took_outlives_its_book(editor):
     book, other = book_from_markdown(TEXT), make_book()
     approve(other, Entry.objects.get(name="rock.jpg"), other.sections.first().subsections.first(), 1, editor)
-    delete_book(book)
+    delete_book(book, agreeing_owner())
     assert list(book.collection.entries.values_list("name", flat=True)) == ["rock.jpg"]
 
 
@@ -226,7 +227,7 @@ def test_a_campaign_outlives_its_book(researcher):
     runs = [make_run(book, system, book.collection.entries.all()).pk for system in ("local", "joint")]
     create_campaign(researcher, "Study", kind="rating", runs=runs)
     shown = list(Exhibit.objects.select_related("image"))
-    delete_book(book)
+    delete_book(book, agreeing_owner())
     assert shown and list(Exhibit.objects.order_by("pk")) == shown
     assert all(read_file(exhibit.image.path("display")) for exhibit in shown)
 
