@@ -1,20 +1,16 @@
 """Creating, changing and copying campaigns. Values are named as in `Campaign`, `Design` and the API."""
 
-import hashlib
 from dataclasses import asdict
-from pathlib import PurePosixPath
 from typing import Any
 
 from django.core.files import File
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F
-from django.utils.text import slugify
 
 from annotation.campaigns import freezing
 from annotation.campaigns.checks import check_campaign
 from annotation.campaigns.design import DESIGN_FIELDS, PAIR_SOURCES, Design
+from annotation.campaigns.pairs_file import keep_pairs_file
 from annotation.campaigns.queries import campaigns_of, free_slug
 from annotation.models.campaigns import Campaign
 from annotation.rating.defaults import default_consent, default_settings
@@ -23,7 +19,6 @@ from enrich_site.errors import InputError
 from enrich_site.models import User
 from enrich_site.progress import SILENT, Progress
 
-MAX_FILE_BYTES = 200 * 2**20
 CODES = ("completion_code", "screen_out_code", "no_consent_code")
 ALWAYS_EDITABLE = ("name", "reward", "currency", "expected_minutes", "lease_minutes", *CODES)
 FROZEN_AT_LAUNCH = (
@@ -103,8 +98,9 @@ def _save_new(
 def _apply(campaign: Campaign, values: dict[str, Any]) -> list[str]:
     """Set and check the values without saving them, and name the fields that changed."""
     chosen = {name: values.pop(name) for name in DESIGN_FIELDS if name in values}
+    encoding = values.pop("encoding", "")
     if isinstance(chosen.get("pairs_file"), File):
-        chosen["pairs_file"] = _keep(chosen["pairs_file"])
+        chosen["pairs_file"] = keep_pairs_file(chosen["pairs_file"], encoding)
     if any(chosen.get(source) for source in PAIR_SOURCES):
         chosen = {source: getattr(Design(), source) for source in PAIR_SOURCES} | chosen
     if chosen:
@@ -130,12 +126,3 @@ def _check_screening(campaign: Campaign, researcher: User) -> None:
     slug = campaign.design["screening"]
     if slug and not campaigns_of(researcher).filter(slug=slug, kind=Campaign.Kind.SCREENING).exists():
         raise InputError(f"You have no screening campaign “{slug}”.")
-
-
-def _keep(file: "File[bytes]") -> str:
-    """Stored for good, so that a draft or a copy can draw another sample from it."""
-    if file.size > MAX_FILE_BYTES:
-        raise InputError(f"{file.name}: larger than {MAX_FILE_BYTES // 2**20} MB")
-    data, stem = file.read(), slugify(PurePosixPath(file.name or "").stem)[:80] or "pairs"
-    path = f"pairs/{hashlib.sha256(data).hexdigest()}/{stem}.csv"
-    return default_storage.save(path, ContentFile(data))

@@ -21,6 +21,7 @@ from annotation.rating.questions import parse_questions
 from assignment.models.runs import Run
 from enrich_site.errors import InputError
 from enrich_site.models import User
+from enrich_site.tables.fields import encoding_field, table_input
 from retrieval.books.queries import current_books
 from retrieval.models.books import Section
 
@@ -28,7 +29,7 @@ SECTION_MODES = {"all": "All of them", "sample": "A random sample", "hand": "Pic
 SOURCES = {
     "books": "Books, with their own pictures",
     "screening": "Pairs that passed a screening",
-    "pairs_file": "A CSV file",
+    "pairs_file": "A CSV or Excel file",
 }
 
 
@@ -196,7 +197,9 @@ class PairsForm(DraftForm):
         label="File",
         help_text="Columns: text and image (a picture’s name as imported). Optional: id, title, book and subject.",
         required=False,
+        widget=table_input(),
     )
+    encoding = encoding_field()
     pairing = forms.ChoiceField(label="Pair each picture with", choices=Pairing.choices)
     pair_selection = forms.ChoiceField(label="Of those pairs, use", choices=Selection.choices, widget=forms.RadioSelect)
     pair_limit = forms.IntegerField(label="How many pairs", min_value=1, required=False)
@@ -228,6 +231,7 @@ class PairsForm(DraftForm):
         given, source = self.cleaned_data, self.cleaned_data["source"]
         return super().values() | {
             **{each: given[each] if each == source and given[each] else getattr(Design(), each) for each in SOURCES},
+            "encoding": given["encoding"],
             "pairing": given["pairing"],
             "pair_selection": given["pair_selection"],
             "pair_limit": 0 if given["pair_selection"] == Selection.ALL else given["pair_limit"] or 0,

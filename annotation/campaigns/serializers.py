@@ -8,10 +8,12 @@ from annotation.campaigns.dashboard import Dashboard
 from annotation.campaigns.design import DESIGN_FIELDS, Pairing, Selection, Stratum
 from annotation.campaigns.editing import ALWAYS_EDITABLE, FROZEN_AT_LAUNCH, consent_of
 from annotation.campaigns.freezing import preparation
+from annotation.campaigns.pairs_file import pairs_file_notes
 from annotation.campaigns.people import RATER_FILTERS
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Check, Participant
 from enrich_site.links import public_link
+from enrich_site.tables.fields import EncodingField
 
 
 class CampaignSummarySerializer(serializers.ModelSerializer[Campaign]):
@@ -33,12 +35,14 @@ class CampaignSerializer(CampaignSummarySerializer):
     link = serializers.SerializerMethodField()
     consent = serializers.SerializerMethodField()
     job = serializers.SerializerMethodField(help_text="While `items_ready` is false: the job to wait for.")
+    notes = serializers.SerializerMethodField(help_text="What the file of pairs has that is not used.")
     researchers = serializers.SlugRelatedField[Any](slug_field="username", many=True, read_only=True)
 
     class Meta(CampaignSummarySerializer.Meta):
         fields = (
             *CampaignSummarySerializer.Meta.fields,
             *("link", "items_ready", "job", "researchers", "design", "systems", "consent", "consent_version"),
+            "notes",
             *(field for field in ALWAYS_EDITABLE + FROZEN_AT_LAUNCH if field != "name"),
         )
 
@@ -47,6 +51,9 @@ class CampaignSerializer(CampaignSummarySerializer):
 
     def get_consent(self, campaign: Campaign) -> str:
         return consent_of(campaign)
+
+    def get_notes(self, campaign: Campaign) -> list[str]:
+        return pairs_file_notes(campaign.design.get("pairs_file", ""))
 
     def get_job(self, campaign: Campaign) -> int | None:
         job = preparation(campaign)
@@ -70,7 +77,10 @@ class CampaignChangeSerializer(StrictSerializer, serializers.ModelSerializer[Cam
     equal_budgets = serializers.BooleanField(required=False, help_text="Default: true.")
     books = serializers.ListField(child=serializers.CharField(), required=False, help_text="Slugs. A source of pairs.")
     screening = serializers.CharField(required=False, help_text="A campaign’s slug. A source of pairs.")
-    pairs_file = serializers.FileField(required=False, help_text="CSV with `text` and `image`. A source of pairs.")
+    pairs_file = serializers.FileField(
+        required=False, help_text="CSV or .xlsx with `text` and `image`. A source of pairs."
+    )
+    encoding = EncodingField()
     sections = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="`book:key`. Default: all."
     )
@@ -82,7 +92,7 @@ class CampaignChangeSerializer(StrictSerializer, serializers.ModelSerializer[Cam
 
     class Meta:
         model = Campaign
-        fields: tuple[str, ...] = (*ALWAYS_EDITABLE, *FROZEN_AT_LAUNCH, *DESIGN_FIELDS, "consent")
+        fields: tuple[str, ...] = (*ALWAYS_EDITABLE, *FROZEN_AT_LAUNCH, *DESIGN_FIELDS, "consent", "encoding")
 
 
 class NewCampaignSerializer(CampaignChangeSerializer):

@@ -17,6 +17,7 @@ from annotation.campaigns.dashboard import dashboard, reported_pictures
 from annotation.campaigns.design import Design, Pairing
 from annotation.campaigns.forms import SettingsForm, form_for
 from annotation.campaigns.freezing import preparation
+from annotation.campaigns.pairs_file import pairs_file_notes
 from annotation.campaigns.queries import campaign_or_404, campaigns_of
 from annotation.campaigns.rating_items import latest_runs
 from annotation.campaigns.replies import reported
@@ -109,6 +110,7 @@ def detail(request: HttpRequest, slug: str) -> HttpResponse:
         "link_is_local": not settings.PUBLIC_URL,
         "first_items": campaign.items.order_by("position").values(*ITEM_LABEL)[:20],
         "job": preparation(campaign),
+        "file_notes": pairs_file_notes(campaign.design.get("pairs_file", "")),
         "researchers": members,
         "colleagues": others.exclude(pk__in=[member.pk for member in members]).order_by("username"),
         "can_delete": life.can_delete(campaign),

@@ -13,6 +13,7 @@ from enrich_site.access import user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from enrich_site.ownership import OTHERS_WORK, Deleter
+from enrich_site.tables.fields import EncodingField
 from retrieval.bank import editing
 from retrieval.bank.files import picture_response
 from retrieval.bank.licences import KINDS
@@ -79,8 +80,10 @@ class CreditSerializer(serializers.Serializer[Any]):
 
 class BankUploadSerializer(CreditSerializer):
     files = serializers.ListField(
-        child=serializers.FileField(allow_empty_file=True), help_text="Pictures or one zip, with any CSV and .npy"
+        child=serializers.FileField(allow_empty_file=True),
+        help_text="Pictures or one zip, with any CSV, .xlsx and .npy",
     )
+    encoding = EncodingField()
     collection = serializers.CharField(required=False, max_length=300, help_text="Its name; made if it is new")
 
 

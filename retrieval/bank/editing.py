@@ -23,15 +23,21 @@ ROWS_PER_TRANSACTION = 500
 
 
 def queue_import(
-    user: User, files: Sequence[UploadedFile], collection: str = "", author: str = "", licence: str = ""
+    user: User,
+    files: Sequence[UploadedFile],
+    collection: str = "",
+    author: str = "",
+    licence: str = "",
+    encoding: str = "",
 ) -> Job:
     kinds = [(file.name or "").lower().rpartition(".")[2] for file in files]
-    pictures = [kind for kind in kinds if kind not in ("csv", "tsv", "npy")]
+    pictures = [kind for kind in kinds if kind not in ("csv", "tsv", "xlsx", "npy")]
     if not pictures:
-        raise InputError("Choose the pictures, or a zip of them, together with the CSV.")
+        raise InputError("Choose the pictures, or a zip of them, together with the table.")
     if "zip" in pictures and len(pictures) > 1:
-        raise InputError("Upload a zip without other zips or pictures. A CSV and vectors may come with it.")
+        raise InputError("Upload a zip without other zips or pictures. A table and vectors may come with it.")
     options: dict[str, Any] = {"collection": collection, "author": author, "licence": licence, "user_id": user.pk}
+    options["encoding"] = encoding
     names = [stash(file) for file in files]
     return enqueue("retrieval.bank.importing.import_job", "Import pictures", user=user, files=names, **options)
 

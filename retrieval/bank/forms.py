@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from enrich_site.tables.fields import encoding_field
 from retrieval.bank.licences import KINDS
 from retrieval.models.images import Collection, Entry
 
@@ -38,6 +39,7 @@ class UploadForm(CreditForm):
         help_text="A new name, or an existing one to add to it.",
         widget=forms.TextInput({"list": "collections"}),
     )
+    encoding = encoding_field()
 
 
 class QueryForm(forms.Form):

@@ -12,6 +12,7 @@ from enrich_site.access import user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from enrich_site.ownership import OTHERS_WORK, Deleter
+from enrich_site.tables.fields import EncodingField
 from enrich_site.uploads import stash
 from retrieval.books import editing, queries
 from retrieval.books.removal import delete_book
@@ -38,6 +39,7 @@ class BookSerializer(serializers.ModelSerializer[Book]):
 
 class BookImportSerializer(serializers.Serializer[None]):
     file = serializers.FileField(required=False, help_text="A book, or a zip with one.")
+    encoding = EncodingField()
     article = serializers.CharField(required=False, max_length=300, help_text="Or a Wikipedia article's title.")
     slug = serializers.CharField(required=False)
     title = serializers.CharField(required=False, max_length=500)

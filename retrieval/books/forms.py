@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 from django import forms
 
 from enrich_site.errors import InputError
+from enrich_site.tables.fields import encoding_field
 from retrieval.books.structure import Levels, check_slug
 from retrieval.readers.suffixes import FORMATS
 
@@ -24,6 +25,7 @@ class UploadForm(SubjectForm):
         "separate files, if each chapter is a file, and for an OpenStax repository.",
         widget=forms.FileInput({"accept": ",".join([*FORMATS, ".zip"])}),
     )
+    encoding = encoding_field()
     field_order = ["file"]
 
 

@@ -13,9 +13,13 @@ from retrieval.readers.formats import open_books
 MAX_BLOCKS = 200_000
 
 
-def import_books(path: Path, slug: str = "", *, progress: Progress = SILENT, **choices: Any) -> list[Stored]:
+def import_books(
+    path: Path, slug: str = "", *, progress: Progress = SILENT, encoding: str = "", **choices: Any
+) -> list[Stored]:
     """Every book is read and checked before any is stored, so a broken file leaves nothing behind."""
-    with open_books(path, progress) as manuscripts:
+    with open_books(path, progress, encoding) as manuscripts:
+        for manuscript in manuscripts:
+            manuscript.encoding = encoding
         return store_books(check_books(manuscripts, path.name, slug), progress, slug, **choices)
 
 

@@ -20,15 +20,21 @@ def import_job(progress: Progress, upload: str, **choices: Any) -> dict[str, Any
 
 
 def preview_job(
-    progress: Progress, upload: str, slug: str = "", title: str = "", subject: str = "", user_id: int | None = None
+    progress: Progress,
+    upload: str,
+    slug: str = "",
+    title: str = "",
+    subject: str = "",
+    encoding: str = "",
+    user_id: int | None = None,
 ) -> dict[str, Any]:
     """Show how a manuscript would be cut. A format that states its own sections is imported at once."""
-    with local_copy(upload) as path, open_books(path, progress) as manuscripts:
+    with local_copy(upload) as path, open_books(path, progress, encoding) as manuscripts:
         manuscripts = check_books(manuscripts, path.name, slug)
         if (first := manuscripts[0]).levels:
             return _result(store_books(manuscripts, progress, slug, title, subject, user_id=user_id))
     first.title, first.subject = title or first.title, subject or first.subject
-    preview = previews.save_preview(first, upload, slug)
+    preview = previews.save_preview(first, upload, slug, encoding)
     return {
         "url": reverse("books:preview", args=[preview.token]),
         "levels": preview.guess,

@@ -31,6 +31,7 @@ class Preview:
     skeleton: list[dict[str, Any]]
     words: list[int]
     notes: list[str]
+    encoding: str = ""
 
     @property
     def token(self) -> str:
@@ -63,7 +64,7 @@ class Preview:
         ]
 
 
-def save_preview(book: Manuscript, upload: str, slug: str) -> Preview:
+def save_preview(book: Manuscript, upload: str, slug: str, encoding: str) -> Preview:
     skeleton: list[Block] = []
     words: list[int] = []
     for block in book.blocks:
@@ -79,7 +80,7 @@ def save_preview(book: Manuscript, upload: str, slug: str) -> Preview:
     slug = slug_for(book, slug)
     guess = list(likely_levels(book, slug))
     blocks = [block.as_json() for block in skeleton]
-    preview = Preview(upload, book.title, slug, book.subject, guess, blocks, words, book.notes)
+    preview = Preview(upload, book.title, slug, book.subject, guess, blocks, words, book.notes, encoding)
     default_storage.save(_path(preview.token), ContentFile(json.dumps(vars(preview)).encode()))
     return preview
 

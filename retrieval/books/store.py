@@ -87,7 +87,9 @@ def store_book(
         book.subject = book.subject or (previous.subject if previous else "") or subject_of(book.title)
         if previous and previous.digest == book.digest:
             # The author's styles or comments may have changed, and export returns the newest file.
-            Book.objects.filter(pk=previous.pk).update(original=book.original, subject=book.subject)
+            Book.objects.filter(pk=previous.pk).update(
+                original=book.original, encoding=book.encoding, subject=book.subject
+            )
             book.delete()
             forget_original(previous.original)
             return Stored(Book.objects.get(pk=previous.pk), changed=False)
@@ -119,6 +121,7 @@ def _begin(manuscript: Manuscript, slug: str) -> Book:
         licence=manuscript.licence,
         language=manuscript.language or "en",
         format=manuscript.format,
+        encoding=manuscript.encoding,
         collection=collection,
     )
 

@@ -87,4 +87,5 @@ class Manuscript:
     licence: str = ""
     language: str = ""
     original: bytes = b""  # Kept for the formats that pictures can be inserted into.
+    encoding: str = ""  # Of `original`, if the user named it.
     notes: list[str] = field(default_factory=list)  # What could not be read.

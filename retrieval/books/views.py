@@ -30,8 +30,8 @@ def book_import(request: HttpRequest) -> HttpResponse:
     upload = UploadForm(request.POST, request.FILES) if request.method == "POST" and not by_title else UploadForm()
     wikipedia = WikipediaForm(request.POST if by_title else None)
     if upload.is_valid():
-        file, subject = upload.cleaned_data["file"], upload.cleaned_data["subject"]
-        return redirect(editing.start_import(stash(file), user_of(request), preview=True, subject=subject))
+        file = upload.cleaned_data.pop("file")
+        return redirect(editing.start_import(stash(file), user_of(request), preview=True, **upload.cleaned_data))
     if wikipedia.is_valid():
         return redirect(editing.start_article(wikipedia.cleaned_data["article"], user_of(request), preview=True))
     return render(request, "retrieval/books/import.html", {"upload": upload, "wikipedia": wikipedia})
@@ -44,7 +44,8 @@ def book_preview(request: HttpRequest, token: str) -> HttpResponse:
     form = PreviewForm(preview, request.POST or None)
     valid = form.is_valid()
     if valid and not request.htmx:  # type: ignore[attr-defined]
-        return redirect(editing.start_import(preview.upload, user_of(request), preview=False, **form.cleaned_data))
+        choices = form.cleaned_data | {"encoding": preview.encoding}
+        return redirect(editing.start_import(preview.upload, user_of(request), preview=False, **choices))
     levels = form.cleaned_data.get("levels") if form.is_bound else Levels(*preview.guess)
     sections = preview.cut(levels) if levels else []
     headings = preview.headings()
