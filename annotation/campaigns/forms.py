@@ -139,7 +139,8 @@ class RatingForm(DraftForm):
     runs = forms.TypedMultipleChoiceField(coerce=int, error_messages={"required": "Choose the runs to rate."})
     equal_budgets = forms.BooleanField(
         label="Show equally many pictures from each system",
-        help_text="Fewer pictures raise a system’s mean. With this, those with more keep only their best.",
+        help_text="Fewer pictures raise a system’s mean. With this, those with more keep their best-scored. "
+        "Gold and Curated have no scores, so they cannot be trimmed.",
         required=False,
     )
     primary_question = forms.ChoiceField(label="Question", required=False)
@@ -148,7 +149,7 @@ class RatingForm(DraftForm):
 
     def __init__(self, data: Any, files: Any, campaign: Campaign, user: User) -> None:
         super().__init__(data, files, campaign, user)
-        runs = Run.objects.select_related("book").annotate(section_count=Count("sections"))
+        runs = Run.objects.select_related("book", "system").annotate(section_count=Count("sections"))
         self.all_runs = list(runs.order_by("book__title", "book__slug", "-pk"))
         self._offer("runs", ((run.pk, run.label) for run in self.all_runs))
         scored = [each.key for each in parse_questions(campaign.questions) if each.scored]

@@ -15,6 +15,7 @@ from annotation.campaigns.rating_items import Systems
 from annotation.campaigns.rows import delete_rows, insert_rows
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit, Item, Passage
+from annotation.models.systems import Link, links_of, set_links
 from enrich_site.batches import batches
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
@@ -31,19 +32,20 @@ QUICK_SECTIONS, QUICK_ITEMS, QUICK_BYTES = 60, 12_000, 3 * 2**20
 class Contents(NamedTuple):
     offers: list[Offer]
     systems: list[dict[str, Any]]
+    links: list[Link]
 
 
 def plan(campaign: Campaign, progress: Progress, original: Campaign | None = None) -> Contents:
     """Work the items out, or take those of the `original`, and store nothing."""
     design = Design(**campaign.design)
     if original:
-        return Contents(stored_offers(original.items.all()), original.systems)
+        return Contents(stored_offers(original.items.all()), original.systems, links_of(original))
     if campaign.kind != Campaign.Kind.RATING:
-        return Contents(pair_offers(campaign, design, progress), [])
+        return Contents(pair_offers(campaign, design, progress), [], [])
     systems = Systems(design.runs)
     sections = choose_sections(systems.usable_sections(design.equal_budgets), design, campaign.seed)
     offers = systems.offers(sections, design.equal_budgets, progress)
-    return Contents(offers, systems.describe(offers, sections))
+    return Contents(offers, systems.describe(offers, sections), systems.links())
 
 
 def is_quick(campaign: Campaign, original: Campaign | None = None) -> bool:
@@ -51,10 +53,13 @@ def is_quick(campaign: Campaign, original: Campaign | None = None) -> bool:
     design, rating = Design(**campaign.design), campaign.kind == Campaign.Kind.RATING
     if original:
         return original.items.count() <= (QUICK_SECTIONS if rating else QUICK_ITEMS)
-    if rating or design.books:
-        usable = Systems(design.runs).usable_sections(design.equal_budgets) if rating else None
-        sections = choose_sections(usable or illustrated_sections(design.books), design, campaign.seed)
+    if rating:
+        systems = Systems(design.runs)
+        sections = choose_sections(systems.usable_sections(design.equal_budgets), design, campaign.seed)
+        systems.check_budgets(sections, design.equal_budgets)
         small = len(sections) <= QUICK_SECTIONS
+    elif design.books:
+        small = len(choose_sections(illustrated_sections(design.books), design, campaign.seed)) <= QUICK_SECTIONS
     elif design.screening:
         small = Item.objects.filter(campaign__slug=design.screening).count() <= QUICK_ITEMS
     else:
@@ -121,6 +126,7 @@ def store(campaign: Campaign, contents: Contents, progress: Progress) -> None:
     with _still_wanted(campaign):
         campaign.items_ready, campaign.systems = True, contents.systems
         campaign.save(update_fields=["items_ready", "systems"])
+        set_links(campaign, contents.links)
 
 
 def clear(campaign: Campaign) -> None:
