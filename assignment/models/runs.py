@@ -7,8 +7,6 @@ from django.db import models
 from django.urls import reverse
 
 from assignment.models.systems import MAX_LABEL, Method
-from enrich_site.models import User
-from enrich_site.ownership import may_delete
 
 System = Method
 
@@ -35,9 +33,6 @@ class Run(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("runs:detail", args=[self.pk])
-
-    def may_be_deleted_by(self, user: User) -> bool:
-        return may_delete(user, self.created_by_id)
 
 
 class AfterParagraph(models.Model):

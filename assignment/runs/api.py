@@ -20,6 +20,7 @@ from assignment.runs.store import run_csv
 from enrich_site.access import user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
+from enrich_site.tables.fields import EncodingField
 from retrieval.books.queries import book_or_404
 from retrieval.ranking.api import BankChoiceSerializer
 
@@ -76,7 +77,21 @@ class PlanSerializer(ScoringSerializer):
 
 class RunUploadSerializer(serializers.Serializer):
     label = serializers.CharField(max_length=100)  # type: ignore[assignment]
-    file = serializers.FileField(help_text="CSV: subsection, image, and optionally position, paragraph, score.")
+    file = serializers.FileField(
+        help_text="CSV or .xlsx: subsection, image, and optionally position, paragraph, score, sha256."
+    )
+    encoding = EncodingField()
+
+
+class UploadedRunSerializer(RunSerializer):
+    notes = serializers.SerializerMethodField(help_text="What was in the file and was not used.")
+
+    class Meta:
+        model = Run
+        fields = (*RunSerializer.Meta.fields, "notes")
+
+    def get_notes(self, run: Run) -> list[str]:
+        return self.context["notes"]
 
 
 @extend_schema_view(list=extend_schema(parameters=[OpenApiParameter("book", description="A book's slug.")]))
@@ -113,13 +128,14 @@ def start(request: Request, slug: str) -> Response:
     return accepted(start_runs(book_or_404(slug), plan, user_of(request)))
 
 
-@extend_schema(request=RunUploadSerializer, responses={201: RunSerializer})
+@extend_schema(request=RunUploadSerializer, responses={201: UploadedRunSerializer})
 @api_view(["POST"])
 @parser_classes([MultiPartParser])
 def upload(request: Request, slug: str) -> Response:
     """Add an outside system's assignment as a run."""
-    run = import_run(book_or_404(slug), user=user_of(request), **validated(RunUploadSerializer, request.data))
-    return Response(RunSerializer(run).data, status.HTTP_201_CREATED)
+    given = validated(RunUploadSerializer, request.data)
+    run, notes = import_run(book_or_404(slug), user=user_of(request), **given)
+    return Response(UploadedRunSerializer(run, context={"notes": notes}).data, status.HTTP_201_CREATED)
 
 
 @extend_schema(

@@ -1,5 +1,6 @@
 """Listing runs, and laying several side by side on one section."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -29,6 +30,11 @@ class Column:
 
     run: Run
     placements: list[Placement]
+    has_namesake: bool = False  # whether another column's run has the same label
+
+    @property
+    def heading(self) -> str:
+        return str(self.run) if self.has_namesake else self.run.label
 
     @property
     def covers(self) -> list[list[str]] | None:
@@ -54,7 +60,8 @@ def side_by_side(section: Section, run_ids: Sequence[int] = ()) -> list[Column]:
     chosen = runs.filter(pk__in=run_ids) if run_ids else {run.label: run for run in runs}.values()
     newest = sorted(chosen, key=lambda run: run.pk)[-MOST_COLUMNS:]
     by_method = sorted(newest, key=lambda run: Method.values.index(run.system.method))
-    columns = {run.pk: Column(run, []) for run in by_method}
+    labels = Counter(run.label for run in newest)
+    columns = {run.pk: Column(run, [], labels[run.label] > 1) for run in by_method}
     placements = Placement.objects.filter(run__in=columns, subsection__section=section)
     for placement in placements.select_related("image", "subsection", "paragraph"):
         columns[placement.run_id].placements.append(placement)

@@ -5,6 +5,7 @@ from django import forms
 from assignment.models.runs import Run
 from assignment.models.systems import Method
 from assignment.runs.plan import MOST_PER_UNIT, SYSTEMS, Budget, Plan, Scope, TextUnit, default_budget
+from enrich_site.tables.fields import encoding_field, table_input
 from retrieval.encoders.registry import encoder_choices
 from retrieval.models.books import Book
 from retrieval.ranking.forms import BankForm
@@ -59,4 +60,5 @@ class PlanForm(ScoringForm):
 
 class UploadForm(forms.Form):
     label = forms.CharField(label="Name of the system", max_length=Run._meta.get_field("label").max_length)
-    file = forms.FileField(label="Its assignment, as CSV", widget=forms.FileInput({"accept": ".csv,.tsv,.txt"}))
+    file = forms.FileField(label="Its assignment, as a CSV or Excel file", widget=table_input())
+    encoding = encoding_field()

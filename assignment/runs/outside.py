@@ -1,4 +1,4 @@
-"""An outside system's assignment, uploaded as CSV, becomes a run like any other."""
+"""An outside system's assignment, uploaded as a table, becomes a run like any other."""
 
 import hashlib
 import math
@@ -15,9 +15,9 @@ from assignment.models.systems import Method
 from assignment.runs.store import paragraph_before, store_run
 from enrich_site.errors import InputError
 from enrich_site.models import User
-from enrich_site.tables import Row, read_table
+from enrich_site.tables import Row, Table, read_table
 from retrieval.books.queries import sections_with_text
-from retrieval.models.books import Book
+from retrieval.models.books import Book, Subsection
 from retrieval.models.images import Entry, Image
 
 MAX_BYTES = 10 * 2**20
@@ -28,63 +28,94 @@ ALIASES = {
     **dict.fromkeys(["image name", "picture", "file", "filename"], "image"),
     **dict.fromkeys(["rank", "order"], "position"),
 }
+NUMBERS = ("position", "paragraph", "score")
+# Without these, pictures would stand elsewhere, or the wrong ones would be trimmed.
+LOOKALIKES = {
+    "position": "rank|order|^pos",
+    "paragraph": "^(after)?para(graph)?(index|number|no)?$",
+    "score": "score|similarity|confidence|probab",
+}
 Found = dict[str, tuple[str, bool]]  # hash: name, blocked
 
 
-def import_run(book: Book, label: str, file: "File[bytes]", user: User | None = None) -> Run:
-    """The run covers the sections that the file names. A row with no image only names its section."""
-    label, name = " ".join(label.split()), file.name or "The file"
+def import_run(
+    book: Book, label: str, file: "File[bytes]", user: User | None = None, encoding: str = ""
+) -> tuple[Run, list[str]]:
+    """The run, and notes on what was not used. It covers the sections that the file names, even with no image."""
+    label = " ".join(label.split())
+    name = file.name or "The file"
     if label.casefold() in Method.values:
         raise InputError(f"“{label}” is the name of a built-in system. Choose another, so that results stay apart.")
-    if file.size > MAX_BYTES:
-        raise InputError(f"{name}: larger than {MAX_BYTES // 2**20} MB")
-    data = file.read()
-    rows = read_table(data, name, ["subsection", "image"], ["position", "paragraph", "score"], ALIASES)
-    if not 0 < len(rows) <= MAX_ROWS:
-        raise InputError(f"{name}: {len(rows):,} rows, where a run takes 1 to {MAX_ROWS:,}")
+    rows = _read_rows(file, name, encoding)
     subsections = {sub.key: sub for section in sections_with_text(book) for sub in section.subsections.all()}
-    pictures = find_pictures({row["image"] for row in rows} - {""})
-    sections, placed = set(), {}
+    pictures = find_pictures({row["image"] or row["sha256"] for row in rows} - {""})
+    sections = set()
+    placed = {}
     for row in rows:
         try:
-            if (subsection := subsections.get(row["subsection"])) is None:
-                examples = ", ".join(islice(subsections, 2))
-                raise InputError(f"“{book}” has no subsection “{row['subsection']}”. Its ids look like {examples}.")
+            subsection = _subsection(row, subsections, book)
             sections.add(subsection.section)
-            if not row["image"]:
+            if not row["image"] and not row["sha256"]:
                 continue
-            image, image_name = only_picture(row["image"], pictures[row["image"]])
-            if (subsection, image) in placed:
-                raise InputError(f"“{row['image']}” is in subsection {subsection.key} twice")
-            length, place = len(subsection.paragraphs.all()), _number(row, "paragraph")
-            if place is not None and place not in range(length + 1):
-                raise InputError(f"subsection {subsection.key} has {length} paragraphs, so there is no {place:g}")
-            placement = Placement(
-                subsection=subsection,
-                paragraph=paragraph_before(subsection, length if place is None else int(place)),
-                image_id=image,
-                name=image_name,
-                score=_number(row, "score"),
-            )
-            position = _number(row, "position")
-            placed[subsection, image] = (math.inf if position is None else position, row.line, placement)
+            placement = _placement(row, subsection, pictures)
+            if (subsection, placement.image_id) in placed:
+                raise InputError(f"“{placement.name}” is in subsection {subsection.key} twice")
+            position = row.numbers["position"]
+            placed[subsection, placement.image_id] = (math.inf if position is None else position, row.line, placement)
         except InputError as error:
             raise InputError(f"{name}, line {row.line}: {error}") from error
     placements = [placement for *_, placement in sorted(placed.values())]
     content = hashlib.sha256(repr(sorted((p.subsection.key, p.image_id) for p in placements)).encode())
     parameters = {"content": content.hexdigest()[:12]}
-    return store_run(book, Method.UPLOADED, label, list(sections), placements, parameters, user)
+    run = store_run(book, Method.UPLOADED, label, list(sections), placements, parameters, user)
+    return run, rows.notes
 
 
-def _number(row: Row, column: str) -> float | None:
-    if row[column].casefold() in ("", "na", "n/a", "nan", "null", "none"):
-        return None
-    try:
-        if math.isfinite(number := float(row[column].replace(",", "."))):
-            return number
-    except ValueError:
-        pass
-    raise InputError(f"the {column} “{row[column]}” is not a number")
+def _read_rows(file: "File[bytes]", name: str, encoding: str) -> Table:
+    if file.size > MAX_BYTES:
+        raise InputError(f"{name}: larger than {MAX_BYTES // 2**20} MB")
+    required = ["subsection", "image"]
+    optional = [*NUMBERS, "sha256"]
+    rows = read_table(
+        file.read(), name, required, optional, ALIASES, encoding=encoding, numbers=NUMBERS, lookalikes=LOOKALIKES
+    )
+    if not 0 < len(rows) <= MAX_ROWS:
+        raise InputError(f"{name}: {len(rows):,} rows, where a run takes 1 to {MAX_ROWS:,}")
+    return rows
+
+
+def _subsection(row: Row, subsections: dict[str, Subsection], book: Book) -> Subsection:
+    if row["subsection"] not in subsections:
+        examples = ", ".join(islice(subsections, 2))
+        raise InputError(f"“{book}” has no subsection “{row['subsection']}”. Its ids look like {examples}.")
+    return subsections[row["subsection"]]
+
+
+def _placement(row: Row, subsection: Subsection, pictures: dict[str, Found]) -> Placement:
+    image, image_name = _picture(row, pictures)
+    length = len(subsection.paragraphs.all())
+    place = row.numbers["paragraph"]
+    if place is not None and place not in range(length + 1):
+        raise InputError(f"subsection {subsection.key} has {length} paragraphs, so there is no {place:g}")
+    return Placement(
+        subsection=subsection,
+        paragraph=paragraph_before(subsection, length if place is None else int(place)),
+        image_id=image,
+        name=image_name,
+        score=row.numbers["score"],
+    )
+
+
+def _picture(row: Row, pictures: dict[str, Found]) -> tuple[str, str]:
+    """The hash and name of the row's picture. A `sha256` chooses among the pictures of one name."""
+    sha256 = row["sha256"].lower()
+    name = row["image"] or row["sha256"]
+    found = pictures[name]
+    if found and sha256:
+        if sha256 not in found:
+            raise InputError(f"“{name}” is not the picture in the sha256 column. Correct one, or leave it empty.")
+        found = {sha256: found[sha256]}
+    return only_picture(name, found)
 
 
 def only_picture(name: str, found: Found) -> tuple[str, str]:

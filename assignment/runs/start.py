@@ -10,6 +10,7 @@ from assignment.runs.plan import Plan
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
+from enrich_site.ownership import may_delete
 from retrieval.encoders.registry import check_encoder
 from retrieval.models.books import Book
 from retrieval.models.images import Entry
@@ -40,6 +41,6 @@ def start_runs(book: Book, plan: Plan, user: User) -> Job:
 
 def delete_run(run: Run, user: User) -> None:
     """Campaigns keep their own copy of what they show, so none is affected."""
-    if not run.may_be_deleted_by(user):
+    if not may_delete(user, run.created_by_id):
         raise PermissionDenied("Only the person who made this run, or the site’s owner, can delete it.")
     run.delete()

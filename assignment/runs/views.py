@@ -14,6 +14,7 @@ from assignment.runs.store import run_csv
 from enrich_site.access import user_of
 from enrich_site.downloads import csv_response
 from enrich_site.errors import InputError
+from enrich_site.ownership import may_delete
 from retrieval.books.queries import book_or_404, current_books, sections_with_text
 from retrieval.models.books import Section, Subsection
 from retrieval.models.images import Entry
@@ -44,9 +45,13 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
     form = UploadForm(request.POST or None, request.FILES or None, label_suffix="")
     if form.is_valid():
         try:
-            return redirect(import_run(book, user=user_of(request), **form.cleaned_data))
+            run, notes = import_run(book, user=user_of(request), **form.cleaned_data)
         except InputError as error:
             form.add_error(None, str(error))
+        else:
+            for note in notes:
+                messages.warning(request, note)
+            return redirect(run)
     return render(request, "assignment/runs/upload.html", {"book": book, "form": form})
 
 
@@ -76,7 +81,7 @@ def compare(request: HttpRequest, slug: str) -> HttpResponse:
         "run_ids": run_ids,
         "columns": columns,
         "rows": [
-            (one, [(column.run, [p for p in column.placements if p.subsection_id == one.pk]) for column in columns])
+            (one, [(column.heading, [p for p in column.placements if p.subsection_id == one.pk]) for column in columns])
             for one in section.subsections.all()
         ],
     }
@@ -87,7 +92,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(listed_runs(), pk=pk)
     placements = run.placements.select_related("image", "subsection__section")
     page = Paginator(placements, 48).get_page(request.GET.get("page"))
-    return render(request, "assignment/runs/detail.html", {"run": run, "page": page})
+    context = {"run": run, "page": page, "may_delete": may_delete(user_of(request), run.created_by_id)}
+    return render(request, "assignment/runs/detail.html", context)
 
 
 def download(request: HttpRequest, pk: int) -> HttpResponseBase:

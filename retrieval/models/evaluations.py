@@ -2,6 +2,7 @@ from django.db import models
 from django.urls import reverse
 
 from retrieval.models.books import Book
+from retrieval.ranking.wording import captions_in_words, collections_in_words
 
 
 class Evaluation(models.Model):
@@ -9,6 +10,9 @@ class Evaluation(models.Model):
 
     book = models.ForeignKey(Book, models.CASCADE, related_name="evaluations")
     bank = models.JSONField(help_text="The bank's signature")
+    collections = models.JSONField(null=True, help_text="Sorted slugs, empty for all. None if not recorded")
+    sample = models.PositiveIntegerField(null=True, help_text="How many sections were asked for; none for all")
+    trained_on = models.PositiveIntegerField(default=0, help_text="Sections left out: an encoder was trained on them")
     sections = models.PositiveIntegerField()
     subsections = models.PositiveIntegerField(help_text="Those with a gold picture")
     rows = models.JSONField(help_text="Per method and encoder: each metric as [mean, low, high]")
@@ -22,3 +26,11 @@ class Evaluation(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("ranking:evaluation", args=[self.book.slug, self.pk])
+
+    @property
+    def description(self) -> str:
+        """The captions and collections that it used."""
+        pictures = collections_in_words(self.collections)
+        if self.collections:
+            pictures += " and the book’s own"
+        return f"{captions_in_words(self.bank['caption_set'])}; {pictures}"

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
@@ -16,13 +17,15 @@ class Training(models.Model):
     base = models.ForeignKey(Encoder, models.PROTECT, related_name="+")
     training_books = models.ManyToManyField(Book, related_name="+")
     test_books = models.ManyToManyField(Book, related_name="+")
-    # It outlives a deleted book, and holds what the base encoder had learned from too.
+    # These two outlive a deleted book, and hold what the base encoder had learned from too.
     seen = models.JSONField(default=list, help_text="The slug and digest of every book learned from")
+    pictures = models.JSONField(default=list, help_text="The hash and group of every picture learned from")
     captioned = models.ForeignKey(Collection, models.SET_NULL, null=True, related_name="+")
     epochs = models.PositiveIntegerField()
     batch_size = models.PositiveIntegerField()
     learning_rate = models.FloatField()
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 
     curve = models.JSONField(default=list, help_text="[step, mean loss since the point before]")

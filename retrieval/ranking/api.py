@@ -40,7 +40,18 @@ class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
 
     class Meta:
         model = Evaluation
-        fields = ("id", "revision", "created", "bank", "sections", "subsections", "rows")
+        fields = (
+            "id",
+            "revision",
+            "created",
+            "bank",
+            "collections",
+            "sample",
+            "trained_on",
+            "sections",
+            "subsections",
+            "rows",
+        )
 
 
 @extend_schema(request=RankingSerializer, responses={202: JobSerializer})

@@ -16,6 +16,10 @@ def chosen_sections(book: Book, keys: Sequence[str]) -> list[Section]:
     return sections
 
 
+def illustrated_sections(book: Book) -> list[Section]:
+    return list(book.sections.filter(subsections__figures__isnull=False).distinct())
+
+
 def chosen_collections(slugs: Sequence[str]) -> list[Collection] | None:
     """None stands for all."""
     collections = list(Collection.objects.filter(slug__in=slugs))

@@ -5,18 +5,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from django.db import transaction
+
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from retrieval.books.queries import get_book
-from retrieval.encoders.registry import find_encoder
+from retrieval.encoders.registry import encoder_revision, find_encoder
 from retrieval.models.books import Book, Figure, Section, Subsection
 from retrieval.models.evaluations import Evaluation
 from retrieval.models.images import ORIGINAL_CAPTIONS
 from retrieval.models.vectors import Encoder
 from retrieval.ranking.bank import Bank, load_bank
-from retrieval.ranking.choosing import chosen_collections
+from retrieval.ranking.choosing import chosen_collections, illustrated_sections
 from retrieval.ranking.metrics import estimate, gold_ranks, subsection_metrics
 from retrieval.ranking.scoring import rank_subsections
+from retrieval.training.learned import unseen_sections
 
 Measures = dict[Subsection, dict[str, float]]
 
@@ -54,11 +57,11 @@ def summarise(measures: Measures, baseline: Measures) -> dict[str, Any]:
     return {name: estimate(values, sections) for name, values in columns.items()}
 
 
-def illustrated_sections(book: Book, sample: int | None = None) -> list[Section]:
-    """The sections that have figures, or a sample of them that is the same every time."""
-    sections = list(book.sections.filter(subsections__figures__isnull=False).distinct())
-    random.Random(0).shuffle(sections)
-    return sorted(sections[:sample], key=lambda section: section.position)
+def sample_of(sections: Sequence[Section], size: int | None) -> list[Section]:
+    """A sample that is the same every time, in reading order. No size means all."""
+    shuffled = list(sections)
+    random.Random(0).shuffle(shuffled)
+    return sorted(shuffled[:size], key=lambda section: section.position)
 
 
 def evaluate(
@@ -69,19 +72,27 @@ def evaluate(
     encoders: Sequence[Encoder],
     progress: Progress = SILENT,
 ) -> Evaluation:
-    """Score every method with every encoder. The baseline is the first encoder with `phrases`, if chosen."""
+    """Score every method with every encoder, and return the evaluation unsaved.
+
+    The baseline is the first encoder with `phrases`, if that was chosen.
+    """
     results = {
         (method, encoder): measure(sections, bank, method, encoder, progress)
         for encoder in encoders
         for method in methods
     }
     baseline = ("phrases" if "phrases" in methods else methods[0], encoders[0])
-    rows = [
-        {"method": method, "encoder": str(encoder), "baseline": (method, encoder) == baseline}
-        | summarise(measures, results[baseline])
-        for (method, encoder), measures in results.items()
-    ]
-    return Evaluation.objects.create(
+    rows = []
+    for (method, encoder), measures in results.items():
+        row = {
+            "method": method,
+            "encoder": str(encoder),
+            "encoder_name": encoder.name,
+            "encoder_revision": encoder_revision(encoder),
+            "baseline": (method, encoder) == baseline,
+        }
+        rows.append(row | summarise(measures, results[baseline]))
+    return Evaluation(
         book=book,
         bank=bank.signature,
         sections=len({subsection.section_id for subsection in results[baseline]}),
@@ -100,8 +111,16 @@ def evaluate_job(
     caption_set: str = ORIGINAL_CAPTIONS,
 ) -> dict[str, Any]:
     book = get_book(slug)
+    found = [find_encoder(name) for name in encoders] or [find_encoder()]
+    # All encoders get the same sections, because their results are compared in pairs.
+    unseen = unseen_sections(book, found)
     chosen = chosen_collections(collections)
     bank = load_bank(book, chosen and [*chosen, book.collection], caption_set, progress)
-    found = [find_encoder(name) for name in encoders] or [find_encoder()]
-    evaluation = evaluate(book, illustrated_sections(book, sample), bank, methods, found, progress)
+    evaluation = evaluate(book, sample_of(unseen, sample), bank, methods, found, progress)
+    evaluation.collections = sorted(set(collections))
+    evaluation.sample = sample
+    evaluation.trained_on = len(illustrated_sections(book)) - len(unseen)
+    with transaction.atomic():
+        evaluation.save()
+        progress.commit()
     return {"message": "The evaluation is ready.", "url": evaluation.get_absolute_url(), "evaluation": evaluation.pk}

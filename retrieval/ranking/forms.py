@@ -4,6 +4,7 @@ from django import forms
 
 from retrieval.captions.sets import set_names
 from retrieval.encoders.registry import encoder_choices
+from retrieval.models.evaluations import Evaluation
 from retrieval.models.images import ORIGINAL_CAPTIONS, Collection
 from retrieval.ranking.methods import DEFAULT_METHOD, METHODS
 
@@ -40,7 +41,22 @@ class EvaluationForm(BankForm):
     )
     field_order = ["methods", "encoders", "sample"]
 
-    def __init__(self, data: Any = None) -> None:
+    def __init__(self, data: Any = None, like: Evaluation | None = None) -> None:
+        """It starts with the settings of `like`, so that the next evaluation differs only in what is changed."""
         encoders = encoder_choices()
-        super().__init__(data, initial={"encoders": [encoders[0][0]]})
+        default_encoder, _ = encoders[0]
+        initial = _settings_of(like, encoders) if like else {"encoders": [default_encoder]}
+        super().__init__(data, initial=initial)
         self.offer("encoders", encoders)
+
+
+def _settings_of(evaluation: Evaluation, encoders: list[tuple[str, str]]) -> dict[str, Any]:
+    # The oldest rows hold only their encoder's label.
+    names = {label: name for name, label in encoders}
+    return {
+        "methods": [row["method"] for row in evaluation.rows],
+        "encoders": [row.get("encoder_name") or names.get(row["encoder"]) for row in evaluation.rows],
+        "sample": evaluation.sample,
+        "collections": evaluation.collections,
+        "caption_set": evaluation.bank["caption_set"],
+    }

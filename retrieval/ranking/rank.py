@@ -20,6 +20,7 @@ class Ranked(NamedTuple):
     rank: int
     image: str
     score: float
+    sha256: str
 
 
 def rank_book(
@@ -39,7 +40,7 @@ def rank_book(
     chosen = chosen_sections(book, sections)
     bank = load_bank(book, chosen_collections(collections), caption_set, progress)
     return [
-        Ranked(subsection.key, place, bank.names[at], float(f"{scores[at]:.6g}"))
+        Ranked(subsection.key, place, bank.names[at], float(f"{scores[at]:.6g}"), bank.images[at])
         for subsection, scores in rank_subsections(chosen, bank, method, find_encoder(encoder), progress)
         for place, at in enumerate(top(scores, count), 1)
     ]

@@ -5,9 +5,10 @@ from typing import Any
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
-from retrieval.encoders.registry import check_encoder
+from retrieval.encoders.registry import check_encoder, find_encoder
 from retrieval.models.books import Book, Figure
 from retrieval.ranking.choosing import chosen_collections
+from retrieval.training.learned import unseen_sections
 
 
 def has_gold(book: Book) -> bool:
@@ -26,7 +27,10 @@ def start_evaluation(book: Book, user: User, **choices: Any) -> Job:
     if not has_gold(book):
         raise InputError(f"“{book}” has no figures of its own to compare with.")
     chosen_collections(choices.get("collections", ()))
-    for name in choices.get("encoders", ()):
+    names = choices.get("encoders", ())
+    for name in names:
         check_encoder(name)
-    function, title = "retrieval.ranking.evaluation.evaluate_job", f"Evaluating methods on {book}"
+    unseen_sections(book, [find_encoder(name) for name in names] or [find_encoder()])
+    function = "retrieval.ranking.evaluation.evaluate_job"
+    title = f"Evaluating methods on {book}"
     return enqueue(function, title, user=user, lane=Job.Lane.GPU, slug=book.slug, **choices)

@@ -6,6 +6,7 @@ from django.views.decorators.http import require_GET
 
 from enrich_site.access import researcher_only, user_of
 from enrich_site.downloads import csv_response
+from enrich_site.errors import InputError
 from retrieval.books.queries import book_or_404
 from retrieval.models.evaluations import Evaluation
 from retrieval.ranking.forms import EvaluationForm
@@ -26,11 +27,14 @@ def evaluations_of(slug: str) -> QuerySet[Evaluation]:
 @researcher_only
 def evaluate(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResponse:
     book = book_or_404(slug)
-    form = EvaluationForm(request.POST if request.method == "POST" else None)
-    if form.is_valid():
-        return redirect(start_evaluation(book, user_of(request), **form.cleaned_data))
     evaluations = evaluations_of(slug)
     shown = get_object_or_404(evaluations, pk=pk) if pk else evaluations.first()
+    form = EvaluationForm(request.POST if request.method == "POST" else None, like=shown)
+    if form.is_valid():
+        try:
+            return redirect(start_evaluation(book, user_of(request), **form.cleaned_data))
+        except InputError as error:
+            form.add_error(None, str(error))
     rows = [
         row
         | {"label": METHODS[row["method"]]}
@@ -54,7 +58,9 @@ def evaluate(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResp
 @researcher_only
 def evaluation_csv(request: HttpRequest, slug: str, pk: int) -> HttpResponseBase:
     evaluation = get_object_or_404(evaluations_of(slug), pk=pk)
-    rows = (
-        (row["method"], row["encoder"], name, *row[name]) for row in evaluation.rows for name in HEADLINE | PAPER_TABLE
-    )
-    return csv_response(f"{slug}-evaluation-{pk}.csv", ("method", "encoder", "metric", "mean", "low", "high"), rows)
+    header = ("method", "encoder", "metric", "mean", "low", "high", "settings")
+    rows = []
+    for row in evaluation.rows:
+        for metric in HEADLINE | PAPER_TABLE:
+            rows.append((row["method"], row["encoder"], metric, *row[metric], evaluation.description))
+    return csv_response(f"{slug}-evaluation-{pk}.csv", header, rows)

@@ -40,9 +40,11 @@ class TrainingViewSet(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewset
 
     serializer_class = TrainingSerializer
     permission_classes = (IsResearcher,)
-    queryset = Training.objects.select_related("base", "checkpoint", "captioned", "job").prefetch_related(
-        "training_books", "test_books"
+    queryset = (
+        Training.objects.select_related("base", "checkpoint", "captioned", "job")
+        .prefetch_related("training_books", "test_books")
+        .defer("pictures")
     )
 
     def perform_destroy(self, instance: Training) -> None:
-        delete_training(instance)
+        delete_training(instance, user_of(self.request))

@@ -21,9 +21,10 @@ from retrieval.models.images import Image
 from retrieval.models.training import Training
 from retrieval.models.vectors import Encoder, Vector
 from retrieval.ranking.bank import NO_CAPTIONS, load_bank
-from retrieval.ranking.evaluation import illustrated_sections, measure
+from retrieval.ranking.evaluation import measure
 from retrieval.ranking.metrics import estimate
 from retrieval.training.contrastive import Pair, Trainer
+from retrieval.training.learned import pictures_learned, unseen_sections
 from retrieval.training.learners import LinearLearner, NetworkLearner
 from retrieval.training.pairs import training_stages
 from retrieval.training.recipes import RECIPES
@@ -51,11 +52,12 @@ def _make_checkpoint(training: Training, progress: Progress) -> Encoder:
     trainer = Trainer(learner, stages, training.epochs, training.batch_size, training.learning_rate)
     _fit(training, trainer, progress)
     progress.start("Saving the checkpoint")
+    pictures = pictures_learned(training.base, (pair.image for pairs in stages for pair in pairs))
     with tempfile.TemporaryDirectory() as folder:
         learner.save(Path(folder))
         checkpoint = save_checkpoint(Path(folder), training.name)
     # At once: a checkpoint without its training cannot be deleted, and nothing says which books it has seen.
-    Training.objects.filter(pk=training.pk).update(checkpoint=checkpoint)
+    Training.objects.filter(pk=training.pk).update(checkpoint=checkpoint, pictures=pictures)
     if isinstance(learner, LinearLearner):
         _save_state(training, trainer)  # While this is there, a stopped job comes back for the remaining vectors.
         stored = Vector.objects.filter(encoder=training.base, kind=Vector.Kind.IMAGE).values_list("key", flat=True)
@@ -121,7 +123,7 @@ def _save_curve(training: Training, losses: list[float]) -> None:
 def _effect(training: Training, progress: Progress) -> list[dict[str, Any]]:
     """Both encoders rank the test books' own figures for those books' subsections."""
     books, method = list(training.test_books.all()), RECIPES[training.setting].queries
-    sections = [section for book in books for section in illustrated_sections(book)]
+    sections = [section for book in books for section in unseen_sections(book, [training.base])]
     bank = load_bank(None, [book.collection for book in books], NO_CAPTIONS)
     before, after = (measure(sections, bank, method, one, progress) for one in (training.base, training.checkpoint))
     homes, effect = [subsection.section_id for subsection in before], []

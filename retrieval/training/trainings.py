@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q
@@ -9,6 +10,7 @@ from django.db.models import Q
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import cancel, enqueue
 from enrich_site.models import Job, User
+from enrich_site.ownership import may_delete
 from enrich_site.progress import Progress
 from retrieval.encoders.registry import check_encoder, delete_checkpoint, find_encoder
 from retrieval.models.books import Book
@@ -16,6 +18,7 @@ from retrieval.models.images import Collection
 from retrieval.models.training import Training
 from retrieval.models.vectors import Encoder
 from retrieval.ranking.start import has_gold
+from retrieval.training.learned import unseen_sections
 from retrieval.training.recipes import EPOCHS, RECIPES
 
 
@@ -44,10 +47,13 @@ def start_training(
             raise InputError(f"“{book}” cannot be a test book: the encoder will have been trained on it.")
         if not has_gold(book):
             raise InputError(f"“{book}” has no figures to learn from or to test with.")
+    for book in test_books:
+        unseen_sections(book, [base])
     if recipe.captions_first and captioned is None:
         raise InputError("This setting begins with captions. Choose a collection of captioned pictures.")
     training = Training.objects.create(
         name=name,
+        created_by=user,
         setting=setting,
         base=base,
         seen=sorted(seen),
@@ -66,8 +72,10 @@ def start_training(
     return training
 
 
-def delete_training(training: Training) -> None:
-    """Its checkpoint and that checkpoint's vectors go too."""
+def delete_training(training: Training, user: User) -> None:
+    """Its job is cancelled, and its checkpoint and that checkpoint's vectors go too."""
+    if not may_delete(user, training.created_by_id):
+        raise PermissionDenied("Only the person who started this training, or the site’s owner, can delete it.")
     checkpoint = training.checkpoint
     if checkpoint and (later := Training.objects.filter(base=checkpoint).exclude(pk=training.pk).first()):
         raise InputError(f"“{later}” starts from this checkpoint. Delete that first.")

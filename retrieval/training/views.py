@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 from enrich_site.access import researcher_only, user_of
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import jobs_of
+from enrich_site.ownership import may_delete
 from retrieval.models.training import Training
 from retrieval.training.forms import ILLUSTRATED, TrainingForm
 from retrieval.training.trainings import delete_training, start_training
@@ -14,7 +15,8 @@ from retrieval.training.trainings import delete_training, start_training
 
 @researcher_only
 def training_list(request: HttpRequest) -> HttpResponse:
-    page = Paginator(Training.objects.select_related("job").defer("curve"), 25).get_page(request.GET.get("page"))
+    trainings = Training.objects.select_related("job").defer("curve", "pictures")
+    page = Paginator(trainings, 25).get_page(request.GET.get("page"))
     return render(request, "retrieval/training/list.html", {"page": page, "books": ILLUSTRATED.all().count()})
 
 
@@ -34,7 +36,13 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     training = get_object_or_404(Training, pk=pk)
     job = jobs_of(user_of(request)).filter(pk=training.job_id or 0).first()
     effect = [row | {"label": _label(row["metric"])} for row in training.effect]
-    return render(request, "retrieval/training/detail.html", {"training": training, "job": job, "effect": effect})
+    context = {
+        "training": training,
+        "job": job,
+        "effect": effect,
+        "may_delete": may_delete(user_of(request), training.created_by_id),
+    }
+    return render(request, "retrieval/training/detail.html", context)
 
 
 def _label(metric: str) -> str:
@@ -58,6 +66,6 @@ def loss(request: HttpRequest, pk: int, file_type: str) -> HttpResponse:
 @researcher_only
 @require_POST
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
-    delete_training(get_object_or_404(Training, pk=pk))
+    delete_training(get_object_or_404(Training, pk=pk), user_of(request))
     messages.success(request, "The training is deleted, and its checkpoint is being removed.")
     return redirect("training:list")

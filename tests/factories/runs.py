@@ -58,7 +58,8 @@ def upload_run(book, label, rows, user=None):
     lines = ["subsection,image,score"]
     for key, entry, score in rows:
         lines.append(f"{key},{entry.image_id},{'' if score is None else score}")
-    return import_run(book, label, SimpleUploadedFile("run.csv", "\n".join(lines).encode()), user)
+    run, _ = import_run(book, label, SimpleUploadedFile("run.csv", "\n".join(lines).encode()), user)
+    return run
 
 
 def give_scores(book, entries, chances=None, covers=None):

@@ -21,6 +21,7 @@ class Command(EnrichCommand):
         parser.add_argument("--collection", action="append", default=[], help="a collection's slug; may be repeated")
         parser.add_argument("--captions", default=ORIGINAL_CAPTIONS, help="a caption set, or '' for pixels only")
         parser.add_argument("--encoder", help="a CLIP or SigLIP checkpoint, by name or folder")
+        parser.add_argument("--sha256", action="store_true", help="add a column with each picture's hash")
 
     def handle(self, *args: Any, **options: Any) -> None:
         rows = rank_book(
@@ -33,4 +34,5 @@ class Command(EnrichCommand):
             options["encoder"],
             self.progress,
         )
-        self.write_csv(Ranked._fields, rows)
+        width = len(Ranked._fields) if options["sha256"] else Ranked._fields.index("sha256")
+        self.write_csv(Ranked._fields[:width], (row[:width] for row in rows))

@@ -9,11 +9,16 @@ from django.urls import reverse
 
 from assignment.curation.suggest import suggest
 from assignment.models.runs import Run
-from assignment.runs.assign import assign, shortfalls
+from assignment.models.systems import System
+from assignment.runs.assign import Assigner, assign, shortfalls
 from assignment.runs.plan import SYSTEMS, Plan
+from assignment.runs.start import start_runs
+from enrich_site.jobs.queue import cancel
 from enrich_site.progress import Cancelled, Progress
+from retrieval.models.images import Collection, Entry
 from tests.factories.bank import make_entries
 from tests.factories.books import book_from_markdown, make_book
+from tests.factories.campaigns import rows_of
 from tests.factories.runs import board_of, make_run
 
 AUTOMATIC = ["local", "global", "joint", "enrich"]
@@ -29,9 +34,9 @@ def counts(run):
     return Counter(run.placements.values_list("subsection__key", flat=True))
 
 
-def command(*arguments):
+def command(*arguments, name="assign"):
     output = io.StringIO()
-    call_command("assign", *arguments, stdout=output, stderr=io.StringIO())
+    call_command(name, *arguments, stdout=output, stderr=io.StringIO())
     return list(csv.reader(io.StringIO(output.getvalue())))
 
 
@@ -69,12 +74,56 @@ def test_a_book_without_figures_gets_predicted_counts(book):
 def test_a_cancelled_run_stores_nothing(book):
     class Cancelling(Progress):
         def changed(self):
-            if self.label.startswith("Placing"):
+            if self.label == "Placing pictures: Joint":
                 raise Cancelled
 
     with pytest.raises(Cancelled):
-        assign(book, Plan(["joint"]), Cancelling())
+        assign(book, Plan(["gold", "local", "joint"]), Cancelling())
     assert not Run.objects.exists()
+
+
+def test_a_failed_job_stores_nothing(book, api, run_jobs):
+    api.post("/api/books/cells/runs/", {"systems": ["gold", "joint"], "caption_set": "unwritten"}, "json")
+    [job] = run_jobs(may_fail=True)
+    assert "no caption set" in job.error
+    assert not Run.objects.exists()
+
+
+def test_a_job_that_is_cancelled_between_two_heartbeats_stores_nothing(book, researcher, run_jobs, monkeypatch):
+    job = start_runs(book, Plan(["gold", "joint"]), researcher)
+    place = Assigner.run
+
+    def cancel_then_place(assigner, method):
+        cancel(job)
+        return place(assigner, method)
+
+    monkeypatch.setattr(Assigner, "run", cancel_then_place)
+
+    assert [ended.state for ended in run_jobs()] == ["cancelled"]
+    assert not Run.objects.exists() and not System.objects.exists()
+
+
+def test_downloads_of_two_runs_join_on_the_hash_where_the_names_differ(book, editor_client):
+    figures = list(book.collection.entries.order_by("name"))
+    for figure in figures:
+        Entry.objects.create(collection=Collection.objects.get(slug="photos"), image=figure.image, name=f"x{figure.pk}")
+    runs = [make_run(book, "gold"), make_run(book, "local", Entry.objects.filter(name__startswith="x"))]
+
+    gold, local = (rows_of(editor_client.get(reverse("runs:csv", args=[run.pk]))) for run in runs)
+
+    assert not {row["image"] for row in gold} & {row["image"] for row in local}
+    assert {row["sha256"] for row in gold} == {row["sha256"] for row in local} == {one.image_id for one in figures}
+
+
+@pytest.mark.parametrize(("name", "order"), [("assign", "position"), ("rank", "rank")])
+def test_the_commands_add_the_hash_only_when_asked(book, name, order):
+    plain = command("cells", name=name)
+    header, *rows = command("cells", "--sha256", name=name)
+
+    assert plain[0] == ["subsection", order, "image", "score"]
+    assert header == [*plain[0], "sha256"]
+    assert [row[:4] for row in rows] == plain[1:]
+    assert {(row[2], row[4]) for row in rows} <= set(Entry.objects.values_list("name", "image"))
 
 
 def test_the_command_prints_the_run(book):
@@ -126,6 +175,17 @@ def test_an_editor_cannot_delete_a_researchers_run(db, editor_client):
     run = make_run(make_book(), "local", make_entries(1))
     assert editor_client.post(reverse("runs:delete", args=[run.pk])).status_code == 403
     assert "1 repeated" in editor_client.get(reverse("runs:compare", args=["cells"])).text
+
+
+def test_a_researcher_cannot_delete_anothers_run(db, api, researcher, researcher_client, editor):
+    run = make_run(make_book(), "local", make_entries(1), user=editor)
+    delete = reverse("runs:delete", args=[run.pk])
+
+    assert delete not in researcher_client.get(run.get_absolute_url()).text
+    assert researcher_client.post(delete).status_code == 403
+    assert api.delete(f"/api/runs/{run.pk}/").status_code == 403
+    researcher.is_superuser = True
+    assert api.delete(f"/api/runs/{run.pk}/").status_code == 204
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,6 @@
+import io
+
+import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
@@ -18,7 +21,8 @@ def book(db):
 
 
 def upload(book, text, label="Theirs", encoding="utf-8"):
-    return import_run(book, label, SimpleUploadedFile("theirs.csv", text.encode(encoding)))
+    run, _ = import_run(book, label, SimpleUploadedFile("theirs.csv", text.encode(encoding)))
+    return run
 
 
 def test_rows_become_placements_in_reading_order(book):
@@ -79,3 +83,51 @@ def test_a_downloaded_run_uploads_again(book, editor_client, api):
     assert editor_client.post(reverse("runs:upload", args=[book.slug]), by_page).url == run.get_absolute_url()
     by_api = {"label": "Theirs", "file": SimpleUploadedFile("run.csv", data)}
     assert api.post("/api/books/cells/runs/upload/", by_api, format="multipart").json()["id"] == run.pk
+
+
+def test_the_hash_chooses_among_namesakes_and_must_agree_with_the_name(book):
+    [other] = make_entries(1, collection="Others", first_seed=9)
+    other.name = "photo-0.jpg"
+    other.save()
+    header = "subsection,image,sha256\n"
+
+    assert upload(book, f"{header}1.1/1,photo-0.jpg,{other.image_id}").placements.get().image == other.image
+    assert upload(book, f"{header}1.1/1,,{other.image_id}").placements.get().image == other.image
+    with pytest.raises(InputError, match=r"line 2: “photo-1\.jpg” is not the picture in the sha256 column"):
+        upload(book, f"{header}1.1/1,photo-1.jpg,{other.image_id}")
+
+
+def test_a_score_with_a_thousands_separator_is_not_read_as_a_fraction(book):
+    run = upload(book, 'subsection,image,score\n1.1/1,photo-0.jpg,"1,250"\n1.1/1,photo-1.jpg,980.5\n')
+    assert list(run.placements.values_list("score", flat=True)) == [1250, 980.5]
+
+
+def test_scores_under_another_header_are_not_dropped(book):
+    with pytest.raises(InputError, match="clip_similarity"):
+        upload(book, "subsection,image,clip_similarity\n1.1/1,photo-0.jpg,0.3\n")
+
+
+def test_the_page_and_the_api_name_unused_columns_and_take_an_encoding(book, editor_client, api):
+    def sent():
+        data = "subsection,image,résumé\n1.1/1,photo-0.jpg,Ærø\n".encode("mac-roman")
+        return {"label": "Theirs", "file": SimpleUploadedFile("run.csv", data), "encoding": "mac-roman"}
+
+    page = editor_client.post(reverse("runs:upload", args=[book.slug]), sent(), follow=True)
+    [note] = api.post("/api/books/cells/runs/upload/", sent(), format="multipart").json()["notes"]
+
+    assert "not used: “résumé”" in page.text
+    assert "not used: “résumé”" in note
+
+
+def test_a_workbook_is_the_same_run(book):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["subsection", "position", "image", "score"])
+    workbook.active.append(["1.1/2", 2, "photo-0.jpg", 0.25])
+    workbook.active.append(["1.1/2", 1, "photo-1.jpg", 0.5])
+    workbook.active.append(["1.1/1", 1, "photo-2.jpg", None])
+    saved = io.BytesIO()
+    workbook.save(saved)
+
+    run, notes = import_run(book, "Theirs", SimpleUploadedFile("theirs.xlsx", saved.getvalue()))
+
+    assert (run, notes) == (upload(book, CLEAN), [])

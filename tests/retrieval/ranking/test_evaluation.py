@@ -1,15 +1,19 @@
 import numpy as np
 import pytest
 
+from enrich_site.progress import Cancelled, Progress
 from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import save_image_vectors, text_vectors
 from retrieval.models.books import Figure
 from retrieval.models.evaluations import Evaluation
+from retrieval.ranking.evaluation import evaluate_job
 from retrieval.ranking.rank import rank_book
 from tests.factories.bank import make_entries
 from tests.factories.books import make_book
+from tests.factories.campaigns import rows_of, submit
 
 pytestmark = pytest.mark.usefixtures("db", "tiny_models")
+PAGE = "/books/cells/evaluations/"
 API = "/api/books/cells/evaluations/"
 
 
@@ -46,7 +50,7 @@ def test_pictures_that_match_their_subsections_exactly_score_100(researcher_clie
 
     assert "2 illustrated subsections" in researcher_client.get("/books/cells/evaluations/").text
     download = researcher_client.get(f"/books/cells/evaluations/{Evaluation.objects.get().pk}.csv")
-    assert b"p_at_1,100.0,100.0,100.0\r\n" in download.getvalue()
+    assert b"p_at_1,100.0,100.0,100.0," in download.getvalue()
 
 
 def test_what_cannot_be_evaluated_is_refused_at_once(api, researcher_client, editor_client):
@@ -57,3 +61,31 @@ def test_what_cannot_be_evaluated_is_refused_at_once(api, researcher_client, edi
     assert "no figures" in api.post("/api/books/bare/evaluations/", {"methods": ["phrases"]}, "json").text
     assert "no encoder" in api.post(API, {"methods": ["phrases"], "encoders": ["/etc"]}, "json").text
     assert editor_client.get("/books/cells/evaluations/").status_code == editor_client.get(API).status_code == 403
+
+
+def test_an_evaluation_shows_its_settings_and_the_form_keeps_them(researcher_client, run_jobs, settings):
+    make_entries(3)
+    make_book(sections=3, subsections=1)
+    chosen = {"methods": ["concepts"], "sample": 2, "collections": ["photos"], "caption_set": ""}
+    submit(researcher_client, PAGE, "Evaluate", **chosen)
+    [first] = run_jobs()
+
+    page = researcher_client.get(PAGE)
+    submit(researcher_client, PAGE, "Evaluate")
+    [again] = run_jobs()
+
+    assert "No captions; pictures from photos and the book’s own." in page.text
+    assert first.arguments == again.arguments == chosen | {"slug": "cells", "encoders": [settings.ENCODER]}
+    download = researcher_client.get(f"{PAGE}{again.result['evaluation']}.csv")
+    assert {row["settings"] for row in rows_of(download)} == {"no captions; pictures from photos and the book’s own"}
+
+
+def test_an_evaluation_that_is_cancelled_at_the_last_moment_is_not_stored():
+    class CancelledAtTheEnd(Progress):
+        def commit(self):
+            raise Cancelled
+
+    make_book()
+    with pytest.raises(Cancelled):
+        evaluate_job(CancelledAtTheEnd(), "cells", ["concepts"])
+    assert not Evaluation.objects.exists()

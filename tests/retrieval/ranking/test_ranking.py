@@ -117,6 +117,6 @@ def test_the_api_ranks_as_the_command_does(book, api, run_jobs):
     run_jobs()
 
     rows = api.get(reply["Location"]).json()["result"]["rows"]
-    expected = rank_command("cells", "--top", "2", "--section", "1.2", "--collection", "photos")
+    expected = rank_command("cells", "--top", "2", "--section", "1.2", "--collection", "photos", "--sha256")
     assert [{name: str(value) for name, value in row.items()} for row in rows] == expected
     assert api.post("/api/books/cells/rank/", {"encoder": "/etc"}, "json").status_code == 400

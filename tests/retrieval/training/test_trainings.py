@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from django.core.files.storage import default_storage
+from django.urls import reverse
+from rest_framework.test import APIClient
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Cancelled, Progress
@@ -132,3 +134,20 @@ def test_the_api_runs_a_training(api, books, run_jobs):
     done = api.get(f"/api/trainings/{pk}/").json()
     assert (done["job"]["state"], len(done["curve"]), done["effect"][0]["metric"]) == ("done", 2, "p_at_1")
     assert done["checkpoint"] in dict(encoder_choices())
+
+
+def test_only_its_starter_or_the_owner_can_delete_or_cancel_a_training(start, outsider, outsider_client):
+    training = start()
+    url = training.get_absolute_url()
+    their_api = APIClient()
+    their_api.force_authenticate(outsider)
+
+    assert f"{url}delete/" not in outsider_client.get(url).text
+    assert outsider_client.post(f"{url}delete/").status_code == 403
+    assert their_api.delete(f"/api/trainings/{training.pk}/").status_code == 403
+    assert outsider_client.post(reverse("jobs:cancel", args=[training.job_id])).status_code == 404
+    assert their_api.post(f"/api/jobs/{training.job_id}/cancel/").status_code == 404
+    assert Training.objects.get().job.state == "queued"
+
+    outsider.is_superuser = True
+    assert their_api.delete(f"/api/trainings/{training.pk}/").status_code == 204
