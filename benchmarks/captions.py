@@ -7,24 +7,26 @@ ClipCap is trained on the alt texts of five books. The 50 pictures come from a s
 
 import argparse
 import csv
-import os
 import random
 import time
-from pathlib import Path
 
 import numpy as np
 import torch
 from PIL import Image
 from scipy.stats import binomtest
 
+from benchmarks.openstax_books import OPENSTAX
+
+# isort: split
+from enrich_site.upgrade import upgrade_database
 from retrieval.captions.clipcap import ClipCap
 from retrieval.captions.fitting import fit_first_layer, train_epoch
 from retrieval.captions.hub import HubCaptioner
 from retrieval.captions.sentences import first_sentence
 from retrieval.encoders.arrays import unit
-from retrieval.encoders.networks import ImageTextEncoder, SentenceEncoder
+from retrieval.encoders.networks import ImageTextEncoder
+from retrieval.encoders.sentences import SentenceEncoder
 
-DATA = Path(os.environ.get("ENRICH_TEST_DATA", "../shared"), "data", "openstax")
 ENCODER = "google/siglip2-base-patch16-224"
 PICTURES = 50
 
@@ -51,9 +53,10 @@ def main() -> None:
     parser.add_argument("--book", default="psychology", help="the folder that is held out")
     parser.add_argument("--epochs", type=int, default=5)
     options = parser.parse_args()
-    with (DATA / "bank-described.csv").open(encoding="utf-8", newline="") as file:
+    upgrade_database()  # It holds the models' revisions.
+    with (OPENSTAX / "bank-described.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
-    vectors = unit(np.load(DATA / "bank-vectors.npy").astype(np.float32))
+    vectors = unit(np.load(OPENSTAX / "bank-vectors.npy").astype(np.float32))
     described = [at for at, row in enumerate(rows) if row["caption"].strip()]
     held_out = [at for at in described if rows[at]["file"].startswith(options.book + "/")]
     train, test = sorted(set(described) - set(held_out)), random.Random(0).sample(held_out, PICTURES)
@@ -64,7 +67,7 @@ def main() -> None:
     print(f"Trained on {len(train)} pictures in {time.process_time() - started:.0f} CPU s")
     hub = HubCaptioner("HuggingFaceTB/SmolVLM-256M-Instruct")
     writers = {
-        "SmolVLM": lambda: hub.captions([Image.open(DATA / rows[at]["file"]).convert("RGB") for at in test]),
+        "SmolVLM": lambda: hub.captions([Image.open(OPENSTAX / rows[at]["file"]).convert("RGB") for at in test]),
         "ClipCap": lambda: clipcap.captions(torch.from_numpy(vectors[test])),
     }
     # ClipCap reads SigLIP's vectors, so a second judge that never sees them compares with the authors' alt text.

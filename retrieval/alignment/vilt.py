@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from PIL import Image, ImageOps
-from transformers import AutoImageProcessor, AutoTokenizer, ViltForImageAndTextRetrieval
+from transformers import AutoImageProcessor, ViltForImageAndTextRetrieval
 
-from retrieval.encoders.runtime import Batcher, load_model, load_part
+from retrieval.encoders.runtime import Batcher, Checkpoint
 from retrieval.encoders.windows import cut_windows
 
 NARROWEST = 16  # The processor rounds the short side of a thinner picture down to nothing.
@@ -15,9 +15,10 @@ NARROWEST = 16  # The processor rounds the short side of a thinner picture down 
 
 class Vilt:
     def __init__(self, name: str):
-        self.model = load_model(ViltForImageAndTextRetrieval, name, torch.float32)
-        self.tokenizer = load_part(AutoTokenizer, name)
-        self.processor = load_part(AutoImageProcessor, name)
+        checkpoint = Checkpoint(name)
+        self.model = checkpoint.model(ViltForImageAndTextRetrieval, torch.float32)
+        self.tokenizer = checkpoint.tokenizer()
+        self.processor = checkpoint.part(AutoImageProcessor)
         self.window = self.model.config.max_position_embeddings - self.tokenizer.num_special_tokens_to_add()
         self.batches = Batcher(cpu_size=8)
 

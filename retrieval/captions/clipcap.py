@@ -15,14 +15,14 @@ from PIL import Image
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM
 
 from enrich_site.errors import InputError
 from retrieval.captions.mappers import MAPPERS, mapper_from
 from retrieval.captions.sentences import first_sentence
 from retrieval.encoders.checkpoints import vector_length
 from retrieval.encoders.networks import ImageTextEncoder
-from retrieval.encoders.runtime import best_device, best_dtype, load_model, load_part
+from retrieval.encoders.runtime import Checkpoint, best_device, best_dtype
 
 PARTS = {"mapper": "clip_project.", "gpt": "gpt.", "encoder": "encoder."}
 MAX_TOKENS = 67
@@ -66,8 +66,9 @@ class ClipCap:
             self.dtype = torch.bfloat16 if self.device.type == "cuda" else torch.float32
         given = {part: _below(weights or {}, prefix) for part, prefix in PARTS.items()}
         self.changed = {part for part in PARTS if given[part] or part in tune} | {"mapper"}
-        self.gpt = load_model(AutoModelForCausalLM, language_model, self._dtype_of("gpt"))
-        self.tokenizer = load_part(AutoTokenizer, language_model, padding_side="right")
+        checkpoint = Checkpoint(language_model)
+        self.gpt = checkpoint.model(AutoModelForCausalLM, self._dtype_of("gpt"))
+        self.tokenizer = checkpoint.tokenizer(padding_side="right")
         self.tokenizer.pad_token = self.tokenizer.eos_token
         features, width = vector_length(encoder), self.gpt.get_input_embeddings().embedding_dim
         try:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import torch
 from PIL import Image
-from transformers import AutoImageProcessor, AutoModelForImageTextToText, AutoProcessor, AutoTokenizer
+from transformers import AutoImageProcessor, AutoModelForImageTextToText, AutoProcessor
 
 from retrieval.books.text import split_sentences
 from retrieval.captions.sentences import first_sentence
-from retrieval.encoders.runtime import Batcher, load_model, load_part
+from retrieval.encoders.runtime import Batcher, Checkpoint
 
 PROMPT = "Briefly describe this image."
 MAX_TOKENS = 60
@@ -18,9 +18,10 @@ class HubCaptioner:
     """A chat model is asked for a description. Others (BLIP, GIT, ViT with GPT-2) get the pixels alone."""
 
     def __init__(self, name: str) -> None:
-        self.model = load_model(AutoModelForImageTextToText, name)
-        self.processor = load_part(AutoProcessor, name, padding_side="left")
-        self.tokenizer = load_part(AutoTokenizer, name)
+        checkpoint = Checkpoint(name)
+        self.model = checkpoint.model(AutoModelForImageTextToText)
+        self.processor = checkpoint.part(AutoProcessor, padding_side="left")
+        self.tokenizer = checkpoint.tokenizer()
         self.prompt = ""
         if getattr(self.processor, "chat_template", None):
             turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": PROMPT}]}
@@ -28,7 +29,7 @@ class HubCaptioner:
             # SmolVLM would otherwise read up to 17 tiles of each picture.
             self.processor.image_processor.do_image_splitting = False
         else:
-            self.processor = load_part(AutoImageProcessor, name)
+            self.processor = checkpoint.part(AutoImageProcessor)
         self.batches = Batcher(cpu_size=8)
 
     def captions(self, pictures: Sequence[Image.Image]) -> list[str]:

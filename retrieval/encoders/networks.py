@@ -1,27 +1,24 @@
-"""The encoders themselves. Importing this module imports torch."""
+"""What all encoders do with text, and the CLIP family. Importing this module imports torch."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from PIL import Image
-from transformers import AutoImageProcessor, AutoModel, AutoTokenizer
+from transformers import AutoImageProcessor, AutoModel
 
 from retrieval.encoders.arrays import unit
-from retrieval.encoders.checkpoints import checkpoint_folder, read_settings, vector_length
-from retrieval.encoders.runtime import Batcher, load_model, load_part
+from retrieval.encoders.checkpoints import vector_length
+from retrieval.encoders.runtime import Batcher, Checkpoint
 from retrieval.encoders.windows import Span, cut_windows
 
 
 class TextEncoder(ABC):
-    max_tokens: int  # special ones included
-
-    def __init__(self, name: str, dtype: torch.dtype | None = None):
-        self.model = load_model(AutoModel, name, dtype)
-        self.tokenizer = load_part(AutoTokenizer, name, padding_side="right")
+    def __init__(self, tokenizer: Any, max_tokens: int):
+        self.tokenizer = tokenizer
+        self.max_tokens = max_tokens  # special ones included
         self.text_batches = Batcher(cpu_size=16)
 
     @abstractmethod
@@ -30,11 +27,6 @@ class TextEncoder(ABC):
 
     def tokenize(self, texts: Sequence[str], **options: Any) -> Any:
         return self.tokenizer(list(texts), **options)
-
-    def text_inputs(self, texts: Sequence[str], **padding: Any) -> Any:
-        return self.tokenize(texts, truncation=True, max_length=self.max_tokens, return_tensors="pt", **padding).to(
-            self.model.device
-        )
 
     def count_tokens(self, texts: list[str]) -> list[int]:
         return [len(ids) for ids in self.tokenize(texts, add_special_tokens=False)["input_ids"]]
@@ -66,9 +58,11 @@ class ImageTextEncoder(TextEncoder):
 
     def __init__(self, name: str, dtype: torch.dtype | None = None):
         self.dimensions = vector_length(name)
-        super().__init__(name, dtype)
-        self.processor = load_part(AutoImageProcessor, name)
-        self.max_tokens = self.model.config.text_config.max_position_embeddings
+        checkpoint = Checkpoint(name)
+        self.model = checkpoint.model(AutoModel, dtype)
+        tokenizer = checkpoint.tokenizer(padding_side="right")
+        super().__init__(tokenizer, self.model.config.text_config.max_position_embeddings)
+        self.processor = checkpoint.part(AutoImageProcessor)
         self.scale = float(self.model.logit_scale.detach().float().exp())
         self.side = getattr(self.model.config.vision_config, "image_size", 384)  # pixels that it looks at
         self.image_batches = Batcher(cpu_size=8)
@@ -80,8 +74,8 @@ class ImageTextEncoder(TextEncoder):
     def text_features(self, texts: Sequence[str]) -> torch.Tensor:
         # SigLIP reads its vector at the last position and was trained to attend to the padding.
         padding = "longest" if self.model.config.model_type == "clip" else "max_length"
-        tokens = self.text_inputs(texts, padding=padding)["input_ids"]
-        return self.model.get_text_features(input_ids=tokens).pooler_output
+        tokens = self.tokenize(texts, truncation=True, max_length=self.max_tokens, padding=padding, return_tensors="pt")
+        return self.model.get_text_features(input_ids=tokens["input_ids"].to(self.model.device)).pooler_output
 
     def prepare(self, picture: Image.Image) -> Any:
         """The model's input for one picture. Safe to call from several threads."""
@@ -96,25 +90,3 @@ class ImageTextEncoder(TextEncoder):
     def images(self, prepared: Sequence[Any]) -> np.ndarray:
         """Unit vectors for the results of `prepare`."""
         return unit(self.image_batches(self.image_features, prepared))
-
-
-class SentenceEncoder(TextEncoder):
-    """An SBERT checkpoint, pooled as it declares, or an MCSE one, read at the first token."""
-
-    def __init__(self, name: str, dtype: torch.dtype | None = None):
-        super().__init__(name, dtype)
-        folder = Path(checkpoint_folder(name))
-        pooling = read_settings(folder / "1_Pooling/config.json")
-        self.averages = bool(pooling.get("pooling_mode_mean_tokens") or pooling.get("pooling_mode") == "mean")
-        # RoBERTa spends two of its positions on an offset.
-        self.max_tokens = read_settings(folder / "sentence_bert_config.json").get("max_seq_length") or min(
-            self.tokenizer.model_max_length, self.model.config.max_position_embeddings - 2
-        )
-
-    def text_features(self, texts: Sequence[str]) -> torch.Tensor:
-        inputs = self.text_inputs(texts, padding="longest")
-        states = self.model(**inputs).last_hidden_state.float()
-        if not self.averages:
-            return states[:, 0]
-        mask = inputs["attention_mask"].unsqueeze(-1)
-        return (states * mask).sum(1) / mask.sum(1)

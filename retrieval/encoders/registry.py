@@ -13,6 +13,7 @@ from django.core.files.storage import default_storage
 from enrich_site.errors import InputError
 from retrieval.encoders.checkpoints import SAVED, checkpoint_folder, checkpoint_revision, is_folder, local_copy_of
 from retrieval.encoders.folders import file_hash, revision_by_dates
+from retrieval.encoders.sentence_settings import was_misread
 from retrieval.models.vectors import Encoder, Vector
 
 if TYPE_CHECKING:
@@ -33,7 +34,16 @@ def find_encoder(name: str | None = None, kind: str = Encoder.Kind.IMAGE_TEXT) -
 
 
 def find_sentence_encoder(name: str | None = None) -> Encoder:
-    return find_encoder(name or settings.SENTENCE_ENCODER, Encoder.Kind.SENTENCE)
+    """The row for a sentence encoder, without any vectors that the first release made wrongly. Call it in a job."""
+    encoder = find_encoder(name or settings.SENTENCE_ENCODER, Encoder.Kind.SENTENCE)
+    if encoder.checked:
+        return encoder
+    if Vector.objects.filter(encoder=encoder).exists() and was_misread(encoder.name):
+        # The row goes too, so that a slower worker doing the same cannot delete new vectors.
+        _delete_with_vectors(encoder)
+        encoder = find_encoder(encoder.name, Encoder.Kind.SENTENCE)
+    Encoder.objects.filter(pk=encoder.pk).update(checked=True)
+    return encoder
 
 
 def encoder_revision(encoder: Encoder) -> str:
@@ -93,21 +103,29 @@ def save_checkpoint(folder: Path, label: str) -> Encoder:
 def delete_checkpoint(encoder: Encoder) -> None:
     """Remove a saved checkpoint with its vectors, and this machine's copy of it."""
     assert encoder.name.startswith(SAVED)
-    vectors = Vector.objects.filter(encoder=encoder)
-    while some := list(vectors.values_list("pk", flat=True)[:5000]):  # short transactions
-        Vector.objects.filter(pk__in=some).delete()
-    encoder.delete()
+    _delete_with_vectors(encoder)
     for file in default_storage.listdir(encoder.name)[1]:
         default_storage.delete(f"{encoder.name}/{file}")
     shutil.rmtree(local_copy_of(encoder.name), ignore_errors=True)
 
 
+def _delete_with_vectors(encoder: Encoder) -> None:
+    vectors = Vector.objects.filter(encoder=encoder)
+    while some := list(vectors.values_list("pk", flat=True)[:5000]):  # short transactions
+        Vector.objects.filter(pk__in=some).delete()
+    encoder.delete()
+
+
 @lru_cache(maxsize=3)
 def _network(name: str, kind: str, revision: str) -> "TextEncoder":
-    from retrieval.encoders.networks import ImageTextEncoder, SentenceEncoder
+    if kind == Encoder.Kind.SENTENCE:
+        from retrieval.encoders.sentences import SentenceEncoder
 
-    network = SentenceEncoder if kind == Encoder.Kind.SENTENCE else ImageTextEncoder
-    return network(name)
+        return SentenceEncoder(name)
+
+    from retrieval.encoders.networks import ImageTextEncoder
+
+    return ImageTextEncoder(name)
 
 
 def load(encoder: Encoder) -> Any:

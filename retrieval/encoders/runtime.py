@@ -7,6 +7,7 @@ import numpy as np
 import torch
 import transformers
 
+from enrich_site.errors import InputError
 from retrieval.encoders.checkpoints import checkpoint_folder
 from retrieval.encoders.errors import loading
 
@@ -29,17 +30,32 @@ def best_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
-def load_part(part_class: Any, name: str, **options: Any) -> Any:
-    """A checkpoint's model, tokenizer or processor, read from this machine's copy of its pinned revision."""
-    folder = checkpoint_folder(name)
-    with loading(name):
-        return part_class.from_pretrained(folder, **options)
+class Checkpoint:
+    """Loads the parts of a model from this machine's copy of its pinned revision."""
+
+    def __init__(self, name: str):
+        self.name = name
+        self.folder = checkpoint_folder(name)
+
+    def part(self, part_class: Any, **options: Any) -> Any:
+        with loading(self.name):
+            return part_class.from_pretrained(self.folder, **options)
+
+    def model(self, model_class: Any, dtype: torch.dtype | None = None) -> Any:
+        """On the best device, in its best precision unless `dtype` says otherwise."""
+        device = best_device()
+        return self.part(model_class, dtype=dtype or best_dtype(device)).to(device).eval()
+
+    def tokenizer(self, **options: Any) -> Any:
+        tokenizer = self.part(transformers.AutoTokenizer, **options)
+        require_vocabulary(self.name, tokenizer)
+        return tokenizer
 
 
-def load_model(model_class: Any, name: str, dtype: torch.dtype | None = None) -> Any:
-    """A checkpoint on the best device, in its best precision unless `dtype` says otherwise."""
-    device = best_device()
-    return load_part(model_class, name, dtype=dtype or best_dtype(device)).to(device).eval()
+def require_vocabulary(name: str, tokenizer: Any) -> None:
+    """Without its files, transformers makes a tokenizer that takes every word for an unknown one."""
+    if len(tokenizer) <= len(tokenizer.added_tokens_decoder):
+        raise InputError(f"The model {name} could not be loaded: its tokenizer's files are missing.")
 
 
 class Batcher:

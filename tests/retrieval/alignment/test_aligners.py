@@ -18,8 +18,9 @@ from retrieval.alignment.screening import guess_sentences, score_pairs
 from retrieval.alignment.sources import load_articles, scorable_articles, section_articles
 from retrieval.bank.files import open_pixels
 from retrieval.captions.sets import save_captions
-from retrieval.encoders.networks import ImageTextEncoder, SentenceEncoder
+from retrieval.encoders.networks import ImageTextEncoder
 from retrieval.encoders.runtime import Batcher
+from retrieval.encoders.sentences import SentenceEncoder
 from retrieval.models.books import Figure, Paragraph
 from retrieval.models.images import Image
 from tests.factories.align import CITING_BOOK, citing_book

@@ -21,6 +21,7 @@ from retrieval.encoders.checkpoints import vector_length
 from retrieval.models.captioners import ClipCapModel
 from retrieval.models.images import Caption
 from tests.factories.bank import make_entries
+from tests.factories.ranking import tiny_encoder
 
 pytestmark = pytest.mark.filterwarnings("ignore:Passing `no_repeat_ngram_size`")
 WIDTH = 16
@@ -117,6 +118,14 @@ def test_a_published_checkpoint_is_loaded_whole_and_writes_a_set(publish, api, r
     assert Caption.objects.filter(set_name="base", generated=True).count() == 2
     api.delete(f"/api/clipcap/{row.pk}/")
     assert not default_storage.exists(row.weights)
+
+
+def test_a_clipcap_is_not_run_on_an_encoder_whose_weights_changed(publish, settings, tmp_path):
+    settings.ENCODER = tiny_encoder(tmp_path)
+    publish()
+    tiny_encoder(tmp_path, seed=1)
+    with pytest.raises(InputError, match="have changed since base was built on them"):
+        load_clipcap(ClipCapModel.objects.get())
 
 
 def test_a_checkpoint_for_another_encoder_is_refused(publish):

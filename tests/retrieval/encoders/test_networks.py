@@ -7,8 +7,9 @@ from transformers import AutoImageProcessor, AutoModel, AutoTokenizer
 
 from enrich_site.errors import InputError
 from retrieval.encoders.arrays import top, unit
-from retrieval.encoders.networks import ImageTextEncoder, SentenceEncoder
+from retrieval.encoders.networks import ImageTextEncoder
 from retrieval.encoders.runtime import Batcher
+from retrieval.encoders.sentences import SentenceEncoder
 from retrieval.encoders.windows import cut_windows
 from tests.factories.bank import photo_pixels
 from tests.factories.ranking import tiny_encoder, tiny_sentence_encoder

@@ -1,4 +1,6 @@
+import hashlib
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +12,10 @@ from enrich_site.progress import SILENT, Cancelled, Progress
 from retrieval.bank.files import open_pixels
 from retrieval.encoders import registry, store
 from retrieval.encoders.arrays import unit
-from retrieval.encoders.jobs import embed_images
+from retrieval.encoders.jobs import embed_images, embed_shard
 from retrieval.encoders.registry import encoder_choices, find_encoder, load
 from retrieval.encoders.store import image_vectors, save_image_vectors, text_vectors
-from retrieval.models.vectors import Vector
+from retrieval.models.vectors import Encoder, Vector
 from tests.factories.bank import make_entries
 from tests.factories.ranking import tiny_encoder
 
@@ -90,12 +92,43 @@ def test_unusable_vectors_are_refused_whole(vectors, message):
     assert not Vector.objects.exists()
 
 
+def replace_weights(folder):
+    """With the same sizes and dates, as a copy that keeps dates may leave them."""
+    dates = {file: file.stat().st_mtime_ns for file in folder.iterdir()}
+    tiny_encoder(folder, seed=1)
+    for file, date in dates.items():
+        os.utime(file, ns=(date, date))
+
+
 def test_new_weights_in_the_same_folder_get_new_vectors(tmp_path):
     before = text_vectors(find_encoder(tiny_encoder(tmp_path)), ["oak"])
-    tiny_encoder(tmp_path, seed=1)
-    os.utime(tmp_path / "model.safetensors", (0, 0))
+    replace_weights(tmp_path)
 
     assert (text_vectors(find_encoder(str(tmp_path)), ["oak"]) * before).sum() < 0.9
+
+
+def test_work_that_began_with_other_weights_is_refused(tmp_path):
+    encoder = find_encoder(tiny_encoder(tmp_path / "model"))
+    hashes = [entry.image_id for entry in make_entries(1)]
+    replace_weights(tmp_path / "model")
+
+    with pytest.raises(InputError, match="not those that this work began with"):
+        embed_shard(SILENT, encoder.pk, hashes)
+    shutil.rmtree(tmp_path / "model")
+    with pytest.raises(InputError, match="is not on this machine"):
+        embed_shard(SILENT, encoder.pk, hashes)
+    assert not Vector.objects.exists()
+
+
+def test_a_folders_vectors_outlast_an_upgrade_and_new_dates(tmp_path):
+    name = tiny_encoder(tmp_path)
+    files = sorted((file.name, file.stat().st_size, int(file.stat().st_mtime)) for file in tmp_path.iterdir())
+    released = hashlib.sha256(repr(files).encode()).hexdigest()[:16]
+    old = Encoder.objects.create(name=name, kind=Encoder.Kind.IMAGE_TEXT, revision=released)
+
+    assert find_encoder(name) == old
+    os.utime(tmp_path / "model.safetensors", (0, 0))
+    assert find_encoder(name) == old
 
 
 def test_a_saved_checkpoint_can_be_chosen_used_and_deleted(settings):
