@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -15,6 +16,8 @@ from enrich_site.batches import batches
 
 Migration = tuple[str, str]
 BATCH = 1000
+NOT_IN_POSTGRESQL = re.compile(r"[\0\ud800-\udfff]")
+MAY_HOLD_SUCH = re.compile(rb"\\u(0000|d[89a-f])")
 
 
 def models_at(migrations: Iterable[Migration]) -> list[type[models.Model]]:
@@ -47,22 +50,35 @@ def dump_rows(model: type[models.Model]) -> Iterator[bytes]:
         yield "".join(encode(row) + "\n" for row in batch).encode()
 
 
-def load_rows(model: type[models.Model], lines: Iterator[bytes]) -> None:
-    """Insert with plain SQL, because saving a model would stamp `auto_now` fields with today."""
+def load_rows(model: type[models.Model], lines: Iterator[bytes]) -> int:
+    """Fill a table from what `dump_rows` wrote. Return how many rows had characters replaced.
+
+    Plain SQL, because saving a model would stamp `auto_now` fields with today.
+    """
     by_name = {field.attname: field for field in _stored_fields(model)}
     fields = [by_name[name] for name in json.loads(next(lines))]
     database = transaction.get_connection()
     quote = database.ops.quote_name
-    table, columns = quote(model._meta.db_table), ", ".join(quote(field.column or "") for field in fields)
+    table = quote(model._meta.db_table)
+    columns = ", ".join(quote(field.column or "") for field in fields)
     insert = f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+    mended_rows = 0
     with database.cursor() as cursor:
         cursor.execute(f"DELETE FROM {table}")
         for batch in batches(lines, BATCH):
-            rows = (zip(fields, json.loads(line), strict=True) for line in batch)
-            values = [[field.get_db_prep_save(field.to_python(cell), database) for field, cell in row] for row in rows]
+            values = []
+            for line in batch:
+                row = json.loads(line)
+                if database.vendor == "postgresql" and MAY_HOLD_SUCH.search(line):
+                    mended = _fit_for_postgresql(row)
+                    mended_rows += mended != row
+                    row = mended
+                cells = zip(fields, row, strict=True)
+                values.append([field.get_db_prep_save(field.to_python(cell), database) for field, cell in cells])
             cursor.executemany(insert, values)
         for statement in database.ops.sequence_reset_sql(no_style(), [model]):
             cursor.execute(statement)
+    return mended_rows
 
 
 def drop_all_tables() -> None:
@@ -78,3 +94,14 @@ def _stored_fields(model: type[models.Model]) -> list["models.Field[Any, Any]"]:
 
 def _as_text(value: object) -> str:
     return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+
+
+def _fit_for_postgresql(value: Any) -> Any:
+    """The JSON value with U+FFFD for each null character and lone surrogate, which only SQLite can store."""
+    if isinstance(value, str):
+        return NOT_IN_POSTGRESQL.sub("\ufffd", value)
+    if isinstance(value, list):
+        return [_fit_for_postgresql(item) for item in value]
+    if isinstance(value, dict):
+        return {_fit_for_postgresql(key): _fit_for_postgresql(item) for key, item in value.items()}
+    return value

@@ -1,0 +1,20 @@
+"""What upgrades change on purpose in the data of ac424db. Anything else that differs fails the tests."""
+
+# {old table: its name today}
+RENAMED_TABLES = {}
+
+# {old table: {old column: its name today}}
+RENAMED_COLUMNS = {}
+
+# {pattern of "table column": why}
+CHANGED_ROWS = {
+    "annotation_campaign questionnaire text": "PostgreSQL cannot hold the characters in the campaign “Odd”.",
+    "assignment_run label": "A run by a fine-tuned encoder names it.",
+    "assignment_run system": "Systems have a table of their own. The runs' export shows the method.",
+    "django_session.*": "Backups leave sessions out.",
+}
+
+# {pattern of "address key key ...": why}
+CHANGED_EXPORTS = {
+    "/api/runs/ results label": "A run by a fine-tuned encoder names it.",
+}

@@ -1,0 +1,175 @@
+"""The data folder and the backup that ac424db made open whole. Only commands and HTTP are used."""
+
+import json
+import re
+import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
+from pathlib import Path
+from random import Random
+
+import httpx
+import pytest
+
+from tests.deployment import Deployment, finished, free_port
+from tests.released import changes
+from tests.released.exports import differences, read_export
+from tests.released.hub_cache import cache_checkpoints
+from tests.released.visitors import answer_pages, checked_inputs, send_form
+
+RELEASE = Path(__file__).parent / "ac424db"
+KEYS = json.loads((RELEASE / "keys.json").read_text())
+EXPORTS = json.loads((RELEASE / "exports.json").read_text())
+
+
+def unpack_data_folder(site):
+    shutil.unpack_archive(RELEASE / "data-folder.zip", site.folder / "data")
+    with closing(sqlite3.connect(site.folder / "data" / "enrich.sqlite3", isolation_level=None)) as database:
+        # A session lasts two weeks, and these files stay for years.
+        database.execute("UPDATE django_session SET expire_date = '2999-01-01 00:00:00'")
+
+
+@pytest.fixture(scope="module", params=["folder", "backup-on-sqlite", "backup-on-postgresql"])
+def site(request, tmp_path_factory, tiny_checkpoints):
+    """A running site. `backup` and `exports` are taken before any rater or queued job changes something."""
+    folder = tmp_path_factory.mktemp("released")
+    postgres = request.getfixturevalue("postgres") if "postgresql" in request.param else None
+    with Deployment(folder, postgres, **cache_checkpoints(folder / "hub", tiny_checkpoints)) as site:
+        site.origin = request.param
+        if site.origin == "folder":
+            unpack_data_folder(site)
+            site.run("sign_in_link")
+        else:
+            site.run("restore", RELEASE / "backup.zip")
+        site.backup = folder / "upgraded.zip"
+        site.run("backup", site.backup)
+        port = free_port()
+        site.url = f"http://127.0.0.1:{port}"
+        # Django's own server runs no jobs.
+        server = site.service([*site.program, "runserver", "--noreload", port], port)
+        site.exports = {path: api(site).get(path) for path in EXPORTS}
+        server.stop()
+        site.start()
+        yield site
+
+
+def browser(site, **options):
+    return httpx.Client(base_url=site.url, follow_redirects=True, timeout=120, trust_env=False, **options)
+
+
+def api(site):
+    return browser(site, headers={"Authorization": f"Token {KEYS['api_token']}"})
+
+
+def unexplained(found, explained):
+    """One example for each place that differs and matches no pattern."""
+    examples = {}
+    for place, old, new in found:
+        if not any(re.fullmatch(pattern, place) for pattern in explained):
+            examples.setdefault(place, f"{old!r:.200} became {new!r:.200}")
+    return examples
+
+
+def tables_of(backup):
+    """{table: {first column: row}}"""
+    tables = {}
+    with zipfile.ZipFile(backup) as archive:
+        for name in archive.namelist():
+            if name.startswith("tables/"):
+                header, *rows = map(json.loads, archive.read(name).splitlines())
+                tables[Path(name).stem] = {row[0]: dict(zip(header, row, strict=True)) for row in rows}
+    return tables
+
+
+def files_of(backup):
+    with zipfile.ZipFile(backup) as archive:
+        return {name: archive.read(name) for name in archive.namelist() if name.startswith("files/")}
+
+
+def test_every_row_is_there(site):
+    today = tables_of(site.backup)
+    found = []
+    for table, rows in tables_of(RELEASE / "backup.zip").items():
+        rows_today = today.get(changes.RENAMED_TABLES.get(table, table), {})
+        renamed = changes.RENAMED_COLUMNS.get(table, {})
+        for key, row in rows.items():
+            expected = {renamed.get(column, column): value for column, value in row.items()}
+            found.extend(differences(expected, rows_today.get(key), table))
+
+    assert unexplained(found, changes.CHANGED_ROWS) == {}
+
+
+def test_every_file_is_there(site):
+    files = files_of(RELEASE / "backup.zip")
+
+    assert len(files) == 30
+    assert files.items() <= files_of(site.backup).items()
+
+
+def test_the_old_api_token_gets_the_old_exports(site):
+    found = []
+    for path, export in EXPORTS.items():
+        found.extend(differences(export, read_export(site.exports[path]), path.partition("?")[0]))
+
+    assert unexplained(found, changes.CHANGED_EXPORTS) == {}
+
+
+def test_everyone_signs_in_to_their_own_account(site):
+    for name, password in KEYS["passwords"].items():
+        visitor = browser(site)
+        visitor.get("/sign-in/")
+        home = send_form(visitor, "/sign-in/", username=name, password=password)
+
+        assert home.url.path == "/"
+        assert name in home.text
+        assert visitor.get("/campaigns/rating/").is_success == (name != "Rita@example.org")
+
+
+def test_the_prolific_token_is_kept(site):
+    assert api(site).get("/api/campaigns/crowd/prolific/").json()["has_token"]
+
+
+def test_halfway_raters_get_their_drafts_back_and_finish(site):
+    for slug, draft in KEYS["drafts"].items():
+        rater = browser(site)
+        token = KEYS["raters"][slug]["halfway"]
+        before = api(site).get(f"/api/campaigns/{slug}/dashboard/").json()
+
+        assert checked_inputs(rater.get(f"/rate/{token}/").text) == draft
+        _, last_reply = answer_pages(rater, token, Random(0))
+
+        assert last_reply["state"] == "finished"
+        assert last_reply["code"] == api(site).get(f"/api/campaigns/{slug}/").json()["completion_code"]
+        assert api(site).get(f"/api/campaigns/{slug}/dashboard/").json()["places_done"] > before["places_done"]
+
+
+def test_other_raters_links_open_where_they_left_off(site):
+    for slug in ("rating", "screening", "highlighting"):
+        pages = {}
+        for state in ("finished", "not_consented", "invited"):
+            pages[state] = browser(site).get(f"/rate/{KEYS['raters'][slug][state]}/").text
+
+        assert api(site).get(f"/api/campaigns/{slug}/").json()["completion_code"] in pages["finished"]
+        assert 'name="agree"' in pages["not_consented"]
+        assert "Start" in pages["invited"]
+
+
+def test_queued_jobs_run(site):
+    jobs = [finished(api(site), {"id": number}) for number in KEYS["queued_jobs"]]
+
+    assert [(job["title"], job["error"]) for job in jobs if job["state"] != "done"] == []
+    assert api(site).get("/api/books/waiting/").json()["sections"] == 2
+    assert {run["system"] for run in api(site).get("/api/runs/?book=machines").json()["results"]} >= {"gold", "joint"}
+
+
+def test_the_researchers_pages_open(site):
+    owner = browser(site)
+    owner.get(site.run("sign_in_link", "--port", site.url.rpartition(":")[2]).stdout.strip())
+    paths = ["/books/landscapes/", "/books/landscapes/runs/compare/", "/books/landscapes/curate/1/", "/training/1/"]
+    paths += ["/books/landscapes/evaluations/1/", "/alignment/analyses/1/", "/campaigns/draft/", "/people/", "/jobs/"]
+    for slug in ("rating", "screening", "highlighting", "crowd", "imported"):
+        paths += [f"/campaigns/{slug}/", f"/campaigns/{slug}/raters/", f"/campaigns/{slug}/results/"]
+
+    replies = {path: owner.get(path) for path in paths}
+    assert [path for path, reply in replies.items() if not reply.is_success or reply.url.path == "/sign-in/"] == []
