@@ -1,6 +1,7 @@
 """Settling sentences. A ruling is added to a log, so neither answers nor earlier rulings are overwritten."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 
 from django.db.models import Count, Q
 from django.db.models.functions import Mod
@@ -13,6 +14,7 @@ from annotation.models.campaigns import Campaign
 from annotation.rating.questions import HIGHLIGHT
 from enrich_site.errors import InputError
 from enrich_site.models import User
+from enrich_site.versions import Version
 
 PAIRS_PER_PAGE = 50
 FILTERS = {"ties": "Ties to settle", "splits": "Any disagreement", "all": "All answered pairs"}
@@ -41,14 +43,19 @@ def pair_or_404(campaign: Campaign, position: int) -> Pair:
     raise Http404
 
 
-def settle(campaign: Campaign, pair: Pair, rulings: Mapping[int, bool | None], researcher: User) -> None:
-    """Rule on sentences by their index. None hands one back to the majority."""
+def settle(
+    campaign: Campaign, pair: Pair, rulings: Mapping[int, bool | None], researcher: User, version: Version | None = None
+) -> None:
+    """Rule on sentences by their index. None hands one back to the majority. A page gives its `version`."""
     if unknown := set(rulings) - set(range(len(pair.verdicts))):
         raise InputError(f"There is no sentence {min(unknown)}: this paragraph has 0 to {len(pair.verdicts) - 1}.")
-    if Ruling.objects.bulk_create(
+    new_rulings = [
         Ruling(item=pair.item, sentence=sentence, matches=matches, researcher=researcher)
         for sentence, matches in rulings.items()
         if matches != pair.verdicts[sentence].ruling
-    ):
+    ]
+    with version.held() if version else nullcontext():
+        Ruling.objects.bulk_create(new_rulings)
+    if new_rulings:
         campaign.mark_changed()
         publish(campaign)

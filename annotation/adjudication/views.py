@@ -1,3 +1,4 @@
+from contextlib import suppress
 from itertools import islice
 
 from django.contrib import messages
@@ -9,8 +10,12 @@ from annotation.adjudication.overlay import stretches
 from annotation.adjudication.rulings import FILTERS, PAIRS_PER_PAGE, find_pairs, pair_or_404, settle
 from annotation.campaigns.publishing import truth_key
 from annotation.campaigns.queries import campaign_or_404
+from annotation.models.answers import Ruling
+from annotation.models.campaigns import Campaign
+from annotation.models.items import Item
 from annotation.rating.markup import marked
 from enrich_site.access import user_of
+from enrich_site.versions import StaleError, Version
 from retrieval.models.alignment import GroundTruth
 
 DECISIONS = {"yes": True, "no": False, "majority": None}
@@ -37,22 +42,37 @@ def pairs(request: HttpRequest, slug: str) -> HttpResponse:
 def one_pair(request: HttpRequest, slug: str, position: int) -> HttpResponse:
     campaign, show = campaign_or_404(request, slug), _filter(request)
     pair = pair_or_404(campaign, position)
+    version = Version(request, pair.item, _rulings_on)
+    chosen = {verdict.sentence: verdict.ruling for verdict in pair.verdicts}
     if request.method == "POST":
-        posted = {verdict.sentence: request.POST.get(f"sentence-{verdict.sentence}", "") for verdict in pair.verdicts}
-        settle(
-            campaign, pair, {n: DECISIONS[value] for n, value in posted.items() if value in DECISIONS}, user_of(request)
-        )
-        if following := next(find_pairs(campaign, show, position), None):
-            return redirect(reverse("adjudication:pair", args=[slug, following.item.position], query={"show": show}))
-        messages.success(request, "Saved. That was the last pair.")
-        return redirect(reverse("adjudication:pairs", args=[slug], query={"show": show}))
+        for sentence in chosen:
+            chosen[sentence] = DECISIONS.get(request.POST.get(f"sentence-{sentence}", ""), chosen[sentence])
+        with suppress(StaleError):
+            settle(campaign, pair, chosen, user_of(request), version)
+            return _go_on(request, campaign, position)
     text = pair.item.passage.text
     voting = [[] if marking.whole_paragraph else marking.spans for marking in pair.markings]
+    sentences = []
+    for verdict in pair.verdicts:
+        sentences.append((verdict, stretches(text, verdict.start, verdict.end, voting), chosen[verdict.sentence]))
     context = {
         "campaign": campaign,
         "pair": pair,
-        "sentences": [(verdict, stretches(text, verdict.start, verdict.end, voting)) for verdict in pair.verdicts],
+        "version": version,
+        "sentences": sentences,
         "markings": [(marking, marked(text, marking.spans)) for marking in pair.markings],
         "show": show,
     }
-    return render(request, "annotation/adjudication/pair.html", context)
+    return render(request, "annotation/adjudication/pair.html", context, status=version.status)
+
+
+def _rulings_on(item: Item) -> list[int]:
+    return list(Ruling.objects.filter(item=item).order_by("pk").values_list("pk", flat=True))
+
+
+def _go_on(request: HttpRequest, campaign: Campaign, position: int) -> HttpResponse:
+    query = {"show": _filter(request)}
+    if following := next(find_pairs(campaign, query["show"], position), None):
+        return redirect(reverse("adjudication:pair", args=[campaign.slug, following.item.position], query=query))
+    messages.success(request, "Saved. That was the last pair.")
+    return redirect(reverse("adjudication:pairs", args=[campaign.slug], query=query))

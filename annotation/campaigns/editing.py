@@ -18,6 +18,7 @@ from annotation.rating.questions import parse_questions
 from enrich_site.errors import InputError
 from enrich_site.models import User
 from enrich_site.progress import SILENT, Progress
+from enrich_site.versions import Version
 
 CODES = ("completion_code", "screen_out_code", "no_consent_code")
 ALWAYS_EDITABLE = ("name", "reward", "currency", "expected_minutes", "lease_minutes", *CODES)
@@ -28,14 +29,23 @@ FROZEN_AT_LAUNCH = (
 
 
 def create_campaign(
-    researcher: User, name: str, kind: str = "rating", *, progress: Progress | None = None, **values: Any
+    researcher: User,
+    name: str,
+    kind: str = "rating",
+    *,
+    progress: Progress | None = None,
+    launch_later: bool = False,
+    **values: Any,
 ) -> Campaign:
-    """A draft with the default wording. Without `progress`, a large one gets its items from a job."""
+    """A draft with the default wording. Without `progress`, a large one gets its items from a job.
+
+    With `launch_later`, that job launches it too.
+    """
     campaign = Campaign(name=name, kind=kind, design=asdict(Design()), **default_settings(kind))
     consent = values.pop("consent", default_consent())
     _apply(campaign, values)
     _check_screening(campaign, researcher)
-    return _save_new(campaign, researcher, consent, progress)
+    return _save_new(campaign, researcher, consent, progress, launch_later=launch_later)
 
 
 def copy_campaign(original: Campaign, researcher: User) -> Campaign:
@@ -48,8 +58,8 @@ def copy_campaign(original: Campaign, researcher: User) -> Campaign:
     return _save_new(campaign, researcher, consent_of(original), None, original)
 
 
-def update_campaign(campaign: Campaign, researcher: User, **values: Any) -> None:
-    """After launch, only the consent and what leaves answers comparable can change."""
+def update_campaign(campaign: Campaign, researcher: User, version: Version | None = None, **values: Any) -> None:
+    """After launch, only the consent and what leaves answers comparable can change. A page gives its `version`."""
     consent = values.pop("consent", None)
     changed = _apply(campaign, values)
     frozen = [field for field in changed if field not in ALWAYS_EDITABLE]
@@ -62,7 +72,7 @@ def update_campaign(campaign: Campaign, researcher: User, **values: Any) -> None
         _check_screening(campaign, researcher)
         contents = freezing.plan(campaign, SILENT) if freezing.is_quick(campaign) else None
         updates |= {"items_ready": False, "revision": F("revision") + 1}
-    with transaction.atomic():
+    with version.held() if version else transaction.atomic():
         if updates and not (this if frozen else Campaign.objects.filter(pk=campaign.pk)).update(**updates):
             raise InputError("Someone launched or changed this campaign meanwhile. Reload it.")
         campaign.refresh_from_db()
@@ -79,7 +89,12 @@ def consent_of(campaign: Campaign) -> str:
 
 
 def _save_new(
-    campaign: Campaign, researcher: User, consent: str, progress: Progress | None, original: Campaign | None = None
+    campaign: Campaign,
+    researcher: User,
+    consent: str,
+    progress: Progress | None,
+    original: Campaign | None = None,
+    launch_later: bool = False,
 ) -> Campaign:
     now = progress is not None or freezing.is_quick(campaign, original)
     contents = freezing.plan(campaign, progress or SILENT, original) if now else None
@@ -91,7 +106,7 @@ def _save_new(
     if contents:
         freezing.store(campaign, contents, progress or SILENT)
     else:
-        freezing.freeze_later(campaign, researcher, original)
+        freezing.freeze_later(campaign, researcher, original, launch_later)
     return campaign
 
 

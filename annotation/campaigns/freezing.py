@@ -21,8 +21,10 @@ from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
 from enrich_site.progress import Progress
+from enrich_site.versions import digest
 
 JOB = "annotation.campaigns.freezing.freeze_job"
+LAUNCH_JOB = "annotation.campaigns.launching.launch_job"
 SHAPING_FIELDS = ("design", "seed", "show_guess")
 ROWS_PER_TRANSACTION = 5000
 # Up to these sizes the work takes under a second, so nobody is sent to a progress bar.
@@ -71,21 +73,36 @@ def _needs_model(campaign: Campaign) -> bool:
     return campaign.show_guess or Design(**campaign.design).pair_selection == Selection.LIKELIEST
 
 
-def freeze_later(campaign: Campaign, user: User, original: Campaign | None = None) -> None:
+def design_version(campaign: Campaign) -> str:
+    return digest([getattr(campaign, field) for field in SHAPING_FIELDS])
+
+
+def freeze_later(campaign: Campaign, user: User, original: Campaign | None = None, launch: bool = False) -> None:
+    launching: dict[str, Any] = {"design": design_version(campaign)} if launch else {}
     enqueue(
-        JOB,
-        f"Preparing “{campaign.name}”",
+        LAUNCH_JOB if launch else JOB,
+        f"Preparing and launching “{campaign.name}”" if launch else f"Preparing “{campaign.name}”",
         user=user,
         lane=Job.Lane.GPU if _needs_model(campaign) and not original else Job.Lane.DEFAULT,
         campaign=campaign.pk,
         original=original and original.pk,
+        **launching,
     )
 
 
 def preparation(campaign: Campaign) -> Job | None:
     """The job that a draft is waiting for."""
-    jobs = Job.objects.filter(function=JOB, arguments__campaign=campaign.pk)
-    return None if campaign.items_ready else jobs.order_by("pk").last()
+    return None if campaign.items_ready else _last_job(campaign)
+
+
+def why_not_launched(campaign: Campaign) -> str:
+    """What kept a job from launching this draft; empty if nothing did."""
+    job = _last_job(campaign) if campaign.state == Campaign.State.DRAFT else None
+    return job.result.get("not_launched", "") if job and job.result else ""
+
+
+def _last_job(campaign: Campaign) -> Job | None:
+    return Job.objects.filter(function__in=[JOB, LAUNCH_JOB], arguments__campaign=campaign.pk).order_by("pk").last()
 
 
 def freeze_job(progress: Progress, campaign: int, original: int | None) -> dict[str, Any]:

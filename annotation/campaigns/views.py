@@ -15,8 +15,8 @@ from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
 from annotation.campaigns import editing, life, people
 from annotation.campaigns.dashboard import dashboard, reported_pictures
 from annotation.campaigns.design import Design, Pairing
-from annotation.campaigns.forms import SettingsForm, form_for
-from annotation.campaigns.freezing import preparation
+from annotation.campaigns.forms import DraftForm, SettingsForm, form_for
+from annotation.campaigns.freezing import preparation, why_not_launched
 from annotation.campaigns.pairs_file import pairs_file_notes
 from annotation.campaigns.queries import campaign_or_404, campaigns_of
 from annotation.campaigns.rating_items import latest_runs
@@ -27,6 +27,7 @@ from enrich_site.access import researcher_only, user_of
 from enrich_site.errors import InputError
 from enrich_site.links import public_link
 from enrich_site.models import User
+from enrich_site.versions import StaleError, Version
 from retrieval.books.queries import current_books
 
 ITEM_LABEL = ("passage__book", "passage__key", "passage__title", "passage__text")
@@ -51,13 +52,14 @@ def new(request: HttpRequest, kind: str) -> HttpResponse:
     form = form_for(blank, user, request.POST or None, request.FILES or None)
     if panel := _panel(request, form):
         return panel
+    launch = "launch" in request.POST
     if form.is_valid():
         try:
-            campaign = editing.create_campaign(user, kind=kind, **form.values())
+            campaign = editing.create_campaign(user, kind=kind, launch_later=launch, **form.values())
         except InputError as error:
             form.add_error(None, str(error))
         else:
-            if "launch" in request.POST:
+            if launch and campaign.items_ready:
                 with reported(request):
                     life.launch(campaign)
             return redirect(campaign)
@@ -89,16 +91,32 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
     form = form_for(campaign, user, request.POST or None, request.FILES or None)
     if panel := _panel(request, form):
         return panel
-    if form.is_valid():
-        try:
-            editing.update_campaign(campaign, user, **form.values())
-        except InputError as error:
-            form.add_error(None, str(error))
-            campaign.refresh_from_db()
-        else:
+    version = Version(request, campaign, _settings_shown)
+    try:
+        version.check()
+        if form.is_valid():
+            editing.update_campaign(campaign, user, version, **form.values())
             messages.success(request, "Saved.")
             return redirect(campaign)
-    return render(request, "annotation/campaigns/edit.html", {"form": form, "campaign": campaign})
+    except StaleError:
+        campaign.refresh_from_db()
+    except InputError as error:
+        form.add_error(None, str(error))
+        campaign.refresh_from_db()
+    context = {"form": form, "campaign": campaign, "version": version}
+    return render(request, "annotation/campaigns/edit.html", context, status=version.status)
+
+
+def _settings_shown(campaign: Campaign) -> list[object]:
+    fields = (*DraftForm.Meta.fields, "design", "primary_comparison")
+    return [campaign.state == Campaign.State.DRAFT, *(getattr(campaign, field) for field in fields)]
+
+
+def _overview_shown(campaign: Campaign) -> list[object]:
+    """Its state and, for a draft, all that launching would freeze."""
+    if campaign.state != Campaign.State.DRAFT:
+        return [campaign.state]
+    return [campaign.design, *(campaign.serializable_value(field) for field in editing.FROZEN_AT_LAUNCH)]
 
 
 def detail(request: HttpRequest, slug: str) -> HttpResponse:
@@ -110,6 +128,8 @@ def detail(request: HttpRequest, slug: str) -> HttpResponse:
         "link_is_local": not settings.PUBLIC_URL,
         "first_items": campaign.items.order_by("position").values(*ITEM_LABEL)[:20],
         "job": preparation(campaign),
+        "not_launched": why_not_launched(campaign),
+        "version": Version(request, campaign, _overview_shown),
         "file_notes": pairs_file_notes(campaign.design.get("pairs_file", "")),
         "researchers": members,
         "colleagues": others.exclude(pk__in=[member.pk for member in members]).order_by("username"),
@@ -143,6 +163,7 @@ def act(request: HttpRequest, slug: str) -> HttpResponse:
     with reported(request):
         if action == "copy":
             return redirect(editing.copy_campaign(campaign, user_of(request)))
+        Version(request, campaign, _overview_shown).check()
         if action == "delete":
             life.delete_campaign(campaign)
             return redirect("campaigns:list")

@@ -105,6 +105,7 @@ class QuestionForm(forms.Form):
     choices = TextField(4)
     required = forms.BooleanField(label="An answer is required", required=False, initial=True)
     key = forms.CharField(label="Name in exports", required=False, help_text="If empty, one is made from the question.")
+    stored_key = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, *, kind: str, part: str, **options: Any) -> None:
         super().__init__(label_suffix="", **options)
@@ -123,8 +124,10 @@ class QuestionForm(forms.Form):
     def question(self) -> dict[str, Any]:
         """Fields that were not touched stay as stored, with whatever the API put in them."""
         changes = {name: self.cleaned_data[name] for name in self.fields if name in self.changed_data}
-        if changes and not self.stored:
+        if changes and "text" not in self.stored:
             changes = dict(self.cleaned_data)
+        changes.pop("stored_key", None)
+        changes.pop("DELETE", None)
         if "choices" in changes:
             changes |= _read_choices(changes["choices"])
         return self.stored | changes
@@ -132,16 +135,21 @@ class QuestionForm(forms.Form):
 
 class BaseQuestionsFormSet(forms.BaseFormSet):
     def __init__(self, data: Any, campaign: Campaign, part: str) -> None:
-        self.part, stored = part, getattr(campaign, part)
-        initial = [
-            vars(question) | {"stored": entry, "choices": _write_choices(question)}
-            for entry, question in zip(stored, parse_questions(stored), strict=True)
-        ]
+        self.part = part
+        stored = getattr(campaign, part)
+        by_key = {}
+        for entry, question in zip(stored, parse_questions(stored), strict=True):
+            shown = {"stored": entry, "stored_key": question.key, "choices": _write_choices(question)}
+            by_key[question.key] = vars(question) | shown
+        # By key, not by position: questions may have been deleted or added since the page was drawn.
+        keys = _posted_keys(data) if data else list(by_key)
+        initial = [by_key.get(key, {"stored": {"key": key}, "key": key}) for key in keys]
+        self.added_meanwhile = [entry for entry in stored if entry["key"] not in keys]
         super().__init__(data, initial=initial, form_kwargs={"kind": campaign.kind, "part": part})
 
     def values(self) -> dict[str, Any]:
         questions = [form.question() for form in self if not form.cleaned_data.get("DELETE")]
-        questions = [question for question in questions if question]
+        questions = [question for question in questions if question] + self.added_meanwhile
         for question in questions:
             question["key"] = question.get("key") or _free_key(question["text"], {q.get("key") for q in questions})
         return {self.part: questions}
@@ -150,6 +158,13 @@ class BaseQuestionsFormSet(forms.BaseFormSet):
 QuestionsFormSet = forms.formset_factory(
     QuestionForm, BaseQuestionsFormSet, can_delete=True, can_delete_extra=False, max_num=MAX_QUESTIONS
 )
+
+
+def _posted_keys(data: Any) -> list[str]:
+    keys: list[str] = []
+    while data.get(f"form-{len(keys)}-stored_key"):
+        keys.append(data[f"form-{len(keys)}-stored_key"])
+    return keys
 
 
 def _write_choices(question: Question) -> str:

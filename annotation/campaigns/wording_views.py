@@ -12,6 +12,7 @@ from annotation.campaigns.wording_forms import ConsentForm, GuidelinesForm, Prac
 from annotation.models.campaigns import Campaign
 from enrich_site.access import user_of
 from enrich_site.errors import InputError
+from enrich_site.versions import StaleError, Version
 
 
 class Part(NamedTuple):
@@ -42,22 +43,34 @@ def wording(request: HttpRequest, slug: str, part: str = "questions") -> HttpRes
     if part not in PARTS or campaign.imported:
         raise Http404
     form = PARTS[part].form(request.POST or None, campaign, part)
-    if form.is_valid():
-        try:
-            update_campaign(campaign, user_of(request), **form.values())
-        except InputError as error:
-            problem = str(error)
-            campaign.refresh_from_db()
-        else:
+    version = Version(request, campaign, lambda stored: _shown(stored, part))
+    try:
+        version.check()
+        if form.is_valid():
+            update_campaign(campaign, user_of(request), version, **form.values())
             messages.success(request, "Saved.")
             return redirect("campaigns:wording", slug, part)
+    except StaleError:
+        campaign.refresh_from_db()
+    except InputError as error:
+        problem = str(error)
+        campaign.refresh_from_db()
     context = {
         "campaign": campaign,
         "form": form,
         "problem": problem,
+        "version": version,
         "parts": PARTS,
         "name": part,
         "part": PARTS[part],
     }
     frozen = part != "consent" and campaign.state != Campaign.State.DRAFT
-    return render(request, "annotation/campaigns/wording.html", context | {"frozen": frozen})
+    return render(request, "annotation/campaigns/wording.html", context | {"frozen": frozen}, status=version.status)
+
+
+def _shown(campaign: Campaign, part: str) -> object:
+    if part == "consent":
+        return campaign.consent_version
+    if part == "practice":
+        return [campaign.practice, campaign.practice_image_id, campaign.questions]
+    return getattr(campaign, part)

@@ -60,20 +60,24 @@ def _desk(request: HttpRequest, board: Board, template: str = "_desk.html", /, *
     cards, rows = board.cards, section_progress(board.curation)
     at = next(at for at, row in enumerate(rows) if row.section == board.section)
     waiting = [card for card in cards if card.is_open]
-    context = {
-        "book": board.curation.book,
-        "board": board,
-        "parts": [(one, _places(one, cards)) for one in board.subsections],
-        "concepts": board.concept_states(),
-        "waiting": len(waiting),
-        "accepted": len(cards) - len(waiting),
-        "can_undo": bool(last_step(board, user_of(request))),
-        "previous": rows[at - 1].section if at else None,
-        "next": next((row.section for row in rows[at + 1 :]), None),
-        "next_waiting": next((row.section for row in rows[at + 1 :] + rows[:at] if row.waiting), None),
-        "focus": _card_id(waiting[0]) if waiting else "",
-    } | context
-    return render(request, f"assignment/curation/{template}", context)
+    context = (
+        {
+            "book": board.curation.book,
+            "board": board,
+            "parts": [(one, _places(one, cards)) for one in board.subsections],
+            "concepts": list(board.concept_states().items()),  # A template would look up a concept called "items".
+            "waiting": len(waiting),
+            "accepted": len(cards) - len(waiting),
+            "can_undo": bool(last_step(board, user_of(request))),
+            "previous": rows[at - 1].section if at else None,
+            "next": next((row.section for row in rows[at + 1 :]), None),
+            "next_waiting": next((row.section for row in rows[at + 1 :] + rows[:at] if row.waiting), None),
+            "focus": _card_id(waiting[0]) if waiting else "",
+        }
+        | context
+    )
+    status = 409 if context.get("problem") else 200
+    return render(request, f"assignment/curation/{template}", context, status=status)
 
 
 def _places(subsection: Subsection, cards: list[Card]) -> list[dict[str, Any]]:

@@ -1,10 +1,32 @@
 // The curation page. A key presses the button that carries it in `data-key`; htmx does the rest.
+import { hasUnsaved } from "./forms.js";
 import { highlightPassage } from "./passage.js";
 
 const one = (selector, root = document) => root?.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const isMoving = () => one("#desk").classList.contains("moving");
 let busy = false;
+
+// A browser may block storage. The choice then lasts for this page.
+let shortcutsOn = true;
+try {
+  shortcutsOn = !localStorage.noShortcuts;
+} catch {}
+
+function setShortcuts(on) {
+  shortcutsOn = on;
+  try {
+    localStorage.noShortcuts = on ? "" : "yes";
+  } catch {}
+}
+
+function mayCloseDialog() {
+  const form = one("#dialog form");
+  if (!form || !hasUnsaved(form)) return true;
+  if (!confirm("Close without saving what you typed?")) return false;
+  form.remove(); // Or leaving the page would ask about it again.
+  return true;
+}
 
 function makeCurrent(element) {
   const stop = element?.closest(".stop");
@@ -47,7 +69,7 @@ function setMoving(moving) {
 }
 
 function settle() {
-  one("#shortcuts").checked = !localStorage.noShortcuts;
+  one("#shortcuts").checked = shortcutsOn;
   one("#spoken").textContent = one("#said").textContent;
   visit(document.getElementById(one("#desk").dataset.focus));
   if (one("#dialog").children.length) openDialog();
@@ -63,6 +85,8 @@ function press(key) {
 
 // Returns whether the key was ours.
 function handle({ key, target, repeat, shiftKey }) {
+  // Not the dialog's cancel event, which a browser stops sending after it was refused once.
+  if (key === "Escape" && one("#dialog[open]")) return !mayCloseDialog();
   if (key === "Enter" && target.matches("textarea") && !shiftKey) {
     one("button.primary", target.form).click();
     return true;
@@ -92,13 +116,13 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("focusin", ({ target }) => makeCurrent(target));
 
 document.addEventListener("click", ({ target }) => {
-  if (target.closest("[data-close]")) one("#dialog").close();
+  if (target.closest("[data-close]") && mayCloseDialog()) one("#dialog").close();
   if (target.closest("[data-stop-moving]")) setMoving(false);
   if (target.closest("[data-move]")) {
     target.closest(".stop").focus(); // Safari does not focus a clicked button.
     setMoving(true);
   }
-  if (target.id === "shortcuts") localStorage.noShortcuts = target.checked ? "" : "yes";
+  if (target.id === "shortcuts") setShortcuts(target.checked);
 });
 
 // One change at a time: a second would name the same version, and be refused as a conflict.

@@ -1,7 +1,7 @@
 // Forms on signed-in pages: no typing is lost without a word, and a failed job's form is filled in again.
 
 const TYPED = "textarea, input:is([type=text], [type=number], [type=email], [type=url], :not([type]))";
-const REFUSED = "[data-unsaved], .errorlist, .notice.error";
+const REFUSED = ".errorlist, .notice.error";
 const RESEND_AFTER_MS = 4000;
 
 const touched = new WeakSet();
@@ -21,7 +21,7 @@ export function hasUnsaved(form) {
   if (!writes(form) || (sentAt.has(form) && !touched.has(form))) return false;
   const counted = "long" in form.dataset ? `${TYPED}, [type=checkbox], [type=radio]` : TYPED;
   const fields = [...form.querySelectorAll(counted)];
-  if (fields.length && form.querySelector(REFUSED)) return true;
+  if (fields.length && ("unsaved" in form.dataset || form.querySelector(REFUSED))) return true;
   return touched.has(form) && fields.some(isChanged);
 }
 
@@ -32,6 +32,18 @@ document.addEventListener("input", ({ target }) => {
 addEventListener("beforeunload", (event) => {
   if ([...document.forms].some(hasUnsaved)) event.preventDefault();
 });
+
+// By the second click of a double click, another button may be under the pointer: one for a picture not yet seen.
+addEventListener(
+  "click",
+  (event) => {
+    const button = event.target.closest?.("button");
+    if (event.detail < 2 || !button?.matches("[hx-post], form:is([method=post], [hx-post]) :not([type=button])")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
 
 // The server acts once anyway. This spares a second upload, and keeps the first reply's cookies.
 addEventListener("submit", (event) => {
