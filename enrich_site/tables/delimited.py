@@ -16,10 +16,13 @@ csv.field_size_limit(2**29)  # More than any file that is read.
 def read_delimited(text: str, name: str, spellings: Mapping[str, str]) -> Grid:
     """The separator is the one under which a header names the most wanted columns."""
     lines = io.StringIO(text, newline="").readlines()
+    # A table that was copied from Markdown or a chat stands between two fences.
+    if text.lstrip().startswith("```"):
+        lines = ["\n" if line.startswith("```") else line for line in lines]
     header = NO_HEADER
     separator = SEPARATORS[0]
     for candidate in SEPARATORS:
-        found = find_header((record for record, _ in _parse(lines, candidate)), spellings)
+        found = find_header((_stripped(record) for record, _ in _parse(lines, candidate)), spellings)
         if len(found.columns) > len(header.columns):
             header = found
             separator = candidate
@@ -31,7 +34,7 @@ def _parse(lines: list[str], separator: str) -> Iterator[tuple[Record, str]]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     start = 0
     for cells in reader:
-        yield Record(start + 1, [cell.strip() for cell in cells]), "".join(lines[start : reader.line_num])
+        yield Record(start + 1, cells), "".join(lines[start : reader.line_num])
         start = reader.line_num
 
 
@@ -57,11 +60,15 @@ def _records(lines: list[str], separator: str, header_line: int, width: int, nam
                 f"{name}, line {record.line}: a quotation mark opens a cell here and does not close it. "
                 'Put the whole cell in quotation marks and double those inside it ("a ""big"" cell"), or use .xlsx.'
             )
-        records.append(record)
+        records.append(_stripped(record))
     yield from records
 
 
 def _plain_records(lines: list[str], header_line: int) -> Iterator[Record]:
     """A TSV in which quotation marks are text like any other."""
     for number, line in enumerate(lines[header_line:], header_line + 1):
-        yield Record(number, [cell.strip() for cell in line.split("\t")])
+        yield _stripped(Record(number, line.split("\t")))
+
+
+def _stripped(record: Record) -> Record:
+    return Record(record.line, [cell.strip() for cell in record.cells])

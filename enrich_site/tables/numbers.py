@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 
 from enrich_site.errors import InputError
@@ -9,7 +10,7 @@ from enrich_site.errors import InputError
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 POINT = "."
 COMMA = ","
-_SIGNS = str.maketrans("−–\u00a0\u202f\u2009’", "--   '")
+_SIGNS = str.maketrans("−–’", "--'")
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -63,9 +64,11 @@ def _readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark with which it is a number."""
     if isinstance(cell, Numeral):
         return dict.fromkeys(_PATTERNS, float(cell))
+    # Not NFKC throughout, which would read 10² as 102.
+    plain = re.sub(r"[\s\uff01-\uff5e]", lambda wide: unicodedata.normalize("NFKC", wide[0]), cell).translate(_SIGNS)
     readings = {}
     for mark, pattern in _PATTERNS.items():
-        found = pattern.fullmatch(cell.translate(_SIGNS))
+        found = pattern.fullmatch(plain)
         if not found:
             continue
         sign, whole, fraction, exponent, percent = found.groups("")

@@ -9,7 +9,7 @@ from enrich_site.errors import InputError
 from enrich_site.sources import ZipSource
 from enrich_site.tables.grid import NO_HEADER, Grid, Record, find_header
 from enrich_site.tables.numbers import Numeral
-from enrich_site.tables.sheet_size import check_size
+from enrich_site.tables.workbook_checks import check_workbook
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -52,7 +52,7 @@ def _sheets(data: bytes, name: str) -> dict[str, list[Record]]:
     archive = ZipSource(io.BytesIO(data), name) if data.startswith(ZIP_START) else None
     if archive is None or "xl/workbook.xml" not in archive.members:
         raise InputError(f"{name}: this kind of file cannot be read. Save it as CSV, or as .xlsx with no password.")
-    check_size(archive)
+    check_workbook(archive)
     sheets = {}
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:

@@ -49,6 +49,7 @@ class Options:
     licence: str = ""
     vectors: Path | None = None
     encoding: str = ""  # of tables that are not in Unicode
+    user_id: int | None = None
 
 
 @dataclass
@@ -105,7 +106,8 @@ def import_images(
         if not pictures:
             raise InputError(f"{path.name}: there are no pictures in it")
         vectors = _read_vectors(options.vectors, len(listing.listed)) if options.vectors else None
-        collection = collection_named(options.collection or (path.resolve().name if path.is_dir() else path.stem))
+        own_name = path.resolve().name if path.is_dir() else path.stem
+        collection = collection_named(options.collection or own_name, user_id=options.user_id)
         report = store_pictures(collection, pictures, progress)
     if not any(report.hashes):
         if not collection.entries.exists():
@@ -123,7 +125,9 @@ def import_images(
 
 def import_job(progress: Progress, files: list[str], user_id: int, **given: str) -> dict[str, Any]:
     """Import what `queue_import` stored: a zip or loose pictures, with any CSV and vectors."""
-    options = Options(given["collection"], given["author"], given["licence"], encoding=given.get("encoding", ""))
+    options = Options(
+        given["collection"], given["author"], given["licence"], encoding=given.get("encoding", ""), user_id=user_id
+    )
     with ExitStack() as stack:
         pictures = folder = Path(stack.enter_context(tempfile.TemporaryDirectory()), "Uploads")
         folder.mkdir()

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from enrich_site.access import IsResearcher, user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
+from enrich_site.ownership import OTHERS_WORK, Deleter
 from enrich_site.tables.fields import EncodingField
 from retrieval.bank.api import PictureCaptionSerializer, collection_field
 from retrieval.captions import sets, starting
@@ -103,12 +104,12 @@ class CaptionViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Caption]):
         """All caption sets, with their sizes."""
         return Response(CaptionSetSerializer(sets.caption_sets(), many=True).data)
 
-    @extend_schema(parameters=[CaptionSetNameSerializer], responses={202: JobSerializer})
+    @extend_schema(parameters=[CaptionSetNameSerializer, OTHERS_WORK], responses={202: JobSerializer})
     @list_sets.mapping.delete
     def delete_set(self, request: Request) -> Response:
         """Delete a set."""
         given = validated(CaptionSetNameSerializer, request.query_params)
-        return accepted(starting.queue_removal(user_of(request), **given))
+        return accepted(starting.queue_removal(Deleter.of(request), **given))
 
     @extend_schema(request=CaptionWritingSerializer, responses={202: JobSerializer})
     @action(detail=False, methods=["post"])
@@ -119,7 +120,7 @@ class CaptionViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Caption]):
     @extend_schema(request=CaptionImportSerializer, responses={202: JobSerializer})
     @action(detail=False, methods=["post"], url_path="import", parser_classes=[MultiPartParser])
     def upload(self, request: Request) -> Response:
-        """Import a set from a CSV."""
+        """Import a set from a table."""
         return accepted(starting.queue_import(user_of(request), **validated(CaptionImportSerializer, request.data)))
 
     @extend_schema(request=CaptionDraftSerializer, responses=CaptionDraftSerializer)
@@ -130,6 +131,7 @@ class CaptionViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Caption]):
         return Response({"image": image.pk, "text": draft_alt(image), "generated": True})
 
 
+@extend_schema_view(destroy=extend_schema(parameters=[OTHERS_WORK]))
 class ClipCapViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[ClipCapModel]):
     """ClipCap checkpoints, published or trained here."""
 
@@ -139,7 +141,7 @@ class ClipCapViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Cli
     lookup_value_converter = "int"
 
     def perform_destroy(self, instance: ClipCapModel) -> None:
-        starting.delete_clipcap(instance)
+        starting.delete_clipcap(instance, Deleter.of(self.request))
 
     @extend_schema(request=ClipCapCheckpointSerializer, responses={202: JobSerializer})
     @action(detail=False, methods=["post"], url_path="import", parser_classes=[MultiPartParser])

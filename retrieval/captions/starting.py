@@ -10,7 +10,9 @@ from django.core.files.uploadedfile import UploadedFile
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
+from enrich_site.ownership import Deleter
 from enrich_site.uploads import stash
+from retrieval.captions import authors
 from retrieval.captions.sets import check_set, described_pictures
 from retrieval.captions.writing import CLIPCAP, default_set_name, find_clipcap
 from retrieval.models.captioners import ClipCapModel
@@ -29,6 +31,7 @@ def queue_writing(user: User, captioner: str = "", name: str = "", collection: C
         find_clipcap(captioner.removeprefix(CLIPCAP))
     name = name or default_set_name(captioner)
     check_set(name, captioner)
+    authors.note_set_author(name, user)
     arguments: dict[str, Any] = {
         "captioner": captioner,
         "name": name,
@@ -39,8 +42,9 @@ def queue_writing(user: User, captioner: str = "", name: str = "", collection: C
     )
 
 
-def queue_removal(user: User, name: str) -> Job:
-    return enqueue("retrieval.captions.sets.removal_job", f"Delete the captions “{name}”", user=user, name=name)
+def queue_removal(deleter: Deleter, name: str) -> Job:
+    authors.check_set_deletion(name, deleter)
+    return enqueue("retrieval.captions.sets.removal_job", f"Delete the captions “{name}”", user=deleter.user, name=name)
 
 
 def queue_import(
@@ -52,6 +56,7 @@ def queue_import(
     encoding: str = "",
 ) -> Job:
     check_set(name, "")
+    authors.note_set_author(name, user)
     arguments: dict[str, Any] = {
         "name": name,
         "generated": not by_people,
@@ -71,6 +76,7 @@ def queue_checkpoint(
     normalised: bool | None = None,
 ) -> Job:
     _check_free(name)
+    authors.note_clipcap_author(name, user)
     arguments: dict[str, Any] = {
         "name": name,
         "encoder": encoder,
@@ -105,6 +111,7 @@ def queue_training(
         if start
         else ClipCapModel(encoder=settings.ENCODER, language_model=language_model, normalised=True)
     )
+    authors.note_clipcap_author(name, user)
     row = ClipCapModel.objects.create(
         name=name,
         encoder=base.encoder,
@@ -126,7 +133,8 @@ def queue_training(
     )
 
 
-def delete_clipcap(row: ClipCapModel) -> None:
+def delete_clipcap(row: ClipCapModel, deleter: Deleter) -> None:
+    authors.check_clipcap_deletion(row.name, deleter)
     row.delete()
     if row.weights:
         default_storage.delete(row.weights)

@@ -12,6 +12,7 @@ from enrich_site.access import researcher_only, user_of
 from enrich_site.downloads import csv_response
 from enrich_site.errors import InputError
 from enrich_site.models import Job
+from enrich_site.ownership import Deleter, deletes
 from retrieval.captions import sets, starting
 from retrieval.captions.forms import CheckpointForm, ImportForm, TrainForm, WriteForm
 from retrieval.captions.writing import CLIPCAP, draft_alt
@@ -67,10 +68,11 @@ def start(request: HttpRequest, task: str) -> HttpResponse:
 
 @require_POST
 @researcher_only
+@deletes
 def delete(request: HttpRequest) -> HttpResponse:
     if "model" not in request.POST:
-        return redirect(starting.queue_removal(user_of(request), request.POST.get("set", "")))
-    starting.delete_clipcap(get_object_or_404(ClipCapModel, name=request.POST["model"]))
+        return redirect(starting.queue_removal(Deleter.of(request), request.POST.get("set", "")))
+    starting.delete_clipcap(get_object_or_404(ClipCapModel, name=request.POST["model"]), Deleter.of(request))
     return redirect("captions:list")
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from enrich_site.commands import EnrichCommand
+from enrich_site.tables.fields import add_encoding_argument
 from retrieval.books.importing import import_books
 from retrieval.books.queries import counted_books
 from retrieval.books.structure import parse_levels
@@ -23,6 +24,7 @@ class Command(EnrichCommand):
             metavar="C,S,U",
             help="the heading levels of chapters, sections and subsections, 0 for none; by default guessed",
         )
+        add_encoding_argument(parser)
 
     def handle(self, *args: Any, path: str, slug: str, subject: str, levels: str | None, **options: Any) -> None:
         chosen = parse_levels(levels) if levels else None
@@ -32,7 +34,9 @@ class Command(EnrichCommand):
 
             place = saved_article(path, self.progress)
         with place as file:
-            stored = import_books(file, slug, subject=subject, levels=chosen, progress=self.progress)
+            stored = import_books(
+                file, slug, subject=subject, levels=chosen, encoding=options["encoding"], progress=self.progress
+            )
         for each in stored:
             if not each.changed:
                 self.note(f"{each.book.slug}: nothing has changed.")

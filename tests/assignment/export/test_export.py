@@ -72,7 +72,7 @@ def illustrate(tmp_path, pictures, editor):
         (tmp_path / "in/img").mkdir(parents=True)
         (tmp_path / "in/img/rock.jpg").write_bytes(photo(3))
         (tmp_path / "in" / name).write_bytes(data)
-        book = import_books(tmp_path / "in" / name)[0].book
+        book = import_books(tmp_path / "in" / name, encoding="cp1252")[0].book
         paragraph = Paragraph.objects.get(text__startswith=after)
         approve(book, pictures[0], paragraph.subsection, paragraph.position + 1, editor, CAPTION, 'An "alt"')
         approve(book, pictures[1], book.sections.last().subsections.last(), 0, editor, "Second")
@@ -82,7 +82,7 @@ def illustrate(tmp_path, pictures, editor):
 
 
 def blocks_of(path):
-    with open_books(path) as [book]:
+    with open_books(path, encoding="cp1252") as [book]:
         assert all(book.read_picture(block.picture) for block in book.blocks if block.picture)
         return [(block.kind, block.number, " ".join(plain(block.html).split())) for block in book.blocks]
 

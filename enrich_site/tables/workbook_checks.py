@@ -1,4 +1,4 @@
-"""The size of a workbook, checked before it is opened.
+"""What is checked in a workbook's XML before it is opened, above all its size.
 
 The reader holds every cell from A1 to the last one, so a tiny file with one far cell would use up all memory.
 """
@@ -12,6 +12,8 @@ from enrich_site.sources import ZipSource
 MAX_UNPACKED_BYTES = 200 * 2**20
 MAX_CELLS = 5_000_000
 _ADDRESS = re.compile(r"([A-Za-z]*)([0-9]*)")
+# A program writes a formula with no value. The reader would give an empty cell.
+_NEVER_CALCULATED = re.compile(rb'<c r="([A-Z]+\d+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 class _Extent:
@@ -49,8 +51,8 @@ class _Extent:
                 self.column = self.column * 26 + ord(letter) - ord("A") + 1
 
 
-def check_size(workbook: ZipSource) -> None:
-    """Raise if the workbook is past a limit, or a sheet of it is not XML."""
+def check_workbook(workbook: ZipSource) -> None:
+    """Raise if the workbook is past a limit, is damaged, or has a formula without its value."""
     name = workbook.label
     parts = [part for part in workbook.members if not part.startswith("xl/media/")]
     if sum(workbook.members[part].file_size for part in parts) > MAX_UNPACKED_BYTES:
@@ -60,6 +62,12 @@ def check_size(workbook: ZipSource) -> None:
         xml = workbook.read(part, MAX_UNPACKED_BYTES)
         if b"sheetData" not in xml:
             continue
+        formula = _NEVER_CALCULATED.search(xml)
+        if formula:
+            raise InputError(
+                f"{name}: the formula in {formula[1].decode()} has no value yet. "
+                "Open the file in a spreadsheet, and save it."
+            )
         extent = _Extent()
         parser = expat.ParserCreate()
         parser.StartElementHandler = extent.start_element
