@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from enrich_site.access import IsResearcher, user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
+from enrich_site.tables.fields import EncodingField
 from retrieval.alignment import analyses, views
 from retrieval.alignment.methods import DEFAULT_METHOD, METHODS, USUAL_METHODS
 from retrieval.alignment.truth import start_import
@@ -34,7 +35,10 @@ class SentenceMatchSerializer(serializers.ModelSerializer[Match]):
 
 
 class MatchFileSerializer(serializers.Serializer[Any]):
-    file = serializers.FileField(help_text="CSV: article, sentence, image; optionally paragraph, matched, caption")
+    file = serializers.FileField(
+        help_text="CSV or .xlsx: article, sentence, image; optionally paragraph, matched, caption"
+    )
+    encoding = EncodingField()
 
 
 class AnalysisSummarySerializer(serializers.ModelSerializer[Analysis]):
@@ -87,7 +91,7 @@ class GroundTruthViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
 
     @extend_schema(request=MatchFileSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
-        return accepted(start_import(validated(MatchFileSerializer, request.data)["file"], user_of(request)))
+        return accepted(start_import(user=user_of(request), **validated(MatchFileSerializer, request.data)))
 
     @extend_schema(responses=SentenceMatchSerializer(many=True))
     @action(detail=True)

@@ -1,6 +1,7 @@
 from django import forms
 from django.http import QueryDict
 
+from enrich_site.tables.fields import encoding_field, table_input
 from retrieval.alignment.methods import METHODS, USUAL_METHODS
 from retrieval.captions.sets import set_names
 from retrieval.models.images import ORIGINAL_CAPTIONS
@@ -37,4 +38,5 @@ class EvaluationForm(LanguageForm):
 
 
 class ImportForm(forms.Form):
-    file = forms.FileField(label="CSV file", label_suffix="")
+    file = forms.FileField(label="CSV or Excel file", label_suffix="", widget=table_input())
+    encoding = encoding_field()

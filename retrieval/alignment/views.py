@@ -40,7 +40,7 @@ def _render(request: HttpRequest, template: str, source: Source, **context: Any)
 def truths(request: HttpRequest) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
-        return redirect(start_import(form.cleaned_data["file"], user_of(request)))
+        return redirect(start_import(user=user_of(request), **form.cleaned_data))
     context = {"form": form, "truths": analyses.truths_of(user_of(request)), "books": current_books()}
     return render(request, "retrieval/alignment/truths.html", context)
 
