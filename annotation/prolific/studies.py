@@ -35,6 +35,20 @@ def study_of(campaign: Campaign) -> ProlificStudy:
 
 def connect(campaign: Campaign, study_id: str | None = None, api_token: str | None = None) -> ProlificStudy:
     """None leaves a value as it is. The study may be given by its id or by its address on Prolific."""
+    check_token(api_token or "")
+    return store(campaign, study_id, api_token)
+
+
+def check_token(api_token: str) -> None:
+    """Raise `InputError` if Prolific refuses it. The empty token, which forgets the stored one, passes."""
+    from annotation.prolific.client import Prolific
+
+    if api_token:
+        Prolific(api_token, tries=2).check_token()
+
+
+def store(campaign: Campaign, study_id: str | None = None, api_token: str | None = None) -> ProlificStudy:
+    """The part of `connect` that never waits for Prolific. It writes only what is given."""
     study = study_of(campaign)
     changes = {}
     if study_id is not None:
@@ -43,11 +57,6 @@ def connect(campaign: Campaign, study_id: str | None = None, api_token: str | No
             raise InputError("People have come from the present study. Copy the campaign for another one.")
     if api_token is not None:
         changes["api_token"] = api_token
-    if api_token:
-        from annotation.prolific.client import Prolific
-
-        Prolific(api_token, tries=2).check_token()
-    # Only what was given is written: the rest may have changed while Prolific was answering.
     study, _ = ProlificStudy.objects.update_or_create(campaign=campaign, defaults=changes)
     return study
 
@@ -94,7 +103,7 @@ def _draft(campaign: Campaign, name: str, description: str, project: str) -> Pro
         study_id = Prolific(study.api_token, tries=3).draft_study(draft)
     except Unavailable as error:
         raise InputError(f"{error} Look on Prolific first: if the draft is there, save its id here.") from None
-    return connect(campaign, study_id=study_id)
+    return store(campaign, study_id=study_id)
 
 
 def _check_ready(study: ProlificStudy) -> None:

@@ -1,51 +1,77 @@
 from django.conf import settings
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from annotation.campaigns.dashboard import dashboard
 from annotation.campaigns.queries import campaign_or_404
-from annotation.campaigns.replies import reported
+from annotation.models.campaigns import Campaign
 from annotation.prolific import studies, submissions
 from annotation.prolific.links import study_url
 from enrich_site.access import user_of
 from enrich_site.errors import InputError
 from enrich_site.links import public_link
+from enrich_site.versions import Version, digest
 
 
 def study(request: HttpRequest, slug: str) -> HttpResponse:
-    campaign, posted = campaign_or_404(request, slug), request.POST
+    campaign = campaign_or_404(request, slug)
+    version = Version(request, campaign, _settings_shown)
     if request.method == "POST":
-        with reported(request, "Saved."):
-            match posted.get("action"):
-                case "token":
-                    studies.connect(campaign, api_token=posted.get("api_token", "").strip())
-                case "study":
-                    studies.connect(campaign, study_id=posted.get("study_id", ""))
-                case "draft":
-                    studies.draft_study(
-                        campaign, posted.get("name", ""), posted.get("description", ""), posted.get("project", "")
-                    )
-                case "sync":
-                    return redirect(submissions.sync_later(campaign, user_of(request)))
-                case _:
-                    raise InputError("That is not something this page can do.")
-        return redirect("prolific:study", slug)
-    found, figures = studies.study_of(campaign), dashboard(campaign)
+        try:
+            return _act(request, campaign, version)
+        except InputError as error:
+            messages.error(request, str(error))
+    found = studies.study_of(campaign)
+    figures = dashboard(campaign)
     payments = submissions.payments(campaign, figures)
+    name, description = studies.LISTINGS[campaign.kind]
     context = {
         "campaign": campaign,
+        "version": digest(_settings_shown(campaign)),
         "study_id": found.study_id,
         "has_token": bool(found.api_token),
         "synced_at": found.synced_at,
         "study_url": study_url(public_link(request, campaign.entry_path)),
         "is_public": bool(settings.PUBLIC_URL),
-        "listing": studies.LISTINGS[campaign.kind],
+        "name": request.POST.get("name", name),
+        "description": request.POST.get("description", description),
         "figures": figures,
         "payments": payments,
         "approve": ",".join(each.person.external_id for each in payments["approve"]),
     }
-    return render(request, "annotation/prolific/study.html", context)
+    return render(request, "annotation/prolific/study.html", context, status=version.status)
+
+
+def _settings_shown(campaign: Campaign) -> list[object]:
+    """With the reward, so that no study is drafted at another than the page showed."""
+    found = studies.study_of(campaign)
+    return [found.study_id, found.api_token, campaign.reward]
+
+
+def _act(request: HttpRequest, campaign: Campaign, version: Version) -> HttpResponse:
+    posted = request.POST
+    match posted.get("action"):
+        case "token":
+            api_token = posted.get("api_token", "").strip()
+            studies.check_token(api_token)
+            with version.held():
+                studies.store(campaign, api_token=api_token)
+        case "study":
+            with version.held():
+                studies.store(campaign, study_id=posted.get("study_id", ""))
+        case "draft":
+            version.check()
+            studies.draft_study(
+                campaign, posted.get("name", ""), posted.get("description", ""), posted.get("project", "")
+            )
+        case "sync":
+            return redirect(submissions.sync_later(campaign, user_of(request)))
+        case _:
+            raise InputError("That is not something this page can do.")
+    messages.success(request, "Saved.")
+    return redirect("prolific:study", campaign.slug)
 
 
 @require_safe

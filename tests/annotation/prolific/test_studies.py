@@ -283,3 +283,25 @@ def test_a_second_draft_while_prolific_answers_the_first_makes_no_second_study(u
 
     [study_id] = prolific.studies
     assert ProlificStudy.objects.values_list("study_id", "api_token").get() == (study_id, "")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [{"action": "study", "study_id": ""}, {"action": "token"}, {"action": "draft", "name": "Pictures"}],
+    ids=lambda form: form["action"],
+)
+def test_an_older_tab_changes_nothing(researcher_client, undrafted, prolific, form):
+    older = researcher_client.get(PAGE).context["version"]
+    submit(researcher_client, PAGE, "Draft the study")
+
+    reply = researcher_client.post(PAGE, form | {"version": older})
+
+    assert reply.status_code == 409 and "nothing was done" in reply.text
+    [study_id] = prolific.studies
+    assert ProlificStudy.objects.values_list("study_id", "api_token").get() == (study_id, TOKEN)
+
+
+def test_a_refused_draft_keeps_what_was_typed(researcher_client, undrafted, prolific):
+    prolific.projects = []
+    reply = submit(researcher_client, PAGE, "Draft the study", description="Our own words")
+    assert "has no project" in reply.text and ">Our own words</textarea>" in reply.text
