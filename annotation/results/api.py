@@ -118,10 +118,12 @@ PLAN: Fields = {
 }
 
 
-@extend_schema(parameters=PLANNING, responses=inline_serializer("StudyPlan", PLAN), tags=["results"])
+@extend_schema(parameters=PLANNING + SELECTION, responses=inline_serializer("StudyPlan", PLAN), tags=["results"])
 @api_view(["GET"])
 def plan(request: Request) -> Response:
-    """How many sections and raters detect a difference, and what that costs."""
+    """How many sections and raters detect a difference, and what that costs. Filters apply to the pilot."""
     from annotation.results.planner import make_plan
 
-    return Response(make_plan(PlanForm(request.query_params.dict()), campaigns_of(user_of(request))))
+    form = PlanForm(request.query_params.dict())
+    filters = {name: request.query_params.getlist(name) for name in FILTERS}
+    return Response(make_plan(form, campaigns_of(user_of(request)), filters))

@@ -3,9 +3,21 @@ from typing import Any
 
 from annotation.campaigns.queries import get_campaign
 from annotation.models.campaigns import Campaign
-from annotation.results.selection import FILTERS, FOCUS, Option
+from annotation.results.selection import FILTERS, Option
 from annotation.results.study import Study
 from enrich_site.commands import EnrichCommand
+
+
+def add_selection(parser: ArgumentParser, selection: dict[str, Option]) -> None:
+    for name, option in selection.items():
+        parser.add_argument(f"--{name.replace('_', '-')}", action="append", default=[], help=option.help)
+
+
+def read_selection(options: dict[str, Any], selection: dict[str, Option]) -> dict[str, list[str]]:
+    """The values given for each name. A campaign to pool may be given by its name."""
+    query = {name: options[name] for name in selection}
+    query["pool"] = [get_campaign(name).slug for name in query["pool"]]
+    return query
 
 
 class StudyCommand(EnrichCommand):
@@ -15,12 +27,10 @@ class StudyCommand(EnrichCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("campaign", help="Its name or slug.")
-        for name, option in self.selection.items():
-            parser.add_argument(f"--{name.replace('_', '-')}", action="append", default=[], help=option.help)
+        add_selection(parser, self.selection)
 
     def open_study(self, options: dict[str, Any]) -> Study:
-        query = {name: options.get(name, []) for name in FILTERS | FOCUS}
-        query["pool"] = [get_campaign(name).slug for name in query["pool"]]
+        query = read_selection(options, self.selection)
         study = Study(get_campaign(options["campaign"]), query, Campaign.objects.all())
         if study.interim:
             self.note("These results are interim: the campaign is still open.")

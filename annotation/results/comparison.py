@@ -9,9 +9,10 @@ from annotation.rating.questions import Question
 from annotation.results.study import Study
 from annotation.results.tables import Column, Table, Typeset, latex_text
 from annotation.results.verdicts import scale_of, verdict
-from annotation.results.wording import p_value, system_label
+from annotation.results.wording import counted, p_value, system_label
 from annotation.stats.comparison import Comparison, Pair
 from annotation.stats.pages import ROUNDING, Floats, group_means
+from annotation.stats.ttests import FEWEST_SECTIONS
 
 USEFULNESS = "usefulness"
 
@@ -81,7 +82,8 @@ def sections_table(study: Study) -> Table:
         "Every pair by section",
         "Two-sided paired t-test on section means"
         + (", clustered by rater too, because raters judged several sections" if clustered else "")
-        + ". Holm's correction covers the pairs of one question; the intervals are not corrected.",
+        + ". Holm's correction covers the pairs of one question; the intervals are not corrected. "
+        + f"A pair is tested if it shares {counted(FEWEST_SECTIONS, 'section')} or more.",
         pairs.fields,
         [
             Column("Pair", "{better:system} – {worse:system}", False),
@@ -123,10 +125,11 @@ def _pair_row(study: Study, question: Question, pair: Pair) -> dict[str, Any]:
         row["ci_low"], row["ci_high"] = welch.interval()
         row |= {"t": welch.t, "df": welch.df, "p_one_sided": welch.p_one_sided, "p_two_sided": welch.p_two_sided}
     if test := pair.by_section:
-        row["section_ci_low"], row["section_ci_high"] = test.interval()
         row |= {"sections": test.sections, "raters": test.raters, "clustered_by_rater": _yes(test.clustered_by_rater)}
-        row |= {"section_difference": test.estimate, "section_t": test.t, "section_df": test.df}
-        row["section_p"] = test.p_two_sided
+        row["section_difference"] = test.estimate
+    if test := pair.deciding_test:
+        row["section_ci_low"], row["section_ci_high"] = test.interval()
+        row |= {"section_t": test.t, "section_df": test.df, "section_p": test.p_two_sided}
     return row
 
 

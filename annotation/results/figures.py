@@ -87,8 +87,10 @@ def order_verdict(table: Table) -> str:
     if affected := [question_label(row["question"]).lower() for row in tested if row["p_holm"] < ALPHA]:
         return f"Within raters, the order in which systems were shown had a significant effect on {listing(affected)}."
     if tested:
-        return "The order in which systems were shown had no significant effect on any question."
-    return "There are too few orders of the systems to test for an order effect."
+        questions = listing([question_label(row["question"]).lower() for row in tested])
+        scope = "any question" if len(tested) == len(table.rows) else questions
+        return f"The order in which systems were shown had no significant effect on {scope}."
+    return "These ratings allow no test for an effect of the order in which systems were shown."
 
 
 def distribution_table(study: Study) -> Table:

@@ -41,7 +41,11 @@ class PlanForm(forms.Form):
     sections = forms.IntegerField(label="Sections you have in mind", initial=0, min_value=0, max_value=100_000)
     raters_per_item = forms.IntegerField(label="Raters per section", initial=4, min_value=1, max_value=1000)
     items_per_rater = forms.IntegerField(
-        label="Sections per rater", help_text="0 means as many as they like.", initial=1, min_value=0, max_value=100_000
+        label="Sections per rater",
+        help_text="0 means as many as a person can do.",
+        initial=1,
+        min_value=0,
+        max_value=100_000,
     )
     reward = forms.FloatField(label="Pay per rater", initial=0, min_value=0, max_value=1e6)
     currency = forms.CharField(initial="GBP", max_length=3)

@@ -69,6 +69,8 @@ def import_ratings(path: Path, name: str, user: User | None = None, progress: Pr
     writer, result = _Writer(campaign), Imported(campaign)
     for file, pseudonym, pages in progress.track(news, "Storing ratings"):
         result.known += len(file.pages) - len(pages)
+        if file.group:
+            _learn_group(campaign, pseudonym, file.group)
         if pages:
             writer.store(pseudonym, file.group, pages)
             result.raters += 1
@@ -148,11 +150,9 @@ def _match_raters(
             pages[page.section, page.system, seen[page.section, page.system]] = page
             seen[page.section, page.system] += 1
 
-        pseudonym = file.rater
-        group, record = raters.setdefault(pseudonym, (file.group, {}))
-        if record and file.group != group and not any(record.get(key) == page.answers for key, page in pages.items()):
-            pseudonym = f"{file.group or 'other'}/{file.rater}"[-MAX_CAMPAIGN_NAME:]  # A namesake in another folder
-            group, record = raters.setdefault(pseudonym, (file.group, {}))
+        pseudonym = _whose(file, pages, raters)
+        group, record = raters.get(pseudonym, ("", {}))
+        raters[pseudonym] = group or file.group, record
         new = []
         for key, page in pages.items():
             if record is not None and key not in record:
@@ -165,6 +165,34 @@ def _match_raters(
                 )
         news.append((file, pseudonym, new))
     return news
+
+
+def _whose(
+    file: RaterFile, pages: dict[tuple[str, str, int], RatedPage], raters: dict[str, tuple[str, Record | None]]
+) -> str:
+    """The pseudonym of the file's rater, who may be known from another folder or from none."""
+    if file.rater not in raters:
+        return file.rater
+    in_folder = f"{file.group or 'other'}/{file.rater}"[-MAX_CAMPAIGN_NAME:]
+    if in_folder in raters:
+        return in_folder
+    if raters[file.rater][0] == file.group:
+        return file.rater
+    namesakes = [pseudonym for pseudonym in raters if pseudonym.rpartition("/")[2] == file.rater]
+    for pseudonym in namesakes:
+        record = raters[pseudonym][1] or {}
+        if any(record.get(key) == page.answers for key, page in pages.items()):
+            return pseudonym
+    # An erased rater has no record to compare, and must not come back as a namesake.
+    return in_folder if raters[file.rater][1] else file.rater
+
+
+def _learn_group(campaign: Campaign, pseudonym: str, group: str) -> None:
+    """A file that first came alone had no folder to name its rater's group."""
+    ungrouped = campaign.participants.filter(pseudonym=pseudonym, group="").exclude(state=Participant.State.ERASED)
+    with transaction.atomic():
+        if ungrouped.update(group=group):
+            campaign.mark_changed()
 
 
 class _Writer:

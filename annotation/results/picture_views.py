@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from annotation.results.selection import FILTERS, FOCUS
-from annotation.results.views import open_study, study_context
+from annotation.results.views import drops_unknown_choices, open_study, study_context
 from annotation.results.wording import question_label, system_label
 from retrieval.models.images import Image
 
@@ -17,6 +17,7 @@ PICTURES_PER_END = 12
 
 
 @require_safe
+@drops_unknown_choices
 def pictures_page(request: HttpRequest, slug: str) -> HttpResponse:
     """Each further page moves from the best and the worst towards the middle."""
     from annotation.results.files import get_table

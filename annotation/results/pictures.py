@@ -73,9 +73,10 @@ def pictures_table(study: Study) -> Table:
     scored, ids = answers.scored(), np.unique(answers.exhibit)
     picture = np.searchsorted(ids, scored.exhibit)
     means, counts = group_means(picture, scored.score, len(ids)), np.bincount(picture, minlength=len(ids))
+    # Pooling can rename a system, so an exhibit's own name for it will not do.
+    system_of = dict(zip(answers.exhibit.tolist(), study.column("system", answers).tolist(), strict=True))
     columns = (
         "name",
-        "system",
         "item__passage__book",
         "item__passage__key",
         "item__passage__title",
@@ -85,10 +86,12 @@ def pictures_table(study: Study) -> Table:
     exhibits = Exhibit.objects.filter(item__campaign__in=study.campaigns)
     described = {row[0]: row[1:] for row in exhibits.values_list("pk", *columns)}
     for at in np.lexsort((-counts, -means)):  # Pictures without a score, whose mean is NaN, come last.
-        fields = zip(
-            ("picture", "system", "book", "section", "title", "subsection", "sha256"), described[ids[at]], strict=True
-        )
+        fields = zip(("picture", "book", "section", "title", "subsection", "sha256"), described[ids[at]], strict=True)
         table.add(
-            question=question.key, **dict(fields), mean=float(means[at]) if counts[at] else None, n=int(counts[at])
+            question=question.key,
+            system=study.ratings.systems[system_of[ids[at]]],
+            **dict(fields),
+            mean=float(means[at]) if counts[at] else None,
+            n=int(counts[at]),
         )
     return table

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 from annotation.campaigns.queries import campaigns_of
 from annotation.rating.questions import parse_questions
 from annotation.results.forms import PlanForm
+from annotation.results.selection import FILTERS
 from annotation.results.wording import question_label
 from enrich_site.access import user_of
 from enrich_site.errors import InputError
@@ -15,15 +16,24 @@ from enrich_site.errors import InputError
 
 @require_safe
 def plan_page(request: HttpRequest) -> HttpResponse:
-    return render(request, "annotation/results/plan.html", _plan_context(request, request.GET) | {"standalone": True})
+    context = _plan_context(request, request.GET, _pilot_filters(request.GET))
+    return render(request, "annotation/results/plan.html", context | {"standalone": True})
 
 
 def plan_panel(request: HttpRequest) -> HttpResponse:
     """The planner inside a campaign's form, which posts all of its fields here."""
-    return render(request, "annotation/results/_plan.html", _plan_context(request, request.POST or request.GET))
+    return render(request, "annotation/results/_plan.html", _plan_context(request, request.POST or request.GET, {}))
 
 
-def _plan_context(request: HttpRequest, data: QueryDict) -> dict[str, Any]:
+def _pilot_filters(query: QueryDict) -> dict[str, list[str]]:
+    """The filters of the results page that opened the planner, until another pilot is chosen."""
+    pilot = query.get("plan-pilot", query.get("pilot"))
+    if not pilot or query.get("filtered-pilot", pilot) != pilot:
+        return {}
+    return {name: query.getlist(name) for name in FILTERS if name in query}
+
+
+def _plan_context(request: HttpRequest, data: QueryDict, filters: dict[str, list[str]]) -> dict[str, Any]:
     from annotation.results.planner import make_plan, pilots
 
     visible = campaigns_of(user_of(request))
@@ -34,7 +44,10 @@ def _plan_context(request: HttpRequest, data: QueryDict) -> dict[str, Any]:
     form = PlanForm(given | {"question": given["question"] if given["question"] in keys else ""})
     form.fields["pilot"].widget = forms.Select(choices=[("", "None: assume a spread"), *campaigns.items()])
     form.fields["question"].widget = forms.Select(choices=[(key, question_label(key)) for key in keys])
+    context: dict[str, Any] = {"form": form, "pilot": pilot}
+    context["filters"] = [(name, FILTERS[name].title, values) for name, values in filters.items()]
     try:
-        return {"form": form, "pilot": pilot, "plan": make_plan(form, visible)}
+        context["plan"] = make_plan(form, visible, filters)
     except InputError as error:
-        return {"form": form, "pilot": pilot, "problem": str(error)}
+        context["problem"] = str(error)
+    return context

@@ -27,7 +27,8 @@ def _differences(axes: Axes, question: Question, rows: Rows) -> None:
     for at, row in enumerate(rows):
         if row["section_difference"] is not None:
             colour, fill = (PALETTE[0], PALETTE[0]) if row["significant"] == "yes" else (GREY, "white")
-            axes.plot([row["section_ci_low"], row["section_ci_high"]], [at, at], color=colour)
+            if row["section_ci_low"] is not None:
+                axes.plot([row["section_ci_low"], row["section_ci_high"]], [at, at], color=colour)
             axes.plot(row["section_difference"], at, "o", color=colour, markerfacecolor=fill)
     axes.axvline(0, color="black", linewidth=0.6)
     _label_rows(axes, [f"{_short(row['better'])} – {_short(row['worse'])}" for row in rows])

@@ -13,6 +13,7 @@ from annotation.models.answers import Answer, Page
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit, Item
 from annotation.models.participants import Participant
+from annotation.results.copies import find_copies, share_exhibits
 from annotation.results.systems import match_systems
 from annotation.stats.pages import Codes
 
@@ -26,7 +27,13 @@ class Section(NamedTuple):
 class Rater(NamedTuple):
     pseudonym: str
     group: str
-    flagged: bool
+    flags: list[str]
+    campaign: int
+    route: str  # how they came: a value of `Campaign.Recruitment`, or "import"
+
+    @property
+    def flagged(self) -> bool:
+        return bool(self.flags)
 
 
 PAGE_COLUMNS = ("id", "item", "system", "section", "rater", "participant", "position", "repeated", "whole_paragraph")
@@ -44,11 +51,13 @@ class Ratings:
     kinds: list[str]  # of the systems
     own_systems: dict[str, str]  # from the first campaign's names to those here
     sections: list[Section]
+    section_of: dict[int, int]  # by an item's id
     participants: list[Rater]
     labels: list[tuple[str, str]]  # (question, value)
     pages: dict[str, Codes]
     answers: dict[str, Codes]  # `exhibit` is 0 in an answer about the whole page
     pictures: dict[tuple[int, int], int]  # how many a (section, system) shows, if it took part
+    copied: set[int]  # ids of the pages that count here, and that another pooled import holds too
 
 
 def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str], subjects: Mapping[str, str]) -> Ratings:
@@ -69,6 +78,12 @@ def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str], subjec
             "pk", "task__item", "campaign", "system", "task__participant", "position", "repeated", "whole_paragraph"
         )
     )
+    imports = [campaign for campaign in campaigns if campaign.imported]
+    copied: set[int] = set()
+    if len(imports) > 1:
+        answers["exhibit"] = share_exhibits(imports, answers["exhibit"])
+        dropped, copied = find_copies(imports, answers)
+        page_rows = [row for row in page_rows if row[0] not in dropped]
     exhibits = Exhibit.objects.filter(item__campaign__in=campaigns).exclude(system="")
     shown = {(item, system): n for item, system, n in exhibits.values_list("item", "system").annotate(Count("pk"))}
 
@@ -86,13 +101,15 @@ def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str], subjec
     }
 
     participants, people, codes_of = list[Rater](), dict[str, int](), {}
+    imported = {campaign.pk for campaign in imports}
     listed = Participant.objects.filter(campaign__in=campaigns).order_by("pk")
-    for pk, pseudonym, external_id, group, flags in listed.values_list(
-        "pk", "pseudonym", "external_id", "group", "flags"
+    for pk, pseudonym, external_id, session_id, group, flags, campaign in listed.values_list(
+        "pk", "pseudonym", "external_id", "session_id", "group", "flags", "campaign"
     ):
         person = people.setdefault(external_id.casefold() or pseudonym, len(participants))
         codes_of[pk] = person, len(participants)
-        participants.append(Rater(pseudonym, group, bool(flags)))
+        route = "import" if campaign in imported else _route(external_id, session_id)
+        participants.append(Rater(pseudonym, group, flags, campaign, route))
     pages = _columns(
         PAGE_COLUMNS,
         (
@@ -106,8 +123,27 @@ def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str], subjec
     answers["page"] = np.searchsorted(pages["id"], answers["page"])
     own = {name: systems.names[systems.codes[campaigns[0].pk, name]] for name in campaigns[0].system_names}
     return Ratings(
-        systems.names, systems.kinds, own, list(sections), participants, list(labels), pages, answers, pictures
+        systems=systems.names,
+        kinds=systems.kinds,
+        own_systems=own,
+        sections=list(sections),
+        section_of=section_of,
+        participants=participants,
+        labels=list(labels),
+        pages=pages,
+        answers=answers,
+        pictures=pictures,
+        copied=copied,
     )
+
+
+def _route(external_id: str, session_id: str) -> str:
+    """Any campaign can invite people, so its own way of recruiting does not say how someone came."""
+    if session_id:
+        return Campaign.Recruitment.PROLIFIC.value
+    if external_id:
+        return Campaign.Recruitment.INVITATION.value
+    return Campaign.Recruitment.LINK.value
 
 
 def _items(campaigns: Sequence[Campaign], subjects: Mapping[str, str]) -> list[tuple[int, int, Section]]:

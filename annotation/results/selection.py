@@ -2,6 +2,18 @@
 
 from typing import NamedTuple
 
+from enrich_site.errors import InputError
+
+
+class UnknownChoice(InputError):
+    """A query's `parameter` has `values` that these results do not offer."""
+
+    def __init__(self, what: str, values: list[str], hint: str, parameter: str) -> None:
+        super().__init__(f"There is no {what} “{values[0]}”. {hint}")
+        self.what = what
+        self.values = values
+        self.parameter = parameter
+
 
 class Option(NamedTuple):
     title: str

@@ -14,12 +14,11 @@ from django.db.models import QuerySet
 from annotation.models.campaigns import Campaign
 from annotation.rating.allocation import release_expired
 from annotation.rating.questions import SEPARATOR, Question, parse_questions
-from annotation.results.ratings import Ratings, load_ratings
-from annotation.results.selection import FILTERS, FOCUS, LEAVE_OUT
+from annotation.results.ratings import Ratings, Section, load_ratings
+from annotation.results.selection import FILTERS, FOCUS, LEAVE_OUT, UnknownChoice
 from annotation.stats.comparison import Comparison, compare
 from annotation.stats.pages import Codes, Floats, Mask, Pages, group_means
 from enrich_site import __version__
-from enrich_site.errors import InputError
 from retrieval.books.queries import current_books
 
 T = TypeVar("T")
@@ -57,7 +56,7 @@ class Study:
             for other in visible.filter(kind=campaign.kind).exclude(pk=campaign.pk).exclude(state="draft")
             if _scales(_closed_questions(other)) == _scales(self.questions)
         }
-        pool = choose("campaign with the same questions", query.get("pool", ()), self.poolable)
+        pool = choose("campaign with the same questions", query.get("pool", ()), self.poolable, "pool")
         self.campaigns = [campaign, *(self.poolable[slug] for slug in pool)]
         self.interim = any(c.state in (Campaign.State.OPEN, Campaign.State.PAUSED) for c in self.campaigns)
         subjects = dict(current_books().exclude(subject="").values_list("slug", "subject"))
@@ -65,8 +64,11 @@ class Study:
         self.ratings: Ratings = self._remember(
             "ratings", lambda: load_ratings(self.campaigns, [question.key for question in self.questions], subjects)
         )
-        chosen = {name: choose(FILTERS[name].title.lower(), query.get(name, ()), o) for name, o in self.options.items()}
-        self.filters = {name: values for name, values in chosen.items() if values}
+        self.filters: dict[str, list[str]] = {}
+        for name, options in self.options.items():
+            chosen = choose(FILTERS[name].title.lower(), query.get(name, ()), options, name)
+            if chosen:
+                self.filters[name] = chosen
         self.focus = {name: query[name][-1] for name in FOCUS if query.get(name)}
         self.query = urlencode(self.filters, doseq=True)
 
@@ -118,18 +120,28 @@ class Study:
             "leave_out": LEAVE_OUT,
         }
 
+    def passes(self, name: str, value: str) -> bool:
+        """Whether the filter of this name keeps this value."""
+        return name not in self.filters or (value or UNNAMED) in self.filters[name]
+
+    def keeps_section(self, section: Section) -> bool:
+        return self.passes("subject", section.subject) and self.passes("book", section.book)
+
+    def keeps_item(self, item: int) -> bool:
+        return self.keeps_section(self.ratings.sections[self.ratings.section_of[item]])
+
     @cached_property
     def kept(self) -> Mask:
         """Which answers pass the filters."""
-        ratings, left_out = self.ratings, self.filters.get("leave_out", ())
+        return self.kept_leaving_out(self.filters.get("leave_out", []))
 
-        def passes(name: str, value: str) -> bool:
-            return name not in self.filters or (value or UNNAMED) in self.filters[name]
-
-        sections = np.array([passes("subject", s.subject) and passes("book", s.book) for s in ratings.sections], bool)
-        raters = np.array(
-            [passes("group", r.group) and not (r.flagged and "flagged" in left_out) for r in ratings.participants], bool
-        )
+    def kept_leaving_out(self, left_out: Sequence[str]) -> Mask:
+        """Which answers pass, with these values in place of the filter `leave_out`."""
+        ratings = self.ratings
+        sections = np.array([self.keeps_section(section) for section in ratings.sections], bool)
+        raters = np.array([self.passes("group", rater.group) for rater in ratings.participants], bool)
+        if "flagged" in left_out:
+            raters &= np.array([not rater.flagged for rater in ratings.participants], bool)
         pages = sections[ratings.pages["section"]] & raters[ratings.pages["participant"]]
         if "repeated" in left_out:
             pages &= ratings.pages["repeated"] == 0
@@ -192,6 +204,11 @@ class Study:
         return len(cells) < self.size["sections"] * self.size["systems"]
 
     @cached_property
+    def copied_pages(self) -> int:
+        """How many kept pages are in more than one of the pooled imports."""
+        return len(self.ratings.copied.intersection(self.pages["id"].tolist()))
+
+    @cached_property
     def size(self) -> dict[str, int]:
         distinct = {f"{name}s": len(np.unique(self.pages[name])) for name in ("section", "rater", "system", "item")}
         return {**distinct, "pages": len(self.pages["id"]), "answers": int(self.kept.sum())}
@@ -214,14 +231,14 @@ class Study:
         return "|".join(f"{name}:{value}" for name, value in parts.items())
 
 
-def choose(what: str, wanted: Iterable[str], options: Iterable[str]) -> list[str]:
-    """The options that were asked for, in any letter case."""
-    known = {option: option.casefold() for option in options}
-    asked = {value.strip().casefold(): value for value in wanted if value.strip()}
-    if unknown := [value for folded, value in asked.items() if folded not in known.values()]:
+def choose(what: str, wanted: Iterable[str], options: Iterable[str], parameter: str = "") -> list[str]:
+    """The options that were asked for, in any letter case. `parameter` names them in a query, if `what` does not."""
+    known = {option: option.strip().casefold() for option in options}
+    asked = {value: value.strip().casefold() for value in wanted if value.strip()}
+    if unknown := [value for value, folded in asked.items() if folded not in known.values()]:
         hint = f"Choose from: {', '.join(list(known)[:40])}." if known else "These results have none."
-        raise InputError(f"There is no {what} “{unknown[0]}”. {hint}")
-    return [option for option, folded in known.items() if folded in asked]
+        raise UnknownChoice(what, unknown, hint, parameter or what)
+    return [option for option, folded in known.items() if folded in asked.values()]
 
 
 def _closed_questions(campaign: Campaign) -> list[Question]:

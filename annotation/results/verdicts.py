@@ -8,6 +8,7 @@ from annotation.results.study import Study
 from annotation.results.wording import beats, counted, listing, question_label, sentence, system_label
 from annotation.stats.comparison import Pair
 from annotation.stats.pages import ROUNDING
+from annotation.stats.ttests import FEWEST_SECTIONS
 
 # An interval within this share of the scale, either side of zero, rules out a gap that matters.
 CLOSE = 0.1
@@ -37,8 +38,14 @@ def verdict(study: Study, question: Question, pair: Pair) -> str:
     test = pair.by_section
     if test is None:
         return pair.why_no_section_test
+    if test.sections < FEWEST_SECTIONS:
+        return f"{counted(test.sections, 'section')} are too few to tell"
+    if pair.spread_is_a_fluke:
+        return "the sections agree, but their raters differ too much to tell"
     low, high = scale_of(question)
-    if max(map(abs, test.interval())) < CLOSE * (high - low):
+    # Sections can agree by chance, so the raters' noise must rule out a larger gap too.
+    ends = [*test.interval(), *(pair.by_rater_noise.interval() if pair.by_rater_noise else ())]
+    if max(map(abs, ends)) < CLOSE * (high - low):
         return f"no difference shows, and any gap is probably under {CLOSE * (high - low):.2g} points"
     limit = counted(test.raters, "rater") if test.df < test.sections - 1 else counted(test.sections, "section")
     return f"{limit} are too few to tell"
@@ -105,7 +112,7 @@ def primary_result(study: Study) -> dict[str, Any] | None:
         if set(names) == set(fixed):
             words = verdict(study, question, pair)
             result |= {"verdict": f"{words}." if pair.significant else sentence(words), "significant": pair.significant}
-            if test := pair.by_section:
+            if test := pair.deciding_test:
                 low, high = sorted(end if test.estimate >= 0 else -end for end in test.interval())
                 gap = {"difference": abs(test.estimate), "low": low, "high": high, "p_holm": pair.p_holm}
                 result |= {"ahead": system_label(names[0]), **gap}
@@ -126,6 +133,8 @@ def headline(study: Study) -> str:
     ] or ["These ratings do not show that any system is better than another."]
     if wins and not all(pair.significant for comparison in compared.values() for pair in comparison.pairs):
         parts.append("No other difference is established.")
+    if compared and study.size["sections"] < FEWEST_SECTIONS:
+        parts.append(f"A verdict needs at least {counted(FEWEST_SECTIONS, 'section')}.")
     leaders = {c.order[0].system if c.order[0].mean > c.order[1].mean + ROUNDING else None for c in compared.values()}
     if len(leaders) == 1 and (leader := leaders.pop()) is not None:
         lead = f"{names[leader]} has the highest average on every question"

@@ -1,8 +1,11 @@
 """The results pages. They import the statistics late, so that a process that only serves raters stays small."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, Q, Sum
 from django.http import Http404, HttpRequest, HttpResponse
@@ -16,7 +19,8 @@ from annotation.campaigns.queries import campaign_or_404, campaigns_of
 from annotation.models.campaigns import Campaign
 from annotation.results.forms import ImportForm
 from annotation.results.importing import start_import
-from annotation.results.selection import ARCHIVE, FILTERS
+from annotation.results.selection import ARCHIVE, FILTERS, UnknownChoice
+from annotation.results.wording import listing
 from enrich_site.access import researcher_only, user_of
 from enrich_site.downloads import attachment
 from enrich_site.errors import InputError
@@ -31,12 +35,34 @@ PARTS = {
     "methods": (),
 }
 ROWS_SHOWN = 300
+StudyPage = Callable[[HttpRequest, str], HttpResponse]
 
 
 def open_study(request: HttpRequest | Request, slug: str) -> "Study":
     from annotation.results.study import Study
 
     return Study(campaign_or_404(request, slug), dict(request.GET.lists()), campaigns_of(user_of(request)))
+
+
+def drops_unknown_choices(view: StudyPage) -> StudyPage:
+    """Send the reader on without a choice that these results lack, and say so.
+
+    What one menu offers depends on the others, so a form can send a choice that its own change has removed.
+    """
+
+    @wraps(view)
+    def page(request: HttpRequest, slug: str) -> HttpResponse:
+        try:
+            return view(request, slug)
+        except UnknownChoice as unknown:
+            query = request.GET.copy()
+            others = [value for value in query.getlist(unknown.parameter) if value not in unknown.values]
+            query.setlist(unknown.parameter, others)
+            quoted = listing([f"“{value:.60}”" for value in unknown.values[:10]])
+            messages.warning(request, f"This selection has no {unknown.what} {quoted}, so that choice was cleared.")
+            return redirect(f"{request.path}?{query.urlencode()}")
+
+    return page
 
 
 @require_safe
@@ -64,6 +90,7 @@ def import_page(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+@drops_unknown_choices
 def results_page(request: HttpRequest, slug: str) -> HttpResponse:
     from annotation.results import verdicts
     from annotation.results.comparison import budgets_differ
@@ -86,8 +113,23 @@ def results_page(request: HttpRequest, slug: str) -> HttpResponse:
             "headline": verdicts.headline(study),
             "primary": verdicts.primary_result(study),
             "findings": verdicts.findings(study),
+            "plan_query": _plan_query(study),
         }
     return render(request, "annotation/results/campaign.html", context)
+
+
+def _plan_query(study: "Study") -> str:
+    """The planner's query for this selection as a pilot, starting from its own size."""
+    readings = set(zip(study.pages["section"].tolist(), study.pages["rater"].tolist(), strict=True))
+    design = {
+        "plan-pilot": study.campaign.slug,
+        "plan-question": study.campaign.primary_comparison.get("question", ""),
+        "plan-systems": study.size["systems"],
+        "plan-sections": study.size["sections"],
+        "plan-raters_per_item": round(len(readings) / study.size["sections"]),
+        "plan-items_per_rater": round(len(readings) / study.size["raters"]),
+    }
+    return urlencode(design | study.filters, doseq=True)
 
 
 @require_safe

@@ -1,12 +1,23 @@
 """Every pair of systems on one question."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from annotation.stats.pages import Pages, Undefined
-from annotation.stats.ttests import ALPHA, SectionTest, TTest, cohens_d, holm, section_test, welch
+from annotation.stats.ttests import (
+    ALPHA,
+    FEWEST_SECTIONS,
+    SectionTest,
+    TTest,
+    cohens_d,
+    holm,
+    rater_noise_test,
+    section_test,
+    welch,
+)
 
 
 @dataclass(frozen=True)
@@ -25,9 +36,22 @@ class Pair:
     welch: TTest | None = None
     effect_size: float | None = None
     by_section: SectionTest | None = None
-    p_holm: float | None = None
+    by_rater_noise: TTest | None = None
+    p_holm: float | None = None  # only for a pair that may have a verdict
     why_no_welch: str = ""
     why_no_section_test: str = ""
+
+    @property
+    def spread_is_a_fluke(self) -> bool:
+        """Whether the sections make a gap look real that their own raters' disagreement could produce."""
+        if self.by_section is None or self.by_rater_noise is None:
+            return False
+        return self.by_section.p_two_sided < ALPHA <= self.by_rater_noise.p_two_sided
+
+    @property
+    def deciding_test(self) -> SectionTest | None:
+        """The test by section, unless it has too few sections or its spread is a fluke."""
+        return None if self.p_holm is None else self.by_section
 
     @property
     def significant(self) -> bool:
@@ -53,12 +77,14 @@ class Comparison:
 
 
 def compare(pages: Pages) -> Comparison:
+    """The systems in the order of their means, and every pair of them with its tests."""
     scores = {int(system): pages.of(system) for system in np.unique(pages.system)}
     standings = (Standing(system, float(s.mean()), len(s)) for system, s in scores.items())
     order = sorted(standings, key=lambda standing: -standing.mean)
     pairs = [Pair(better, worse) for better, worse in combinations(order, 2)]
     for pair in pairs:
-        a, b = pair.better.system, pair.worse.system
+        a = pair.better.system
+        b = pair.worse.system
         try:
             pair.welch = welch(scores[a], scores[b])
             pair.effect_size = cohens_d(scores[a], scores[b])
@@ -68,7 +94,21 @@ def compare(pages: Pages) -> Comparison:
             pair.by_section = section_test(pages, a, b)
         except Undefined as reason:
             pair.why_no_section_test = str(reason)
-    tested = [(pair, pair.by_section.p_two_sided) for pair in pairs if pair.by_section]
-    for (pair, _), adjusted in zip(tested, holm([p for _, p in tested]), strict=True):
-        pair.p_holm = adjusted
+            continue
+        with suppress(Undefined):
+            pair.by_rater_noise = rater_noise_test(pages, a, b, pair.by_section.estimate)
+    _correct(pairs)
     return Comparison(order, pairs)
+
+
+def _correct(pairs: list[Pair]) -> None:
+    """Set Holm's p. A fluke stays in the family with p = 1, so that it makes no other verdict easier."""
+    family = []
+    p_values = []
+    for pair in pairs:
+        if pair.by_section and pair.by_section.sections >= FEWEST_SECTIONS:
+            family.append(pair)
+            p_values.append(1.0 if pair.spread_is_a_fluke else pair.by_section.p_two_sided)
+    for pair, adjusted in zip(family, holm(p_values), strict=True):
+        if not pair.spread_is_a_fluke:
+            pair.p_holm = adjusted

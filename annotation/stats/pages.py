@@ -40,6 +40,16 @@ class Pages:
         """One code for each rater's reading of one section."""
         return renumber(self.section * (self.rater.max(initial=0) + 1) + self.rater)
 
+    def gaps(self, a: int, b: int) -> tuple[Floats, Codes, Codes]:
+        """System a minus system b in each reading that scored both, with its section and its rater."""
+        visit = self.visits()
+        first_page = np.unique(visit, return_index=True)[1]
+        scores_a = group_means(visit[self.system == a], self.of(a), len(first_page))
+        scores_b = group_means(visit[self.system == b], self.of(b), len(first_page))
+        gaps = scores_a - scores_b
+        both = ~np.isnan(gaps)
+        return gaps[both], self.section[first_page][both], self.rater[first_page][both]
+
 
 def renumber(codes: Codes | Floats) -> Codes:
     """The same groups, numbered from zero without gaps."""

@@ -1,16 +1,18 @@
 """How many sections and raters the test by section needs to detect a difference."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, comb, isnan, sqrt
 
 import numpy as np
 from scipy import special
 
 from annotation.stats.pages import ROUNDING, Codes, Floats, Pages, Undefined, group_means, renumber
-from annotation.stats.ttests import ALPHA, two_way_df
+from annotation.stats.ttests import ALPHA, FEWEST_SECTIONS, two_way_df
 
-MOST_SECTIONS = 100_000
+# No design is offered beyond these: several whole textbooks, and about a working day for one person.
+MOST_SECTIONS = 1000
+MOST_SECTIONS_PER_RATER = 20
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Design:
 
 def power(design: Design, spread: Spread, difference: float) -> float:
     """The chance that a pair this far apart is called significant, at Holm's strictest step."""
-    if min(design.sections, design.raters) < 2:
+    if design.sections < FEWEST_SECTIONS or design.raters < 2:
         return 0.0
     section, taste = spread.section**2 / design.sections, spread.taste**2 / design.raters
     noise = spread.noise**2 / design.tasks
@@ -56,12 +58,13 @@ def power(design: Design, spread: Spread, difference: float) -> float:
 
 
 def sections_needed(design: Design, spread: Spread, difference: float, wanted: float) -> Design:
-    """The same design with the fewest sections that reach the wanted power."""
+    """The same design with the fewest sections that reach the wanted power, and no more than a rater can do."""
+    each = min(design.sections_per_rater, MOST_SECTIONS_PER_RATER)
 
     def sized(sections: int) -> Design:
-        return Design(**vars(design) | {"sections": sections})
+        return replace(design, sections=sections, sections_per_rater=each)
 
-    sections = bisect_left(range(MOST_SECTIONS + 1), wanted, lo=2, key=lambda n: power(sized(n), spread, difference))
+    sections = bisect_left(range(MOST_SECTIONS + 1), wanted, key=lambda n: power(sized(n), spread, difference))
     if sections > MOST_SECTIONS:
         raise Undefined(f"a difference this small needs over {MOST_SECTIONS:,} sections")
     return sized(sections)
@@ -69,15 +72,11 @@ def sections_needed(design: Design, spread: Spread, difference: float, wanted: f
 
 def pilot_spread(pages: Pages, pairs: list[tuple[int, int]]) -> Spread:
     """The spread seen in a pilot, with variances averaged over the given pairs of systems."""
-    visit = pages.visits()
-    first_page = np.unique(visit, return_index=True)[1]
     estimates = []
-    for pair in pairs:
-        a, b = (group_means(visit[pages.system == s], pages.of(s), len(first_page)) for s in pair)
-        both = ~np.isnan(a - b)
-        section, rater = pages.section[first_page][both], pages.rater[first_page][both]
+    for a, b in pairs:
+        gaps, section, rater = pages.gaps(a, b)
         if len(np.unique(section)) > 1:
-            estimates.append(_variance_components((a - b)[both], section, rater))
+            estimates.append(_variance_components(gaps, section, rater))
     if not estimates:
         raise Undefined("a pilot needs two systems scored on at least two sections")
     spread = Spread(*np.sqrt(np.maximum(np.mean(estimates, axis=0), 0)).tolist())

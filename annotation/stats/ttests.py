@@ -10,6 +10,8 @@ from scipy import special
 from annotation.stats.pages import ROUNDING, Codes, Floats, Pages, Undefined, group_means, renumber
 
 ALPHA = 0.05
+# Fewer give no verdict. `python -m benchmarks.few_sections` measures why.
+FEWEST_SECTIONS = 5
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,23 @@ def section_test(pages: Pages, a: int, b: int) -> SectionTest:
     if variance < ROUNDING**2:
         raise Undefined("every section shows the same gap, so there is no spread to test against")
     return SectionTest(estimate, sqrt(variance), df, sections, raters, spanning)
+
+
+def rater_noise_test(pages: Pages, a: int, b: int, estimate: float) -> TTest:
+    """The estimate of a minus b against only the disagreement between raters of one section.
+
+    The spread between sections contains this noise, so it is smaller than this only by chance.
+    """
+    gaps, section, _ = pages.gaps(a, b)
+    section = renumber(section)
+    raters = np.bincount(section)
+    df = len(gaps) - len(raters)
+    if df < 1:
+        raise Undefined("no section has two raters")
+    noise = float(np.square(gaps - group_means(section, gaps)[section]).sum()) / df
+    if noise < ROUNDING**2:
+        raise Undefined("the raters of a section never differ")
+    return TTest(estimate, sqrt(noise * (1 / raters).sum()) / len(raters), df)
 
 
 def two_way_df(by_section: float, sections: int, by_rater: float, raters: int) -> float:

@@ -3,8 +3,10 @@ from typing import Any
 
 from annotation.campaigns.queries import get_campaign
 from annotation.models.campaigns import Campaign
+from annotation.results.commands import add_selection, read_selection
 from annotation.results.forms import PlanForm
 from annotation.results.planner import make_plan
+from annotation.results.selection import FILTERS
 from enrich_site.commands import EnrichCommand
 
 
@@ -15,10 +17,11 @@ class Command(EnrichCommand):
         for name, field, description in PlanForm.described_fields():
             default = f" Default: {field.initial}." if field.initial else ""
             parser.add_argument(f"--{name.replace('_', '-')}", help=(description + default).replace("%", "%%"))
+        add_selection(parser, FILTERS)
 
     def handle(self, *args: Any, **options: Any) -> None:
         pilot = options["pilot"] and get_campaign(options["pilot"]).slug
-        plan = make_plan(PlanForm(options | {"pilot": pilot}), Campaign.objects.all())
+        plan = make_plan(PlanForm(options | {"pilot": pilot}), Campaign.objects.all(), read_selection(options, FILTERS))
         designs = [("needed", option) for option in plan["options"]]
         designs += [("chosen", plan["chosen"])] if plan["chosen"] else []
         self.note("Spread: " + ", ".join(f"{name} {value:.3f}" for name, value in plan["spread"].items()))

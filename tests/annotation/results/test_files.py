@@ -145,7 +145,11 @@ def test_results_and_pilots_are_private(researcher, outsider, outsider_client, e
     for page in *PAGES, "files/comparison.csv", "files/replication.zip":
         url = f"/campaigns/{private.slug}/results/{page}"
         assert (outsider_client.get(url).status_code, editor_client.get(url).status_code) == (404, 403)
-    assert outsider_client.get(f"/campaigns/{own.slug}/results/", {"pool": private.slug}).status_code == 400
+    pooled = outsider_client.get(f"/campaigns/{own.slug}/results/", {"pool": private.slug}, follow=True)
+    assert pooled.context["study"].campaigns == [own]
+    assert (
+        outsider_client.get(f"/campaigns/{own.slug}/results/files/methods.txt?pool={private.slug}").status_code == 400
+    )
     assert outsider_client.get("/api/plan/", {"pilot": private.slug}).status_code == 400
 
 

@@ -6,12 +6,12 @@ from django.core.management import CommandError, call_command
 
 from annotation.models.answers import Answer, Page
 from annotation.models.campaigns import Campaign
-from annotation.rating.records import erase
+from annotation.rating.records import erase, exclude
 from annotation.results.importing import import_ratings
 from enrich_site.accounts.people import ensure_owner
 from enrich_site.errors import InputError
 from tests.factories.rater import rating_campaign
-from tests.factories.stats import released_page, rows_of, write_ratings
+from tests.factories.stats import released_page, rows_of, study_of, write_ratings
 
 pytestmark = pytest.mark.django_db
 
@@ -131,3 +131,40 @@ def test_page_and_api_import_for_their_own_researcher(folder, api, outsider_clie
         assert outsider_client.post("/results/import/", {"file": file, "campaign": "Pilot"}).status_code == 302
     assert [job.result["url"] for job in run_jobs()] == ["/campaigns/pilot/results/", "/campaigns/pilot-2/results/"]
     assert [user.campaigns.get().pages.count() for user in (researcher, outsider)] == [3, 3]
+
+
+def test_a_rater_whose_file_came_alone_gets_the_group_of_its_folder_later(folder, tmp_path):
+    campaign = import_ratings(shutil.copy(folder / "user_annotation/s1.jsonl", tmp_path / "s1.jsonl"), "Pilot").campaign
+    assert study_of(campaign).options["group"] == {}
+    assert import_ratings(folder / "user_annotation", "Pilot").pages == 0
+    assert study_of(campaign, group="educators").size["pages"] == 3
+
+
+def test_a_namesakes_file_that_comes_again_alone_is_known(tmp_path):
+    write_ratings(tmp_path / "all/pupils/s1.jsonl", released_page())
+    second = write_ratings(tmp_path / "all/teachers/s1.jsonl", released_page(relevance=["irrelevant"]))
+    import_ratings(tmp_path / "all", "Pilot")
+    assert import_ratings(second, "Pilot").pages == 0
+
+
+def test_pooled_imports_count_a_page_once_with_its_group_and_never_if_excluded(folder, tmp_path):
+    renamed = shutil.copy(folder / "user_annotation/s1.jsonl", tmp_path / "renamed.jsonl")
+    alone = import_ratings(renamed, "Alone").campaign
+    import_ratings(folder / "user_annotation", "Folder")
+    assert (
+        study_of(alone, pool="folder").size["pages"]
+        == study_of(alone, pool="folder", group="educators").size["pages"]
+        == 3
+    )
+    exclude(alone.participants.get())
+    assert study_of(alone, pool="folder").size["pages"] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "times", "pages"),
+    [("s1", {"end_time": 1.8e12}, 2), ("s1", {"end_time": None}, 1), ("s2", {"end_time": None}, 2)],
+)
+def test_equal_answers_alone_do_not_make_a_copy(tmp_path, name, times, pages):
+    first = import_ratings(write_ratings(tmp_path / "s1.jsonl", released_page(end_time=None)), "First").campaign
+    import_ratings(write_ratings(tmp_path / f"{name}.jsonl", released_page(**times)), "Second")
+    assert study_of(first, pool="second").size["pages"] == pages

@@ -86,3 +86,30 @@ def test_figures_and_filters_match_pandas(paper, shared, api):
     spread = api.get("/api/plan/", {"pilot": "paper"}).json()["spread"]
     assumed = [PlanForm.base_fields[name].initial for name in ("section_spread", "rater_spread")]
     assert assumed == pytest.approx([spread["section"], spread["noise"]], abs=0.005)
+
+
+def test_pooling_the_paper_with_a_second_import_of_it_changes_no_table(paper, shared, researcher, researcher_client):
+    import_ratings(shared / "data/ratings/user_annotation", "again", researcher)
+    again = researcher.campaigns.get(slug="again")
+    for table in "comparison", "agreement", "distribution", "pictures":
+        expected = pd.DataFrame(rows_of(paper, table))
+        pd.testing.assert_frame_equal(pd.DataFrame(rows_of(paper, table, pool="again")), expected)
+    assert [row["section_p"] for row in rows_of(again, pool="paper")] == [row["section_p"] for row in rows_of(paper)]
+    assert f"{again.pages.count()} pages are" in researcher_client.get("/campaigns/paper/results/?pool=again").text
+
+
+def test_the_planner_takes_the_spread_within_the_filters_by_every_route(
+    paper, shared, researcher, researcher_client, api
+):
+    import_ratings(shared / "data/ratings/user_annotation", "educators", researcher)
+    expected = api.get("/api/plan/?pilot=educators").json()["spread"]
+    assert expected != pytest.approx(api.get("/api/plan/?pilot=paper").json()["spread"], abs=0.005)
+
+    query = researcher_client.get("/campaigns/paper/results/?group=educators").context["plan_query"]
+    assert researcher_client.get(f"/results/plan/?{query}").context["plan"]["spread"] == pytest.approx(expected)
+    assert api.get("/api/plan/?pilot=paper&group=educators").json()["spread"] == pytest.approx(expected)
+    call_command(
+        "plan_study", pilot="paper", group=["educators"], stdout=io.StringIO(), stderr=(noted := io.StringIO())
+    )
+    assert f"section {expected['section']:.3f}" in noted.getvalue()
+    assert api.get("/api/plan/?group=educators").status_code == 400

@@ -50,3 +50,21 @@ def test_pages_stop_counting_as_soon_as_their_lease_has_run_out():
     assert study_of(campaign).size["raters"] == 5
     lease.update(expires_at=timezone.now() - timedelta(minutes=1))
     assert study_of(campaign).size["raters"] == 4
+
+
+@pytest.mark.parametrize(
+    ("page", "query", "cleared", "left"),
+    [
+        ("pictures/", "question=usefulness&answer=relevant", "answer “relevant”", "question=usefulness"),
+        ("pictures/", "image_type=graph+or+plot&position=1", "position “1”", "image_type=graph+or+plot"),
+        ("", "book=atlas&book=buildings&group=pooled", "book “atlas”", "book=buildings"),
+    ],
+)
+def test_a_choice_that_another_change_took_away_is_cleared_on_a_page_and_refused_by_the_api(
+    researcher, researcher_client, api, page, query, cleared, left
+):
+    address = f"/campaigns/{clear_win(2, researcher=researcher).slug}/results/"
+    shown = researcher_client.get(f"{address}{page}?{query}", follow=True)
+    assert (shown.status_code, shown.redirect_chain[-1][0]) == (200, f"{address}{page}?{left}")
+    assert f"has no {cleared}, so that choice was cleared" in shown.text
+    assert api.get(f"/api{address}tables/pictures/?{query}").status_code == 400

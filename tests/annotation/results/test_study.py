@@ -1,6 +1,11 @@
 """Which answers count, and what is said about them."""
 
+import csv
+import io
+import zipfile
+
 import pytest
+from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -168,3 +173,32 @@ def test_queries_do_not_grow_with_the_campaign(researcher, researcher_client):
             assert researcher_client.get(f"/campaigns/{campaign.slug}/results/").status_code == 200
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_four_sections_get_no_verdict_anywhere(researcher, researcher_client, api):
+    fixed = {"question": "local_relevance", "systems": ["gold", "joint"]}
+    campaign = clear_win(4, researcher=researcher, primary_comparison=fixed)
+    address = f"/campaigns/{campaign.slug}/results/"
+
+    page = researcher_client.get(address).text
+    summary = api.get(f"/api{address}").json()
+    call_command("compare", campaign.slug, stdout=(printed := io.StringIO()))
+    archive = zipfile.ZipFile(io.BytesIO(researcher_client.get(f"{address}files/replication.zip").getvalue()))
+
+    assert "A verdict needs at least five sections." in summary["headline"] and summary["headline"] in page
+    assert summary["primary"]["verdict"] == "Four sections are too few to tell."
+    assert "clearly beats" not in page and "p_holm" not in summary["primary"]
+    for text in printed.getvalue(), archive.read("results/sections.csv").decode("utf-8-sig"):
+        [row] = csv.DictReader(io.StringIO(text))
+        assert (row["significant"], row["winner"], row["section_t"], row["section_p_holm"]) == ("no", "", "", "")
+        assert (row["sections"], row["section_difference"]) == ("4", "1.75")
+    assert "had no test of significance" in archive.read("results/methods.txt").decode()
+
+
+def test_two_sections_cannot_rule_a_gap_out_either():
+    campaign = rating_campaign(2, TWO)
+    for section, raters in enumerate([40, 41]):
+        rate(campaign, section, gold=3, joint=2)
+        for _ in range(raters):
+            rate(campaign, section, gold=2, joint=2)
+    assert rows_of(campaign)[0]["verdict"] == "two sections are too few to tell"

@@ -41,7 +41,7 @@ def test_the_last_few_sections_need_a_whole_team():
 
 
 def test_a_vanishing_difference_is_refused():
-    with pytest.raises(Undefined, match="100,000 sections"):
+    with pytest.raises(Undefined, match="1,000 sections"):
         sections_needed(Design(2, 3), Spread(1, 1), 1e-5, 0.8)
 
 
@@ -60,3 +60,14 @@ def test_a_pilot_recovers_the_spread_that_made_it(design, spread):
 def test_a_pilot_of_one_section_shows_no_spread():
     with pytest.raises(Undefined, match="two sections"):
         pilot_spread(pilot(Design(1, 5), Spread(1, 1)), [(0, 1)])
+
+
+def test_no_design_has_too_few_sections_for_a_verdict():
+    assert power(Design(4, 3), Spread(0.1, 0.1), 2) == 0
+    assert sections_needed(Design(2, 3), Spread(0.1, 0.1), 2, 0.8).sections == 5
+
+
+@pytest.mark.parametrize("taste", [0, 0.1, 0.3])
+def test_tireless_raters_are_not_the_answer_to_strong_tastes(taste):
+    planned = sections_needed(Design(0, 2, sections_per_rater=100_000, systems=4), Spread(0.32, 0.4, taste), 0.3, 0.8)
+    assert planned.sections < 300 and planned.tasks / planned.raters <= 20

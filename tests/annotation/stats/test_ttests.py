@@ -12,7 +12,7 @@ from annotation.stats.comparison import compare
 from annotation.stats.order import order_effect, unpaired_order_effect
 from annotation.stats.pages import Pages, Undefined
 from annotation.stats.planning import Design
-from annotation.stats.ttests import cohens_d, holm, mean_test, section_test, two_way_df, welch
+from annotation.stats.ttests import cohens_d, holm, mean_test, rater_noise_test, section_test, two_way_df, welch
 from benchmarks.significance import false_alarms, simulate
 
 seeds = pytest.mark.parametrize("seed", range(4))
@@ -132,8 +132,8 @@ def test_constant_scores_have_no_welch_test():
 
 
 def test_the_lead_follows_the_sections_when_page_counts_reverse_the_means():
-    rows = [(1.5 + s / 99, 0, s, s) for s in range(3)] + [(1, 1, s, s) for s in range(3)]
-    rows += [(3, 0, 3, 3)] + [(2.5, 1, 3, rater) for rater in range(3, 30)]
+    rows = [(1.5 + s / 99, 0, s, s) for s in range(4)] + [(1, 1, s, s) for s in range(4)]
+    rows += [(3, 0, 4, 4)] + [(2.5, 1, 4, rater) for rater in range(4, 30)]
     (pair,) = compare(pages_of(*rows)).pairs
     assert (pair.better.system, pair.lead, pair.significant) == (1, (0, 1), True)
 
@@ -141,3 +141,36 @@ def test_the_lead_follows_the_sections_when_page_counts_reverse_the_means():
 def test_equal_systems_fool_welch_but_not_the_section_test():
     ours, plain_welch, _ = false_alarms(Design(5, 6), 400)
     assert ours <= 0.06 < 0.25 < plain_welch
+
+
+def with_gaps(sections):
+    """A rater for each gap of each section."""
+    rows = []
+    for section, gaps in enumerate(sections):
+        for gap in gaps:
+            rater = len(rows)
+            rows += [(2 + gap, 0, section, rater), (2, 1, section, rater)]
+    return pages_of(*rows)
+
+
+@pytest.mark.parametrize("sections", range(2, 8))
+def test_even_a_plain_gap_gets_no_verdict_below_five_sections(sections):
+    (pair,) = compare(with_gaps([[0.9 + n / 1000, 0.8] for n in range(sections)])).pairs
+    assert pair.by_section.p_two_sided < 0.001
+    assert (pair.significant, pair.deciding_test is not None) == (sections >= 5,) * 2
+
+
+def test_sections_that_agree_by_chance_give_no_verdict_on_a_gap_within_the_raters_noise():
+    (pair,) = compare(with_gaps([[0.54 + n / 5000, -0.46] for n in range(5)])).pairs
+    assert pair.by_section.t > 500
+    assert (pair.spread_is_a_fluke, pair.significant, pair.deciding_test) == (True, False, None)
+
+
+@seeds
+def test_the_raters_noise_matches_statsmodels(seed):
+    rng = np.random.default_rng(seed)
+    sections = [rng.normal(0.2, 0.4, raters) for raters in (1, 2, 3, 5, 4)]
+    frame = pd.DataFrame([(n, gap) for n, gaps in enumerate(sections) for gap in gaps], columns=["section", "gap"])
+    theirs = smf.ols("gap ~ 0 + C(section)", frame).fit().t_test(np.full(5, 1 / 5))
+    ours = rater_noise_test(with_gaps(sections), 0, 1, theirs.effect.item())
+    assert (ours.error, ours.p_two_sided) == pytest.approx((theirs.sd.item(), theirs.pvalue.item()))

@@ -1,0 +1,117 @@
+"""What a methods paragraph says about the raters. Every number is of those within the filters."""
+
+from collections import Counter
+from statistics import median
+
+import numpy as np
+
+from annotation.models.answers import Answer, Page
+from annotation.models.participants import Participant
+from annotation.rating.questions import SEPARATOR
+from annotation.results.ratings import Rater
+from annotation.results.study import IMAGE_TYPE, Study
+from annotation.results.wording import counted, listing, sentence
+
+ROUTES = {
+    "link": "through an open link",
+    "invitation": "by personal invitation",
+    "prolific": "on Prolific",
+    "import": "elsewhere, with their ratings imported",
+}
+
+
+def counted_raters(study: Study) -> list[Rater]:
+    """One for each person with a kept answer, as the campaign of their first such page knows them."""
+    first_pages = np.unique(study.pages["rater"], return_index=True)[1]
+    return [study.ratings.participants[code] for code in study.pages["participant"][first_pages]]
+
+
+def about_raters(study: Study) -> list[str]:
+    """Sentences, of which those with nothing to say are empty."""
+    raters = counted_raters(study)
+    return [_routes(raters), _pay(study, raters), _time(study), _flags(study), *_not_counted(study), _screened(study)]
+
+
+def _routes(raters: list[Rater]) -> str:
+    routes = Counter(rater.route for rater in raters)
+    if len(routes) == 1:
+        return f"Recruitment was {ROUTES[raters[0].route]}."
+    parts = [f"{ROUTES[route]} ({counted(number, 'rater')})" for route, number in routes.most_common()]
+    return f"Recruitment was {listing(parts)}."
+
+
+def _pay(study: Study, raters: list[Rater]) -> str:
+    rewards = {campaign.pk: f"{campaign.reward} {campaign.currency}" for campaign in study.campaigns if campaign.reward}
+    offers = Counter(rewards[rater.campaign] for rater in raters if rater.campaign in rewards)
+    if list(offers.values()) == [len(raters)]:
+        return f"The pay was {rewards[raters[0].campaign]} a person."
+    parts = [f"{reward} a person for {counted(number, 'rater')}" for reward, number in offers.most_common()]
+    return f"The pay was {listing(parts)}." if parts else ""
+
+
+def _time(study: Study) -> str:
+    kept = set(study.pages["id"].tolist())
+    timed = Page.objects.filter(campaign__in=study.campaigns).exclude(seconds=None).values_list("pk", "seconds")
+    seconds = [spent for pk, spent in timed if pk in kept and spent is not None]
+    if not seconds:
+        return ""
+    pages = "a page" if len(seconds) == len(kept) else f"the {counted(len(seconds), 'timed page')}"
+    return f"The median time on {pages} was {median(seconds):,.0f} seconds."
+
+
+def _flags(study: Study) -> str:
+    flags_of: dict[int, set[str]] = {}
+    for person, code in np.unique(np.c_[study.pages["rater"], study.pages["participant"]], axis=0).tolist():
+        flags_of.setdefault(person, set()).update(study.ratings.participants[code].flags)
+    flagged = [sorted(flags) for flags in flags_of.values() if flags]
+    if not flagged:
+        return ""
+    kinds: Counter[str] = Counter()
+    for flags in flagged:
+        kinds.update(flags)
+    reasons = ", ".join(f"{flag.replace('_', ' ')}: {number}" for flag, number in kinds.most_common())
+    return f"The results include {counted(len(flagged), 'rater')} with a quality flag ({reasons})."
+
+
+def _not_counted(study: Study) -> list[str]:
+    """Those with pages that would pass the filters, had they counted."""
+    pages = Page.objects.filter(campaign__in=study.campaigns, task__holds_place=False)
+    of_kept_type = _uncounted_pages_of_kept_types(study)
+    excluded = set()
+    surplus = set()
+    for pk, item, pseudonym, external_id, group, is_excluded in pages.values_list(
+        "pk",
+        "task__item",
+        "task__participant__pseudonym",
+        "task__participant__external_id",
+        "task__participant__group",
+        "task__participant__excluded",
+    ):
+        if "image_type" in study.filters and pk not in of_kept_type:
+            continue
+        if study.passes("group", group) and study.keeps_item(item):
+            people = excluded if is_excluded else surplus
+            people.add(external_id.casefold() or pseudonym)
+    sentences = []
+    if excluded:
+        sentences.append(f"The answers of {counted(len(excluded), 'further rater')} were excluded.")
+    if surplus:
+        sentences.append(f"Surplus or abandoned work by {counted(len(surplus), 'rater')} did not count.")
+    return sentences
+
+
+def _uncounted_pages_of_kept_types(study: Study) -> set[int]:
+    kept_types = set(study.filters.get("image_type", ()))
+    if not kept_types:
+        return set()
+    given = Answer.objects.filter(campaign__in=study.campaigns, question=IMAGE_TYPE, page__task__holds_place=False)
+    return {page for page, value in given.values_list("page", "value") if kept_types & set(value.split(SEPARATOR))}
+
+
+def _screened(study: Study) -> str:
+    """They never reached a task, so of the filters only the group can apply."""
+    people = Participant.objects.filter(campaign__in=study.campaigns, state=Participant.State.SCREENED_OUT)
+    screened = sum(study.passes("group", group) for group in people.values_list("group", flat=True))
+    if not screened:
+        return ""
+    return sentence(f"before any task, the comprehension check screened out {counted(screened, 'participant')}")
