@@ -17,6 +17,7 @@ from annotation.results.views import file_response, open_study
 from enrich_site.access import IsResearcher, user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
+from enrich_site.tables.fields import EncodingField
 
 Fields = dict[str, serializers.Field]
 
@@ -41,6 +42,7 @@ def _names() -> serializers.ListField:
 class RatingsUploadSerializer(serializers.Serializer[None]):
     file = serializers.FileField(help_text="A zip of the paper's .jsonl files, or one such file.")
     campaign = serializers.CharField(help_text="A new name, or an earlier import's to add to it.")
+    encoding = EncodingField()
 
 
 @extend_schema(request=RatingsUploadSerializer, responses={202: JobSerializer}, tags=["results"])
@@ -50,7 +52,7 @@ class RatingsUploadSerializer(serializers.Serializer[None]):
 def import_ratings(request: Request) -> Response:
     """Import ratings in the format that the paper released."""
     upload = validated(RatingsUploadSerializer, request.data)
-    return accepted(start_import(upload["file"], upload["campaign"], user_of(request)))
+    return accepted(start_import(upload["file"], upload["campaign"], user_of(request), upload.get("encoding", "")))
 
 
 SUMMARY: Fields = {

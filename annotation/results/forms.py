@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from annotation.results.importing import MAX_CAMPAIGN_NAME
+from enrich_site.tables.fields import encoding_field
 
 
 class ImportForm(forms.Form):
@@ -14,6 +15,7 @@ class ImportForm(forms.Form):
     campaign = forms.CharField(
         label="Campaign name", max_length=MAX_CAMPAIGN_NAME, help_text="Use an earlier import's name to add to it."
     )
+    encoding = encoding_field()
 
 
 def _spread(label: str, help_text: str, initial: float) -> forms.FloatField:

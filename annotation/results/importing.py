@@ -49,10 +49,12 @@ class Imported:
         )
 
 
-def import_ratings(path: Path, name: str, user: User | None = None, progress: Progress = SILENT) -> Imported:
+def import_ratings(
+    path: Path, name: str, user: User | None = None, progress: Progress = SILENT, encoding: str = ""
+) -> Imported:
     """Everything is read and checked before anything is written. Known pages are skipped."""
     campaign = _find_campaign(name, user)
-    files = [file for file in read_ratings(path, progress) if file.pages]
+    files = [file for file in read_ratings(path, progress, encoding) if file.pages]
     if not files:
         raise InputError(f"{path.name}: holds no rated page")
     known_systems = campaign.system_names if campaign else []
@@ -80,15 +82,17 @@ def import_ratings(path: Path, name: str, user: User | None = None, progress: Pr
     return result
 
 
-def start_import(upload: UploadedFile, name: str, user: User) -> Job:
+def start_import(upload: UploadedFile, name: str, user: User, encoding: str = "") -> Job:
     _find_campaign(name, user)
     title = f"Import ratings from {upload.name}"
-    return enqueue(f"{__name__}.import_job", title, user=user, upload=stash(upload), name=name, user_id=user.pk)
+    return enqueue(
+        f"{__name__}.import_job", title, user=user, upload=stash(upload), name=name, user_id=user.pk, encoding=encoding
+    )
 
 
-def import_job(progress: Progress, upload: str, name: str, user_id: int) -> dict[str, Any]:
+def import_job(progress: Progress, upload: str, name: str, user_id: int, encoding: str = "") -> dict[str, Any]:
     with local_copy(upload) as path:
-        result = import_ratings(path, name, User.objects.get(pk=user_id), progress)
+        result = import_ratings(path, name, User.objects.get(pk=user_id), progress, encoding)
     return {"message": str(result), "url": reverse("results:campaign", args=[result.campaign.slug])}
 
 

@@ -59,24 +59,24 @@ class RaterFile:
     pages: list[RatedPage]
 
 
-def read_ratings(path: Path, progress: Progress = SILENT) -> list[RaterFile]:
+def read_ratings(path: Path, progress: Progress = SILENT, encoding: str = "") -> list[RaterFile]:
     """Read a folder, a zip or one file. The folder that holds a file names its rater's group."""
     if path.is_file() and path.suffix.lower() != ".zip":
         path = path.resolve()
-        return [_read_file(FolderSource(path.parent), path.name, GROUPS.get(path.parent.name, ""))]
+        return [_read_file(FolderSource(path.parent), path.name, GROUPS.get(path.parent.name, ""), encoding)]
     with open_source(path) as source:
         names = [name for name in source.names if name.lower().endswith(".jsonl")]
         if not names:
             raise InputError(f"{path.name}: holds no .jsonl file of ratings")
         return [
-            _read_file(source, name, PurePosixPath(name).parent.name or GROUPS.get(source.label, ""))
+            _read_file(source, name, PurePosixPath(name).parent.name or GROUPS.get(source.label, ""), encoding)
             for name in progress.track(names, "Reading ratings")
         ]
 
 
-def _read_file(source: Source, name: str, folder: str) -> RaterFile:
+def _read_file(source: Source, name: str, folder: str, encoding: str) -> RaterFile:
     pages = []
-    for line, record in _records(decode(source.read(name, MAX_FILE_BYTES), name), name):
+    for line, record in _records(decode(source.read(name, MAX_FILE_BYTES), name, encoding), name):
         try:
             pages.append(_read_page(record))
         except KeyError as error:

@@ -82,8 +82,9 @@ def campaign_list(request: HttpRequest) -> HttpResponse:
 def import_page(request: HttpRequest) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
+        given = form.cleaned_data
         try:
-            return redirect(start_import(form.cleaned_data["file"], form.cleaned_data["campaign"], user_of(request)))
+            return redirect(start_import(given["file"], given["campaign"], user_of(request), given["encoding"]))
         except InputError as error:
             form.add_error("campaign", str(error))
     return render(request, "annotation/results/import.html", {"form": form})

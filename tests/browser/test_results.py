@@ -32,3 +32,38 @@ def test_a_researcher_reads_filters_drills_down_and_plans(new_page, sign_in, res
     page.keyboard.press("Tab")
     expect(page.get_by_text("power to detect a difference of 1.5")).to_be_visible()
     assert_accessible(page)
+
+
+def test_changing_one_menu_never_ends_on_an_error_page(new_page, sign_in, researcher):
+    campaign = clear_win(2, researcher=researcher, name="First wave")
+    later = clear_win(2, researcher=researcher, name="Second wave")
+    later.participants.update(group="experts")
+    page = new_page()
+    sign_in(page, researcher)
+    page.get_by_role("link", name="Results", exact=True).click()
+    page.get_by_role("link", name=campaign.name).click()
+    page.get_by_text("filter or pool").click()
+    for label in "Second wave", "experts":
+        page.get_by_label(label).check()
+        page.get_by_role("button", name="Apply").click()
+
+    page.get_by_role("link", name="How many sections would be enough?").click()
+    page.get_by_label("Difference to detect").fill("1.5")
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("power to detect a difference of 1.5")).to_be_visible()
+    expect(page.get_by_text("Rater group: experts.")).to_be_visible()
+    page.get_by_label("Pilot", exact=True).select_option(label="Second wave")
+    expect(page.get_by_text("Rater group: experts.")).to_have_count(0)
+    page.go_back()
+
+    page.get_by_label("Second wave").uncheck()
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_text("has no rater group “experts”")).to_be_visible()
+
+    page.get_by_role("link", name="Best and worst pictures: Local relevance").click()
+    page.get_by_role("combobox", name="Answer").select_option("relevant")
+    page.get_by_role("button", name="Show").click()
+    page.get_by_role("combobox", name="Question").select_option("usefulness")
+    page.get_by_role("button", name="Show").click()
+    expect(page.get_by_text("has no answer “relevant”")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Question")).to_have_value("usefulness")

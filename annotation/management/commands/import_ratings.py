@@ -4,6 +4,7 @@ from typing import Any
 
 from annotation.results.importing import import_ratings
 from enrich_site.commands import EnrichCommand
+from enrich_site.tables.fields import add_encoding_argument
 
 
 class Command(EnrichCommand):
@@ -12,8 +13,11 @@ class Command(EnrichCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", type=Path, help="A folder or zip of .jsonl files, or one such file.")
         parser.add_argument("--campaign", required=True, help="A new name, or an earlier import's to add to it.")
+        add_encoding_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        result = import_ratings(options["path"], options["campaign"], progress=self.progress)
+        result = import_ratings(
+            options["path"], options["campaign"], progress=self.progress, encoding=options["encoding"]
+        )
         self.progress.clear()
         self.stdout.write(str(result))

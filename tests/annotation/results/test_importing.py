@@ -168,3 +168,15 @@ def test_equal_answers_alone_do_not_make_a_copy(tmp_path, name, times, pages):
     first = import_ratings(write_ratings(tmp_path / "s1.jsonl", released_page(end_time=None)), "First").campaign
     import_ratings(write_ratings(tmp_path / f"{name}.jsonl", released_page(**times)), "Second")
     assert study_of(first, pool="second").size["pages"] == pages
+
+
+def test_a_file_in_a_legacy_encoding_needs_it_named(tmp_path, api, run_jobs):
+    path = tmp_path / "s1.jsonl"
+    path.write_bytes(json.dumps(released_page("Café"), ensure_ascii=False).encode("cp1252"))
+    with pytest.raises(CommandError, match="encoding"):
+        call_command("import_ratings", path, campaign="Command")
+    call_command("import_ratings", path, campaign="Command", encoding="cp1252")
+    with path.open("rb") as file:
+        api.post("/api/ratings/", {"file": file, "campaign": "API", "encoding": "cp1252"}, format="multipart")
+    run_jobs()
+    assert list(Page.objects.values_list("system", flat=True)) == ["café", "café"]
