@@ -5,7 +5,7 @@ from math import ceil
 from statistics import median
 from typing import Any
 
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
 
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Participant, Task
@@ -47,11 +47,13 @@ def dashboard(campaign: Campaign) -> Dashboard:
     if campaign.imported:
         places = done = held.count()
     else:
-        places = items * raters
+        invited_places = Task.objects.filter(extra=True, holds_place=True, item__campaign=campaign).count()
+        places = items * raters + invited_places
         done = 0 if campaign.state == Campaign.State.DRAFT else places - totals["open"] - in_progress
+    has_begun = Q(pages_done__gt=0) | Exists(Task.objects.filter(participant=OuterRef("pk"), finished=False))
     people = campaign.participants.aggregate(
         people_invited=Count("pk", filter=Q(state=Participant.State.INVITED)),
-        people_working=Count("pk", filter=Q(state=Participant.State.ACTIVE, excluded=False)),
+        people_working=Count("pk", filter=Q(state=Participant.State.ACTIVE, excluded=False) & has_begun),
         people_finished=Count("pk", filter=Q(state=Participant.State.FINISHED)),
         people_screened_out=Count("pk", filter=Q(state=Participant.State.SCREENED_OUT)),
         people_flagged=Count("pk", filter=~Q(flags=[])),

@@ -8,6 +8,7 @@ from annotation.campaigns.publishing import publish, truth_key
 from annotation.models.answers import Ruling
 from annotation.models.campaigns import Campaign, ProlificStudy
 from annotation.rating.allocation import end_leases
+from annotation.rating.locking import locked
 from enrich_site.errors import InputError
 from retrieval.models.alignment import GroundTruth
 
@@ -41,8 +42,9 @@ def resume(campaign: Campaign) -> None:
 
 
 def close(campaign: Campaign) -> None:
-    _move(campaign, [State.OPEN, State.PAUSED], State.CLOSED, closed_at=timezone.now())
-    end_leases(campaign)
+    with locked(campaign):
+        _move(campaign, [State.OPEN, State.PAUSED], State.CLOSED, closed_at=timezone.now())
+        end_leases(campaign)
     publish(campaign)
 
 

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.template.defaultfilters import pluralize
 
 from annotation.campaigns.publishing import publish, truth_key
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Participant
 from annotation.rating import records
+from enrich_site.erasure import forget_deleted_rows
 from enrich_site.errors import InputError
 from enrich_site.models import User
 from retrieval.models.alignment import GroundTruth
@@ -70,14 +72,28 @@ def exclude(participant: Participant, reason: str = "") -> None:
     republish(participant.campaign)
 
 
-def reinstate(participant: Participant) -> None:
+def reinstate(participant: Participant) -> str:
+    """Undo an exclusion, and say in words how much of the person's work counts again."""
     records.reinstate(participant)
     republish(participant.campaign)
+    surplus = surplus_tasks(participant)
+    if not surplus:
+        return "Their answers count again."
+    return (
+        f"They are no longer excluded, but {surplus:,} of their {participant.tasks_done:,} finished "
+        f"task{pluralize(participant.tasks_done)} {pluralize(surplus, 'is,are')} surplus and will not count: "
+        "the place has gone to someone else, or the work came after the campaign closed."
+    )
+
+
+def surplus_tasks(participant: Participant) -> int:
+    return participant.tasks.filter(finished=True, surplus=True).count()
 
 
 def erase(participant: Participant) -> None:
     records.erase(participant)
     republish(participant.campaign)
+    transaction.on_commit(forget_deleted_rows)
 
 
 def republish(campaign: Campaign) -> None:

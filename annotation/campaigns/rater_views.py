@@ -1,5 +1,6 @@
 """Researchers' pages about a campaign's raters."""
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
@@ -47,7 +48,9 @@ def record(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
                 case "exclude":
                     people.exclude(rater, request.POST.get("reason", "").strip())
                 case "reinstate":
-                    people.reinstate(rater)
+                    outcome = people.reinstate(rater)
+                    level = messages.WARNING if people.surplus_tasks(rater) else messages.SUCCESS
+                    messages.add_message(request, level, outcome)
                 case "erase":
                     people.erase(rater)
                 case _:
@@ -59,7 +62,8 @@ def record(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         "campaign": campaign,
         "rater": rater,
         "link": public_link(request, rater.path),
-        "questionnaire": rater.questionnaire.items(),
+        "questionnaire": list(rater.questionnaire.items()),
+        "surplus_tasks": people.surplus_tasks(rater),
         "checks": rater.checks.order_by("pk"),
         "page": Paginator(pages.prefetch_related(Prefetch("answers", answers)), 25).get_page(request.GET.get("page")),
     }

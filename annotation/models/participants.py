@@ -67,6 +67,8 @@ class Participant(models.Model):
     pattern_streak = models.PositiveIntegerField(default=0)
     flags = models.JSONField(default=list, blank=True)  # values of `Flag`
     next_position = models.PositiveIntegerField(default=0)  # where their search for work starts
+    has_own_places = models.BooleanField(default=False)  # invited, and outside the items' quotas
+    idle_after = models.DateTimeField(null=True, blank=True)  # matters only until their first answer
 
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True, blank=True)
@@ -84,6 +86,19 @@ class Participant(models.Model):
 
     def __str__(self) -> str:
         return self.pseudonym
+
+    @property
+    def is_invited(self) -> bool:
+        return bool(self.external_id) and not self.session_id
+
+    @property
+    def must_consent(self) -> bool:
+        version_in_force = self.campaign.consent_version
+        return version_in_force != 0 and version_in_force != self.consent_version
+
+    @property
+    def is_at_tasks(self) -> bool:
+        return self.step == self.Step.TASKS and not self.must_consent
 
     @property
     def flag_labels(self) -> list[str]:
@@ -104,7 +119,8 @@ class Task(models.Model):
 
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="tasks", db_index=False)
     item = models.ForeignKey(Item, models.RESTRICT, related_name="tasks")
-    seat = models.PositiveIntegerField()  # from 0, below the quota; picks the order of systems
+    seat = models.PositiveIntegerField()  # from 0; picks the order of systems
+    extra = models.BooleanField(default=False)  # an invited person's place, beyond the quota
     holds_place = models.BooleanField(default=True)
     surplus = models.BooleanField(default=False)  # its place went to someone else
     leased_at = models.DateTimeField(null=True, blank=True)
@@ -114,14 +130,15 @@ class Task(models.Model):
     position = models.PositiveSmallIntegerField(default=1)  # of the page being worked on
     shown_at = models.DateTimeField(null=True, blank=True)
     draft = models.JSONField(default=dict, blank=True)
-    draft_sequence = models.PositiveBigIntegerField(default=0)
+    draft_sequence = models.PositiveBigIntegerField(default=0)  # of the latest change; 0 before the first
+    draft_changes = models.JSONField(default=dict, blank=True)  # {field: the sequence of its latest change}
 
     class Meta:
         constraints = (
             models.UniqueConstraint(fields=["participant", "item"], name="item_once_per_person"),
             models.UniqueConstraint(
                 fields=["item", "seat"],
-                condition=models.Q(holds_place=True),
+                condition=models.Q(holds_place=True, extra=False),
                 name="one_holder_per_seat",
             ),
             models.UniqueConstraint(
@@ -136,10 +153,15 @@ class Task(models.Model):
                 condition=models.Q(expires_at__isnull=False),
                 name="running_leases",
             ),
+            models.Index(fields=["item"], condition=models.Q(extra=True), name="extra_places"),
         )
 
     def __str__(self) -> str:
         return f"Task {self.pk}"
+
+    @property
+    def has_answers(self) -> bool:
+        return self.position > 1 or bool(self.draft)
 
 
 class Check(models.Model):

@@ -1,153 +1,254 @@
 """Who works on what. An item's `open_places` and its tasks' `holds_place` change only here.
 
-Each step is one short transaction that locks tasks before items, so none can deadlock.
+The caller holds the campaign's lock (see `locking`), except for `release_expired`.
 """
 
 from datetime import datetime, timedelta
-from typing import Any
+from functools import lru_cache
 
-from django.db import IntegrityError, transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, Max, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Item
 from annotation.models.participants import Participant, Task
-from annotation.rating.prepared import Prepared, insert, update_if
+from annotation.rating.locking import locked
+
+# After this long without a step or a first answer, a newcomer's place goes to whoever finds no other.
+IDLE_MINUTES = 8
 
 
 def lease_end(campaign: Campaign) -> datetime:
     return timezone.now() + timedelta(minutes=campaign.lease_minutes)
 
 
+def item_count(campaign: Campaign) -> int:
+    if campaign.state == Campaign.State.DRAFT:
+        return campaign.items.count()
+    return _frozen_item_count(campaign.pk, campaign.token)
+
+
+@lru_cache(maxsize=256)
+def _frozen_item_count(campaign_id: int, token: str) -> int:
+    """The token tells a campaign from a deleted one that had the same id."""
+    last = Item.objects.filter(campaign=campaign_id).aggregate(last=Max("position", default=-1))["last"]
+    return int(last) + 1
+
+
+def items_each(campaign: Campaign) -> int:
+    """The most items that one rater does."""
+    items = item_count(campaign)
+    return min(campaign.items_per_rater or items, items)
+
+
+def has_place_for_newcomer(campaign: Campaign) -> bool:
+    return _open_items(campaign).exists() or _idle_tasks(campaign).exists()
+
+
 def claim(participant: Participant) -> Task | None:
     """Lease a place on the next item that this person has not had, if there is one."""
-    release_expired()
-    while item := _next_item(participant):
-        try:
-            with transaction.atomic():
-                # Conditional, because someone else may have taken a place meanwhile.
-                if update_if(item, {"open_places": item.open_places}, open_places=item.open_places - 1):
-                    return _lease(participant, item)
-        except IntegrityError:  # Their other tab was quicker.
-            return participant.tasks.filter(finished=False).first()
-    return None
+    campaign = participant.campaign
+    if campaign.pk in _campaigns_with_expired_leases():
+        release(_expired_tasks(campaign))
+    if _needs_own_places(participant):
+        _give_own_places(participant)
+    if participant.has_own_places:
+        return _lease_extra_place(participant)
+
+    item = _next_item(participant, _open_items(campaign))
+    if item is None and _release_idle_place_for(participant):
+        item = _next_item(participant, _open_items(campaign))
+    if item is None:
+        return None
+    if participant.idle_after is None:
+        note_progress(participant)
+    return _lease_open_place(participant, item)
 
 
-def _next_item(participant: Participant) -> Item | None:
-    """Look ahead of their last item first, so the search does not grow with the work done."""
-    for item in _first_open_item(participant.campaign_id, participant.next_position):
-        return item
-    return _open_items(participant.campaign_id).exclude(tasks__participant=participant).first()
-
-
-def _open_items(campaign: int) -> QuerySet[Item]:
-    return Item.objects.filter(campaign=campaign, open_places__gt=0).select_related("passage").order_by("position")
-
-
-@Prepared
-def _first_open_item(campaign: int, position: int) -> QuerySet[Item]:
-    return _open_items(campaign).filter(position__gte=position)[:1]
-
-
-@Prepared
-def _seats(item: int) -> QuerySet[Task, tuple[int, bool]]:
-    return Task.objects.filter(item=item).values_list("seat", "holds_place")
-
-
-@Prepared
-def _first_expiry() -> QuerySet[Task, tuple[Any]]:
-    return Task.objects.filter(expires_at__isnull=False).order_by("expires_at").values_list("expires_at")[:1]
-
-
-def _lease(participant: Participant, item: Item) -> Task:
-    campaign, now = participant.campaign, timezone.now()
-    earlier = _seats(item.pk)
-    free = [seat for seat in range(campaign.raters_per_item) if (seat, True) not in earlier]
-    task = Task(
-        participant=participant,
-        item=item,
-        # An unused seat first, so that whoever left the other may still come back to it.
-        seat=min(free, key=lambda seat: (seat, False) in earlier),
-        leased_at=now,
-        expires_at=lease_end(campaign),
-        shown_at=now if participant.step == Participant.Step.TASKS else None,
-    )
-    insert(task)
-    return task
+def note_progress(participant: Participant) -> None:
+    """A newcomer has taken a step. Reloading is none, so it keeps no place."""
+    participant.idle_after = timezone.now() + timedelta(minutes=IDLE_MINUTES)
+    participant.save(update_fields=["idle_after"])
 
 
 def renew(task: Task) -> None:
-    """Extend a lease. One that ran out gets its seat back if that is free, or becomes surplus."""
-    campaign, running = task.participant.campaign, {"finished": False, "holds_place": True}
-    if update_if(task, running, expires_at=lease_end(campaign)):
+    """Extend the lease of a task that was worked on. One that ran out gets a place back, or becomes surplus.
+
+    The caller saves `expires_at`, with its other changes to the task.
+    """
+    if not task.holds_place:
+        regain(task)
+    if task.holds_place:
+        task.expires_at = lease_end(task.participant.campaign)
+
+
+def regain(task: Task) -> None:
+    """Give an unfinished task that lost its place a new lease, if its seat is still free."""
+    participant = task.participant
+    campaign = participant.campaign
+    this_task = Task.objects.filter(pk=task.pk)
+    if participant.excluded:
         return
-    this = Task.objects.filter(pk=task.pk, finished=False)
-    with transaction.atomic():
-        if campaign.state == Campaign.State.CLOSED:
-            this.update(surplus=True)
-        else:
-            retake(this)
-            update_if(task, running, expires_at=lease_end(campaign))
+    if campaign.state == Campaign.State.CLOSED:
+        this_task.update(surplus=True)
+    else:
+        if participant.is_invited:
+            this_task.filter(Exists(_holder_of_seat())).update(extra=True)
+        retake(this_task)
+        this_task.filter(holds_place=True).update(expires_at=lease_end(campaign))
+    task.refresh_from_db(fields=["holds_place", "surplus", "extra", "expires_at"])
 
 
 def release_expired() -> None:
-    """Return abandoned work to the pool. Call it before counting open places."""
-    now = timezone.now()
-    if any(expiry < now for (expiry,) in _first_expiry()):
-        _release_each(Task.objects.filter(expires_at__lt=now))
+    """Return abandoned work to the pool. Call it before counting places or answers."""
+    for campaign in Campaign.objects.filter(pk__in=_campaigns_with_expired_leases()):
+        with locked(campaign):
+            release(_expired_tasks(campaign))
 
 
 def end_leases(campaign: Campaign) -> None:
     """For closing a campaign: unfinished tasks stop counting, and late pages are surplus."""
-    _release_each(Task.objects.filter(expires_at__isnull=False, participant__campaign=campaign))
+    release(Task.objects.filter(participant__campaign=campaign, finished=False))
 
 
-def _release_each(tasks: QuerySet[Task]) -> None:
-    for pk in list(tasks.values_list("pk", flat=True)):
-        release(tasks.filter(pk=pk))
-
-
-@transaction.atomic
 def release(tasks: QuerySet[Task]) -> None:
-    """Reopen the places that these tasks of one person hold."""
+    """Reopen the places that these tasks hold."""
     held = tasks.filter(holds_place=True)
-    if not _lock(held):
-        return
-    Item.objects.filter(pk__in=held.values("item")).update(open_places=F("open_places") + 1)
+    seated = held.filter(extra=False)
+    # One person has an item once, so each update frees one place on each of its items.
+    for participant_id in set(seated.values_list("participant", flat=True)):
+        their_items = seated.filter(participant=participant_id).values("item")
+        Item.objects.filter(pk__in=their_items).update(open_places=F("open_places") + 1)
     _mark_changed(held)
     held.filter(shown_at=None, finished=False).delete()  # Only reserved, so there is nothing to keep.
     held.update(holds_place=False, expires_at=None)
 
 
-def give_up(task: Task) -> bool:
-    """Forget a task on which no page was submitted, and reopen its place. False if it was finished meanwhile."""
-    unfinished = Task.objects.filter(pk=task.pk, finished=False)
-    release(unfinished)
-    return bool(unfinished.delete()[0])
+def give_up(task: Task) -> None:
+    """Forget a task on which no page was submitted, and reopen its place."""
+    this_task = Task.objects.filter(pk=task.pk)
+    release(this_task)
+    this_task.delete()
 
 
-@transaction.atomic
 def retake(tasks: QuerySet[Task]) -> None:
-    """Give these tasks of one person their seats back. Those whose seat is taken are surplus."""
-    lost = tasks.filter(holds_place=False, participant__excluded=False)
-    if not _lock(lost):
-        return
-    holder = Task.objects.filter(item=OuterRef("item"), seat=OuterRef("seat"), holds_place=True)
-    free = lost.filter(~Exists(holder))
+    """Give these tasks of one person their places back. Those whose seat is taken are surplus."""
+    lost = tasks.filter(holds_place=False)
+    _mark_changed(lost)
+    lost.filter(extra=True).update(holds_place=True, surplus=False)
+
+    free = lost.filter(~Exists(_holder_of_seat()))
     # Imported items have no open places to begin with.
     Item.objects.filter(pk__in=free.values("item"), open_places__gt=0).update(open_places=F("open_places") - 1)
-    _mark_changed(free)
     free.update(holds_place=True, surplus=False)
     lost.update(surplus=True)
 
 
-def _lock(tasks: QuerySet[Task]) -> bool:
-    """Lock the tasks, then their items. False if there are none."""
-    if not list(tasks.select_for_update(of=["self"], no_key=True).values_list("pk")):
+def _holder_of_seat() -> QuerySet[Task]:
+    return Task.objects.filter(item=OuterRef("item"), seat=OuterRef("seat"), holds_place=True, extra=False)
+
+
+def _open_items(campaign: Campaign) -> QuerySet[Item]:
+    return Item.objects.filter(campaign=campaign, open_places__gt=0)
+
+
+def _next_item(participant: Participant, items: QuerySet[Item]) -> Item | None:
+    """Look ahead of their last item first, so the search does not grow with the work done."""
+    in_order = items.select_related("passage").order_by("position")
+    ahead = in_order.filter(position__gte=participant.next_position).first()
+    return ahead or in_order.exclude(tasks__participant=participant).first()
+
+
+def _lease_open_place(participant: Participant, item: Item) -> Task:
+    earlier_tasks = Task.objects.filter(item=item).values_list("seat", "holds_place", "extra")
+    used_seats = set()
+    held_seats = set()
+    for seat, holds_place, extra in earlier_tasks:
+        used_seats.add(seat)
+        if holds_place and not extra:
+            held_seats.add(seat)
+    free_seats = set(range(participant.campaign.raters_per_item)) - held_seats
+    # An unused seat first, so that whoever left the other may still come back to it.
+    seat = min(free_seats - used_seats or free_seats)
+
+    item.open_places -= 1
+    item.save(update_fields=["open_places"])
+    return _lease(participant, item, seat, extra=False)
+
+
+def _needs_own_places(participant: Participant) -> bool:
+    """An invited person takes no place from a crowd, and is not turned away when other invited people were quicker."""
+    if not participant.is_invited or participant.has_own_places or participant.pages_done:
         return False
-    items = Item.objects.filter(pk__in=tasks.values("item")).order_by("pk")
-    return bool(list(items.select_for_update(no_key=True).values_list("pk")))
+    campaign = participant.campaign
+    return campaign.recruitment != Campaign.Recruitment.INVITATION or not _open_items(campaign).exists()
+
+
+def _give_own_places(participant: Participant) -> None:
+    """Each such person starts where the one before will stop, which spreads them over the items."""
+    campaign = participant.campaign
+    earlier_people = campaign.participants.filter(has_own_places=True).count()
+    participant.has_own_places = True
+    participant.next_position = earlier_people * items_each(campaign) % max(item_count(campaign), 1)
+    participant.save(update_fields=["has_own_places", "next_position"])
+
+
+def _lease_extra_place(participant: Participant) -> Task | None:
+    campaign = participant.campaign
+    if participant.tasks_done >= item_count(campaign):
+        return None
+    item = _next_item(participant, campaign.items.all())
+    if item is None:
+        return None
+    seat = campaign.raters_per_item + item.tasks.filter(extra=True, holds_place=True).count()
+    return _lease(participant, item, seat, extra=True)
+
+
+def _lease(participant: Participant, item: Item, seat: int, *, extra: bool) -> Task:
+    now = timezone.now()
+    return Task.objects.create(
+        participant=participant,
+        item=item,
+        seat=seat,
+        extra=extra,
+        leased_at=now,
+        expires_at=lease_end(participant.campaign),
+        shown_at=now if participant.is_at_tasks else None,
+    )
+
+
+def _idle_tasks(campaign: Campaign) -> QuerySet[Task]:
+    """Places of newcomers who have answered nothing, and have taken no step for `IDLE_MINUTES`."""
+    return Task.objects.filter(
+        participant__campaign=campaign,
+        participant__pages_done=0,
+        participant__idle_after__lt=timezone.now(),
+        finished=False,
+        holds_place=True,
+        extra=False,
+        draft_sequence=0,
+    )
+
+
+def _release_idle_place_for(participant: Participant) -> bool:
+    """Only for a newcomer who is not idle too: idle people could otherwise hand a place round for ever."""
+    is_idle = participant.idle_after is not None and participant.idle_after < timezone.now()
+    if participant.pages_done or is_idle:
+        return False
+    longest_idle = _idle_tasks(participant.campaign).order_by("participant__idle_after").first()
+    if longest_idle is None:
+        return False
+    release(Task.objects.filter(pk=longest_idle.pk))
+    return True
+
+
+def _campaigns_with_expired_leases() -> set[int]:
+    expired = Task.objects.filter(expires_at__lt=timezone.now())
+    return set(expired.values_list("participant__campaign", flat=True))
+
+
+def _expired_tasks(campaign: Campaign) -> QuerySet[Task]:
+    return Task.objects.filter(participant__campaign=campaign, finished=False, expires_at__lt=timezone.now())
 
 
 def _mark_changed(tasks: QuerySet[Task]) -> None:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from rest_framework import serializers, status
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
@@ -13,8 +13,13 @@ from rest_framework.views import APIView
 
 from annotation.models.participants import Participant, Task
 from annotation.rating import journey, saving
-from annotation.rating.sheets import SPANS, format_spans, picture_paths, sheet_of
+from annotation.rating.questions import MAX_CHOICES
+from annotation.rating.sheets import MAX_SPANS, SPANS, format_spans, picture_paths, sheet_of
 from enrich_site.api import validated
+from enrich_site.errors import InputError
+from enrich_site.versions import StaleError
+
+MAX_ANSWERS = 5000  # chosen values on one page
 
 
 class RaterAnswersSerializer(serializers.Serializer):
@@ -29,6 +34,24 @@ class RaterAnswersSerializer(serializers.Serializer):
         default=list,
         help_text="Highlighting only: [start, end) in code points.",
     )
+
+    def to_internal_value(self, data: Any) -> Any:
+        """Sizes come first: each list's own limit would be checked only after all that it holds."""
+        if isinstance(data, dict):
+            _check_size(data.get("spans"), MAX_SPANS, 2, f"A page takes {MAX_SPANS} spans at most, each [start, end].")
+            _check_size(data.get("answers"), MAX_ANSWERS, MAX_CHOICES, "That is more answers than a page can have.")
+        return super().to_internal_value(data)
+
+
+def _check_size(lists: object, most: int, longest: int, refusal: str) -> None:
+    """Refuse more than `most` lists, a list longer than `longest`, or more than `MAX_ANSWERS` values in all."""
+    if isinstance(lists, dict):
+        lists = list(lists.values())
+    if not isinstance(lists, list):
+        return
+    lengths = [len(each) for each in lists if isinstance(each, list)]
+    if len(lists) > most or max(lengths, default=0) > longest or sum(lengths) > MAX_ANSWERS:
+        raise InputError(refusal)
 
 
 class RaterTaskSerializer(serializers.Serializer):
@@ -49,7 +72,10 @@ class RaterTask(APIView):
 
     @extend_schema(summary="A rater's current page", responses=RaterTaskSerializer, tags=["raters"])
     def get(self, request: Request, token: str) -> Response:
-        return _next_page(*journey.find(token))
+        with journey.visiting(token) as (participant, task):
+            _check_steps_are_done(participant)
+            task = journey.next_task(participant, task)
+        return _next_page(participant, task)
 
     @extend_schema(
         summary="Submit a page and get the next",
@@ -58,18 +84,24 @@ class RaterTask(APIView):
         tags=["raters"],
     )
     def post(self, request: Request, token: str) -> Response:
-        participant, task = journey.find(token)
         given = validated(RaterAnswersSerializer, request.data)
         posted = given["answers"] | {SPANS: [format_spans(given["spans"])]}
-        if saving.submit_page(participant, task, given["page"], posted):
-            return _next_page(participant, task)
-        return _next_page(*journey.find(token))
+        try:
+            with journey.visiting(token) as (participant, task):
+                saving.submit_page(participant, task, given["page"], posted)
+                task = journey.next_task(participant, task)
+        except StaleError as error:
+            return Response({"detail": str(error)}, status.HTTP_409_CONFLICT)
+        _check_steps_are_done(participant)
+        return _next_page(participant, task)
+
+
+def _check_steps_are_done(participant: Participant) -> None:
+    if participant.finished_at is None and not participant.is_at_tasks:
+        raise PermissionDenied("Open your personal link in a browser first: there are steps before the tasks.")
 
 
 def _next_page(participant: Participant, task: Task | None) -> Response:
-    if participant.finished_at is None and journey.current_step(participant) != Participant.Step.TASKS:
-        raise PermissionDenied("Open your personal link in a browser first: there are steps before the tasks.")
-    task = journey.next_task(participant, task)
     reply: dict[str, Any] = {"state": participant.state, "code": participant.code}
     if task:
         sheet = sheet_of(task)

@@ -1,17 +1,16 @@
 """The campaign's own link, through which open-link and Prolific raters arrive."""
 
 import secrets
-from collections.abc import Callable
 
-from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.crypto import salted_hmac
-from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_http_methods
 
 from annotation.models.campaigns import Campaign
+from annotation.prolific.previews import preview_response
+from annotation.prolific.visitors import Visit, check_visitor
 from annotation.rating import journey
+from annotation.rating.access import rater_view
 from annotation.rating.screens import Screens
 from enrich_site import limits
 from enrich_site.errors import InputError
@@ -20,11 +19,6 @@ COOKIE = "enrich_rater"
 COOKIE_SECONDS = 90 * 24 * 3600
 # From one address to one campaign. A whole lecture hall may share an address.
 NEW_RATERS_PER_HOUR = 300
-
-
-def rater_view(*methods: str) -> Callable[[Callable[..., HttpResponse]], Callable[..., HttpResponse]]:
-    """The secret in the address is the rater's only key, so there is no session to forge a request with."""
-    return lambda view: login_not_required(csrf_exempt(require_http_methods(methods)(view)))
 
 
 @rater_view("GET", "HEAD", "POST")
@@ -49,7 +43,7 @@ def _from_open_link(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     visit = request.POST.get("visit") or secrets.token_urlsafe()
     token = salted_hmac(campaign.token, visit, algorithm="sha256").hexdigest()[:32]
     known = campaign.participants.filter(token=token).first()
-    response = redirect(known.path) if known else _admit(request, campaign, token=token)
+    response = redirect(known.path) if known else _admit(request, campaign, confirmed=False, token=token)
     response.set_cookie(
         COOKIE, token, COOKIE_SECONDS, path=request.path, secure=request.is_secure(), httponly=True, samesite="Lax"
     )
@@ -57,27 +51,34 @@ def _from_open_link(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 def _from_prolific(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    from annotation.prolific.visitors import check_visitor
-
-    person, study, session = (request.GET.get(name, "").strip() for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID"))
+    person = request.GET.get("PROLIFIC_PID", "").strip()
+    study = request.GET.get("STUDY_ID", "").strip()
+    session = request.GET.get("SESSION_ID", "").strip()
     known = campaign.participants.filter(external_id=person).exclude(external_id="").first()
+    is_back = bool(known and session and known.session_id == session)
     same_study = Campaign.objects.filter(pk=campaign.pk, prolific__study_id=study)
-    if not (known and session and known.session_id == session and same_study.exists()):
-        check_visitor(campaign, person, study, session)
-    if known is None:
-        return _admit(request, campaign, external_id=person, session_id=session)
-    if known.session_id != session:  # A Prolific id is no secret, so it alone opens nobody's work.
+    if known and is_back and same_study.exists():
+        return redirect(known.path)
+
+    visit = check_visitor(campaign, person, study, session)
+    if visit is Visit.PREVIEW:
+        return preview_response(request, campaign)
+    if known and is_back:
+        return redirect(known.path)
+    if known:  # A Prolific id is no secret, so it alone opens nobody's work.
         raise InputError("You began this study with another link. Please open it again from Prolific.")
-    return redirect(known.path)
+    return _admit(request, campaign, confirmed=visit is Visit.CONFIRMED, external_id=person, session_id=session)
 
 
-def _admit(request: HttpRequest, campaign: Campaign, **identity: str) -> HttpResponse:
+def _admit(request: HttpRequest, campaign: Campaign, *, confirmed: bool, **identity: str) -> HttpResponse:
     if refusal := _refusal(campaign):
         return refusal
     if not limits.allow(f"join {campaign.pk} {limits.client_address(request)}", NEW_RATERS_PER_HOUR, 3600):
         return Screens(campaign).notice("busy", 429)
-    participant = journey.join(campaign, **identity)
-    return redirect(participant.path) if participant else Screens(campaign).notice("full")
+    participant = journey.join(campaign, confirmed=confirmed, **identity)
+    if participant is None:
+        return Screens(campaign).notice(journey.why_no_work(campaign))
+    return redirect(participant.path)
 
 
 def _refusal(campaign: Campaign) -> HttpResponse | None:

@@ -11,7 +11,7 @@ from annotation.campaigns.queries import campaign_or_404
 from annotation.models.participants import Participant, Task
 from annotation.rating import journey
 from annotation.rating.screens import Screens
-from annotation.rating.sheets import pages_per_task, sheet_of
+from annotation.rating.sheets import pages_each, pages_per_task, sheet_of
 from annotation.rating.views import BUILT_IN_PRACTICE
 from enrich_site.access import researcher_only
 
@@ -48,9 +48,8 @@ def _task(request: HttpRequest, screens: Screens, done: int) -> HttpResponse:
     campaign, pages = screens.campaign, pages_per_task(screens.campaign)
     if request.method == "POST":
         return _go(request, step=Step.TASKS, done=done + 1)
-    items = campaign.items.count()
-    total = min(campaign.items_per_rater or items, items) * pages
-    if campaign.imported or not (items and campaign.items_ready):
+    total = pages_each(campaign)
+    if campaign.imported or not (total and campaign.items_ready):
         return screens.notice("refused", message="This campaign has no task to show, or is still being prepared.")
     if done >= total:
         return _farewell(screens, State.FINISHED, campaign.completion_code)

@@ -5,17 +5,19 @@ import re
 SECONDS_PER_ANSWER = 0.5
 WORDS_PER_SECOND = 25  # 1,500 a minute: faster than anyone skims
 LONGEST_GAP = 20  # pages from one attention check to the next
+LATEST_FIRST_CHECK = 3  # A rater may find fewer pages than planned, because others were quicker.
 # Pictures in a row with the same answers. Long runs of "no" are normal in screening.
 IDENTICAL_RUN = {"rating": 8, "highlighting": 8, "screening": 50}
 
 
 def attention_check(page: int, pages: int, checks: int) -> int | None:
-    """Which check, if any, goes on a person's `page` (from 1) of `pages` (0: no limit)."""
+    """Which check, if any, goes on a person's `page` (from 1) of at most `pages`."""
     if not checks:
         return None
-    gap = min(max(pages // checks, 1), LONGEST_GAP) if pages else LONGEST_GAP
+    gap = min(max(pages // checks, 1), LONGEST_GAP)
     turn, offset = divmod(page - 1, gap)
-    return turn % checks if offset == gap // 2 else None
+    offset_of_checks = min(gap // 2, LATEST_FIRST_CHECK - 1)
+    return turn % checks if offset == offset_of_checks else None
 
 
 def count_words(html: str) -> int:

@@ -8,15 +8,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from django.db.models import QuerySet
 from django.urls import reverse
 
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit, Passage
 from annotation.models.participants import Task
-from annotation.rating import quality
+from annotation.rating import allocation, quality
 from annotation.rating.orders import order_of_systems
-from annotation.rating.prepared import Prepared
 from annotation.rating.questions import FLAG, HIGHLIGHT, Choice, Question, parse_questions
 from annotation.rating.spans import Span, snap
 from enrich_site.errors import InputError
@@ -25,6 +23,7 @@ Posted = Mapping[str, Sequence[str]]
 Values = dict[str, str]
 
 SPANS = "spans"  # a field such as "4-9,16-33"
+HIGHLIGHT_FIELD = f"0.{HIGHLIGHT}"
 CHECK = "check"
 MAX_SPANS = 500
 REPORT = Question(
@@ -69,15 +68,18 @@ class Sheet:
             slots.append(Slot(CHECK, replace(self.check, scope="page", required=True)))
         return slots
 
+    @cached_property
+    def field_names(self) -> list[str]:
+        names = [slot.name for slot in self.slots]
+        if self.kind == Campaign.Kind.HIGHLIGHTING:
+            names.append(SPANS)
+        return names
+
     def read(self, posted: Posted) -> Values:
         """The answers given so far. Refuses what could not have come from the page."""
         values = read_slots(self.slots, posted)
         if self.kind == Campaign.Kind.HIGHLIGHTING:
             self._read_spans(values, ",".join(posted.get(SPANS, ())))
-        if self.missing(values, "local") and any(
-            slot.name in values for slot in self.slots if slot.question.scope == "global"
-        ):
-            raise InputError("Finish the first pass before the questions on the whole section.")
         return values
 
     def read_complete(self, posted: Posted) -> Values:
@@ -94,7 +96,8 @@ class Sheet:
         ]
 
     def _read_spans(self, values: Values, written: str) -> None:
-        name, spans = f"0.{HIGHLIGHT}", snap(self.passage.text, parse_spans(written))
+        name = HIGHLIGHT_FIELD
+        spans = snap(self.passage.text, parse_spans(written))
         if spans and values.get(name) == "nothing":
             raise InputError("Words are marked, so the answer cannot be “Nothing here”.")
         if spans:
@@ -131,6 +134,11 @@ def pages_per_task(campaign: Campaign) -> int:
     return len(campaign.systems) or 1
 
 
+def pages_each(campaign: Campaign) -> int:
+    """The most pages that one rater does."""
+    return allocation.items_each(campaign) * pages_per_task(campaign)
+
+
 def system_on(task: Task) -> str:
     campaign = task.participant.campaign
     if not campaign.systems:
@@ -139,15 +147,10 @@ def system_on(task: Task) -> str:
     return order_of_systems(campaign.system_names, task.item.position, task.seat, seats)[task.position - 1]
 
 
-@Prepared
-def _exhibits(item: int, system: str) -> QuerySet[Exhibit]:
-    return Exhibit.objects.filter(item=item, system=system)
-
-
 def exhibits_on(task: Task) -> list[Exhibit]:
     """The pictures of the task's current page, in reading order."""
     order = {part["key"]: n for n, part in enumerate(task.item.passage.subsections)}
-    exhibits = _exhibits(task.item_id, system_on(task))
+    exhibits = Exhibit.objects.filter(item=task.item_id, system=system_on(task))
     return sorted(exhibits, key=lambda e: (order.get(e.subsection, 0), e.position, e.pk))
 
 
@@ -156,7 +159,7 @@ def sheet_of(task: Task) -> Sheet:
     participant, campaign = task.participant, task.participant.campaign
     check = quality.attention_check(
         participant.pages_done + 1,
-        campaign.items_per_rater * pages_per_task(campaign),
+        pages_each(campaign),
         len(campaign.attention_checks),
     )
     guess = task.item.guess if campaign.show_guess else None

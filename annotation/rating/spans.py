@@ -32,6 +32,18 @@ def touched(units: Iterable[Sequence[int]], spans: Sequence[Sequence[int]]) -> l
     return [overlaps(unit, spans) for unit in units]
 
 
+def stretches(units: Sequence[Span], marked: Sequence[bool]) -> list[Span]:
+    """One span for each run of marked words."""
+    found: list[Span] = []
+    for index, (start, end) in enumerate(units):
+        if not marked[index]:
+            continue
+        if index > 0 and marked[index - 1]:
+            start = found.pop()[0]
+        found.append((start, end))
+    return found
+
+
 def snap(text: str, spans: Iterable[Sequence[int]]) -> list[Span]:
     """Widen spans to whole words and join those that overlap or have only spaces between them."""
     units, snapped = words(text), list[Span]()

@@ -1,10 +1,8 @@
 """A rater's personal link and what hangs from it."""
 
 from datetime import timedelta
-from functools import lru_cache
 
-from django.db.models import Max
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.templatetags.static import static
 from django.urls import reverse
@@ -12,54 +10,81 @@ from django.utils import timezone
 from django_htmx.http import HttpResponseClientRedirect
 
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Item
 from annotation.models.participants import Participant, Task
-from annotation.rating import allocation, journey, saving
-from annotation.rating.entry import rater_view
+from annotation.prolific.links import completion_url
+from annotation.rating import drafts, journey, saving
+from annotation.rating.access import rater_view
 from annotation.rating.screens import Screens
-from annotation.rating.sheets import exhibits_on, pages_per_task, picture_paths, sheet_of
+from annotation.rating.sheets import exhibits_on, pages_each, picture_paths, sheet_of
 from enrich_site.errors import InputError
+from enrich_site.versions import StaleError
 from retrieval.bank.files import picture_response
 
-State, Step = Participant.State, Participant.Step
+State = Participant.State
+Step = Participant.Step
 BUILT_IN_PRACTICE = "practice.svg"
 
 
 @rater_view("GET", "HEAD", "POST")
 def work(request: HttpRequest, token: str) -> HttpResponse:
-    """Shows wherever the person has got to, and takes the forms of the steps before the work."""
-    participant, task = journey.find(token)
-    campaign, screens = participant.campaign, Screens(participant.campaign, participant.pseudonym)
-    posting, step = request.method == "POST", journey.current_step(participant)
+    """Shows wherever the person has got to, and takes every form but a task's own."""
+    with journey.visiting(token) as (participant, task):
+        if request.method == "POST":
+            return _take_form(request, participant, task)
+        task = journey.next_task(participant, task)
+    return _current_screen(participant, task)
+
+
+def _current_screen(participant: Participant, task: Task | None) -> HttpResponse:
+    campaign = participant.campaign
+    screens = Screens(campaign, participant.pseudonym)
     if participant.state not in (State.INVITED, State.ACTIVE):
         return _farewell(screens, participant)
     if participant.excluded:
         return screens.notice("excluded")
-    if participant.state == State.INVITED:
-        if not posting and campaign.state == Campaign.State.OPEN:
-            return screens.draw("welcome")
-        started = journey.start(participant)
-        return redirect(request.path) if started else screens.notice(journey.why_no_work(campaign))
-    if task:
-        allocation.renew(task)
-    if step == Step.TASKS or campaign.state == Campaign.State.CLOSED:
-        if posting and "stop" in request.POST and not campaign.items_per_rater and participant.tasks_done:
-            journey.leave(participant, State.FINISHED)
-        elif posting and "back" in request.POST:
-            saving.take_back(task, request.POST["back"])
-        return redirect(request.path) if posting else _work_screen(screens, participant, task)
-    if posting:
-        return _take_step(request, screens, participant, step)
-    if step == Step.PRACTICE:
+    if participant.state == State.INVITED and campaign.state == Campaign.State.OPEN:
+        return screens.draw("welcome")
+    if participant.state == State.ACTIVE and participant.must_consent:
+        return screens.step(journey.CONSENT)
+    if task is None:
+        return screens.notice(journey.why_no_work(campaign))
+    if participant.step == Step.TASKS:
+        return _task_screen("task", screens, task)
+    if participant.step == Step.PRACTICE:
         return screens.practice(_practice_picture(participant))
-    return screens.step(step, journey.tries_used(participant))
+    return screens.step(participant.step, journey.tries_used(participant))
 
 
-def _take_step(request: HttpRequest, screens: Screens, participant: Participant, step: str) -> HttpResponse:
+def _take_form(request: HttpRequest, participant: Participant, task: Task | None) -> HttpResponse:
+    campaign = participant.campaign
+    form = request.POST
+    if participant.excluded or campaign.state == Campaign.State.CLOSED:
+        return redirect(request.path)
+
+    if "reconsider" in form:
+        journey.reconsider(participant)
+    elif participant.state == State.INVITED and campaign.state == Campaign.State.OPEN:
+        journey.start(participant)
+    elif participant.state != State.ACTIVE:
+        pass
+    elif "stop" in form:
+        _stop(participant, task, form.get("stop", ""))
+    elif "back" in form:
+        saving.take_back(task, form.get("back", ""))
+    elif form.get("step") != journey.current_step(participant):
+        _check_step_sent_before(request, participant)
+    elif form["step"] == Step.PRACTICE and "done" not in form:
+        screens = Screens(campaign, participant.pseudonym)
+        return screens.practice(_practice_picture(participant), dict(form.lists()))
+    else:
+        _take_step(request, participant, task)
+    return redirect(request.path)
+
+
+def _take_step(request: HttpRequest, participant: Participant, task: Task | None) -> None:
+    step = journey.current_step(participant)
     posted = dict(request.POST.lists())
-    if request.POST.get("step") != step:
-        pass  # A form sent twice, or from an old tab.
-    elif step == journey.CONSENT and "agree" in posted:
+    if step == journey.CONSENT and "agree" in posted:
         journey.give_consent(participant, _number(request, "version"))
     elif step == journey.CONSENT and "decline" in posted:
         journey.leave(participant, State.DECLINED)
@@ -67,24 +92,34 @@ def _take_step(request: HttpRequest, screens: Screens, participant: Participant,
         journey.answer_questionnaire(participant, posted)
     elif step == Step.COMPREHENSION:
         journey.try_comprehension(participant, _number(request, "attempt"), posted)
-    elif step == Step.PRACTICE and "done" not in posted:
-        return screens.practice(_practice_picture(participant), posted)
-    elif step != journey.CONSENT:
+    elif step in (Step.GUIDELINES, Step.PRACTICE):
         journey.finish_step(participant)
-    return redirect(request.path)
+    if journey.current_step(participant) != step:
+        journey.note_step(participant, task)
 
 
-def _work_screen(screens: Screens, participant: Participant, task: Task | None) -> HttpResponse:
-    if task := journey.next_task(participant, task):
-        return _task_screen("task", screens, task)
-    if participant.state == State.ACTIVE:
-        return screens.notice(journey.why_no_work(participant.campaign))
-    return _farewell(screens, participant)
+def _check_step_sent_before(request: HttpRequest, participant: Participant) -> None:
+    """A step's form from a double click or an old tab changes nothing. Say so if it was meant to."""
+    if "decline" in request.POST:
+        raise StaleError(
+            "You agreed to take part earlier, and that was not changed. You are free to stop at any time. "
+            "To have your data erased, write to the person who invited you."
+        )
+    if request.POST.get("step") == Step.QUESTIONNAIRE and not participant.must_consent:
+        answers = journey.read_questionnaire(participant.campaign, dict(request.POST.lists()))
+        if answers != participant.questionnaire:
+            raise StaleError(saving.SENT_BEFORE)
 
 
-def _task_screen(template: str, screens: Screens, task: Task, just_sent: bool = False) -> HttpResponse:
-    participant, campaign, sheet = task.participant, screens.campaign, sheet_of(task)
-    items = _item_count(campaign.pk, campaign.token)
+def _stop(participant: Participant, task: Task | None, key: str) -> None:
+    if task is None or not journey.can_stop(task) or (key and key != saving.page_key(task)):
+        raise StaleError(saving.MOVED_ON)
+    journey.leave(participant, State.FINISHED)
+
+
+def _task_screen(template: str, screens: Screens, task: Task) -> HttpResponse:
+    participant = task.participant
+    sheet = sheet_of(task)
     return screens.sheet(
         template,
         sheet,
@@ -95,28 +130,25 @@ def _task_screen(template: str, screens: Screens, task: Task, just_sent: bool = 
         sequence=task.draft_sequence,
         position=task.position,
         done=participant.pages_done,
-        total=min(campaign.items_per_rater or items, items) * pages_per_task(campaign),
-        may_go_back=just_sent and campaign.kind == Campaign.Kind.SCREENING,
-        may_stop=not campaign.items_per_rater and participant.tasks_done and task.position == 1,
+        total=pages_each(screens.campaign),
+        # Going back forgets the pair on screen, so not once that has an answer.
+        may_go_back=saving.can_take_back(task) and not task.draft,
+        may_stop=journey.can_stop(task),
     )
-
-
-@lru_cache(maxsize=256)
-def _item_count(campaign: int, token: str) -> int:
-    """Items are frozen before anyone works on them. The token tells a reused id from its forerunner."""
-    return int(Item.objects.filter(campaign=campaign).aggregate(last=Max("position"))["last"]) + 1
 
 
 def _farewell(screens: Screens, participant: Participant) -> HttpResponse:
     onward = ""
     if participant.code and participant.session_id:
-        from annotation.prolific.links import completion_url
-
         onward = completion_url(participant.code)
+    may_reconsider = journey.can_reconsider(participant)
     # Someone who comes back later wants to read their code, not to be sent away again.
     just_now = participant.finished_at and timezone.now() - participant.finished_at < timedelta(seconds=20)
-    response = screens.draw("farewell", participant=participant, onward=onward, leaving=onward and just_now)
-    if onward and just_now:
+    leaving = onward and just_now and not may_reconsider
+    response = screens.draw(
+        "farewell", participant=participant, onward=onward, leaving=leaving, may_reconsider=may_reconsider
+    )
+    if leaving:
         response["Refresh"] = f"5; url={onward}"
     return response
 
@@ -124,35 +156,45 @@ def _farewell(screens: Screens, participant: Participant) -> HttpResponse:
 @rater_view("POST")
 def submit(request: HttpRequest, token: str) -> HttpResponse:
     """Stores a page. For htmx the reply is the next one, which saves a round trip."""
-    participant, task = journey.find(token)
-    stored = saving.submit_page(participant, task, request.POST.get("page", ""), dict(request.POST.lists()))
+    posted = dict(request.POST.lists())
+    with journey.visiting(token) as (participant, task):
+        stored = saving.submit_page(participant, task, request.POST.get("page", ""), posted)
+        task = journey.next_task(participant, task) if stored else None
     if "HX-Request" not in request.headers:
         return redirect(participant.path)
-    if stored and journey.current_step(participant) == Step.TASKS and (task := journey.next_task(participant, task)):
-        return _task_screen("_sheet", Screens(participant.campaign), task, just_sent=True)
-    return HttpResponseClientRedirect(participant.path)
+    if task is None:
+        return HttpResponseClientRedirect(participant.path)
+    return _task_screen("_sheet", Screens(participant.campaign), task)
 
 
 @rater_view("POST")
 def save(request: HttpRequest, token: str) -> HttpResponse:
-    _, task = journey.find(token)
-    saving.save_draft(task, request.POST.get("page", ""), _number(request, "sequence"), dict(request.POST.lists()))
-    return HttpResponse(status=204)
+    """Merges a page's changes into its draft, and replies with the whole draft."""
+    posted = dict(request.POST.lists())
+    sequence = _number(request, "sequence")
+    with journey.visiting(token) as (_, task):
+        if task is None or not saving.is_on_screen(task, request.POST.get("page", "")):
+            raise StaleError(saving.MOVED_ON)
+        sheet = sheet_of(task)
+        drafts.save_draft(task, sheet, sequence, posted)
+    return JsonResponse({"sequence": task.draft_sequence, "answers": drafts.as_fields(sheet, task.draft)})
 
 
 @rater_view("GET", "HEAD")
 def picture(request: HttpRequest, token: str, task: int, position: int, number: int) -> HttpResponse:
-    _, current = journey.find(token)
-    on_screen = current and current.shown_at and (current.pk, current.position) == (task, position)
-    exhibits = exhibits_on(current) if current and on_screen else []
-    if number >= len(exhibits) or (image := exhibits[number].image) is None:
+    current = journey.unfinished_task(token)
+    if current is None or not saving.is_on_screen(current, f"{task}.{position}"):
+        raise Http404
+    exhibits = exhibits_on(current)
+    image = exhibits[number].image if number < len(exhibits) else None
+    if image is None:
         raise Http404
     return picture_response(image)
 
 
 @rater_view("GET", "HEAD")
 def practice_picture(request: HttpRequest, token: str) -> HttpResponse:
-    image = journey.find(token)[0].campaign.practice_image
+    image = journey.participant_with(token).campaign.practice_image
     if image is None:
         raise Http404
     return picture_response(image)

@@ -8,6 +8,7 @@ export class Highlighter {
     this.words = [...this.box.querySelectorAll("[role=option]")];
     Object.assign(this, { form, onChange, history: [], cursor: 0, stroke: null, lastPress: {} });
     this.marked = this.flagsOf(form.elements.spans.value);
+    this.published = [...this.marked];
     this.flagsOf(this.box.dataset.guess).forEach((flag, n) => this.words[n].classList.toggle("guess", flag));
 
     this.box.addEventListener("pointerdown", (event) => this.press(event));
@@ -153,7 +154,22 @@ export class Highlighter {
     const spans = this.runs().map(([first, last]) => `${this.start(first)}-${this.words[last].dataset.end}`);
     this.form.elements.spans.value = spans.join(",");
     this.draw();
-    this.onChange();
+    const touched = this.words.map((_, n) => n).filter((n) => this.marked[n] !== this.published[n]);
+    this.published = [...this.marked];
+    this.onChange(touched.map(this.start));
+  }
+
+  /** Takes over the marks in the form, if another tab has changed them. */
+  reload() {
+    const flags = this.flagsOf(this.form.elements.spans.value);
+    const changed = flags.map((_, n) => n).filter((n) => flags[n] !== this.published[n]);
+    if (!changed.length) return;
+    // A stroke under way and the steps to undo must not take these marks back.
+    for (const state of [this.marked, this.stroke?.before ?? [], ...this.history]) {
+      for (const n of changed) state[n] = flags[n];
+    }
+    this.published = flags;
+    this.draw();
   }
 
   draw() {

@@ -13,9 +13,9 @@ class Sheet {
     this.buttons = [...form.querySelectorAll("[data-answer]")];
     this.back = part("back");
     this.back?.addEventListener("click", (event) => this.undo(event));
-    this.saver = part("saved") && new Saver(form, (message) => this.complain(message));
-    const restored = this.saver?.restore();
-    this.highlighter = form.elements.spans && new Highlighter(form, () => this.marksChanged());
+    const callbacks = { complain: (message) => this.complain(message), redraw: () => this.redraw() };
+    this.saver = part("saved") && new Saver(form, callbacks);
+    this.highlighter = form.elements.spans && new Highlighter(form, (words) => this.marksChanged(words));
     this.offerKeys();
 
     form.addEventListener("input", ({ target }) => this.changed(target));
@@ -26,7 +26,6 @@ class Sheet {
       if (wide.scrollWidth > wide.clientWidth) wide.tabIndex = 0; // so that the keyboard can scroll it
     }
     this.update();
-    if (restored) this.saver.changed();
     (this.highlighter?.box ?? form).focus({ preventScroll: true });
   }
 
@@ -73,11 +72,14 @@ class Sheet {
     this.changed();
   }
 
-  marksChanged() {
+  marksChanged(touchedWords) {
+    if (!touchedWords.length) return;
+    this.saver?.changed("spans", touchedWords);
     this.main.value = this.form.elements.spans.value ? "marked" : "";
     this.changed();
   }
 
+  /** `field` is a question's input, or undefined for a pair's main answer. */
   changed(field) {
     clearTimeout(this.timer);
     field?.closest(".question").classList.remove("wanted");
@@ -86,18 +88,24 @@ class Sheet {
     const top = field?.getBoundingClientRect().top;
     this.update();
     if (field) scrollBy({ top: field.getBoundingClientRect().top - top, behavior: "instant" });
-    this.saver?.changed();
+    const { name, type, value } = field ?? this.main;
+    this.saver?.changed(name, type === "checkbox" ? [value] : []);
+  }
+
+  redraw() {
+    this.highlighter?.reload();
+    this.update();
   }
 
   update() {
     const all = required(this.form);
     const first = all.filter((question) => question.closest("[data-exhibit]") && !question.closest("[data-second-pass]"));
+    const second = all.filter((question) => question.closest("[data-second-pass]"));
     const firstDone = first.every(isAnswered);
     for (const pass of this.form.querySelectorAll("[data-second-pass]")) {
       pass.disabled = !firstDone;
-      if (firstDone) pass.hidden = false;
+      if (firstDone || second.some(isAnswered)) pass.hidden = false;
     }
-    const second = all.filter((question) => question.closest("[data-second-pass]"));
     const asked = firstDone ? all.filter((question) => !first.includes(question)) : first;
     this.open = asked.find((question) => !isAnswered(question));
 
@@ -135,6 +143,12 @@ document.addEventListener("htmx:afterSettle", () => {
   sheet = new Sheet(form);
   sheet.saver.show("saved");
 });
+
+// Meanwhile the work may have gone on in another tab.
+addEventListener("focus", () => sheet.saver?.refresh());
+document.addEventListener("visibilitychange", () => document.hidden || sheet.saver?.refresh());
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+document.getElementById("out-of-date").addEventListener("close", () => location.reload());
 
 // A picture that was cut off by the network comes back with it.
 const reload = (image) => image.isConnected && image.setAttribute("src", image.getAttribute("src"));

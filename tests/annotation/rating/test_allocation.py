@@ -10,6 +10,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from annotation.campaigns import life
 from annotation.models.answers import Answer, Page
 from annotation.models.participants import Check, Participant, Task
 from annotation.rating import allocation, records
@@ -191,9 +192,7 @@ def test_pausing_lets_people_finish_their_task_and_closing_keeps_a_late_page_as_
     paused.answer()
     assert paused.heading == "This study is paused"
 
-    campaign.state = "closed"
-    campaign.save()
-    allocation.end_leases(campaign)
+    life.close(campaign)
     closed.answer()
     paused.open()
     assert campaign.completion_code in closed.text

@@ -42,14 +42,35 @@ def test_consent_and_questionnaire_are_stored_and_new_wording_is_asked_about_aga
     assert visitor.participant.earlier_consents == [{"version": 1, "at": first.consented_at.isoformat()}]
 
 
-def test_declining_gives_its_own_code_and_frees_the_place():
-    campaign = pair_campaign(raters_per_item=1)
+def test_declining_gives_its_own_code_and_can_be_undone():
+    campaign = pair_campaign(raters_per_item=1, guidelines="")
     campaign.set_consent("May we?")
     visitor = started(campaign)
-    assert Visitor(campaign.entry_path).heading == "All places are taken"
     visitor.send({"decline": ""})
     assert campaign.no_consent_code in visitor.text
     assert (campaign.items.get().open_places, Task.objects.count()) == (1, 0)
+
+    visitor.send({"reconsider": ""})
+    assert (visitor.heading, visitor.participant.code) == ("Before you take part", "")
+    visitor.send({"agree": ""})
+    visitor.answer()
+    assert (visitor.participant.code, campaign.answers.counted().count()) == (campaign.completion_code, 1)
+
+
+def test_an_old_tab_says_that_it_changed_neither_consent_nor_questionnaire():
+    campaign = pair_campaign(questionnaire=[ROLE])
+    campaign.set_consent("May we?")
+    visitor = started(campaign)
+    old_consent = Visitor(visitor.path)
+    visitor.send({"agree": ""})
+    old_questionnaire = Visitor(visitor.path)
+    visitor.send({"q.role": "teach"})
+
+    assert old_consent.send({"decline": ""}).status_code == 409
+    assert old_questionnaire.send({"q.role": "study"}).status_code == 409
+    assert old_questionnaire.send({"q.role": "teach"}).status_code == 200
+    person = visitor.participant
+    assert (person.state, person.step, person.questionnaire) == ("active", "guidelines", {"role": "teach"})
 
 
 def test_no_step_can_be_skipped():
@@ -119,7 +140,7 @@ def test_only_an_open_campaign_admits_anyone(state, client):
     campaign = pair_campaign(state=state)
     invited = campaign.participants.create(state="invited", external_id="Ann")
     for path in (campaign.entry_path, invited.path):
-        assert "This study" in client.post(path).text
+        assert "This study" in client.post(path, follow=True).text
     assert (Participant.objects.get().state, Task.objects.count()) == ("invited", 0)
 
 

@@ -46,7 +46,7 @@ def test_having_no_opinion_is_no_step_of_a_scale(blank):
 
 
 @pytest.mark.parametrize(
-    ("pages", "expected"), [(1, {1: 0}), (4, {2: 0, 4: 1}), (10, {3: 0, 8: 1}), (60, {11: 0, 31: 1, 51: 0})]
+    ("pages", "expected"), [(1, {1: 0}), (4, {2: 0, 4: 1}), (10, {3: 0, 8: 1}), (60, {3: 0, 23: 1, 43: 0})]
 )
 def test_attention_checks_are_spread_over_a_persons_pages(pages, expected):
     placed = {page: attention_check(page, pages, 2) for page in range(1, pages + 1)}

@@ -53,7 +53,7 @@ def test_drafts_out_of_order_keep_the_latest_and_never_touch_a_submitted_page():
     assert checked(visitor) == {("0.local_relevance", "irrelevant")}
 
     visitor.send(LOCAL | GLOBAL)
-    assert visitor.save(3, {"page": first_page["page"], "0.local_relevance": "irrelevant"}).status_code == 204
+    assert visitor.save(3, {"page": first_page["page"], "0.local_relevance": "irrelevant"}).status_code == 409
     visitor.open()
     assert (stored()["local_relevance"], checked(visitor)) == (("relevant", 3), set())
 
@@ -218,7 +218,7 @@ def test_a_screener_takes_a_slip_back_once_and_a_failed_check_stands():
         {("0.flag", "unfit")},
     )
     assert list(campaign.items.order_by("position").values_list("open_places", flat=True)) == [0, 0, 1]
-    visitor.send({"0.match": "yes", "check": "b"})
+    visitor.send({"0.match": "yes", "0.flag": "", "check": "b"})
     campaign.refresh_from_db()
     assert campaign.data_version() != version
     visitor.send({"0.match": "no"})
