@@ -1,17 +1,17 @@
 """Which systems of pooled campaigns are the same one. A shared name is not enough."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from annotation.campaigns.queries import first_free
 from annotation.models.campaigns import Campaign
+from annotation.models.items import Exhibit
+from annotation.models.systems import SystemLink
 from annotation.results.wording import system_label
-from assignment.models.runs import System
+from assignment.models.systems import Method, System
 
-# Parts of a run's signature that leave it the same system: always, and on other sections.
-INCIDENTAL = {"version", "budget"}
-INPUTS = {"book", "bank", "content"}
+Section = tuple[str, str]  # a book's slug, and the section's id in it
 
 
 @dataclass
@@ -19,53 +19,97 @@ class Systems:
     """`codes` maps a campaign's id and its own name for a system to a place in the lists."""
 
     names: list[str] = field(default_factory=list)
-    kinds: list[str] = field(default_factory=list)  # values of `System`, as far as they are known
+    kinds: list[str] = field(default_factory=list)  # values of `Method`, as far as they are known
     codes: dict[tuple[int, str], int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class _Entrant:
-    campaign: int
+    """One of a campaign's names, and what it stands for."""
+
+    campaign: Campaign
     name: str
-    runs: list[dict[str, str]]  # none for imported ratings
-    sections: set[tuple[str, str]]
+    systems: frozenset[System]  # none for imported ratings
+    has_rival: bool  # whether its campaign compares it with another run of the same system
+    sections: set[Section]
 
     @property
     def kind(self) -> str:
-        return self.runs[0].get("system", "") if self.runs else self.name.casefold()
-
-    def settings(self, shared_books: set[str]) -> set[frozenset[tuple[str, str]]]:
-        def without(run: dict[str, str], names: set[str]) -> frozenset[tuple[str, str]]:
-            return frozenset(entry for entry in run.items() if entry[0] not in names)
-
-        rivals = [run for run in self.runs if run.get("book", "").partition("@")[0] in shared_books]
-        return {without(run, INCIDENTAL | INPUTS) for run in self.runs} | {without(run, INCIDENTAL) for run in rivals}
+        return next((system.method for system in self.systems), self.name.casefold())
 
     def is_same_as(self, other: "_Entrant") -> bool:
-        if self.campaign == other.campaign or system_label(self.name) != system_label(other.name):
+        if self.campaign == other.campaign:
             return False
-        books = {book for book, _ in self.sections & other.sections}
-        return self.kind == other.kind == System.GOLD or self.settings(books) == other.settings(books)
+        same_name = system_label(self.name) == system_label(other.name)
+        if (self.has_rival or other.has_rival) and not same_name:
+            return False
+        if self.kind == other.kind == Method.GOLD:
+            return True
+        if self.systems != other.systems:
+            return False
+        if not self.systems:
+            return same_name
+        if any(system.has_unknown_settings for system in self.systems):
+            return not self._chose_otherwise_than(other)
+        return True
+
+    def _chose_otherwise_than(self, other: "_Entrant") -> bool:
+        """Whether they show other pictures in a section of both, beyond what equal budgets may have left out."""
+        shared = self.sections & other.sections
+        if not shared:
+            return False
+        own = self._pictures()
+        theirs = other._pictures()
+        return any(own[section] - theirs[section] and theirs[section] - own[section] for section in shared)
+
+    def _pictures(self) -> defaultdict[Section, set[tuple[str, str | None]]]:
+        """For each section, the subsections and hashes of the pictures shown."""
+        exhibits = Exhibit.objects.filter(item__campaign=self.campaign, system=self.name)
+        rows = exhibits.values_list("item__passage__book", "item__passage__key", "subsection", "image")
+        pictures = defaultdict(set)
+        for book, key, subsection, image in rows:
+            pictures[book, key].add((subsection, image))
+        return pictures
 
 
-def match_systems(campaigns: Sequence[Campaign], sections: Mapping[int, set[tuple[str, str]]]) -> Systems:
-    """`sections` holds each campaign's (book, key). A namesake that is another system gets its campaign's slug."""
-    systems, members = Systems(), list[list[_Entrant]]()
+def match_systems(campaigns: Sequence[Campaign], sections: Mapping[int, set[Section]]) -> Systems:
+    """`sections` holds each campaign's, by its id. A namesake that is another system gets its campaign's slug."""
+    matched = Systems()
+    groups: list[list[_Entrant]] = []
     for campaign in campaigns:
-        for described in campaign.systems or [{"name": ""}]:
-            entrant = _Entrant(campaign.pk, described["name"], _runs(described), sections[campaign.pk])
-            code = next((n for n, group in enumerate(members) if all(map(entrant.is_same_as, group))), len(members))
-            if code == len(members):
-                members.append([])
-                taken = system_label(entrant.name) in map(system_label, systems.names)
-                apart = first_free(f"{system_label(entrant.name)} ({campaign.slug})", " ", systems.names)
-                systems.names.append(apart if taken else entrant.name)
-                systems.kinds.append(entrant.kind)
-            members[code].append(entrant)
-            systems.codes[campaign.pk, entrant.name] = code
-    return systems
+        for entrant in _entrants(campaign, sections[campaign.pk]):
+            code = _find_group(entrant, groups)
+            if code is None:
+                code = len(groups)
+                groups.append([])
+                matched.names.append(_free_name(entrant, matched.names))
+                matched.kinds.append(entrant.kind)
+            groups[code].append(entrant)
+            matched.codes[campaign.pk, entrant.name] = code
+    return matched
 
 
-def _runs(described: dict[str, Any]) -> list[dict[str, str]]:
-    signatures = filter(None, described.get("signature", "").split("; "))
-    return [dict(part.partition(":")[::2] for part in signature.split("|")) for signature in signatures]
+def _entrants(campaign: Campaign, sections: set[Section]) -> list[_Entrant]:
+    """A campaign of pairs has one, with no name."""
+    systems: dict[str, frozenset[System]] = dict.fromkeys(campaign.system_names or [""], frozenset())
+    for link in SystemLink.objects.filter(campaign=campaign, name__in=systems).select_related("system"):
+        systems[link.name] |= {link.system}
+    entrants = []
+    for name, own in systems.items():
+        has_rival = any(own & others for other_name, others in systems.items() if other_name != name)
+        entrants.append(_Entrant(campaign, name, own, has_rival, sections))
+    return entrants
+
+
+def _find_group(entrant: _Entrant, groups: list[list[_Entrant]]) -> int | None:
+    for code, group in enumerate(groups):
+        if all(entrant.is_same_as(member) for member in group):
+            return code
+    return None
+
+
+def _free_name(entrant: _Entrant, taken: list[str]) -> str:
+    label = system_label(entrant.name)
+    if label not in map(system_label, taken):
+        return entrant.name
+    return first_free(f"{label} ({entrant.campaign.slug})", " ", taken)

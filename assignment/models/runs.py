@@ -6,9 +6,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from assignment.models.systems import MAX_LABEL, Method
-
-System = Method
+from assignment.models.systems import MAX_LABEL, System
 
 
 class Run(models.Model):
@@ -16,7 +14,7 @@ class Run(models.Model):
 
     book = models.ForeignKey("retrieval.Book", models.CASCADE, related_name="runs")
     sections = models.ManyToManyField("retrieval.Section", related_name="runs")
-    system = models.ForeignKey("assignment.System", models.PROTECT, related_name="runs")
+    system = models.ForeignKey(System, models.PROTECT, related_name="runs")
     label = models.CharField(max_length=MAX_LABEL, help_text="The system's name in pages and results.")
     parameters = models.JSONField(default=dict)
     signature = models.TextField(help_text="For people to read. `system` says what it is a run of.")

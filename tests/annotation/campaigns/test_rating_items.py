@@ -7,12 +7,14 @@ from annotation.campaigns.editing import copy_campaign, create_campaign, update_
 from annotation.campaigns.life import launch
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit
+from annotation.models.systems import links_of
+from assignment.curation.approved import curated_run
 from assignment.models.runs import Placement, Run
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT
 from tests.factories.bank import make_entries
 from tests.factories.books import book_from_markdown, make_book
-from tests.factories.runs import make_run, upload_run
+from tests.factories.runs import act, give_scores, make_run, upload_run
 
 
 def shown(campaign):
@@ -88,6 +90,65 @@ def test_two_variants_of_one_system_keep_apart(researcher, book, runs):
     campaign = create_campaign(researcher, "Pilot", runs=[runs[1], variant.pk])
 
     assert campaign.system_names == [f"Joint (run {runs[1]})", f"Joint (run {variant.pk})"]
+
+
+def test_runs_by_two_encoders_never_merge(researcher, book):
+    entries = make_entries(2)
+    local = make_run(book, "local", entries)
+    first = make_run(book, "joint", entries, sections=["1.1"], encoder="one/model")
+    second = make_run(book, "joint", entries, sections=["1.2"], encoder="another/model")
+
+    with pytest.raises(InputError, match="No section was run by all") as refusal:
+        create_campaign(researcher, "Pilot", runs=[local.pk, first.pk, second.pk])
+
+    assert f"Joint (run {first.pk}) used one/model" in str(refusal.value)
+    assert f"Joint (run {second.pk}) used another/model" in str(refusal.value)
+
+
+def test_a_campaign_and_its_copy_refer_to_the_systems_after_the_runs_are_gone(researcher, runs):
+    systems = set(Run.objects.values_list("label", "system"))
+    campaign = create_campaign(researcher, "Pilot", runs=runs[:1])
+    update_campaign(campaign, researcher, runs=runs)
+
+    Run.objects.all().delete()
+
+    assert set(links_of(campaign)) == set(links_of(copy_campaign(campaign, researcher))) == systems
+
+
+@pytest.mark.parametrize("quick_sections", [60, 0], ids=["at once", "by a job"])
+def test_gold_against_curated_keeps_the_editors_pictures(
+    researcher, editor, book, monkeypatch, run_jobs, quick_sections
+):
+    monkeypatch.setattr(freezing, "QUICK_SECTIONS", quick_sections)
+    entries = make_entries(2, licence="CC0 1.0")
+    give_scores(book, entries)
+    act(book, editor, "accept", entries[0], subsection="1.1/1")
+    runs = [make_run(book, "gold").pk, curated_run(book).pk]
+
+    with pytest.raises(InputError, match=r"Curated has 3 pictures and another system has 2\..* untick “Show equally"):
+        create_campaign(researcher, "Pilot", runs=runs)
+    assert not Campaign.objects.exists()
+    campaign = create_campaign(researcher, "Pilot", runs=runs, equal_budgets=False)
+    run_jobs()
+
+    assert Counter(row[1] for row in shown(campaign)) == {"Gold": 2, "Curated": 3}
+    assert entries[0].image_id in [row[4] for row in shown(campaign) if row[1] == "Curated"]
+
+
+def test_only_runs_with_scores_are_trimmed(researcher, book):
+    a, b, c = make_entries(3)
+    gold = make_run(book, "gold").pk
+    generous = make_run(book, "joint", [a, b], per_subsection=2).pk
+    sparing = upload_run(book, "Sparing", [("1.1/1", a, None), ("1.2/1", a, None), ("1.2/2", b, None)]).pk
+    half_scored = upload_run(book, "Half", [("1.1/1", a, 0.5), ("1.1/1", b, None), ("1.1/2", c, -1)]).pk
+
+    campaign = create_campaign(researcher, "Pilot", runs=[gold, generous])
+    assert [system["left_out"] for system in campaign.systems] == [0, 6]
+    with pytest.raises(InputError, match="again with Gold’s counts"):
+        create_campaign(researcher, "Pilot", runs=[gold, sparing])
+    with pytest.raises(InputError, match="a score for every picture"):
+        create_campaign(researcher, "Pilot", runs=[gold, half_scored])
+    assert keys(create_campaign(researcher, "Pilot", runs=[gold, sparing], sections=["1.2"])) == ["cells:1.2"]
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,15 @@
 """A fine-tuned encoder is never scored on what it was trained on."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT
 from retrieval.models.books import Figure
 from retrieval.models.evaluations import Evaluation
+from retrieval.models.training import Training
 from retrieval.ranking.evaluation import evaluate_job
 from retrieval.training.job import train
 from retrieval.training.trainings import delete_training, start_training
@@ -88,3 +92,13 @@ def test_a_checkpoint_whose_training_was_just_deleted_is_not_scored(training, re
     delete_training(training, researcher)
     with pytest.raises(InputError, match="nothing says what it has learned from"):
         evaluate_job(SILENT, "nature", ["concepts"], [training.checkpoint.name])
+
+
+def test_the_upgrade_records_what_the_job_would_have(training, researcher):
+    Training.objects.update(pictures=[], created_by=None)
+
+    migration = import_module("retrieval.migrations.0005_record_what_trainings_learned")
+    migration.record_what_trainings_learned(apps, None)
+
+    assert training.pictures
+    assert Training.objects.values_list("pictures", "created_by").get() == (training.pictures, researcher.pk)
