@@ -4,7 +4,6 @@ import io
 from contextlib import suppress
 from dataclasses import dataclass
 
-import numpy as np
 import pi_heif
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
@@ -57,6 +56,16 @@ def fit(pixels: Image.Image, longest: int) -> Image.Image:
     return pixels.resize(_fitted(pixels.size, longest), Image.Resampling.BICUBIC, reducing_gap=2)
 
 
+def uniform_jpeg(data: bytes, longest: int) -> bytes:
+    """A picture as a JPEG whose longer side is exactly `longest`. Nothing but its shape and content tells it apart."""
+    pixels = decode(data, longest).pixels
+    pixels = pixels.resize(_scaled(pixels.size, longest / max(pixels.size)), Image.Resampling.BICUBIC)
+    pixels.info = {}
+    output = io.BytesIO()
+    pixels.save(output, "JPEG", quality=85, subsampling="4:4:4")  # Full colour keeps a diagram's labels sharp.
+    return output.getvalue()
+
+
 def encode(pixels: Image.Image, extension: str, quality: int = 88) -> bytes:
     """Write the pixels and nothing else: no position, camera, date or comment."""
     pixels.info = {}
@@ -102,6 +111,8 @@ def _is_web_ready(picture: Image.Image, data: bytes) -> bool:
 
 def _flatten(picture: Image.Image) -> Image.Image:
     if picture.mode.startswith(("I", "F")):
+        import numpy as np  # Rarely needed, and a web process decodes raters' pictures.
+
         # Pillow would clip these to white. Instruments often fill only 10 to 14 of the 16 bits.
         values = np.nan_to_num(np.asarray(picture, dtype=np.float32)).clip(0)
         white = 2 ** np.ceil(np.log2(max(values.max(), 1)))
@@ -129,7 +140,10 @@ def _has_many_colours(pixels: Image.Image) -> bool:
 
 
 def _fitted(size: tuple[int, int], longest: int) -> tuple[int, int]:
-    scale = min(1, longest / max(size))
+    return _scaled(size, min(1, longest / max(size)))
+
+
+def _scaled(size: tuple[int, int], scale: float) -> tuple[int, int]:
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 

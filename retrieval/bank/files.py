@@ -1,9 +1,12 @@
 """Pictures' files in storage. Originals may hold GPS positions, so they never leave as they are."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.http import HttpResponse
 
@@ -14,6 +17,9 @@ if TYPE_CHECKING:
 
 MEDIA_TYPES = {"jpg": "image/jpeg", "png": "image/png"}
 EXPORT_SIDE = 8000  # over 60 cm at 300 dpi
+RATERS_SIDE = 1280
+
+_making_raters_copy = threading.Lock()
 
 
 def read_file(path: str) -> bytes:
@@ -28,13 +34,30 @@ def open_pixels(image: Image, longest: int = 800) -> "PIL.Image.Image":
     return decode(read_file(image.path("thumb" if longest <= SIZES["thumb"] else "display")), longest).pixels
 
 
-def picture_response(image: Image, size: str = "display") -> HttpResponse:
-    """The picture under whichever URL the caller guards. No header names it."""
-    return HttpResponse(
-        read_file(image.path(size)),
-        content_type=MEDIA_TYPES[image.extension],
-        headers={"Cache-Control": "private, max-age=31536000, immutable"},
-    )
+def picture_response(image: Image, size: str | None = None) -> HttpResponse:
+    """The picture under whichever URL the caller guards: the raters' copy, or that of one of `SIZES`."""
+    headers = {"Cache-Control": "private, max-age=31536000, immutable"}
+    if size is None:
+        return HttpResponse(raters_copy(image), content_type=MEDIA_TYPES["jpg"], headers=headers)
+    return HttpResponse(read_file(image.path(size)), content_type=MEDIA_TYPES[image.extension], headers=headers)
+
+
+def raters_copy(image: Image) -> bytes:
+    """The JPEG that raters see, made when it is first wanted.
+
+    Format and size would tell a book's figures from web pictures, so small ones are enlarged as large ones are reduced.
+    """
+    path = f"{image.original_path}-raters-{RATERS_SIDE}.jpg"
+    with suppress(FileNotFoundError):
+        return read_file(path)
+    with _making_raters_copy:
+        if default_storage.exists(path):  # made for another rater meanwhile
+            return read_file(path)
+        from retrieval.bank.decoding import uniform_jpeg
+
+        copy = uniform_jpeg(read_file(image.path("display")), RATERS_SIDE)
+        default_storage.save(path, ContentFile(copy))
+    return copy
 
 
 def best_copies(images: Collection[Image]) -> dict[str, Image]:

@@ -78,7 +78,7 @@ KINDS = {
 def test_photos_as_people_have_them_are_served_upright_and_in_their_colours(db, kind):
     data, expected = KINDS[kind]
     [entry] = store(Picture("wrong-extension.gif", data))
-    response = picture_response(entry.image)
+    response = picture_response(entry.image, "display")
     served = Image.open(io.BytesIO(response.content))
     assert response["Content-Type"] == served.get_format_mimetype()
     assert (entry.image.width, entry.image.height) == expected.size
@@ -101,7 +101,11 @@ def test_no_served_or_exported_copy_has_metadata(db, hide, size):
     data = hide(photo_pixels(size=size))
     assert PLACE.encode() in data
     image = store(Picture("holiday", data))[0].image
-    copies = [export_copy(image)[0], picture_response(image).content, picture_response(image, "thumb").content]
+    copies = [
+        export_copy(image)[0],
+        picture_response(image, "display").content,
+        picture_response(image, "thumb").content,
+    ]
     for copy, longest in zip(copies, (1700, 1600, 480), strict=True):
         opened = Image.open(io.BytesIO(copy))
         assert PLACE.encode() not in copy and not opened.getexif()
@@ -168,7 +172,7 @@ def test_svg_reaches_no_file_or_server_and_its_script_is_never_served(db, tmp_pa
         )
         image = store(Picture("links.svg", drawing(body + "<script>alert(1)</script>")))[0].image
     assert not reached
-    for copy in picture_response(image).content, export_copy(image)[0]:
+    for copy in picture_response(image, "display").content, export_copy(image)[0]:
         assert Image.open(io.BytesIO(copy), formats=["PNG"]).convert("L").getextrema() == (255, 255)
 
 
