@@ -16,6 +16,8 @@ RUN pip install --no-cache-dir --no-deps /source
 
 USER 1000
 ENV ENRICH_DATA_DIR=/data HF_HOME=/models PYTHONUNBUFFERED=1
+# On a GPU, PyTorch would compile some kernels with Triton, which needs a C compiler. It has built-in ones too.
+ENV TORCH_DISABLE_NATIVE_JIT=1
 WORKDIR /data
 EXPOSE 8000
 ENTRYPOINT ["enrich"]
