@@ -3,9 +3,9 @@ import time
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
-from django.template.loader import render_to_string
 
-from enrich_site.failures import explain
+from enrich_site.failures import explain, failure_response
+from enrich_site.inputs import check_body, check_head
 
 logger = logging.getLogger(__name__)
 
@@ -16,17 +16,16 @@ CONTENT_SECURITY_POLICY = (
 
 
 class SiteMiddleware:
-    """Sets the content security policy, logs slow requests, and gives known failures a page with their cause."""
+    """Checks input, sets the content security policy, logs slow requests, and gives known failures their cause."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
-            # PostgreSQL cannot hold this character, so no lookup with it could succeed.
-            return HttpResponse("The address holds a null character.", status=400, content_type="text/plain")
         started = time.monotonic()
-        response = self.get_response(request)
+        response = self._refusal(request)
+        if response is None:
+            response = self.get_response(request)
         if (seconds := time.monotonic() - started) > SLOW_SECONDS and request.resolver_match:
             # The route, not the path, which may hold a rater's key.
             logger.info("%s /%s took %.1f s", request.method, request.resolver_match.route, seconds)
@@ -34,11 +33,17 @@ class SiteMiddleware:
         response.headers.setdefault("Cache-Control", "private, no-cache")
         return response
 
+    def _refusal(self, request: HttpRequest) -> HttpResponse | None:
+        try:
+            check_head(request)
+            check_body(request)
+        except Exception as error:
+            response = self.process_exception(request, error)
+            if response is None:
+                raise
+            return response
+        return None
+
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         failure = explain(error)
-        if failure is None:
-            return None
-        if "HX-Request" in request.headers:
-            return HttpResponse(failure.message, status=failure.status, content_type="text/plain; charset=utf-8")
-        # Rendered without the request, which would ask the database for the user.
-        return HttpResponse(render_to_string("site/error.html", {"message": failure.message}), status=failure.status)
+        return None if failure is None else failure_response(failure, request.META)

@@ -7,49 +7,77 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Any
+from pathlib import Path
 
-import waitress
+import uvicorn
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
+from filelock import FileLock
 
 from enrich_site.errors import InputError
+from enrich_site.serving.connections import SILENT_SECONDS, BoundedConnection
+from enrich_site.serving.gateway import Gateway
 
 logger = logging.getLogger(__name__)
 
-THREADS = 8
 CONNECTIONS = 2000
+OPEN_FILES = 10_000
+STOP_SECONDS = 5
 # Long jobs yield to raters' requests. What a person waits for has a process of its own.
 RUNNERS = (("default", "gpu", "web"), ("ask",), ("draft",))
 
 
-def listen(host: str, port: int) -> Any:
+def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=CONNECTIONS)
+        return socket.create_server((host, port), family=family, backlog=CONNECTIONS)
     except (OSError, OverflowError) as error:
         raise InputError(f"Cannot listen on {host}:{port}: {error}. Choose another with --host or --port.") from error
-    proxy = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+
+
+def load_server() -> uvicorn.Server:
+    """The server with all of Enrich loaded. From now on SIGTERM stops the process as Ctrl+C does."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    application = get_wsgi_application()
+    # Each connection may hold a file too, and Django needs some of its own.
+    BoundedConnection.most_connections = min(CONNECTIONS, _allow_open_files() // 3)
+    config = uvicorn.Config(
+        Gateway(),
+        interface="asgi3",
+        loop="asyncio",
+        http=BoundedConnection,
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        proxy_headers=False,
+        headers=[("server", "Enrich")],
+        backlog=CONNECTIONS,
+        timeout_keep_alive=SILENT_SECONDS,
+        timeout_graceful_shutdown=STOP_SECONDS,
+    )
+    config.load()
     import_module(settings.ROOT_URLCONF)
     gc.collect()
     gc.freeze()  # What is loaded by now lives for ever; later collections need not walk it.
-    return waitress.create_server(
-        application,
-        sockets=[listener],
-        threads=THREADS,
-        connection_limit=CONNECTIONS,
-        asyncore_use_poll=True,
-        max_request_body_size=settings.MAX_UPLOAD_BYTES,
-        outbuf_high_watermark=2**20,
-        ident="Enrich",
-        **(proxy if settings.TRUSTED_PROXY else {}),
-    )
+    return uvicorn.Server(config)
+
+
+def _allow_open_files() -> int:
+    """Raise the limit on open files, which starts at 256 on macOS, and return it."""
+    if sys.platform == "win32":
+        return OPEN_FILES
+    import resource
+
+    _, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    allowed = OPEN_FILES if ceiling == resource.RLIM_INFINITY else min(OPEN_FILES, ceiling)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, ceiling))
+    return allowed
 
 
 @contextmanager
@@ -68,12 +96,18 @@ def embedded_runner() -> Iterator[None]:
 
 
 def _keep_running(lanes: tuple[str, ...], stopping: threading.Event) -> None:
-    command = [sys.executable, "-P", "-m", "enrich_site", "worker", "--child", "--queues", ",".join(lanes)]
     search_path = os.pathsep.join(filter(None, [str(settings.PACKAGE_DIR.parent), os.environ.get("PYTHONPATH")]))
+    environment = {**os.environ, "PYTHONPATH": search_path}
     while not stopping.is_set():
-        # The child ends when this pipe closes, so it cannot outlive even a killed server.
-        with subprocess.Popen(command, stdin=subprocess.PIPE, env={**os.environ, "PYTHONPATH": search_path}) as child:
+        # The child ends once it can take this lock, which the system frees even if the server is killed.
+        # A pipe would not do: on Windows, a thread that waits on stdin makes the import of NumPy hang.
+        lock = Path(tempfile.gettempdir(), f"enrich-runner-{uuid.uuid4().hex}.lock")
+        command = [sys.executable, "-P", "-m", "enrich_site", "worker", "--child", str(lock)]
+        with FileLock(lock):
+            child = subprocess.Popen([*command, "--queues", ",".join(lanes)], stdin=subprocess.DEVNULL, env=environment)
             while child.poll() is None and not stopping.wait(0.5):
                 pass
+        child.wait()
+        lock.unlink(missing_ok=True)
         if not stopping.wait(1):
             logger.warning("The runner of %s stopped with status %s; starting it again", lanes, child.returncode)

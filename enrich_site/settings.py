@@ -184,7 +184,6 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
-        "waitress.queue": {"level": "ERROR"},
         "enrich_site": {"level": env.str("ENRICH_LOG_LEVEL", "INFO").upper()},
     },
 }

@@ -1,5 +1,6 @@
 import ipaddress
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -9,7 +10,7 @@ from enrich_site.accounts.people import ensure_owner, sign_in_path
 from enrich_site.commands import EnrichCommand
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
-from enrich_site.server import embedded_runner, listen
+from enrich_site.server import embedded_runner, listen, load_server
 from enrich_site.views import DEMO_JOB
 
 
@@ -22,12 +23,14 @@ class Command(EnrichCommand):
         parser.add_argument("--no-demo", action="store_true", help="do not build the demo on the first start")
 
     def handle(self, *, host: str, port: int, no_demo: bool, **options: Any) -> None:
-        server = listen(host, port)
-        bound = ipaddress.ip_address(server.effective_host)
+        listener = listen(host, port)
+        server = load_server()
+        bound_host, bound_port = listener.getsockname()[:2]
+        bound = ipaddress.ip_address(bound_host)
         if not settings.PUBLIC_URL and str(bound) != "127.0.0.1":
             settings.ALLOWED_HOSTS = ["*"]  # Visitors may know this machine by any of its names.
         shown = "127.0.0.1" if bound.is_unspecified else f"[{bound}]" if bound.version == 6 else bound
-        address = settings.PUBLIC_URL or f"http://{shown}:{server.effective_port}"
+        address = settings.PUBLIC_URL or f"http://{shown}:{bound_port}"
 
         with transaction.atomic():
             first_start = not User.objects.exclude(last_login=None).exists() and not Job.objects.exists()
@@ -42,5 +45,5 @@ class Command(EnrichCommand):
         self.stdout.flush()
         connection.close()
 
-        with embedded_runner():
-            server.run()
+        with embedded_runner(), suppress(KeyboardInterrupt):
+            server.run([listener])

@@ -1,12 +1,13 @@
 import os
 import signal
-import sys
 import threading
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from filelock import FileLock
 
 from enrich_site.commands import EnrichCommand
 from enrich_site.errors import InputError
@@ -22,9 +23,9 @@ class Command(EnrichCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--queues", default="default,gpu,web", help="any of default, gpu, web, ask and draft")
-        parser.add_argument("--child", action="store_true", help=SUPPRESS)
+        parser.add_argument("--child", type=Path, help=SUPPRESS)  # the lock that its server holds
 
-    def handle(self, *, queues: str, child: bool, **options: Any) -> None:
+    def handle(self, *, queues: str, child: Path | None, **options: Any) -> None:
         lanes = [lane.strip() for lane in queues.split(",")]
         if unknown := set(lanes) - set(Job.Lane.values):
             raise InputError(f"No queue is called {unknown.pop()!r}. Choose from {', '.join(Job.Lane.values)}.")
@@ -49,7 +50,10 @@ class Command(EnrichCommand):
         for lane in lanes:
             _in_background(serve_lane, lane)
         try:
-            sys.stdin.read() if child else threading.Event().wait()
+            if child:
+                _wait_for_server_to_end(child)
+            else:
+                threading.Event().wait()
         except KeyboardInterrupt:
             pass
         finally:
@@ -58,6 +62,12 @@ class Command(EnrichCommand):
 
 
 _ALONE = ("--without-gossip", "--without-mingle", "--without-heartbeat")
+
+
+def _wait_for_server_to_end(lock: Path) -> None:
+    with FileLock(lock).acquire(poll_interval=0.25):
+        pass
+    lock.unlink(missing_ok=True)
 
 
 def _in_background(function: Callable[..., None], *arguments: object) -> None:

@@ -1,0 +1,59 @@
+"""The threads that run Django."""
+
+import asyncio
+import queue
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django.db import connections
+
+Result = TypeVar("Result")
+
+_this_thread = threading.local()
+
+
+class Threads:
+    """A fixed number of threads that serve an event loop. Unlike an executor's, one of them can `step_aside`."""
+
+    def __init__(self, count: int) -> None:
+        self._calls: queue.SimpleQueue[tuple[asyncio.Future[Any], Callable[[], Any]]] = queue.SimpleQueue()
+        for _ in range(count):
+            self.add_thread()
+
+    def add_thread(self) -> None:
+        threading.Thread(target=self._serve, daemon=True).start()
+
+    def run(self, function: Callable[[], Result]) -> "asyncio.Future[Result]":
+        """Queue a call, and return the future of its result."""
+        future = asyncio.get_running_loop().create_future()
+        self._calls.put((future, function))
+        return future
+
+    def _serve(self) -> None:
+        _this_thread.pool = self
+        while _this_thread.pool is self:
+            _call(*self._calls.get())
+        connections.close_all()
+
+
+def step_aside() -> None:
+    """Before a long wait: a new thread takes this one's place in its pool, and this one ends with its call."""
+    pool = getattr(_this_thread, "pool", None)
+    if pool is not None:
+        pool.add_thread()
+        _this_thread.pool = None
+        connections.close_all()
+
+
+def _call(future: "asyncio.Future[Any]", function: Callable[[], Any]) -> None:
+    settle: Callable[[Any], None]
+    try:
+        outcome = function()
+        settle = future.set_result
+    except Exception as error:
+        outcome = error
+        settle = future.set_exception
+    loop = future.get_loop()
+    if not loop.is_closed():
+        loop.call_soon_threadsafe(lambda: future.cancelled() or settle(outcome))
