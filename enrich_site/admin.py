@@ -6,15 +6,15 @@ from rest_framework.authtoken.models import TokenProxy
 
 from enrich_site.models import User
 
-admin.site.site_header = admin.site.site_title = "Enrich"
-
 
 @admin.register(User)
 class PersonAdmin(UserAdmin[User]):
+    """Only owners reach it: nobody else has any of Django's permissions."""
+
     list_display = ("username", "role", "is_superuser", "is_active", "last_login")
     list_filter = ("role", "is_active")
-    fieldsets = ((None, {"fields": ("username", "password", "role", "is_active", "is_staff", "is_superuser")}),)
+    fieldsets = ((None, {"fields": ("username", "password", "role", "is_active", "is_superuser")}),)
 
 
 admin.site.unregister(Group)  # Roles decide access; groups would suggest otherwise.
-admin.site.unregister(TokenProxy)  # It would show everybody's API token.
+admin.site.unregister(TokenProxy)  # It would make tokens that are not hashed, which do not work.

@@ -93,7 +93,7 @@ INSTALLED_APPS = [
     "retrieval",
     "assignment",
     "annotation",
-    "django.contrib.admin",
+    "enrich_site.admin_site.ResearchersAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -152,7 +152,7 @@ FORMAT_MODULE_PATH = "enrich_site.formats"
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "rest_framework.authentication.TokenAuthentication",
+        "enrich_site.accounts.api_tokens.HashedTokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],

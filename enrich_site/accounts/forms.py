@@ -5,6 +5,7 @@ from django.contrib.auth.forms import AuthenticationForm
 
 from enrich_site import limits
 from enrich_site.models import User
+from enrich_site.models.accounts import fold_name
 
 WINDOW_SECONDS = 15 * 60
 FAILURES_PER_NAME_AND_ADDRESS = 10
@@ -15,7 +16,8 @@ FAILURES_PER_NAME = 100
 class SignInForm(AuthenticationForm):
     def clean(self) -> dict[str, Any]:
         assert self.request is not None
-        name, address = self.cleaned_data.get("username", "").casefold(), limits.client_address(self.request)
+        name = fold_name(self.cleaned_data.get("username", ""))
+        address = limits.client_address(self.request)
         # The tight limit is per address too, so that one stranger cannot lock a researcher out.
         budgets = {
             f"sign-in {name} from {address}": FAILURES_PER_NAME_AND_ADDRESS,

@@ -20,9 +20,9 @@ from tests.factories.runs import make_run
 
 PUBLIC = ("health/", "sign-in/", "invitation/", "admin/login/", "admin/logout/")
 BY_TOKEN = ("join/", "rate/", "api/rate/")
-OWNERS = ("admin/", "people/")
+OWNERS = ("admin/enrich_site/", "people/")
 PRIVATE = re.compile(r"campaigns/<|jobs/<|truths/<|analyses/<")  # one researcher's own
-RESEARCHERS = re.compile(r"^(api/)?(campaigns|results|ratings|plan|trainings?)/")
+RESEARCHERS = re.compile(r"^(api/)?(admin|campaigns|results|ratings|plan|trainings?)/")
 METHODS = ("get", "post", "put", "patch", "delete")
 SECRET = "confidential"
 
@@ -53,6 +53,8 @@ def world(researcher, tiny_models):
     truth = GroundTruth.objects.get()
     analysis = Analysis.objects.create(kind="evaluation", truth=truth, parameters={}, result={"note": SECRET})
     job = enqueue("tests.site.sample_jobs.never_run", SECRET, user=researcher)
+    job.form = {"values": {"name": [SECRET]}}
+    job.save()
     Visitor(rater.path)
     task = rater.tasks.get(finished=False)
     values = {
@@ -152,6 +154,7 @@ def test_a_colleague_reaches_nothing_of_someone_elses_campaign(world, role, requ
         route
         for route in routes()
         if not route.startswith(PUBLIC)
+        if not route.endswith("<path:object_id>/")  # The admin only redirects it to the same with change/.
         if route.startswith(OWNERS + BY_TOKEN)
         or PRIVATE.search(route)
         or (role == "editor" and RESEARCHERS.match(route))

@@ -3,9 +3,8 @@ import re
 import sys
 from pathlib import Path
 
-from rest_framework.authtoken.models import Token
-
 from annotation.models.campaigns import Campaign
+from enrich_site.accounts.api_tokens import set_token
 from tests.factories.campaigns import small_book
 from tests.factories.rater import Visitor, make_participant
 
@@ -26,7 +25,8 @@ def test_the_documented_script_goes_from_upload_to_export(
     (tmp_path / "book.zip").write_bytes(small_book())
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ENRICH_URL", live_server.url)
-    monkeypatch.setenv("ENRICH_TOKEN", Token.objects.create(user=researcher).key)
+    set_token(researcher, "made-up")
+    monkeypatch.setenv("ENRICH_TOKEN", "made-up")
     monkeypatch.setenv("NO_PROXY", "*")
     monkeypatch.setattr(sys, "argv", ["study.py", "book.zip"])
 

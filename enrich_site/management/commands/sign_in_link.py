@@ -17,7 +17,7 @@ class Command(EnrichCommand):
         parser.add_argument("--port", type=int, default=8000, help="the local server's port")
 
     def handle(self, *, username: str | None, port: int, **options: Any) -> None:
-        user = User.objects.filter(username=username, is_active=True).first() if username else ensure_owner()
-        if user is None:
+        user = User.objects.named(username) if username else ensure_owner()
+        if user is None or not user.is_active:
             raise InputError(f"No active user is called {username!r}.")
         self.stdout.write((settings.PUBLIC_URL or f"http://127.0.0.1:{port}") + sign_in_path(user))
