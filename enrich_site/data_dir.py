@@ -19,13 +19,13 @@ def open_data_dir(folder: Path) -> str:
                 if not key_file.exists():
                     # SQLite would make it readable by all, and the folder may not be ours to close.
                     (folder / DATABASE_FILE).touch(mode=0o600)
-                    write_key(folder, secrets.token_urlsafe(48))
+                    _write_key(folder, secrets.token_urlsafe(48))
         return key_file.read_text().strip()
     except OSError as error:
         raise ImproperlyConfigured(f"{folder}: cannot use this data folder: {error.strerror}") from error
 
 
-def write_key(folder: Path, key: str) -> None:
+def _write_key(folder: Path, key: str) -> None:
     from enrich_site.storage import write_whole
 
     write_whole(folder / KEY_FILE, [key.encode()])

@@ -12,6 +12,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+from enrich_site.backup import unfinished
 from enrich_site.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -20,9 +21,11 @@ MIGRATION_LOCK_ID = 0x656E72696368
 
 
 def upgrade_database() -> None:
-    if not _is_behind(MigrationExecutor(connection)):
+    if not _is_behind(MigrationExecutor(connection)) and not unfinished.is_marked():
         return
-    with _migration_lock():
+    with migration_lock():
+        # A restore that is running holds the lock, so a mark that is still there was left behind.
+        unfinished.refuse_if_marked()
         executor = MigrationExecutor(connection)
         if not _is_behind(executor):
             return
@@ -30,7 +33,12 @@ def upgrade_database() -> None:
             copy = settings.DATA_DIR / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
             copy_sqlite(copy)
             logger.info("Upgrading the database. The old one is kept as %s", copy)
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        migrate()
+
+
+def migrate() -> None:
+    """Call it with `migration_lock` held."""
+    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 def copy_sqlite(target: Path) -> None:
@@ -53,7 +61,7 @@ def _is_behind(executor: MigrationExecutor) -> bool:
 
 
 @contextmanager
-def _migration_lock() -> Iterator[None]:
+def migration_lock() -> Iterator[None]:
     if connection.vendor == "sqlite":
         from filelock import FileLock
 

@@ -3,30 +3,24 @@
 import json
 import shutil
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-from django.core.exceptions import SuspiciousFileOperation
-from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import connection, transaction
-from django.db.migrations.executor import MigrationExecutor
+from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from enrich_site import __version__
-from enrich_site.backup import rows
-from enrich_site.data_dir import write_key
+from enrich_site.backup import left_out, rows, unfinished
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
 from enrich_site.storage import PARTIAL_PREFIX, whole_file
 from enrich_site.upgrade import upgrade_database
 
-FORMAT = 1
+FORMAT = 2
 
 
 def write_backup(target: Path, progress: Progress) -> None:
@@ -34,6 +28,7 @@ def write_backup(target: Path, progress: Progress) -> None:
         raise InputError(f"{target}: exists already. Choose another name.")
     if not target.parent.is_dir():
         raise InputError(f"{target.parent}: no such folder")
+    unfinished.refuse_if_marked()
     if not MigrationRecorder(connection).has_table():
         upgrade_database()
     with whole_file(target) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -42,42 +37,19 @@ def write_backup(target: Path, progress: Progress) -> None:
         _write_files(archive, progress)
 
 
-def restore_backup(source: Path, progress: Progress) -> None:
-    """Fill an empty database, of either kind, and then bring it up to this version."""
-    if connection.introspection.table_names():
-        raise InputError(
-            "This database is in use already, and a restore overwrites nothing. "
-            "Point ENRICH_DATA_DIR or DATABASE_URL at an empty one."
-        )
-    try:
-        with zipfile.ZipFile(source) as archive:
-            manifest = json.loads(archive.read("manifest.json"))
-            migrations = [(app, name) for app, name in manifest["migrations"]]
-            known = MigrationExecutor(connection).loader.graph.nodes
-            if manifest["format"] > FORMAT or any(migration not in known for migration in migrations):
-                raise InputError(f"{source}: written by a newer Enrich ({manifest['version']}). Upgrade Enrich.")
-            for name in progress.track([n for n in archive.namelist() if n.startswith("files/")], "Restoring files"):
-                with archive.open(name) as file:
-                    default_storage.save(name.removeprefix("files/"), File(file))
-            _restore_tables(archive, migrations, progress)
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, SuspiciousFileOperation) as error:
-        raise InputError(f"{source}: not an Enrich backup, or a damaged one ({error})") from error
-    write_key(settings.DATA_DIR, manifest["secret_key"])
-    upgrade_database()
-
-
 def _write_tables(archive: zipfile.ZipFile, progress: Progress) -> None:
     with rows.snapshot():
         migrations = sorted(MigrationRecorder(connection).applied_migrations())
+        models = left_out.without_sessions(rows.models_at(migrations))
         manifest: dict[str, Any] = {
             "format": FORMAT,
             "version": __version__,
             "created": timezone.now().isoformat(),
             "migrations": migrations,
-            "secret_key": settings.SECRET_KEY,
+            "enter_again": left_out.tokens_to_enter_again(models),
         }
         archive.writestr("manifest.json", json.dumps(manifest, indent=1))
-        for model in progress.track(rows.models_at(migrations), "Saving tables"):
+        for model in progress.track(models, "Saving tables"):
             with archive.open(f"tables/{model._meta.db_table}.jsonl", "w", force_zip64=True) as member:
                 for chunk in rows.dump_rows(model):
                     member.write(chunk)
@@ -102,18 +74,3 @@ def _stored_names(folder: str) -> Iterator[str]:
         yield from (folder + name for name in files if not name.startswith(PARTIAL_PREFIX))
         for name in folders:
             yield from _stored_names(f"{folder}{name}/")
-
-
-def _restore_tables(archive: zipfile.ZipFile, migrations: list[rows.Migration], progress: Progress) -> None:
-    try:
-        executor = MigrationExecutor(connection)
-        graph = executor.loader.graph
-        steps = dict.fromkeys(step for migration in migrations for step in graph.forwards_plan(migration))
-        executor.migrate(migrations, plan=[(graph.nodes[step], False) for step in steps])
-        with transaction.atomic():
-            for model in progress.track(rows.models_at(migrations), "Restoring tables"):
-                with archive.open(f"tables/{model._meta.db_table}.jsonl") as member:
-                    rows.load_rows(model, iter(member))
-    except BaseException:
-        rows.drop_all_tables()
-        raise

@@ -5,13 +5,13 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
 from typing import Any
 
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.loader import MigrationLoader
 
+from enrich_site.backup.left_out import hide_tokens
 from enrich_site.batches import batches
 
 Migration = tuple[str, str]
@@ -43,11 +43,17 @@ def snapshot() -> Iterator[None]:
 
 
 def dump_rows(model: type[models.Model]) -> Iterator[bytes]:
+    """Chunks of lines: the names of the columns, then each row's values."""
     names = [field.attname for field in _stored_fields(model)]
     encode = json.JSONEncoder(default=_as_text, separators=(",", ":")).encode
-    rows = model._base_manager.order_by().values_list(*names).iterator(BATCH)
-    for batch in batches(chain([names], rows), BATCH):
-        yield "".join(encode(row) + "\n" for row in batch).encode()
+    yield f"{encode(names)}\n".encode()
+    label = model._meta.label
+    for batch in batches(model._base_manager.order_by().values(*names).iterator(BATCH), BATCH):
+        lines = []
+        for row in batch:
+            hide_tokens(label, row)
+            lines.append(encode([row[name] for name in names]) + "\n")
+        yield "".join(lines).encode()
 
 
 def load_rows(model: type[models.Model], lines: Iterator[bytes]) -> int:
@@ -56,7 +62,7 @@ def load_rows(model: type[models.Model], lines: Iterator[bytes]) -> int:
     Plain SQL, because saving a model would stamp `auto_now` fields with today.
     """
     by_name = {field.attname: field for field in _stored_fields(model)}
-    fields = [by_name[name] for name in json.loads(next(lines))]
+    fields = [by_name[name] for name in json.loads(next(lines, b""))]
     database = transaction.get_connection()
     quote = database.ops.quote_name
     table = quote(model._meta.db_table)
@@ -79,13 +85,6 @@ def load_rows(model: type[models.Model], lines: Iterator[bytes]) -> int:
         for statement in database.ops.sequence_reset_sql(no_style(), [model]):
             cursor.execute(statement)
     return mended_rows
-
-
-def drop_all_tables() -> None:
-    cascade = "" if connection.vendor == "sqlite" else " CASCADE"
-    with connection.constraint_checks_disabled(), connection.cursor() as cursor:
-        for table in connection.introspection.table_names():
-            cursor.execute(f"DROP TABLE {connection.ops.quote_name(table)}{cascade}")
 
 
 def _stored_fields(model: type[models.Model]) -> list["models.Field[Any, Any]"]:

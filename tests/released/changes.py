@@ -11,6 +11,8 @@ CHANGED_ROWS = {
     "annotation_campaign questionnaire text": "PostgreSQL cannot hold the characters in the campaign “Odd”.",
     "assignment_run label": "A run by a fine-tuned encoder names it.",
     "assignment_run system": "Systems have a table of their own. The runs' export shows the method.",
+    "annotation_prolificstudy api_token": "Backups leave it out.",
+    "authtoken_token": "Tokens are hashed.",
     "django_session.*": "Backups leave sessions out.",
 }
 

@@ -2,10 +2,7 @@
 
 import json
 import re
-import shutil
-import sqlite3
 import zipfile
-from contextlib import closing
 from pathlib import Path
 from random import Random
 
@@ -15,19 +12,9 @@ import pytest
 from tests.deployment import Deployment, finished, free_port
 from tests.released import changes
 from tests.released.exports import differences, read_export
+from tests.released.files import EXPORTS, KEYS, RELEASE, unpack_data_folder
 from tests.released.hub_cache import cache_checkpoints
 from tests.released.visitors import answer_pages, checked_inputs, send_form
-
-RELEASE = Path(__file__).parent / "ac424db"
-KEYS = json.loads((RELEASE / "keys.json").read_text())
-EXPORTS = json.loads((RELEASE / "exports.json").read_text())
-
-
-def unpack_data_folder(site):
-    shutil.unpack_archive(RELEASE / "data-folder.zip", site.folder / "data")
-    with closing(sqlite3.connect(site.folder / "data" / "enrich.sqlite3", isolation_level=None)) as database:
-        # A session lasts two weeks, and these files stay for years.
-        database.execute("UPDATE django_session SET expire_date = '2999-01-01 00:00:00'")
 
 
 @pytest.fixture(scope="module", params=["folder", "backup-on-sqlite", "backup-on-postgresql"])
@@ -124,6 +111,19 @@ def test_everyone_signs_in_to_their_own_account(site):
         assert home.url.path == "/"
         assert name in home.text
         assert visitor.get("/campaigns/rating/").is_success == (name != "Rita@example.org")
+
+
+def test_a_session_outlasts_an_upgrade_but_not_a_restore(site):
+    page = browser(site, cookies={"enrich_session": KEYS["session"]}).get("/account/")
+
+    assert page.url.path == ("/account/" if site.origin == "folder" else "/sign-in/")
+
+
+def test_a_restore_does_not_use_the_backups_secret_key(site):
+    with zipfile.ZipFile(RELEASE / "backup.zip") as archive:
+        old_key = json.loads(archive.read("manifest.json"))["secret_key"]
+
+    assert ((site.folder / "data" / "secret_key").read_text() == old_key) == (site.origin == "folder")
 
 
 def test_the_prolific_token_is_kept(site):

@@ -1,10 +1,13 @@
 import json
+import subprocess
 import threading
+import time
 import zipfile
 
-import pytest
+import httpx
 
-from tests.deployment import Deployment, wait_for
+from tests.deployment import Deployment, free_port, wait_for
+from tests.released.files import EXPORTS, KEYS, RELEASE, unpack_data_folder
 from tests.site.live_study import LiveRater, exported
 
 
@@ -53,33 +56,58 @@ def test_a_backup_during_a_campaign_moves_the_study_to_postgresql_and_back(embed
     assert "overwrites nothing" in production.run("restore", tmp_path / "first.zip", check=False).stderr
 
 
-@pytest.fixture
-def old_database(embedded):
-    """A database that lacks a migration, as one of an earlier version would."""
-    embedded.python("from enrich_site.models import User; User.objects.create_user('kept')")
-    embedded.run("migrate", "authtoken", "0001")
-    return embedded
+def test_a_backup_opens_nothing_to_its_reader_and_says_what_to_enter_again(embedded, tmp_path):
+    unpack_data_folder(embedded)
+    secrets = [KEYS["api_token"], KEYS["prolific_token"], KEYS["session"]]
+    secrets.append((embedded.folder / "data" / "secret_key").read_text())
+    embedded.run("backup", tmp_path / "before-upgrade.zip")
+    embedded.run("sign_in_link")
+    assert len(list((embedded.folder / "data").glob("before-upgrade-*.sqlite3"))) == 1
+    embedded.run("backup", tmp_path / "after-upgrade.zip")
+
+    for name in ("before-upgrade.zip", "after-upgrade.zip"):
+        with zipfile.ZipFile(tmp_path / name) as archive:
+            content = b"".join(archive.read(member) for member in archive.namelist())
+        assert [secret for secret in secrets if secret.encode() in content] == []
+    with Deployment(tmp_path / "new") as new:
+        notes = new.run("restore", tmp_path / "before-upgrade.zip").stderr
+        assert "Enter the Prolific API token of the campaign “Crowd” again" in notes
+        new.start_web()
+        headers = {"Authorization": f"Token {KEYS['api_token']}"}
+        study = httpx.get(f"{new.url}/api/campaigns/crowd/prolific/", headers=headers, trust_env=False).json()
+        assert (study["study_id"], study["has_token"]) == ("57d1", False)
 
 
-USERS_AND_MIGRATIONS = """
-from django.db.migrations.recorder import MigrationRecorder
-from enrich_site.models import User
-print(User.objects.get().username, MigrationRecorder.Migration.objects.filter(app="authtoken").count() > 1)
-"""
+def start_restore(deployment):
+    command = [*deployment.program, "restore", RELEASE / "backup.zip"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, cwd=deployment.folder, env=deployment.environment, text=True, **pipes)
 
 
-def test_an_upgrade_keeps_a_copy_and_an_old_backup_restores_whole_or_not_at_all(old_database, tmp_path):
-    old_database.run("backup", tmp_path / "old.zip")
-    assert old_database.python(USERS_AND_MIGRATIONS) == "kept True"
-    assert len(list((old_database.folder / "data").glob("before-upgrade-*.sqlite3"))) == 1
+def test_a_killed_restore_is_not_served_and_one_of_two_new_ones_repeats_it(deployment):
+    killed = start_restore(deployment)
+    wait_for((deployment.folder / "data" / "files" / "uploads").exists)
+    time.sleep(0.3)  # Into the making of the tables, on a quick machine.
+    killed.kill()
+    killed.communicate()
+    assert "has not finished" in deployment.run("backup", check=False).stderr
+    assert "Run `enrich restore` again" in deployment.run("start", "--port", free_port(), check=False).stderr
 
-    with zipfile.ZipFile(tmp_path / "old.zip") as whole, zipfile.ZipFile(tmp_path / "cut.zip", "w") as cut:
+    restores = [start_restore(deployment), start_restore(deployment)]
+    [(nothing, refusal), (success, _)] = sorted(restore.communicate() for restore in restores)
+
+    assert (nothing, "overwrites nothing" in refusal) == ("", True)
+    assert success.startswith("Restored")
+    answers = deployment.run("export_annotations", "rating").stdout.splitlines()[1:]
+    assert len(answers) == len(EXPORTS["/api/campaigns/rating/export/answers.csv?platform_ids=true"])
+
+
+def test_a_damaged_backup_is_not_served(embedded, tmp_path):
+    with zipfile.ZipFile(RELEASE / "backup.zip") as whole, zipfile.ZipFile(tmp_path / "cut.zip", "w") as cut:
         for name in whole.namelist():
             cut.writestr(name, whole.read(name)[: -9 if name.endswith("_user.jsonl") else None])
-    with Deployment(tmp_path / "new") as new:
-        assert (
-            "cut.zip: not an Enrich backup, or a damaged one"
-            in new.run("restore", tmp_path / "cut.zip", check=False).stderr
-        )
-        new.run("restore", tmp_path / "old.zip")
-        assert new.python(USERS_AND_MIGRATIONS) == "kept True"
+
+    refusal = embedded.run("restore", tmp_path / "cut.zip", check=False).stderr
+
+    assert "cut.zip: not an Enrich backup, or a damaged one" in refusal
+    assert "has not finished" in embedded.run("sign_in_link", check=False).stderr

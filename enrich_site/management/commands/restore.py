@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from enrich_site.backup.archive import restore_backup
+from enrich_site.backup.restoring import restore_backup
 from enrich_site.commands import EnrichCommand
 
 
@@ -14,5 +14,6 @@ class Command(EnrichCommand):
         parser.add_argument("path", type=Path, help="a zip that `enrich backup` wrote")
 
     def handle(self, *, path: Path, **options: Any) -> None:
-        restore_backup(path, self.progress)
+        for note in restore_backup(path, self.progress):
+            self.note(note)
         self.stdout.write(f"Restored {path}")
