@@ -22,7 +22,6 @@ def repair(apps: Apps, schema_editor: object) -> None:
         # Those who have answered nothing yet get the same time limit as newcomers.
         newcomers = campaign.participants.filter(state="active", pages_done=0)
         newcomers.update(idle_after=F("started_at") + timedelta(minutes=IDLE_MINUTES))
-    campaigns.update(revision=F("revision") + 1)
 
 
 def _finish_erasures(apps: Apps, campaign: Any) -> None:
