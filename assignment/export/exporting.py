@@ -31,6 +31,19 @@ def export_book(book: Book, path: Path, progress: Progress = SILENT) -> list[str
 
     The extension picks the format. Nothing is written to the folder until all is ready.
     """
+    edition, notes = _write(book, path, progress)
+    _store_curated_run(edition, progress)
+    return notes
+
+
+def _store_curated_run(edition: Edition, progress: Progress) -> None:
+    """So that a campaign can rate exactly what was exported. It comes last, so a cancelled export leaves no run."""
+    progress.commit()
+    if edition.insertions:
+        curated_run(edition.book)
+
+
+def _write(book: Book, path: Path, progress: Progress) -> tuple[Edition, list[str]]:
     kind = READABLE.get(path.suffix.lower(), "")
     if kind not in FORMATS and path.suffix.lower() != ".csv":
         suffixes = ", ".join(each.suffix for each in FORMATS.values())
@@ -55,9 +68,7 @@ def export_book(book: Book, path: Path, progress: Progress = SILENT) -> list[str
             if file == placements or file.suffix.lower() in READABLE or not (path.parent / name).exists():
                 (path.parent / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(file, path.parent / name)
-    if edition.insertions:
-        curated_run(book)  # So that a campaign can rate exactly what was exported.
-    return notes
+    return edition, notes
 
 
 def chapters_folder(path: Path) -> Path:
@@ -87,12 +98,13 @@ def export_job(progress: Progress, slug: str, kind: str) -> dict[str, Any]:
     digest = Edition(book).digest  # Taken first, so that a change meanwhile makes the file out of date.
     with tempfile.TemporaryDirectory() as temporary:
         path = Path(temporary, slug + FORMATS[kind].suffix)
-        notes = export_book(book, path, progress)
+        edition, notes = _write(book, path, progress)
         if kind in ("html", "markdown") or not path.exists():
             files = {name: file.read_bytes for name, file in _files(path.parent).items()}
             write_zip(path := path.with_suffix(".zip"), files, progress)
         with path.open("rb") as file:
             stored = PurePosixPath(stash(File(file, path.name)))
+    _store_curated_run(edition, progress)
     return {
         "message": f"Exported “{book.title}” as {FORMATS[kind].label}.",
         "url": reverse("export:book", args=[slug]),

@@ -12,6 +12,7 @@ from retrieval.models.evaluations import Evaluation
 from retrieval.ranking.forms import EvaluationForm
 from retrieval.ranking.methods import METHODS
 from retrieval.ranking.start import has_gold, start_evaluation
+from retrieval.training.learned import encoders_scored_on_their_training
 
 HEADLINE = {"p_at_1": "P@1", "gain": "Gain in P@1", "mrr": "MRR", "r_at_5": "R@5", "r_at_20": "R@20"}
 PAPER_TABLE = {
@@ -47,6 +48,7 @@ def evaluate(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResp
         "form": form,
         "shown": shown,
         "rows": rows,
+        "inflated": encoders_scored_on_their_training(shown) if shown else [],
         "headline": HEADLINE.values(),
         "paper_table": PAPER_TABLE.values(),
         "others": evaluations.exclude(pk=shown.pk)[:20] if shown else (),

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from enrich_site.batches import batches
 from enrich_site.errors import InputError
 from retrieval.models.books import Book, Figure, Section
+from retrieval.models.evaluations import Evaluation
 from retrieval.models.images import Image
 from retrieval.models.training import Training
 from retrieval.models.vectors import Encoder
@@ -38,6 +39,16 @@ def unseen_sections(book: Book, encoders: Iterable[Encoder]) -> list[Section]:
                     "Test it on another book."
                 )
     return sections
+
+
+def encoders_scored_on_their_training(evaluation: Evaluation) -> list[str]:
+    """The labels of those that had learned from its book. Only an evaluation of version 0.1.0 can have any."""
+    if evaluation.collections is not None:
+        return []
+    labels = {row["encoder"] for row in evaluation.rows}
+    trainings = Training.objects.filter(checkpoint__label__in=labels, created__lt=evaluation.created)
+    sections = illustrated_sections(evaluation.book)
+    return [str(one.checkpoint) for one in trainings if _unseen_by(one, evaluation.book, sections) != sections]
 
 
 def _unseen_by(training: Training, book: Book, sections: Sequence[Section]) -> list[Section]:

@@ -13,9 +13,10 @@ from lxml import etree
 
 from assignment.curation.approved import approved_pictures
 from assignment.export.archives import Splice
-from assignment.export.exporting import export_book
+from assignment.export.exporting import export_book, export_job
 from assignment.export.location import without_location
 from assignment.models.runs import Run
+from enrich_site.progress import SILENT, Cancelled, Progress
 from retrieval.bank.editing import set_blocked
 from retrieval.bank.store import Picture
 from retrieval.books.importing import import_books
@@ -244,6 +245,22 @@ def test_the_command_writes_approved_pictures_only_at_their_best_size(pictures, 
     assert wanted.items() <= row.items()
     assert [file.name for file in (tmp_path / "a-pictures").iterdir()] == [row["file"]]
     assert Run.objects.get().placements.count() == 1
+
+
+def test_an_export_that_is_cancelled_while_it_is_packed_leaves_no_run(pictures, editor):
+    class CancelsAtTheZip(Progress):
+        def changed(self):
+            if self.label.endswith(".zip"):
+                raise Cancelled
+
+    book = make_book(figures=0)
+    approve(book, pictures[0], book.sections.first().subsections.first(), 2, editor, "A rock")
+
+    with pytest.raises(Cancelled):
+        export_job(CancelsAtTheZip(), book.slug, "html")
+    assert not Run.objects.exists()
+    export_job(SILENT, book.slug, "html")
+    assert Run.objects.get().label == "Curated"
 
 
 @pytest.mark.parametrize(("slug", "name", "cause"), [("cells", "a.pdf", "must end in"), ("none", "a.md", "no book")])

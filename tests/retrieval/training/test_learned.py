@@ -7,10 +7,13 @@ from django.apps import apps
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT
+from retrieval.books.queries import get_book
 from retrieval.models.books import Figure
 from retrieval.models.evaluations import Evaluation
 from retrieval.models.training import Training
-from retrieval.ranking.evaluation import evaluate_job
+from retrieval.ranking.bank import load_bank
+from retrieval.ranking.choosing import illustrated_sections
+from retrieval.ranking.evaluation import evaluate, evaluate_job
 from retrieval.training.job import train
 from retrieval.training.trainings import delete_training, start_training
 from tests.factories.books import book_from_json, make_book
@@ -39,20 +42,20 @@ def anthology(*sources):
     return book_from_json({"title": "Anthology", "sections": sections})
 
 
-def evaluate(api, slug, *encoders):
+def ask_for_evaluation(api, slug, *encoders):
     return api.post(f"/api/books/{slug}/evaluations/", {"methods": ["concepts"], "encoders": encoders}, "json")
 
 
 def test_a_training_book_is_refused_in_any_revision_or_import(training, api, researcher_client, settings):
     tuned = training.checkpoint.name
-    assert "“Tuned” was trained on “Nature”" in evaluate(api, "nature", settings.ENCODER, tuned).text
-    assert evaluate(api, anthology("nature").slug, tuned).status_code == 400
+    assert "“Tuned” was trained on “Nature”" in ask_for_evaluation(api, "nature", settings.ENCODER, tuned).text
+    assert ask_for_evaluation(api, anthology("nature").slug, tuned).status_code == 400
     assert make_book("nature", 3, paragraphs=2).revision == 2
     page = researcher_client.post("/books/nature/evaluations/", {"methods": "concepts", "encoders": tuned})
 
     assert "was trained on “Nature”" in page.context["form"].non_field_errors()[0]
-    assert evaluate(api, "nature", settings.ENCODER).status_code == 202
-    assert evaluate(api, "geography", tuned).status_code == 202
+    assert ask_for_evaluation(api, "nature", settings.ENCODER).status_code == 202
+    assert ask_for_evaluation(api, "geography", tuned).status_code == 202
 
 
 def test_the_job_refuses_it_too_even_as_the_default_encoder(training, settings):
@@ -66,7 +69,7 @@ def test_sections_with_figures_that_it_learned_are_left_out_for_every_encoder(
 ):
     book = anthology("nature", "geography", "geography")
 
-    evaluate(api, book.slug, settings.ENCODER, training.checkpoint.name)
+    ask_for_evaluation(api, book.slug, settings.ENCODER, training.checkpoint.name)
     run_jobs()
 
     evaluation = Evaluation.objects.get()
@@ -102,3 +105,14 @@ def test_the_upgrade_records_what_the_job_would_have(training, researcher):
 
     assert training.pictures
     assert Training.objects.values_list("pictures", "created_by").get() == (training.pictures, researcher.pk)
+
+
+@pytest.mark.parametrize(("slug", "inflated"), [("nature", True), ("geography", False)])
+def test_a_stored_evaluation_on_a_training_book_says_so(training, researcher_client, slug, inflated):
+    book = get_book(slug)
+    as_released = evaluate(book, illustrated_sections(book), load_bank(book), ["concepts"], [training.checkpoint])
+    as_released.save()
+
+    page = researcher_client.get(as_released.get_absolute_url())
+
+    assert ("its scores here are too high" in page.text) == inflated
