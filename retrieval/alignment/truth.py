@@ -72,7 +72,7 @@ def import_job(progress: Progress, upload: str, user_id: int, encoding: str = ""
     truth = save_truth(f"csv:{upload.split('/')[1]}", path.stem, User.objects.filter(pk=user_id), matches)
     matched = sum(match.matched for match in matches)
     return {
-        "message": f"Imported {len(matches):,} rows, of which {matched:,} matched a sentence with a picture.",
+        "message": f"Rows imported: {len(matches):,}. Matches among them: {matched:,}.",
         "notes": rows.notes,
         "url": truth.get_absolute_url(),
         "truth": truth.pk,

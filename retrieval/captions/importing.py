@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from enrich_site.errors import InputError
@@ -28,7 +29,7 @@ def import_job(progress: Progress, file: str, **options: Any) -> dict[str, Any]:
     with local_copy(file) as path:
         imported = import_captions(path.read_bytes(), path.name, **options)
     return {
-        "message": f"{imported.stored:,} captions imported, {len(imported.skipped):,} skipped",
+        "message": f"{imported.stored:,} caption{pluralize(imported.stored)} imported, {len(imported.skipped):,} skipped",
         "notes": imported.table_notes + imported.skipped,
         "url": reverse("captions:list"),
     }
