@@ -67,14 +67,15 @@ def _sheets(data: bytes, name: str) -> dict[str, list[Record]]:
 
 def _records(sheet: "CalamineSheet") -> Iterator[Record]:
     """The rows that are not empty, numbered as Excel shows them."""
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = []
+    for values in sheet.to_python(skip_empty_area=False, preserve_errors=True):
+        rows.append([_text(value) for value in values])
     # A cell that is merged down several rows speaks for each of them.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row):
                 row[left] = rows[top][left]
-    for line, row in enumerate(rows, 1):
-        cells = [_text(value) for value in row]
+    for line, cells in enumerate(rows, 1):
         if any(cells):
             yield Record(line, cells)
 

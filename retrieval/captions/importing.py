@@ -28,8 +28,9 @@ def import_job(progress: Progress, file: str, **options: Any) -> dict[str, Any]:
     progress.start("Matching captions to pictures")
     with local_copy(file) as path:
         imported = import_captions(path.read_bytes(), path.name, **options)
+    captions = f"{imported.stored:,} caption{pluralize(imported.stored)}"
     return {
-        "message": f"{imported.stored:,} caption{pluralize(imported.stored)} imported, {len(imported.skipped):,} skipped",
+        "message": f"{captions} imported, {len(imported.skipped):,} skipped",
         "notes": imported.table_notes + imported.skipped,
         "url": reverse("captions:list"),
     }

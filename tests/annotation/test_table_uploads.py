@@ -173,9 +173,9 @@ def test_a_manuscript_is_exported_whole_even_if_stored_without_its_encoding(edit
 
 
 def test_ratings_take_a_named_encoding(db, tmp_path):
-    page = json.dumps(released_page() | {"imgs": [["José.jpg"]]}, ensure_ascii=False)
+    page = json.dumps(released_page()).replace("0.jpg", "José.jpg")
     (tmp_path / "s1.jsonl").write_bytes(page.encode("cp1252"))
     with pytest.raises(CommandError, match="--encoding"):
         call_command("import_ratings", tmp_path, "--campaign", "Pilot")
     call_command("import_ratings", tmp_path, "--campaign", "Pilot", "--encoding", "cp1252")
-    assert Exhibit.objects.get().name == "José.jpg"
+    assert Exhibit.objects.get().name == "gold/José.jpg"
