@@ -26,7 +26,7 @@ from retrieval.models.images import Caption, Entry, Image
 from retrieval.models.vectors import Vector
 from retrieval.readers.formats import open_books
 from tests.factories.ranking import tiny_encoder, tiny_sentence_encoder
-from tests.factories.rater import SYSTEMS, make_participant, record_highlight, record_page
+from tests.factories.rater import make_participant, record_highlight, record_page
 from tests.factories.runs import give_scores, make_run
 
 BOOKS = ("psychology", "us-history", "physics", "business-ethics", "entrepreneurship")
@@ -93,9 +93,11 @@ def answer_all(rating):
 def add_studies(books, owner):
     """Four runs of each book, scores for curating the first, and two campaigns with answers."""
     runs = []
+    collections = [book.collection.slug for book in books]
     for book in books:
         figures = list(book.collection.entries.select_related("image"))
-        runs += [make_run(book, system, rng.sample(figures, len(figures))).pk for system in SYSTEMS]
+        for method in ("local", "global", "joint", "enrich"):
+            runs.append(make_run(book, method, rng.sample(figures, len(figures)), collections=collections).pk)
     entries = list(Entry.objects.order_by("-pk")[:5000])
     keys = books[0].sections.values_list("subsections__key", flat=True)
     give_scores(

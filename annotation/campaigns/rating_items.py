@@ -41,7 +41,7 @@ class Systems:
     def _name_runs(self) -> dict[int, str]:
         """The name that each run is rated under: its label, or “Joint (run 7)” where others have that label."""
         # Two runs of one system on the same section are variants to compare, so each stands alone.
-        rivals = set()
+        rivals: set[Run] = set()
         for a, b in combinations(self.runs, 2):
             if a.system_id == b.system_id and self.covered[a.pk] & self.covered[b.pk]:
                 rivals.update((a, b))

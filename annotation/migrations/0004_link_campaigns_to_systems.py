@@ -4,6 +4,8 @@ import re
 from importlib import import_module
 
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 system_of = import_module("assignment.migrations.0004_give_runs_their_systems").system_of
 
@@ -15,11 +17,11 @@ BETWEEN_FIELDS = re.compile(
 RUN_NUMBER = re.compile(r" \(run \d+\)$")
 
 
-def fields_of(signature):
+def fields_of(signature: str) -> dict[str, str]:
     return dict(field.split(":", 1) for field in BETWEEN_FIELDS.split(signature))
 
 
-def link_campaigns_to_systems(apps, schema_editor):
+def link_campaigns_to_systems(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     links = apps.get_model("annotation", "SystemLink").objects
     for campaign in apps.get_model("annotation", "Campaign").objects.order_by("pk"):
         for described in campaign.systems:

@@ -62,7 +62,7 @@ class _Entrant:
         theirs = other._pictures()
         return any(own[section] - theirs[section] and theirs[section] - own[section] for section in shared)
 
-    def _pictures(self) -> defaultdict[Section, set[tuple[str, str | None]]]:
+    def _pictures(self) -> defaultdict[Section, set[tuple[str, str]]]:
         """For each section, the subsections and hashes of the pictures shown."""
         exhibits = Exhibit.objects.filter(item__campaign=self.campaign, system=self.name)
         rows = exhibits.values_list("item__passage__book", "item__passage__key", "subsection", "image")

@@ -2,11 +2,14 @@
 
 import hashlib
 import json
+from typing import Any
 
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 
-def system_of(apps, method, label, recorded):
+def system_of(apps: StateApps, method: str, label: str, recorded: dict[str, Any]) -> Any:
     """The row for a run's method, label and parameters, whose values may all be strings."""
     identity = {
         "method": method,
@@ -23,8 +26,8 @@ def system_of(apps, method, label, recorded):
     return system
 
 
-def parameters_of(method, recorded):
-    parameters = {}
+def parameters_of(method: str, recorded: dict[str, Any]) -> dict[str, Any]:
+    parameters: dict[str, Any] = {}
     if recorded.get("method") == "enrich-quick":
         parameters["quick"] = True
     if recorded.get("unit") == "paragraph":
@@ -38,14 +41,14 @@ def parameters_of(method, recorded):
     return parameters
 
 
-def encoder_label(apps, name):
+def encoder_label(apps: StateApps, name: str) -> str:
     if not name.startswith("checkpoints/"):
         return ""
     checkpoint = apps.get_model("retrieval", "Encoder").objects.filter(name=name).first()
     return checkpoint.label if checkpoint else name
 
 
-def give_runs_their_systems(apps, schema_editor):
+def give_runs_their_systems(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     for run in apps.get_model("assignment", "Run").objects.order_by("pk"):
         run.system = system_of(apps, run.method, run.label, run.parameters)
         if run.system.encoder_label:
