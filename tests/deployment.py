@@ -178,10 +178,11 @@ class Deployment:
         """An httpx client with the owner's token."""
         import httpx
 
-        token = self.python(
+        token = "made-up-for-tests"
+        self.python(
+            "from enrich_site.accounts.api_tokens import set_token\n"
             "from enrich_site.accounts.people import ensure_owner\n"
-            "from rest_framework.authtoken.models import Token\n"
-            "print(Token.objects.get_or_create(user=ensure_owner())[0].key)"
+            f"set_token(ensure_owner(), {token!r})"
         )
         return httpx.Client(
             base_url=self.url, headers={"Authorization": f"Token {token}"}, timeout=120, trust_env=False
