@@ -24,7 +24,7 @@ class Outcome:
     """How many campaigns had each result, were there no least number of sections."""
 
     significant: int = 0  # by the paired t-test alone
-    flukes: int = 0  # of those, within the raters' own noise
+    flukes: int = 0  # of those, only because the sections agreed by chance
     undone: int = 0  # of those, not significant without one rater drawn at random
     gaps: list[float] = field(default_factory=list)  # that the significant ones claim
 

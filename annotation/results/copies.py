@@ -26,7 +26,7 @@ def find_copies(imports: Sequence[Campaign], answers: dict[str, Codes]) -> tuple
 
     `answers` holds page ids and shared exhibits. A page whose rater is excluded in any import counts in none.
     """
-    dropped = set()
+    dropped: set[int] = set()
     standing_in = set()
     for copies in _same_pages(imports, answers):
         if len(copies) == 1:

@@ -77,8 +77,8 @@ def _not_counted(study: Study) -> list[str]:
     """Those with pages that would pass the filters, had they counted."""
     pages = Page.objects.filter(campaign__in=study.campaigns, task__holds_place=False)
     of_kept_type = _uncounted_pages_of_kept_types(study)
-    excluded = set()
-    surplus = set()
+    excluded: set[str] = set()
+    surplus: set[str] = set()
     for pk, item, pseudonym, external_id, group, is_excluded in pages.values_list(
         "pk",
         "task__item",

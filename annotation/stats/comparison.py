@@ -16,6 +16,7 @@ from annotation.stats.ttests import (
     holm,
     rater_noise_test,
     section_test,
+    varies_less,
     welch,
 )
 
@@ -43,10 +44,11 @@ class Pair:
 
     @property
     def spread_is_a_fluke(self) -> bool:
-        """Whether the sections make a gap look real that their own raters' disagreement could produce."""
+        """Whether a gap looks real only because the sections agree more than their raters' noise can explain."""
         if self.by_section is None or self.by_rater_noise is None:
             return False
-        return self.by_section.p_two_sided < ALPHA <= self.by_rater_noise.p_two_sided
+        within_noise = self.by_section.p_two_sided < ALPHA <= self.by_rater_noise.p_two_sided
+        return within_noise and varies_less(self.by_section, self.by_rater_noise)
 
     @property
     def deciding_test(self) -> SectionTest | None:

@@ -118,6 +118,12 @@ def rater_noise_test(pages: Pages, a: int, b: int, estimate: float) -> TTest:
     return TTest(estimate, sqrt(noise * (1 / raters).sum()) / len(raters), df)
 
 
+def varies_less(first: TTest, second: TTest) -> bool:
+    """Whether the first test's variance is significantly below the second's, by a two-sided F test."""
+    ratio = (first.error / second.error) ** 2
+    return float(special.fdtr(first.df, second.df, ratio)) < ALPHA / 2
+
+
 def two_way_df(by_section: float, sections: int, by_rater: float, raters: int) -> float:
     """Satterthwaite's degrees of freedom, between those of the fewer clusters and those of the sections.
 

@@ -50,6 +50,7 @@ def test_compare_gives_table_2_and_the_tests_by_section(paper, shared, researche
     assert (leads.section_p / 2).round(3).tolist() == [0.055, 0.016, 0.058, 0.076, 0.002]
     assert leads.verdict.tolist() == [*["five sections are too few to tell"] * 4, "Gold is more useful than Joint"]
     assert ((ours.significant == "yes") == (ours.section_p_holm < 0.05)).all()
+    assert ((ours.significant == "yes").sum(), ours.section_p.count()) == (6, 30)
 
     without_authors = compared("--group", "Educators").loc["local_relevance", "local", "joint"]
     assert round(without_authors.p_one_sided, 3) == 0.130
