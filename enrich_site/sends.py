@@ -36,6 +36,8 @@ PANEL_ROUTES = (
     "results:plan_panel",
     "web:gather",
 )
+# Posts to these change nothing that anyone sees.
+READING_ROUTES = ("bank:similar", "rating:preview")
 KEPT_FOR = timedelta(days=14)
 DOUBLE_CLICK = timedelta(seconds=3)
 WAIT_SECONDS = 20
@@ -50,7 +52,9 @@ def is_guarded(match: ResolverMatch, from_htmx: bool = False) -> bool:
     """Whether posts to this route act once. Programs and raters have rules of their own."""
     if match.route.startswith("api/") or not getattr(match.func, "login_required", True):
         return False
-    return not (from_htmx and match.view_name in PANEL_ROUTES)
+    if from_htmx and match.view_name in PANEL_ROUTES:
+        return False
+    return match.view_name not in READING_ROUTES
 
 
 class SendOnceMiddleware:

@@ -1,5 +1,7 @@
 """The pages of a whole book's curation. `desk` has those of one section."""
 
+from contextlib import suppress
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -14,6 +16,7 @@ from assignment.models.curation import Policy
 from assignment.runs.forms import ScoringForm
 from enrich_site.access import user_of
 from enrich_site.jobs.queue import jobs_of
+from enrich_site.versions import StaleError, Version
 from retrieval.books.queries import book_or_404
 from retrieval.models.images import Entry
 
@@ -31,10 +34,12 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     book, user = book_or_404(slug), user_of(request)
     curation = curation_of(book)
     form = CurationForm(request.POST or None, initial={"policy": curation.policy, **curation.bank})
-    if form.is_valid():
-        policy = form.cleaned_data.pop("policy")
-        if "policy" in form.changed_data:
-            set_policy(curation, policy)
+    version = Version(request, curation, lambda stored: stored.policy)
+    if form.is_valid() and "policy" in form.changed_data:
+        with suppress(StaleError), version.held():
+            set_policy(curation, form.cleaned_data["policy"])
+    if form.is_valid() and not version.stale:
+        del form.cleaned_data["policy"]
         if "suggest" in request.POST:
             start_suggesting(book, user, **form.cleaned_data)
         else:
@@ -44,6 +49,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "book": book,
         "form": form,
+        "version": version,
         "rows": rows,
         "job": job,
         "own_job": job is not None and jobs_of(user).filter(pk=job.pk).exists(),
@@ -55,7 +61,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         "held_back": held_back(book),
         "orphans": log.orphans(curation),
     }
-    return render(request, "assignment/curation/book.html", context)
+    return render(request, "assignment/curation/book.html", context, status=version.status)
 
 
 @require_POST
