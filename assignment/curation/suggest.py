@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db import transaction
 from django.urls import reverse
 
 from assignment.curation.board import Board, Candidate, Scores
@@ -38,9 +39,12 @@ def suggest(book: Book, progress: Progress = SILENT, **bank: Any) -> int:
         worksheet.scores = _scores(sheet, assigner.bank)
         boards.append(Board(worksheet))
     shares = _share_out(boards)
-    for board, images in zip(progress.track(boards, "Saving"), shares, strict=True):
-        Worksheet.objects.filter(pk=board.worksheet.pk).update(scores=board.scores, suggested=sorted(images))
-    Curation.objects.filter(pk=curation.pk).update(bank=bank)
+    progress.start("Saving")
+    with transaction.atomic():  # Or a cancelled job would leave half the sections scored against the old bank.
+        for board, images in zip(boards, shares, strict=True):
+            Worksheet.objects.filter(pk=board.worksheet.pk).update(scores=board.scores, suggested=sorted(images))
+        Curation.objects.filter(pk=curation.pk).update(bank=bank)
+        progress.commit()
     return sum(map(len, shares))
 
 

@@ -87,15 +87,19 @@ def try_form(page, second_tab, row, address):
 
     reply = submit(page, button.dblclick)
     assert resolve(re.sub(r"^http://[^/]+|\?.*", "", reply.url)).view_name == row.route
-    assert reply.status == 302, page.inner_text("main")
+    assert reply.status == (200 if row.shows_secret else 302), page.inner_text("main")
     after = stored()
     assert after != before, page.inner_text("main")
 
+    if row.follows_changes:
+        expect(second_tab.get_by_role("button", name=row.button, exact=True)).to_have_count(0)
     # The page's script holds the second click back, so the server gets it this way.
-    assert second_tab.evaluate(SEND_AGAIN, content) == "opaqueredirect"
+    assert second_tab.evaluate(SEND_AGAIN, content) == "opaqueredirect" or row.shows_secret
     assert page.reload().status == 200
     page.go_back()
     assert stored() == after
+    if row.follows_changes:
+        return
 
     button = prepare(second_tab, row, row.other or row.entered)
     reply = submit(second_tab, button.click)

@@ -36,6 +36,8 @@ class Form:
     button: str
     entered: dict = field(default_factory=dict)
     other: dict = field(default_factory=dict)
+    shows_secret: bool = False  # It answers with a page, since a redirect would have to store the secret.
+    follows_changes: bool = False  # A second tab reloads by itself, so it is never out of date.
 
 
 MANUSCRIPT = b"# Earth\n\n## Rocks\n\nBasalt is dark.\n\n## Ice\n\nIce is cold.\n"
@@ -62,7 +64,7 @@ FORMS = {
         Form("captions:checkpoint", "/captions/checkpoint/", "Add a published ClipCap", {"file": TABLE, "name": "a"}),
         Form("captions:train", "/captions/train/", "Train a ClipCap", {"name": "b"}),
         Form("captions:delete", "/captions/set/?name=ours", "Delete"),
-        Form("jobs:cancel", "/jobs/{waiting_job}/", "Cancel"),
+        Form("jobs:cancel", "/jobs/{waiting_job}/", "Cancel", follows_changes=True),
         Form("jobs:retry", "/jobs/{failed_job}/", "Try again"),
         Form("books:delete", "/books/rocks/", "Delete the book"),
     ],
@@ -88,7 +90,7 @@ FORMS = {
         Form("training:delete", "/training/{training}/", "Delete"),
         Form("alignment:truths", "/alignment/", "Import", {"file": TABLE}),
         Form("alignment:book", "/books/cells/alignment/", "Let Enrich align the whole book"),
-        Form("alignment:read_book", "/books/rocks/alignment/1/", "Find the sentences"),
+        Form("alignment:read_book", "/books/rocks/alignment/0/", "Find the sentences"),
         Form("alignment:delete_truth", "/alignment/truths/{truth}/", "Delete"),
     ],
     "campaigns and people": [
@@ -102,7 +104,7 @@ FORMS = {
         Form("campaigns:researchers", "/campaigns/pilot/", "Add"),
         Form("campaigns:act", "/campaigns/pilot/", "Launch"),
         Form("campaigns:act", "/campaigns/pilot/", "Pause"),
-        Form("campaigns:act", "/campaigns/pilot-copy/", "Delete"),
+        Form("campaigns:act", "/campaigns/renamed-copy/", "Delete"),
         Form(
             "adjudication:pair",
             "/campaigns/marks/adjudication/0/",
@@ -115,8 +117,8 @@ FORMS = {
         Form("campaigns:rater", "/campaigns/marks/raters/{rater}/", "Erase their data"),
         Form("prolific:study", "/campaigns/paid/prolific/", "Save the id", {"study_id": "a" * 24}),
         Form("results:import", "/results/import/", "Import", {"file": ("a.jsonl", b"{}"), "campaign": "Old"}),
-        Form("replace_token", "/account/", "Make a new token"),
-        Form("people", "/people/", "Make their link", {"username": "ada@example.org"}),
+        Form("replace_token", "/account/", "Make a new token", shows_secret=True),
+        Form("people", "/people/", "Make their link", {"username": "ada@example.org"}, shows_secret=True),
         Form("change_person", "/people/", "Suspend"),
     ],
 }

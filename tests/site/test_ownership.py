@@ -12,7 +12,7 @@ from assignment.models.runs import Run
 from retrieval.bank.store import Picture, collection_named, store_pictures
 from retrieval.books.queries import get_book
 from retrieval.models.books import Book
-from retrieval.models.images import Collection, Entry
+from retrieval.models.images import Caption, Collection, Entry
 from tests.conftest import client_of
 from tests.factories.bank import make_entries, photo
 from tests.factories.books import approve, make_book
@@ -155,3 +155,26 @@ def test_pictures_that_arrive_while_a_deletion_waits_stay(editor, editor_client,
     run_jobs()
 
     assert [entry.name for entry in Collection.objects.get().entries.all()] == ["2.jpg"]
+
+
+def test_a_caption_set_is_deleted_only_by_who_made_it(researcher_client, outsider_client, run_jobs):
+    make_entries(1)
+    table = SimpleUploadedFile("captions.csv", b"file,caption\nphoto-0.jpg,A rock.\n")
+    researcher_client.post("/captions/import/", {"file": table, "name": "mine"})
+    run_jobs()
+
+    assert outsider_client.post("/captions/delete/", {"set": "mine"}).status_code == 403
+    assert Caption.objects.exists()
+    researcher_client.post("/captions/delete/", {"set": "mine"})
+    run_jobs()
+    assert not Caption.objects.exists()
+
+
+def test_an_uploaded_collection_is_its_uploaders_to_delete(editor_client, run_jobs, tiny_models):
+    editor_client.post("/pictures/add/", {"pictures": SimpleUploadedFile("a.jpg", photo(1)), "collection": "Mine"})
+    run_jobs()
+
+    editor_client.post("/pictures/collections/mine/", {"delete": ""})
+    run_jobs()
+
+    assert not Collection.objects.exists()

@@ -11,6 +11,7 @@ from assignment.export.edition import Edition
 from enrich_site.errors import InputError
 from retrieval.bank.editing import edit_entry, remove_entry
 from retrieval.bank.store import Picture
+from retrieval.books.editing import correct_concepts
 from tests.factories.bank import make_entries, photo, store
 from tests.factories.books import book_from_markdown, make_book
 from tests.factories.ownership import agreeing_owner
@@ -121,3 +122,13 @@ def test_the_same_picture_under_another_credit_waits_for_approval(book, editor):
     assert approved_pictures(book) == []
     act(book, editor, "accept", credited)
     assert [(one.entry, one.licence_note) for one in approved_pictures(book)] == [(credited, "")]
+
+
+@pytest.mark.parametrize("concept", ["items", "keys", "values"])
+def test_a_concept_may_have_the_name_of_a_dictionarys_method(book, editor_client, concept):
+    section = book.sections.first()
+    correct_concepts(section.subsections.first(), [concept])
+
+    page = editor_client.get(f"/books/{book.slug}/curate/{section.pk}/")
+
+    assert f">{concept}</li>" in page.text
