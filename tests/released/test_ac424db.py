@@ -9,7 +9,7 @@ from random import Random
 import httpx
 import pytest
 
-from tests.deployment import Deployment, finished, free_port
+from tests.deployment import Deployment, finished, free_port, wait_for
 from tests.released import changes
 from tests.released.exports import differences, read_export
 from tests.released.files import EXPORTS, KEYS, RELEASE, unpack_data_folder
@@ -49,13 +49,13 @@ def api(site):
     return browser(site, headers={"Authorization": f"Token {KEYS['api_token']}"})
 
 
-def unexplained(found, explained):
-    """One example for each place that differs and matches no pattern."""
+def assert_explained(found, explained):
+    """Fails with one example for each place that differs and matches no pattern."""
     examples = {}
     for place, old, new in found:
         if not any(re.fullmatch(pattern, place) for pattern in explained):
-            examples.setdefault(place, f"{old!r:.200} became {new!r:.200}")
-    return examples
+            examples.setdefault(place, f"{place}: {old!r:.200} became {new!r:.200}")
+    assert not examples, "\n".join(["Not listed in changes.py:", *examples.values()])
 
 
 def tables_of(backup):
@@ -84,7 +84,7 @@ def test_every_row_is_there(site):
             expected = {renamed.get(column, column): value for column, value in row.items()}
             found.extend(differences(expected, rows_today.get(key), table))
 
-    assert unexplained(found, changes.CHANGED_ROWS) == {}
+    assert_explained(found, changes.CHANGED_ROWS)
 
 
 def test_every_file_is_there(site):
@@ -99,7 +99,7 @@ def test_the_old_api_token_gets_the_old_exports(site):
     for path, export in EXPORTS.items():
         found.extend(differences(export, read_export(site.exports[path]), path.partition("?")[0]))
 
-    assert unexplained(found, changes.CHANGED_EXPORTS) == {}
+    assert_explained(found, changes.CHANGED_EXPORTS)
 
 
 def test_everyone_signs_in_to_their_own_account(site):
@@ -173,3 +173,20 @@ def test_the_researchers_pages_open(site):
 
     replies = {path: owner.get(path) for path in paths}
     assert [path for path, reply in replies.items() if not reply.is_success or reply.url.path == "/sign-in/"] == []
+
+
+def test_an_erased_persons_words_leave_the_data_folder(site):
+    answers = EXPORTS["/api/campaigns/screening/export/answers.csv?platform_ids=true"]
+    comment = next(row for row in answers if row["question"] == "comment")
+    raters = "/api/campaigns/screening/raters/"
+    [rater] = api(site).get(raters, params={"name": comment["rater"]}).json()["results"]
+
+    def files_with_the_comment():
+        files = (site.folder / "data").glob("*.sqlite3*")
+        return [file for file in files if comment["value"].encode() in file.read_bytes()]
+
+    assert files_with_the_comment() or site.postgres
+    api(site).delete(f"{raters}{rater['id']}/").raise_for_status()
+
+    assert comment["value"] not in api(site).get("/api/campaigns/screening/export/answers.csv").text
+    wait_for(lambda: not files_with_the_comment())
