@@ -19,4 +19,5 @@ CHANGED_ROWS = {
 # {pattern of "address key key ...": why}
 CHANGED_EXPORTS = {
     "/api/runs/ results label": "A run by a fine-tuned encoder names it.",
+    ".*/comparison.csv section_(ci_low|ci_high|t|df|p|p_holm)": "Four sections are too few for the test by section.",
 }

@@ -10,6 +10,7 @@ import httpx
 import pytest
 
 from tests.deployment import Deployment, finished, free_port, wait_for
+from tests.factories.hub import Hub
 from tests.released import changes
 from tests.released.exports import differences, read_export
 from tests.released.files import EXPORTS, KEYS, RELEASE, unpack_data_folder
@@ -17,12 +18,22 @@ from tests.released.hub_cache import cache_checkpoints
 from tests.released.visitors import answer_pages, checked_inputs, send_form
 
 
+@pytest.fixture(scope="module")
+def models(tmp_path_factory, tiny_checkpoints):
+    """The settings of a machine that has the models in its cache, and reaches a stand-in for the hub."""
+    hub = Hub()
+    commits = [hub.publish(checkpoint) for checkpoint in tiny_checkpoints]
+    settings = cache_checkpoints(tmp_path_factory.mktemp("hub"), tiny_checkpoints, commits)
+    yield settings | {"HF_ENDPOINT": hub.url, "HF_HUB_OFFLINE": "0", "NO_PROXY": "127.0.0.1"}
+    hub.stop()
+
+
 @pytest.fixture(scope="module", params=["folder", "backup-on-sqlite", "backup-on-postgresql"])
-def site(request, tmp_path_factory, tiny_checkpoints):
+def site(request, tmp_path_factory, models):
     """A running site. `backup` and `exports` are taken before any rater or queued job changes something."""
     folder = tmp_path_factory.mktemp("released")
     postgres = request.getfixturevalue("postgres") if "postgresql" in request.param else None
-    with Deployment(folder, postgres, **cache_checkpoints(folder / "hub", tiny_checkpoints)) as site:
+    with Deployment(folder, postgres, **models) as site:
         site.origin = request.param
         if site.origin == "folder":
             unpack_data_folder(site)

@@ -315,7 +315,8 @@ def scrub(database):
 
 def main(folder):
     checkpoints = [tiny_encoder(folder / "encoder"), tiny_sentence_encoder(folder / "sentence-encoder")]
-    with Deployment(folder, **cache_checkpoints(folder / "hub", checkpoints)) as deployment:
+    models = cache_checkpoints(folder / "hub", checkpoints, commits=["1" * 40] * 2)
+    with Deployment(folder, HF_HUB_OFFLINE=1, **models) as deployment:
         site = Site(deployment.start())
         add_people(site)
         runs = add_books_and_runs(site)
