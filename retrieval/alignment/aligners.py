@@ -8,7 +8,7 @@ from django.conf import settings
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from retrieval.alignment import joint
-from retrieval.alignment.articles import Article
+from retrieval.alignment.articles import Article, Sentence
 from retrieval.alignment.cues import ABSTRACT, CONCRETE, Similarities
 from retrieval.alignment.methods import LABELS, METHODS, TEXT_ONLY
 from retrieval.alignment.tables import Scorer
@@ -16,9 +16,11 @@ from retrieval.bank.files import open_pixels
 from retrieval.encoders.registry import find_encoder, find_sentence_encoder
 from retrieval.encoders.store import image_vectors, text_vectors
 from retrieval.models.images import Image
+from retrieval.ranking.scorers import REFERENCES
 
 Read = Callable[[list[str]], np.ndarray]
 MOST_PAIRS = 15_000_000  # of a sentence and a picture in one article: they are all in memory at once
+REFERENCE_SENTENCES = [Sentence(text, paragraph, 0) for paragraph, text in enumerate(REFERENCES)]
 
 
 def aligner(method: str, articles: Sequence[Article], progress: Progress = SILENT) -> Scorer:
@@ -39,13 +41,27 @@ def aligner(method: str, articles: Sequence[Article], progress: Progress = SILEN
     return lambda article: model(article, compare(article))
 
 
+def with_references(article: Article) -> Article:
+    """The article's pictures beside fixed sentences, which show how a picture scores with text that is not about it."""
+    return Article(article.title, REFERENCE_SENTENCES, article.pictures)
+
+
 def similarities(articles: Sequence[Article], progress: Progress = SILENT) -> Callable[[Article], Similarities]:
-    (texts, images), captions = _image_text_vectors(articles, progress), _by_caption(None, articles, progress)
+    articles = [*articles, *map(with_references, articles)]
+    texts, images = _image_text_vectors(articles, progress)
+    captions = _by_caption(None, articles, progress)
     concrete, abstract = (text_vectors(find_encoder(), examples).mean(axis=0) for examples in (CONCRETE, ABSTRACT))
 
     def compare(article: Article) -> Similarities:
         sentences = texts(article.texts)
-        return Similarities(sentences @ images(article.images).T, captions(article), sentences @ (concrete - abstract))
+        pictures = images(article.images)
+        return Similarities(
+            pixels=sentences @ pictures.T,
+            captions=captions(article),
+            concreteness=sentences @ (concrete - abstract),
+            reference_pixels=texts(REFERENCES) @ pictures.T,
+            reference_captions=captions(with_references(article)),
+        )
 
     return compare
 

@@ -42,6 +42,8 @@ class Similarities(NamedTuple):
     pixels: np.ndarray  # cosines, sentences by pictures
     captions: np.ndarray  # the same, with NaN for a picture without a caption
     concreteness: np.ndarray  # of each sentence: its mean cosine to CONCRETE, less that to ABSTRACT
+    reference_pixels: np.ndarray  # as `pixels` and `captions`, for the reference sentences
+    reference_captions: np.ndarray
 
 
 def text_cues(article: Article, concreteness: np.ndarray) -> Cues:

@@ -7,10 +7,9 @@ import numpy as np
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
-from retrieval.alignment.aligners import aligner
 from retrieval.alignment.articles import Article
-from retrieval.alignment.joint import LIKELY
-from retrieval.alignment.methods import CAPTION_METHODS, DEFAULT_METHOD
+from retrieval.alignment.choices import chooser
+from retrieval.alignment.methods import CAPTION_METHODS
 from retrieval.encoders.arrays import top
 
 
@@ -26,18 +25,20 @@ class Guess(NamedTuple):
 
 
 def best_sentences(articles: Sequence[Article], method: str, count: int, progress: Progress = SILENT) -> list[Guess]:
-    """The best sentences for each picture. Only ours can choose none of them, or several."""
+    """The best sentences for each picture. A picture that belongs to none has none `chosen`."""
     if not articles:
         raise InputError("There is nothing to align: no section has both text and pictures of its own.")
     require_captions(articles, method)
-    scorer, guesses = aligner(method, articles, progress), []
+    choose = chooser(method, articles, progress)
+    guesses = []
     for article in progress.track(articles, "Aligning"):
-        for column, scores in enumerate(scorer(article).T):
+        choice = choose(article)
+        for column, scores in enumerate(choice.scores.T):
             if np.isnan(scores).any():
                 continue
             for rank, row in enumerate(top(scores, count).tolist(), 1):
                 score, name = float(f"{scores[row]:.4g}"), article.pictures[column].name
-                chosen = score >= LIKELY if method == DEFAULT_METHOD else rank == 1
+                chosen = bool(choice.chosen[row, column])
                 guesses.append(
                     Guess(name, rank, article.sentences[row].text, score, chosen, article.number, row, column)
                 )

@@ -1,6 +1,6 @@
-"""Our aligner: a conditional logit that shares each picture out among its article's sentences. No Django here.
+"""Our aligner: a conditional logit that shares each picture out among its article's sentences.
 
-`python -m benchmarks.alignment_weights` fits the weights.
+No Django here. `python -m benchmarks.alignment_weights` fits the weights.
 """
 
 import json
@@ -11,19 +11,35 @@ from scipy.special import softmax
 
 from retrieval.alignment.articles import Article
 from retrieval.alignment.cues import Cues, Similarities, caption_cues, pixel_cues, text_cues
+from retrieval.alignment.relatedness import RELATED, chance_related, lead
 
 WEIGHTS: dict[str, dict[str, float]] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
 LIKELY = 0.15  # A sentence below this with every picture has no picture.
 
 
 def probabilities(article: Article, similarities: Similarities) -> np.ndarray:
-    """How likely each sentence is to be the one that each picture shows."""
+    """How likely each sentence is to be the one that each picture shows. What a column lacks of 1 is "none"."""
     cues = text_cues(article, similarities.concreteness) | pixel_cues(article, similarities.pixels)
-    shares = _shares(cues, WEIGHTS["pixels"])
-    if (captioned := ~np.isnan(similarities.captions[0])).any():
-        described = _shares(cues | caption_cues(article, similarities.captions), WEIGHTS["captions"])
-        return np.where(captioned, described, shares)
-    return shares
+    found = leads(similarities)
+    by_pixels = _shares(cues, WEIGHTS["pixels"]) * chance_related(pixels=found["pixels"])
+    captioned = ~np.isnan(similarities.captions[0])
+    if not captioned.any():
+        return by_pixels
+    cues |= caption_cues(article, similarities.captions)
+    by_both = _shares(cues, WEIGHTS["captions"]) * chance_related(**found)
+    return np.where(captioned, by_both, by_pixels)
+
+
+def leads(similarities: Similarities) -> dict[str, np.ndarray]:
+    return {
+        "pixels": lead(similarities.pixels, similarities.reference_pixels),
+        "caption": lead(similarities.captions, similarities.reference_captions),
+    }
+
+
+def likely_pairs(probabilities: np.ndarray) -> np.ndarray:
+    """Which pairs match: the likely sentences of those pictures that probably have one."""
+    return (probabilities >= LIKELY) & (probabilities.sum(axis=0) >= RELATED)
 
 
 def text_only(article: Article, similarities: Similarities) -> np.ndarray:

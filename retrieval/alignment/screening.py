@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from enrich_site.progress import SILENT, Progress
-from retrieval.alignment.aligners import aligner
 from retrieval.alignment.articles import Sentence
-from retrieval.alignment.joint import LIKELY
+from retrieval.alignment.choices import chooser
 from retrieval.alignment.methods import DEFAULT_METHOD
 from retrieval.alignment.sources import section_articles
 from retrieval.models.books import Figure, Paragraph, Section
@@ -14,12 +13,15 @@ from retrieval.models.books import Figure, Paragraph, Section
 ParagraphImage = tuple[int, str]  # a paragraph's primary key and a picture's hash
 
 
-def _probabilities(sections: Sequence[Section], progress: Progress) -> Iterator[tuple[Sentence, str, float]]:
+def _pairs(sections: Sequence[Section], progress: Progress) -> Iterator[tuple[Sentence, str, float, bool]]:
+    """Every sentence with every picture of its section, their probability, and whether they match."""
     articles = section_articles(sections)
-    scorer = aligner(DEFAULT_METHOD, articles, progress)
+    choose = chooser(DEFAULT_METHOD, articles, progress)
     for article in progress.track(articles, "Aligning"):
-        for sentence, scores in zip(article.sentences, scorer(article).tolist(), strict=True):
-            yield from ((sentence, *scored) for scored in zip(article.images, scores, strict=True))
+        scores, chosen = choose(article)
+        for row, sentence in enumerate(article.sentences):
+            for column, picture in enumerate(article.pictures):
+                yield sentence, picture.image, float(scores[row, column]), bool(chosen[row, column])
 
 
 def score_pairs(sections: Sequence[Section], progress: Progress = SILENT) -> dict[ParagraphImage, float]:
@@ -31,7 +33,7 @@ def score_pairs(sections: Sequence[Section], progress: Progress = SILENT) -> dic
         paragraphs[section].append(pk)
     figures = Figure.objects.filter(subsection__section__in=sections).values_list("subsection__section", "entry__image")
     scores = {(pk, image): 0.0 for section, image in figures for pk in paragraphs[section]}
-    for sentence, image, probability in _probabilities(sections, progress):
+    for sentence, image, probability, _ in _pairs(sections, progress):
         scores[sentence.paragraph, image] += probability
     return scores
 
@@ -39,7 +41,7 @@ def score_pairs(sections: Sequence[Section], progress: Progress = SILENT) -> dic
 def guess_sentences(sections: Sequence[Section], progress: Progress = SILENT) -> dict[ParagraphImage, list[int]]:
     """The sentences that probably match, by their place in the paragraph. A pair without any is left out."""
     guesses: dict[ParagraphImage, list[int]] = {}
-    for sentence, image, probability in _probabilities(sections, progress):
-        if probability >= LIKELY:
+    for sentence, image, _, is_chosen in _pairs(sections, progress):
+        if is_chosen:
             guesses.setdefault((sentence.paragraph, image), []).append(sentence.position)
     return guesses

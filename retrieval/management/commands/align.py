@@ -27,5 +27,9 @@ class Command(EnrichCommand):
         articles = with_captions(load_articles(source, article_titles(source)), captions)
         guesses = best_sentences(articles, method, top, self.progress)
         self.write_csv(GUESS_COLUMNS, (guess[: len(GUESS_COLUMNS)] for guess in guesses))
+        matched = {(guess.article, guess.column) for guess in guesses if guess.chosen}
+        unmatched = [one.image for one in guesses if one.rank == 1 and (one.article, one.column) not in matched]
+        if unmatched:
+            self.note(f"No sentence is a match for: {', '.join(unmatched)}.")
         if skipped := sum(len(article.pictures) for article in articles) - sum(guess.rank == 1 for guess in guesses):
             self.note(f"Pictures left out for want of a caption: {skipped}.")

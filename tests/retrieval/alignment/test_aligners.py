@@ -23,7 +23,7 @@ from retrieval.encoders.runtime import Batcher
 from retrieval.encoders.sentences import SentenceEncoder
 from retrieval.models.books import Figure, Paragraph
 from retrieval.models.images import Image
-from tests.factories.align import CITING_BOOK, citing_book
+from tests.factories.align import CITING_BOOK, citing_book, plant_vectors
 from tests.factories.bank import photo_pixels
 from tests.factories.ranking import LAYERS, tiny_sentence_encoder, tiny_tokenizer
 
@@ -114,16 +114,19 @@ def test_ours_follows_pixels_and_captions_and_can_answer_no_picture():
     article = Article("", sentences, [Picture("a", caption="A walrus on ice"), Picture("b")])
     pixels, captions = np.random.default_rng(0).normal(0, 0.01, (2, 20, 2))
     pixels[15, 1], captions[4, 0], captions[:, 1] = 0.1, 0.6, np.nan
-    found = joint.probabilities(article, Similarities(pixels, captions, np.zeros(20)))
-    assert np.argwhere(found >= joint.LIKELY).tolist() == [[4, 0], [15, 1]]
+    references = np.random.default_rng(1).normal(0, 0.01, (20, 1))
+    found = joint.probabilities(article, Similarities(pixels, captions, np.zeros(20), references, references))
+    assert np.argwhere(joint.likely_pairs(found)).tolist() == [[4, 0], [15, 1]]
     swapped = replace(article, pictures=article.pictures[::-1])
-    again = joint.probabilities(swapped, Similarities(pixels[:, ::-1], captions[:, ::-1], np.zeros(20)))
-    assert again[:, ::-1] == pytest.approx(found)
+    mirrored = Similarities(pixels[:, ::-1], captions[:, ::-1], np.zeros(20), references, references)
+    assert joint.probabilities(swapped, mirrored)[:, ::-1] == pytest.approx(found)
     alone = Article("", [Sentence("…", 0, 0)], [Picture("a", caption="?")])
-    assert joint.probabilities(alone, Similarities(np.ones((1, 1)), np.ones((1, 1)), np.zeros(1))).tolist() == [[1]]
+    same = np.ones((1, 1))
+    assert 0 < joint.probabilities(alone, Similarities(same, same, np.zeros(1), same, same)).item() < joint.LIKELY
 
 
 def test_screening_scores_every_pair_of_a_section(book):
+    plant_vectors(book, {"a-long-glacier.jpg": "A glacier carves its valley into a trough."})
     sections = list(book.sections.all())
     scores, guesses = score_pairs(sections), guess_sentences(sections)
     assert set(scores) == {
@@ -131,7 +134,7 @@ def test_screening_scores_every_pair_of_a_section(book):
         for figure in Figure.objects.all()
         for paragraph in Paragraph.objects.filter(subsection__section=figure.subsection.section)
     }
-    assert sum(scores.values()) == pytest.approx(3)
+    assert sum(scores.values()) == pytest.approx(1, abs=0.2)
     glacier = Figure.objects.get(entry__name="a-long-glacier.jpg")
     assert 1 in guesses[glacier.subsection.paragraphs.get().pk, glacier.entry.image_id]
 

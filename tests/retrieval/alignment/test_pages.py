@@ -10,7 +10,7 @@ from scipy import stats
 from annotation.campaigns.life import close
 from retrieval.alignment import language
 from retrieval.models.alignment import Analysis, GroundTruth
-from tests.factories.align import citing_book
+from tests.factories.align import citing_book, plant_vectors
 from tests.factories.books import make_book
 from tests.factories.rater import make_participant, pair_campaign, record_highlight
 
@@ -49,11 +49,13 @@ def test_the_reading_view_pairs_by_colour_and_number(book, researcher_client):
 
 
 def test_a_model_reads_an_article_when_asked(book, researcher_client, result_of):
+    plant_vectors(book, {"etna.jpg": "Glowing lava pours from the crater of Mount Etna."})
     path = f"{HOME}{book.sections.first().position}/?by=clip"
     assert "has not read this text yet" in researcher_client.get(path).text
     page = result_of(path)
     assert page.redirect_chain[-1][0] == path
-    assert page.text.count("Matches picture") == 2
+    assert page.text.count("Matches picture") == 1
+    assert "A plume of ash above Iceland." in page.text.partition("Pictures without a sentence")[2]
     assert "Start reading" in result_of(HOME, action="guesses").text
     assert marked(researcher_client.get(path.replace("clip", "enrich")))
 
