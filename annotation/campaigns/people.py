@@ -26,10 +26,12 @@ RATER_FILTERS = {
 
 @transaction.atomic
 def set_researchers(campaign: Campaign, usernames: Iterable[str]) -> None:
-    wanted = set(usernames)
-    users = [user for user in User.objects.filter(username__in=wanted, is_active=True) if user.is_researcher]
-    if unknown := wanted - {user.username for user in users}:
-        raise InputError(f"There is no researcher “{min(unknown)}”.")
+    users = []
+    for name in sorted(usernames):
+        user = User.objects.named(name)
+        if user is None or not (user.is_active and user.is_researcher):
+            raise InputError(f"There is no researcher “{name}”.")
+        users.append(user)
     if not users:
         raise InputError("A campaign needs at least one researcher.")
     campaign.researchers.set(users)

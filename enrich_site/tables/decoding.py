@@ -1,7 +1,8 @@
-"""Bytes to text, for every file that a user brings. An encoding is known or named, never guessed."""
+"""Bytes to text, for every file that a user brings. Where the encoding would be a guess, the user names it."""
 
 import codecs
 import re
+from typing import Any
 
 from enrich_site.errors import InputError
 
@@ -40,6 +41,14 @@ ENCODINGS = {
 }
 # chardet gives at least this to what a file proves or declares, and less to its guesses from letter frequencies.
 SURE = 0.8
+# Letter frequencies are believed only with this many bytes beyond ASCII, and this lead over every other reading.
+ENOUGH_BYTES = 40
+CLEAR_LEAD = 1.05
+# Rare encodings would only add rivals that read a few bytes differently.
+CANDIDATES = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 iso8859-1 mac-roman cp850 cp1250 iso8859-2 "
+    "cp1251 koi8-r cp1253 cp1254 cp1255 cp1256 cp1257 cp874 cp932 euc_jp gb18030 cp950 cp949"
+)
 # Export may add any letter to an ASCII file. A page that declares Latin-1 is in cp1252, as it is for browsers.
 WIDER = {"ascii": "utf-8", "iso8859-1": "cp1252"}
 HOW_TO_NAME = "Save it as UTF-8, or name its encoding (the field “encoding”, or --encoding)."
@@ -62,24 +71,24 @@ def encoding_of(data: bytes, name: str, named: str = "") -> str:
 
     if not data:
         return "utf-8"
-    found = chardet.detect(
+    best, *rivals = chardet.detect_all(
         data,
-        encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+        ignore_threshold=True,
+        include_encodings=CANDIDATES.split(),
         max_bytes=len(data),
         compat_names=False,
-        prefer_superset=False,
     )
-    encoding = found["encoding"] or ""
+    encoding = best["encoding"] or ""
     encoding = WIDER.get(encoding, encoding)
-    sure = bool(encoding) and found["confidence"] >= SURE
+    sure = bool(encoding) and best["confidence"] >= SURE
     if sure and encoding.startswith("utf"):
         return encoding
     if named:
         return named
-    if sure:
-        return encoding
     if not encoding:
         raise InputError(f"{name}: this is not a text file")
+    if sure or _leads_clearly(data, encoding, best["confidence"], rivals):
+        return encoding
     raise InputError(f"{name} is not in UTF-8, and its encoding cannot be told for sure. {HOW_TO_NAME}{_sample(data)}")
 
 
@@ -91,6 +100,16 @@ def decode(data: bytes, name: str, named: str = "") -> str:
     except UnicodeDecodeError as error:
         line = len(data[: error.start + 1].splitlines())
         raise InputError(f"{name}, line {line}: this is not text in the encoding {encoding}. {HOW_TO_NAME}") from error
+
+
+def _leads_clearly(data: bytes, encoding: str, confidence: float, rivals: list[Any]) -> bool:
+    """Whether there is enough text to judge by, and every encoding that scores nearly as well reads it alike."""
+    bytes_beyond_ascii = len(data) - len(data.decode("ascii", "ignore"))
+    if bytes_beyond_ascii < ENOUGH_BYTES:
+        return False
+    text = data.decode(encoding, "replace")
+    close_rivals = [rival["encoding"] for rival in rivals if rival["confidence"] * CLEAR_LEAD > confidence]
+    return all(data.decode(rival, "replace") == text for rival in close_rivals)
 
 
 def _sample(data: bytes) -> str:

@@ -14,16 +14,30 @@ from enrich_site.tables.decoding import ENCODINGS, check_encoding
         ("José Müller", "mac-roman"),
         ("The cell is the unit of life, and it divides. " * 200 + "José", "mac-roman"),
         ("Dvořák", "cp1250"),
-        ("Клетка является основной единицей жизни. " * 50, "cp1251"),
+        ("Клетка", "cp1251"),
         ("細胞は生命の基本単位です", "cp932"),
     ],
     ids=range(6),
 )
-def test_an_encoding_is_named_and_never_guessed(text, encoding):
+def test_an_encoding_that_would_be_a_guess_is_named(text, encoding):
     data = f"file,caption\na.png,{text}\n".encode(encoding)
     with pytest.raises(InputError, match=r"list\.csv is not in UTF-8.*name its encoding"):
         decode(data, "list.csv")
     assert decode(data, "list.csv", encoding) == f"file,caption\na.png,{text}\n"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "encoding"),
+    [
+        ("Клетка является основной единицей жизни. ", "cp1251"),
+        ("細胞は生命の基本単位です。", "cp932"),
+        ("Die Größe der Zelle hängt von ihrer Oberfläche ab, wie frühere Übungen zeigen. ", "cp1252"),
+        ("The cell’s “wall” is thick – about 5 µm. ", "cp1252"),
+        ("The cell’s “wall” is thick – about 5 µm. ", "mac-roman"),
+    ],
+)
+def test_enough_clear_text_needs_no_name(sentence, encoding):
+    assert decode((sentence * 20).encode(encoding), "book.txt") == sentence * 20
 
 
 def test_the_refusal_shows_the_words_to_choose_by():
