@@ -22,10 +22,11 @@ JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 def check_head(request: HttpRequest) -> None:
     """Raise InputError if the address, a header or a cookie cannot be accepted."""
     _check_text(request.path, "The address")
-    for name, value in request.META.items():
-        if name.startswith("HTTP_"):
-            _check_text(str(value), "A header")
+    headers = [str(value) for name, value in request.META.items() if name.startswith("HTTP_")]
+    _check_text("".join(headers), "A header")
     _check_text("".join(request.COOKIES.values()), "A cookie")
+    if not request.META.get("QUERY_STRING"):
+        return
     try:
         _check_fields(request.GET)
     except TooManyFieldsSent:

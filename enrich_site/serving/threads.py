@@ -3,12 +3,14 @@
 import asyncio
 import queue
 import threading
+from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.db import connections
 
 Result = TypeVar("Result")
+Call = tuple["asyncio.Future[Any]", Callable[[], Any]]
 
 _this_thread = threading.local()
 
@@ -17,7 +19,9 @@ class Threads:
     """A fixed number of threads that serve an event loop. Unlike an executor's, one of them can `step_aside`."""
 
     def __init__(self, count: int) -> None:
-        self._calls: queue.SimpleQueue[tuple[asyncio.Future[Any], Callable[[], Any]]] = queue.SimpleQueue()
+        self._lock = threading.Lock()
+        self._waiting_calls: deque[Call] = deque()
+        self._idle_inboxes: list[queue.SimpleQueue[Call]] = []
         for _ in range(count):
             self.add_thread()
 
@@ -27,13 +31,24 @@ class Threads:
     def run(self, function: Callable[[], Result]) -> "asyncio.Future[Result]":
         """Queue a call, and return the future of its result."""
         future = asyncio.get_running_loop().create_future()
-        self._calls.put((future, function))
+        with self._lock:
+            if self._idle_inboxes:
+                # The thread that worked last, because its database connection has the warmest cache.
+                self._idle_inboxes.pop().put((future, function))
+            else:
+                self._waiting_calls.append((future, function))
         return future
 
     def _serve(self) -> None:
+        inbox: queue.SimpleQueue[Call] = queue.SimpleQueue()
         _this_thread.pool = self
         while _this_thread.pool is self:
-            _call(*self._calls.get())
+            with self._lock:
+                if self._waiting_calls:
+                    inbox.put(self._waiting_calls.popleft())
+                else:
+                    self._idle_inboxes.append(inbox)
+            _call(*inbox.get())
         connections.close_all()
 
 

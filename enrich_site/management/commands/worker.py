@@ -65,7 +65,7 @@ _ALONE = ("--without-gossip", "--without-mingle", "--without-heartbeat")
 
 
 def _wait_for_server_to_end(lock: Path) -> None:
-    with FileLock(lock).acquire(poll_interval=0.25):
+    with FileLock(lock).acquire(poll_interval=0.5):
         pass
     lock.unlink(missing_ok=True)
 
