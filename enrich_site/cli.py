@@ -12,6 +12,8 @@ OWN_APPS = ("enrich_site", "retrieval", "assignment", "annotation")
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "enrich_site.settings"
+    # Or PyTorch compiles some GPU kernels with Triton, which fails where there is no C compiler.
+    os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
     arguments = sys.argv[1:]
     try:
         if arguments == ["--version"]:
