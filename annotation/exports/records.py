@@ -17,7 +17,16 @@ from enrich_site.tables import ROWS_PER_CHUNK
 # Whoever knows one of these could act as a rater, or claim a rater's pay.
 SECRETS = {"token", "code", "completion_code", "screen_out_code", "no_consent_code"}
 # A draft was never submitted, and the rest only steers allocation and flags.
-WORKING_STATE = {"draft", "draft_sequence", "next_position", "last_pattern", "pattern_streak", "revision"}
+WORKING_STATE = {
+    "draft",
+    "draft_sequence",
+    "draft_changes",
+    "idle_after",
+    "next_position",
+    "last_pattern",
+    "pattern_streak",
+    "revision",
+}
 IDENTIFYING = {"external_id", "session_id", "researcher"}
 
 

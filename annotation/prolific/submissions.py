@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from django.db import transaction
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
@@ -13,6 +12,7 @@ from annotation.campaigns.people import republish
 from annotation.models.campaigns import Campaign, ProlificStudy
 from annotation.models.participants import Participant
 from annotation.rating import allocation, records
+from annotation.rating.locking import locked
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
@@ -112,21 +112,21 @@ def _follow_all(study: ProlificStudy, people: list[Participant], statuses: Statu
     return changed
 
 
-@transaction.atomic
 def _follow(person: Participant, status: str) -> None:
-    # Conditional, because an erasure or another sync may have come first while Prolific was answering.
-    as_read = Participant.objects.filter(
-        pk=person.pk, session_id=person.session_id, platform_status=person.platform_status
-    )
-    if not as_read.update(platform_status=status):
-        return
-    person.refresh_from_db()
-    if status in REASONS and not person.excluded:
-        records.exclude(person, REASONS[status])
-    elif status not in REASONS and person.exclusion_reason in REASONS.values():
-        records.reinstate(person)
-    if status == TIMED_OUT:  # What they finished still counts, and they may yet complete the rest.
-        allocation.release(person.tasks.filter(finished=False))
+    with locked(person.campaign):
+        # Conditional, because an erasure or another sync may have come first while Prolific was answering.
+        as_read = Participant.objects.filter(
+            pk=person.pk, session_id=person.session_id, platform_status=person.platform_status
+        )
+        if not as_read.update(platform_status=status):
+            return
+        person.refresh_from_db()
+        if status in REASONS and not person.excluded:
+            records.exclude(person, REASONS[status])
+        elif status not in REASONS and person.exclusion_reason in REASONS.values():
+            records.reinstate(person)
+        if status == TIMED_OUT:  # What they finished still counts, and they may yet complete the rest.
+            allocation.release(person.tasks.filter(finished=False))
 
 
 class Payment(NamedTuple):

@@ -17,6 +17,7 @@ from annotation.models.campaigns import Campaign
 from annotation.models.items import Exhibit, Item
 from annotation.models.participants import Participant, Task
 from annotation.rating.defaults import default_settings
+from annotation.rating.locking import locked
 from annotation.results.released import QUESTIONS, Picture, RatedPage, RaterFile, read_ratings
 from annotation.results.wording import counted
 from assignment.models.systems import Method
@@ -31,6 +32,8 @@ MAX_CAMPAIGN_NAME = 200
 
 # A rater's pages by (section, system, how often they had seen it before), each with its answers.
 Record = dict[tuple[str, str, int], dict[tuple[Picture, str], str]]
+# For each file: whose it is, and its new pages, each with whether it repeats an earlier one.
+News = list[tuple[RaterFile, str, list[tuple[RatedPage, bool]]]]
 
 
 @dataclass
@@ -64,12 +67,25 @@ def import_ratings(
         raise InputError(f"{path.name}: names more than {MAX_SYSTEMS} systems")
     news = _match_raters(files, _stored_raters(campaign) if campaign else {})
 
+    is_new = campaign is None
+    progress.start("Storing ratings")
     with transaction.atomic():
+        progress.commit()  # A later Cancel loses, or half of the raters would pass for final results.
         campaign = campaign or _create_campaign(name, user)
         campaign.systems = [{"name": system} for system in systems]
         campaign.save(update_fields=["systems"])
-    writer, result = _Writer(campaign), Imported(campaign)
-    for file, pseudonym, pages in progress.track(news, "Storing ratings"):
+    try:
+        return _store(campaign, news)
+    except BaseException:
+        if is_new:
+            campaign.delete()
+        raise
+
+
+def _store(campaign: Campaign, news: News) -> Imported:
+    writer = _Writer(campaign)
+    result = Imported(campaign)
+    for file, pseudonym, pages in news:
         result.known += len(file.pages) - len(pages)
         if file.group:
             _learn_group(campaign, pseudonym, file.group)
@@ -143,10 +159,8 @@ def _stored_raters(campaign: Campaign) -> dict[str, tuple[str, Record | None]]:
     return raters
 
 
-def _match_raters(
-    files: list[RaterFile], raters: dict[str, tuple[str, Record | None]]
-) -> list[tuple[RaterFile, str, list[tuple[RatedPage, bool]]]]:
-    """For each file: whose it is, and its new pages, each with whether it repeats an earlier one."""
+def _match_raters(files: list[RaterFile], raters: dict[str, tuple[str, Record | None]]) -> News:
+    """Tell each file's new pages from those that `raters` have already, and add them there."""
     news = []
     for file in files:
         seen, pages = Counter[tuple[str, str]](), {}
@@ -194,7 +208,7 @@ def _whose(
 def _learn_group(campaign: Campaign, pseudonym: str, group: str) -> None:
     """A file that first came alone had no folder to name its rater's group."""
     ungrouped = campaign.participants.filter(pseudonym=pseudonym, group="").exclude(state=Participant.State.ERASED)
-    with transaction.atomic():
+    with locked(campaign):
         if ungrouped.update(group=group):
             campaign.mark_changed()
 

@@ -18,6 +18,9 @@ CHANGED_ROWS = {
 
 # {pattern of "address key key ...": why}
 CHANGED_EXPORTS = {
+    "/api/campaigns/rating/results/files/comparison.csv section_(ci_low|ci_high|t|df|p|p_holm)": (
+        "Fewer than five sections get no test."
+    ),
     "/api/runs/ results label": "A run by a fine-tuned encoder names it.",
     ".*/comparison.csv section_(ci_low|ci_high|t|df|p|p_holm)": "Four sections are too few for the test by section.",
 }

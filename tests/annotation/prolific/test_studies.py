@@ -1,4 +1,5 @@
 import pytest
+from django.test import Client
 
 from annotation.campaigns import life, people
 from annotation.models.campaigns import ProlificStudy
@@ -305,3 +306,18 @@ def test_a_refused_draft_keeps_what_was_typed(researcher_client, undrafted, prol
     prolific.projects = []
     reply = submit(researcher_client, PAGE, "Draft the study", description="Our own words")
     assert "has no project" in reply.text and ">Our own words</textarea>" in reply.text
+
+
+@pytest.mark.parametrize("token", [TOKEN, ""])
+def test_prolifics_preview_takes_no_place_and_opens_only_for_the_campaigns_researchers(
+    campaign, researcher_client, outsider_client, token
+):
+    studies.connect(campaign, api_token=token)
+    link = f"{campaign.entry_path}?PROLIFIC_PID=60d9aadeb86739de712faee0&STUDY_ID=ours&SESSION_ID=035orbpf1pk3"
+
+    assert "Preview: nothing is stored" in researcher_client.get(link, follow=True).text
+    for stranger in Client(), outsider_client:
+        reply = stranger.get(link)
+        assert reply.status_code == 200 and "The link from Prolific works" in reply.text
+        assert campaign.slug not in reply.text and campaign.completion_code not in reply.text
+    assert (campaign.participants.count(), free_places(campaign)) == (0, 10)
