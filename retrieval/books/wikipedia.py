@@ -12,6 +12,7 @@ from lxml import etree
 
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
+from enrich_site.tables import decode
 from retrieval.books.text import usable
 from retrieval.readers.markup import parse_html
 from retrieval.web.fetch import UnreachableError
@@ -31,7 +32,7 @@ def saved_article(article: str, progress: Progress) -> Iterator[Path]:
         path = Path(folder, re.sub(r"\W+", " ", title)[:50].strip() + " on Wikipedia.zip")
         with Wikipedia(language) as wikipedia, zipfile.ZipFile(path, "w") as archive:
             html = wikipedia.article_html(title)
-            root = parse_html(html.decode(errors="replace"), title)
+            root = parse_html(decode(html, title, "utf-8"), title)
             root.set("lang", language)
             files = wikipedia.file_infos([shown.name for shown in shown_pictures(html)])
             places = {

@@ -1,5 +1,6 @@
 """Who made each caption set and ClipCap model, and so who may delete it."""
 
+from enrich_site.errors import InputError
 from enrich_site.models import User
 from enrich_site.ownership import Deleter, contributed_work, forget_contributions, note_contribution
 from retrieval.models.images import Caption
@@ -7,6 +8,15 @@ from retrieval.models.images import Caption
 
 def note_set_author(name: str, user: User) -> None:
     note_contribution(f"captions:{name}", user.pk, existed=Caption.objects.filter(set_name=name).exists())
+
+
+def check_set_import(name: str, user: User) -> None:
+    """An import replaces the texts that a set has, so it must not go into a colleague's."""
+    if not Caption.objects.filter(set_name=name).exists():
+        return
+    for work in contributed_work(f"captions:{name}", "captions"):
+        if work.maker not in (None, user.username):
+            raise InputError(f"The set “{name}” holds {work}. Choose another name.")
 
 
 def check_set_deletion(name: str, deleter: Deleter) -> None:

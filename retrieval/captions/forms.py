@@ -49,6 +49,7 @@ class CheckpointForm(forms.Form):
     language_model = forms.CharField(label="Its language model", initial=starting.LANGUAGE_MODEL)
     normalised = forms.NullBooleanField(
         label="Trained on normalised vectors",
+        required=False,
         widget=forms.Select(
             choices=[("", "As published: only the transformer form"), ("true", "Yes"), ("false", "No")]
         ),

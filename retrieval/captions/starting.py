@@ -56,6 +56,7 @@ def queue_import(
     encoding: str = "",
 ) -> Job:
     check_set(name, "")
+    authors.check_set_import(name, user)
     authors.note_set_author(name, user)
     arguments: dict[str, Any] = {
         "name": name,

@@ -118,7 +118,7 @@ FORMS = {
         Form("prolific:study", "/campaigns/paid/prolific/", "Save the id", {"study_id": "a" * 24}),
         Form("results:import", "/results/import/", "Import", {"file": ("a.jsonl", b"{}"), "campaign": "Old"}),
         Form("replace_token", "/account/", "Make a new token", shows_secret=True),
-        Form("people", "/people/", "Make their link", {"username": "ada@example.org"}, shows_secret=True),
+        Form("people", "/people/", "Make their link", {"username": "ada@example.org"}),
         Form("change_person", "/people/", "Suspend"),
     ],
 }

@@ -40,8 +40,8 @@ def import_as(run_jobs):
     return upload
 
 
-def add_run(book, user, label="Local"):
-    run = make_run(book, "local", make_entries(1), label=label)
+def add_run(book, user):
+    run = make_run(book, "local", make_entries(1))
     Run.objects.filter(pk=run.pk).update(created_by=user)
 
 
@@ -157,13 +157,15 @@ def test_pictures_that_arrive_while_a_deletion_waits_stay(editor, editor_client,
     assert [entry.name for entry in Collection.objects.get().entries.all()] == ["2.jpg"]
 
 
-def test_a_caption_set_is_deleted_only_by_who_made_it(researcher_client, outsider_client, run_jobs):
+def test_a_caption_set_is_deleted_or_replaced_only_by_who_made_it(researcher_client, outsider_client, run_jobs):
     make_entries(1)
     table = SimpleUploadedFile("captions.csv", b"file,caption\nphoto-0.jpg,A rock.\n")
     researcher_client.post("/captions/import/", {"file": table, "name": "mine"})
     run_jobs()
 
     assert outsider_client.post("/captions/delete/", {"set": "mine"}).status_code == 403
+    table.seek(0)
+    assert "captions by researcher" in outsider_client.post("/captions/import/", {"file": table, "name": "mine"}).text
     assert Caption.objects.exists()
     researcher_client.post("/captions/delete/", {"set": "mine"})
     run_jobs()
