@@ -17,15 +17,15 @@ from datetime import timedelta
 from django.contrib import messages
 from django.db import DatabaseError, IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import render
 from django.urls import Resolver404, ResolverMatch, resolve
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
-from enrich_site.failures import explain
+from enrich_site.failures import Failure, explain, failure_response
 from enrich_site.jobs.origin import remembering_form
 from enrich_site.models.sends import Send
+from enrich_site.serving.threads import step_aside
 
 # To these pages htmx posts only to have a part of them drawn again.
 PANEL_ROUTES = (
@@ -71,7 +71,7 @@ class SendOnceMiddleware:
             failure = explain(error)
             if failure is None:
                 raise
-            return _refusal(request, failure.message, failure.status)
+            return failure_response(failure, request.META)
 
     def _send_once(self, request: HttpRequest) -> HttpResponse:
         token = request.POST.get("csrfmiddlewaretoken") or request.headers.get("X-CSRFToken")
@@ -89,8 +89,9 @@ class SendOnceMiddleware:
                 return response
             if first and first.finished:
                 return _replay(request, first, late=timezone.now() - first.finished > DOUBLE_CLICK)
+            step_aside()
             time.sleep(0.05)
-        return _refusal(request, UNFINISHED, 409)
+        return failure_response(Failure(409, UNFINISHED), request.META)
 
 
 def _from_htmx(request: HttpRequest) -> bool:
@@ -143,10 +144,10 @@ def _record(name: str, request: HttpRequest, response: HttpResponse) -> None:
         send.delete()
 
 
-def _waiting_messages(request: HttpRequest) -> list[list[int | str]]:
+def _waiting_messages(request: HttpRequest) -> list[tuple[int, str]]:
     """The level and text of each message for the next page, which still gets them."""
     storage = messages.get_messages(request)
-    waiting: list[list[int | str]] = [[message.level, str(message)] for message in storage]
+    waiting = [(message.level, str(message)) for message in storage]
     storage.used = False  # type: ignore[union-attr]
     return waiting
 
@@ -154,20 +155,13 @@ def _waiting_messages(request: HttpRequest) -> list[list[int | str]]:
 def _replay(request: HttpRequest, first: Send, late: bool) -> HttpResponse:
     # After a double click the browser drops the first reply, perhaps with the cookie that held its messages.
     # Much later, "Saved" may no longer be true.
-    outcome = [[messages.INFO, SENT_BEFORE]] if late else first.messages
+    outcome = [(messages.INFO, SENT_BEFORE)] if late else first.messages
     waiting = _waiting_messages(request)
     for level, text in outcome:
-        if [level, text] not in waiting:
+        if (level, text) not in waiting:
             messages.add_message(request, level, text)
     if not first.location:
         return HttpResponseClientRefresh()
     if _from_htmx(request):
         return HttpResponseClientRedirect(first.location)
     return HttpResponseRedirect(first.location)
-
-
-def _refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:
-    if _from_htmx(request):
-        return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")
-    # Rendered without the request, which would ask the database for the user.
-    return render(None, "site/error.html", {"message": message}, status=status)
