@@ -84,6 +84,7 @@ class RaterTask(APIView):
         tags=["raters"],
     )
     def post(self, request: Request, token: str) -> Response:
+        journey.participant_with(token)  # A stranger's body is not looked at.
         given = validated(RaterAnswersSerializer, request.data)
         posted = given["answers"] | {SPANS: [format_spans(given["spans"])]}
         try:

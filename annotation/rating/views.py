@@ -171,12 +171,11 @@ def submit(request: HttpRequest, token: str) -> HttpResponse:
 def save(request: HttpRequest, token: str) -> HttpResponse:
     """Merges a page's changes into its draft, and replies with the whole draft."""
     posted = dict(request.POST.lists())
-    sequence = _number(request, "sequence")
     with journey.visiting(token) as (_, task):
         if task is None or not saving.is_on_screen(task, request.POST.get("page", "")):
             raise StaleError(saving.MOVED_ON)
         sheet = sheet_of(task)
-        drafts.save_draft(task, sheet, sequence, posted)
+        drafts.save_draft(task, sheet, _number(request, "sequence"), posted)
     return JsonResponse({"sequence": task.draft_sequence, "answers": drafts.as_fields(sheet, task.draft)})
 
 
