@@ -54,9 +54,9 @@ def _is_signed_in(request: WSGIRequest) -> bool:
     close_old_connections()
     SessionMiddleware(HttpResponse).process_request(request)
     AuthenticationMiddleware(HttpResponse).process_request(request)
-    authenticators: list[Any] = api_settings.DEFAULT_AUTHENTICATION_CLASSES
+    authenticators = [each() for each in api_settings.DEFAULT_AUTHENTICATION_CLASSES]
     try:
-        return bool(Request(request, authenticators=[each() for each in authenticators]).user.is_authenticated)
+        return bool(Request(request, authenticators=authenticators).user.is_authenticated)
     except APIException:
         return False
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from django.core.wsgi import get_wsgi_application
 
-from enrich_site.failures import explain, failure_response
+from enrich_site.failures import UNAVAILABLE, Failure, explain, failure_response
 from enrich_site.serving.bodies import ClientLeft, Receive, Refused, received_body
 from enrich_site.serving.environ import environ_of
 from enrich_site.serving.replies import file_pieces, generated_pieces
@@ -38,8 +38,8 @@ class Gateway:
                 response, headers = await self.web_threads.run(lambda: self._respond(environ))
         except ClientLeft:
             return
-        except Exception as error:
-            failure = error.failure if isinstance(error, Refused) else explain(error)
+        except (Exception, asyncio.CancelledError) as error:
+            failure = _failure_of(error)
             if failure is None:
                 raise
             response = failure_response(failure, environ)
@@ -66,6 +66,14 @@ class Gateway:
         if not response.streaming:
             response.close()
         return response, headers
+
+
+def _failure_of(error: BaseException) -> Failure | None:
+    if isinstance(error, Refused):
+        return error.failure
+    if isinstance(error, asyncio.CancelledError):
+        return Failure(UNAVAILABLE, "The server is stopping. Look whether this took effect when it is back.")
+    return explain(error)
 
 
 async def _send_content(content: bytes, send: Send) -> None:

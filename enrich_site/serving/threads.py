@@ -69,6 +69,11 @@ def _call(future: "asyncio.Future[Any]", function: Callable[[], Any]) -> None:
     except Exception as error:
         outcome = error
         settle = future.set_exception
+
+    def report() -> None:
+        if not future.cancelled():
+            settle(outcome)
+
     loop = future.get_loop()
     if not loop.is_closed():
-        loop.call_soon_threadsafe(lambda: future.cancelled() or settle(outcome))
+        loop.call_soon_threadsafe(report)

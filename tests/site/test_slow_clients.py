@@ -39,6 +39,8 @@ def site(tmp_path_factory):
         site.token = f"Authorization: {site.client.headers['Authorization']}"
         site.process = psutil.Process(site.web.process.pid)
         yield site
+        site.web.process.terminate()  # with searches still waiting
+        assert site.web.process.wait(60) == 0
         assert "Traceback" not in site.web.log.read_text()
 
 
