@@ -1,7 +1,6 @@
 import json
 import subprocess
 import threading
-import time
 import zipfile
 
 import httpx
@@ -87,7 +86,6 @@ def start_restore(deployment):
 def test_a_killed_restore_is_not_served_and_one_of_two_new_ones_repeats_it(deployment):
     killed = start_restore(deployment)
     wait_for((deployment.folder / "data" / "files" / "uploads").exists)
-    time.sleep(0.3)  # Into the making of the tables, on a quick machine.
     killed.kill()
     killed.communicate()
     assert "has not finished" in deployment.run("backup", check=False).stderr
