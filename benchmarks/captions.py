@@ -24,6 +24,7 @@ from retrieval.captions.fitting import fit_first_layer, train_epoch
 from retrieval.captions.hub import HubCaptioner
 from retrieval.captions.sentences import first_sentence
 from retrieval.encoders.arrays import unit
+from retrieval.encoders.checkpoints import checkpoint_folder
 from retrieval.encoders.networks import ImageTextEncoder
 from retrieval.encoders.sentences import SentenceEncoder
 
@@ -71,7 +72,8 @@ def main() -> None:
         "ClipCap": lambda: clipcap.captions(torch.from_numpy(vectors[test])),
     }
     # ClipCap reads SigLIP's vectors, so a second judge that never sees them compares with the authors' alt text.
-    siglip, minilm = ImageTextEncoder(ENCODER), SentenceEncoder("sentence-transformers/all-MiniLM-L6-v2")
+    siglip = ImageTextEncoder(checkpoint_folder(ENCODER))
+    minilm = SentenceEncoder("sentence-transformers/all-MiniLM-L6-v2")
     alt_texts = minilm.texts([rows[at]["caption"] for at in test])
     print("| Captions | Picture, top-1 | top-5 | Alt text, top-1 | top-5 | Distinct | CPU s a caption | Example |")
     print(f"| Chance | {1 / PICTURES:.0%} | {5 / PICTURES:.0%} | {1 / PICTURES:.0%} | {5 / PICTURES:.0%} | | | |")

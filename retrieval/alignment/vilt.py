@@ -7,6 +7,7 @@ import torch
 from PIL import Image, ImageOps
 from transformers import AutoImageProcessor, ViltForImageAndTextRetrieval
 
+from retrieval.encoders.checkpoints import checkpoint_folder
 from retrieval.encoders.runtime import Batcher, Checkpoint
 from retrieval.encoders.windows import cut_windows
 
@@ -15,7 +16,7 @@ NARROWEST = 16  # The processor rounds the short side of a thinner picture down 
 
 class Vilt:
     def __init__(self, name: str):
-        checkpoint = Checkpoint(name)
+        checkpoint = Checkpoint(checkpoint_folder(name), name)
         self.model = checkpoint.model(ViltForImageAndTextRetrieval, torch.float32)
         self.tokenizer = checkpoint.tokenizer()
         self.processor = checkpoint.part(AutoImageProcessor)

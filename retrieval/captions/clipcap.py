@@ -20,7 +20,7 @@ from transformers import AutoModelForCausalLM
 from enrich_site.errors import InputError
 from retrieval.captions.mappers import MAPPERS, mapper_from
 from retrieval.captions.sentences import first_sentence
-from retrieval.encoders.checkpoints import vector_length
+from retrieval.encoders.checkpoints import checkpoint_folder, vector_length
 from retrieval.encoders.networks import ImageTextEncoder
 from retrieval.encoders.runtime import Checkpoint, best_device, best_dtype
 
@@ -66,7 +66,7 @@ class ClipCap:
             self.dtype = torch.bfloat16 if self.device.type == "cuda" else torch.float32
         given = {part: _below(weights or {}, prefix) for part, prefix in PARTS.items()}
         self.changed = {part for part in PARTS if given[part] or part in tune} | {"mapper"}
-        checkpoint = Checkpoint(language_model)
+        checkpoint = Checkpoint(checkpoint_folder(language_model), language_model)
         self.gpt = checkpoint.model(AutoModelForCausalLM, self._dtype_of("gpt"))
         self.tokenizer = checkpoint.tokenizer(padding_side="right")
         self.tokenizer.pad_token = self.tokenizer.eos_token
@@ -87,7 +87,7 @@ class ClipCap:
 
     @cached_property
     def encoder(self) -> ImageTextEncoder:
-        encoder = ImageTextEncoder(self.encoder_name, self._dtype_of("encoder"))
+        encoder = ImageTextEncoder(checkpoint_folder(self.encoder_name), self._dtype_of("encoder"), self.encoder_name)
         encoder.model.requires_grad_(False).vision_model.requires_grad_("encoder" in self.tune)
         return encoder
 

@@ -8,6 +8,7 @@ from transformers import AutoImageProcessor, AutoModelForImageTextToText, AutoPr
 
 from retrieval.books.text import split_sentences
 from retrieval.captions.sentences import first_sentence
+from retrieval.encoders.checkpoints import checkpoint_folder
 from retrieval.encoders.runtime import Batcher, Checkpoint
 
 PROMPT = "Briefly describe this image."
@@ -18,7 +19,7 @@ class HubCaptioner:
     """A chat model is asked for a description. Others (BLIP, GIT, ViT with GPT-2) get the pixels alone."""
 
     def __init__(self, name: str) -> None:
-        checkpoint = Checkpoint(name)
+        checkpoint = Checkpoint(checkpoint_folder(name), name)
         self.model = checkpoint.model(AutoModelForImageTextToText)
         self.processor = checkpoint.part(AutoProcessor, padding_side="left")
         self.tokenizer = checkpoint.tokenizer()

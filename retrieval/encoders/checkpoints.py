@@ -1,17 +1,14 @@
 """Finding a checkpoint's files without importing torch. Its name is a hub name, a folder, or that of a saved one."""
 
-import json
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 from django.core.files.storage import default_storage
 
-from enrich_site.errors import InputError
 from retrieval.encoders import hub
-from retrieval.encoders.errors import loading
+from retrieval.encoders.configs import declared_length, read_settings
 from retrieval.encoders.folders import folder_revision
 
 SAVED = "checkpoints/"  # names of checkpoints in Django's storage, which every worker reaches
@@ -56,22 +53,8 @@ def local_copy_of(saved_name: str) -> Path:
     return Path(settings.DATA_DIR, "cache", saved_name)
 
 
-def read_settings(path: Path) -> Any:
-    """One of a checkpoint's JSON files, or an empty dictionary if there is no such file."""
-    if not path.exists():
-        return {}
-    with loading(str(path.parent)):
-        return json.loads(path.read_bytes())
-
-
 def vector_length(name: str) -> int:
-    """The length of a CLIP or SigLIP checkpoint's vectors, without its weights. The defaults are transformers'."""
+    """The length of a CLIP or SigLIP checkpoint's vectors. Downloads no weights."""
     if is_on_hub(name):
-        config = read_settings(hub.download_file(name, "config.json"))
-    else:
-        config = read_settings(Path(checkpoint_folder(name), "config.json"))
-    if config.get("model_type") == "clip":
-        return config.get("projection_dim", 512)
-    if config.get("model_type") in ("siglip", "siglip2"):
-        return config.get("vision_config", {}).get("hidden_size", 768)
-    raise InputError(f"The model {name} is not a CLIP or SigLIP checkpoint.")
+        return declared_length(name, read_settings(hub.download_file(name, "config.json")))
+    return declared_length(name, read_settings(Path(checkpoint_folder(name), "config.json")))

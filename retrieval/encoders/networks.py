@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import torch
 from PIL import Image
-from transformers import AutoImageProcessor, AutoModel
+from transformers import AutoConfig, AutoImageProcessor, AutoModel
 
 from retrieval.encoders.arrays import unit
-from retrieval.encoders.checkpoints import vector_length
+from retrieval.encoders.configs import declared_length
 from retrieval.encoders.runtime import Batcher, Checkpoint
 from retrieval.encoders.windows import Span, cut_windows
 
@@ -54,11 +54,11 @@ class TextEncoder(ABC):
 
 
 class ImageTextEncoder(TextEncoder):
-    """Any CLIP or SigLIP checkpoint."""
+    """Any CLIP or SigLIP checkpoint. Messages call it `name`, or else by its folder."""
 
-    def __init__(self, name: str, dtype: torch.dtype | None = None):
-        self.dimensions = vector_length(name)
-        checkpoint = Checkpoint(name)
+    def __init__(self, folder: str, dtype: torch.dtype | None = None, name: str = ""):
+        checkpoint = Checkpoint(folder, name or folder)
+        self.dimensions = declared_length(checkpoint.name, checkpoint.part(AutoConfig).to_dict())
         self.model = checkpoint.model(AutoModel, dtype)
         tokenizer = checkpoint.tokenizer(padding_side="right")
         super().__init__(tokenizer, self.model.config.text_config.max_position_embeddings)

@@ -125,7 +125,7 @@ def _network(name: str, kind: str, revision: str) -> "TextEncoder":
 
     from retrieval.encoders.networks import ImageTextEncoder
 
-    return ImageTextEncoder(name)
+    return ImageTextEncoder(checkpoint_folder(name), name=name)
 
 
 def load(encoder: Encoder) -> Any:

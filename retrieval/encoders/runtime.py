@@ -8,7 +8,6 @@ import torch
 import transformers
 
 from enrich_site.errors import InputError
-from retrieval.encoders.checkpoints import checkpoint_folder
 from retrieval.encoders.errors import loading
 
 Item = TypeVar("Item")
@@ -31,11 +30,11 @@ def best_dtype(device: torch.device) -> torch.dtype:
 
 
 class Checkpoint:
-    """Loads the parts of a model from this machine's copy of its pinned revision."""
+    """Loads the parts of a model from the folder that `checkpoint_folder` gives. Messages call it `name`."""
 
-    def __init__(self, name: str):
+    def __init__(self, folder: str, name: str):
         self.name = name
-        self.folder = checkpoint_folder(name)
+        self.folder = folder
 
     def part(self, part_class: Any, **options: Any) -> Any:
         with loading(self.name):

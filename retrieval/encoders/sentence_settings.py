@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from retrieval.encoders import hub
-from retrieval.encoders.checkpoints import checkpoint_folder, is_on_hub, read_settings
+from retrieval.encoders.checkpoints import checkpoint_folder, is_on_hub
+from retrieval.encoders.configs import read_settings
 
 # These are mean pooling and nothing else, so a copy that lacks modules.json is still read rightly.
 MEAN_ONLY = (

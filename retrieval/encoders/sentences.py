@@ -9,7 +9,7 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
 
 from enrich_site.errors import InputError
-from retrieval.encoders.checkpoints import read_settings
+from retrieval.encoders.configs import read_settings
 from retrieval.encoders.errors import loading
 from retrieval.encoders.networks import TextEncoder
 from retrieval.encoders.runtime import best_device, best_dtype, require_vocabulary
