@@ -50,7 +50,8 @@ def dashboard(campaign: Campaign) -> Dashboard:
         invited_places = Task.objects.filter(extra=True, holds_place=True, item__campaign=campaign).count()
         places = items * raters + invited_places
         done = 0 if campaign.state == Campaign.State.DRAFT else places - totals["open"] - in_progress
-    has_begun = Q(pages_done__gt=0) | Exists(Task.objects.filter(participant=OuterRef("pk"), finished=False))
+    unfinished = Task.objects.filter(participant=OuterRef("pk"), finished=False)
+    has_begun = Q(pages_done__gt=0) | Q(Exists(unfinished))
     people = campaign.participants.aggregate(
         people_invited=Count("pk", filter=Q(state=Participant.State.INVITED)),
         people_working=Count("pk", filter=Q(state=Participant.State.ACTIVE, excluded=False) & has_begun),

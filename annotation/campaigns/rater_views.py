@@ -11,9 +11,11 @@ from annotation.campaigns import people
 from annotation.campaigns.queries import campaign_or_404
 from annotation.campaigns.replies import reported
 from annotation.models.answers import Answer
+from annotation.models.participants import Participant
 from enrich_site.downloads import csv_response
 from enrich_site.errors import InputError
 from enrich_site.links import public_link
+from enrich_site.versions import Version
 
 
 def raters(request: HttpRequest, slug: str) -> HttpResponse:
@@ -42,8 +44,10 @@ def invitation_links(request: HttpRequest, slug: str) -> HttpResponseBase:
 def record(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     campaign = campaign_or_404(request, slug)
     rater = get_object_or_404(campaign.participants, pk=pk)
+    version = Version(request, rater, _standing)
     if request.method == "POST":
         with reported(request):
+            version.check()
             match request.POST.get("action"):
                 case "exclude":
                     people.exclude(rater, request.POST.get("reason", "").strip())
@@ -61,6 +65,7 @@ def record(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     context = {
         "campaign": campaign,
         "rater": rater,
+        "version": version,
         "link": public_link(request, rater.path),
         "questionnaire": list(rater.questionnaire.items()),
         "surplus_tasks": people.surplus_tasks(rater),
@@ -68,3 +73,7 @@ def record(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         "page": Paginator(pages.prefetch_related(Prefetch("answers", answers)), 25).get_page(request.GET.get("page")),
     }
     return render(request, "annotation/campaigns/rater.html", context)
+
+
+def _standing(rater: Participant) -> tuple[bool, str]:
+    return rater.excluded, rater.exclusion_reason

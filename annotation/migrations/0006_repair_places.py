@@ -56,12 +56,12 @@ def _count_open_places(apps: Apps, campaign: Any) -> None:
 
 def _count_work_done(apps: Apps, campaign: Any) -> None:
     pages = apps.get_model("annotation", "Page").objects.filter(task__participant=OuterRef("pk"))
-    pages = pages.values("task__participant")
     tasks = apps.get_model("annotation", "Task").objects.filter(participant=OuterRef("pk"), finished=True)
-    tasks = tasks.values("participant")
-    page_count = Coalesce(Subquery(pages.annotate(total=Count("pk")).values("total")), 0)
-    task_count = Coalesce(Subquery(tasks.annotate(total=Count("pk")).values("total")), 0)
-    seconds = Coalesce(Subquery(pages.annotate(total=Sum("seconds")).values("total")), 0.0)
+    pages_by_person = pages.values("task__participant")
+    tasks_by_person = tasks.values("participant")
+    page_count = Coalesce(Subquery(pages_by_person.annotate(total=Count("pk")).values("total")), 0)
+    task_count = Coalesce(Subquery(tasks_by_person.annotate(total=Count("pk")).values("total")), 0)
+    seconds = Coalesce(Subquery(pages_by_person.annotate(total=Sum("seconds")).values("total")), 0.0)
     participants = apps.get_model("annotation", "Participant").objects.filter(campaign=campaign)
     miscounted = participants.exclude(pages_done=page_count, tasks_done=task_count)
     miscounted.update(pages_done=page_count, tasks_done=task_count, seconds=seconds)

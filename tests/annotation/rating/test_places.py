@@ -149,6 +149,18 @@ def test_reinstating_says_that_work_is_surplus(researcher, researcher_client):
     assert "1 of their 1 finished task is surplus" in page.text
 
 
+def test_an_old_tab_does_not_undo_a_colleagues_exclusion(researcher, researcher_client):
+    campaign = pair_campaign(researcher=researcher)
+    rater = at_work(campaign).participant
+    people.exclude(rater, "Too fast")
+    record = reverse("campaigns:rater", args=[campaign.slug, rater.pk])
+    seen = researcher_client.get(record).context["version"].value
+    people.exclude(rater, "Returned on Prolific")
+    page = researcher_client.post(record, {"action": "reinstate", "version": seen}, follow=True)
+    rater.refresh_from_db()
+    assert (rater.excluded, "was changed after you opened the page" in page.text) == (True, True)
+
+
 @pytest.mark.parametrize("pairs", [1, 2, 6, 45])
 @pytest.mark.parametrize("items_per_rater", [0, 100])
 def test_a_short_screening_shows_attention_checks(pairs, items_per_rater):
