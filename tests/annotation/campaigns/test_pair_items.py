@@ -63,9 +63,13 @@ def test_a_sample_follows_its_seed(researcher, book):
     assert campaign.passages.count() == len({text for text, _ in first})
 
 
-def test_the_likeliest_pairs_come_first_and_guesses_are_whole_sentences(researcher, book, tiny_models, run_jobs):
+def test_the_likeliest_pairs_come_first_and_guesses_are_whole_sentences(
+    researcher, book, tiny_models, run_jobs, monkeypatch
+):
     from retrieval.alignment.screening import guess_sentences, score_pairs
 
+    # Random weights find no picture related to its text.
+    monkeypatch.setattr("retrieval.alignment.joint.chance_related", lambda **leads: 1)
     values = {"books": ["cells"], "pair_selection": "likeliest", "pair_limit": 10, "show_guess": True}
     campaign = create_campaign(researcher, "Pairs", "highlighting", **values)
     job, *_ = run_jobs()
@@ -75,6 +79,7 @@ def test_the_likeliest_pairs_come_first_and_guesses_are_whole_sentences(research
     items = campaign.items.order_by("position")
     assert job.lane == "gpu"
     assert [item.score for item in items] == pytest.approx(sorted(scores.values(), reverse=True)[:10])
+    assert any(item.guess for item in items)
     for item in items:
         guessed = guesses.get((item.passage.paragraph_id, item.exhibits.get().image_id), [])
         assert item.guess == [item.passage.sentences[index] for index in guessed]
