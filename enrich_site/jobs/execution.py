@@ -17,6 +17,7 @@ from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
 from enrich_site.failures import UNAVAILABLE, explain
+from enrich_site.jobs.registry import function_named
 from enrich_site.models.jobs import Job, JobQuerySet
 from enrich_site.progress import Cancelled, Progress
 
@@ -115,8 +116,11 @@ def _run(job: Job) -> None:
 def _outcome(job: Job, progress: JobProgress) -> dict[str, Any]:
     ended = {"lease": None, "finished": Now(), "seconds_left": None}
     try:
-        function = import_string(job.function)
-        result = function(**job.arguments) if job.lane in Job.ASKED else function(progress, **job.arguments)
+        if job.function.count(".") == 1:
+            result = function_named(job.function)(progress, **job.arguments)
+        else:
+            function = import_string(job.function)
+            result = function(**job.arguments) if job.lane in Job.ASKED else function(progress, **job.arguments)
     except Cancelled:
         return {"state": Job.State.CANCELLED, **ended}
     except Exception as error:

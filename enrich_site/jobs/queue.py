@@ -32,7 +32,11 @@ _turns: dict[str, threading.Semaphore] = {lane: threading.Semaphore(4) for lane 
 
 def enqueue(function: str, title: str, /, *, user: User | None = None, lane: str = "default", **arguments: Any) -> Job:
     """Queue the function with this dotted name. Its result's `message`, `url` and `notes` are shown."""
-    job = Job.objects.create(function=function, title=title, user=user, lane=lane, arguments=arguments)
+    return add(function, title, user, lane, arguments)
+
+
+def add(name: str, title: str, user: User | None, lane: str, arguments: dict[str, Any]) -> Job:
+    job = Job.objects.create(function=name, title=title, user=user, lane=lane, arguments=arguments)
     _wake(lane)
     return job
 

@@ -7,6 +7,7 @@ from django.utils.module_loading import import_string
 
 from enrich_site.errors import InputError
 from enrich_site.jobs.execution import JobProgress, work
+from enrich_site.jobs.registry import function_named
 from enrich_site.models import Job
 from enrich_site.progress import Part, Progress
 
@@ -21,7 +22,8 @@ def fan_out(progress: Progress, function: str, shards: Sequence[dict[str, Any]],
         whole = whole.whole
     if not (settings.CELERY_BROKER_URL and isinstance(whole, JobProgress) and len(shards) > 1):
         for shard in progress.track(shards, label):
-            import_string(function)(Part(progress), **shard)
+            run = function_named(function) if function.count(".") == 1 else import_string(function)
+            run(Part(progress), **shard)
         return
 
     from enrich_site.celery import wake
