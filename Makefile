@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+# Without the exported book's own page, whose white space reaches the reader's file.
+TEMPLATES = $(shell find templates -name '*.html' -not -path '*/book_export/book.html')
+
+.PHONY: run test lint format
 
 run: .venv/installed
 	$(BIN)/enrich start $(ARGS)
@@ -12,8 +15,16 @@ test: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	@$(BIN)/djade --check --target-version 5.2 $(TEMPLATES)
+	@$(BIN)/djhtml --check --tabwidth 2 $(TEMPLATES)
+	@! grep --line-number '.\{121\}' $(TEMPLATES)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+format: .venv/installed-dev
+	$(BIN)/ruff format .
+	@$(BIN)/djade --target-version 5.2 $(TEMPLATES) || true
+	@$(BIN)/djhtml --tabwidth 2 $(TEMPLATES)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

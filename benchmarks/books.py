@@ -16,7 +16,7 @@ SUFFIXES = (".epub", ".docx", ".html", ".md")
 
 
 def real_books(folder: Path) -> None:
-    from assignment.export.exporting import export_book
+    from assignment.book_export.exporting import export_book
     from retrieval.books.importing import import_books
     from retrieval.books.queries import get_book
 

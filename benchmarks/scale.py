@@ -87,7 +87,7 @@ def pages():
     """Every route filled in with real keys, and the queries that make a page do other work."""
     from django.apps import apps
 
-    from annotation.exports.files import export_names
+    from annotation.answer_export.files import export_names
     from annotation.models.campaigns import Campaign
     from annotation.results.files import TABLES
     from annotation.results.views import PARTS

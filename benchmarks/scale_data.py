@@ -9,7 +9,7 @@ import numpy as np
 from django.conf import settings
 from django.db import transaction
 
-from annotation.campaigns import life
+from annotation.campaigns import states
 from annotation.campaigns.editing import create_campaign
 from annotation.campaigns.rows import insert_rows
 from annotation.rating.questions import parse_questions
@@ -109,13 +109,13 @@ def add_studies(books, owner):
     marking = create_campaign(owner, "marking", "highlighting", books=slugs, pairing="citation", progress=SILENT)
     for campaign in rating, marking:
         campaign.refresh_from_db()
-        life.launch(campaign)
+        states.launch(campaign)
     answer_all(rating)
     raters = cycle([make_participant(marking) for _ in range(30)])
     for item in marking.items.select_related("passage")[: 30 * len(books)]:
         for rater in islice(raters, marking.raters_per_item):
             record_highlight(rater, item, item.passage.text[slice(*item.passage.sentences[0])])
-    life.close(marking)
+    states.close(marking)
 
 
 def build(book_count, picture_count):

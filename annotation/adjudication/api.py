@@ -31,7 +31,7 @@ class SentenceVerdictSerializer(serializers.Serializer[Any]):
 class AdjudicatedPairSerializer(serializers.Serializer[Any]):
     item = serializers.IntegerField(source="item.position")
     text = serializers.CharField(source="item.passage.text")
-    image = serializers.CharField(source="exhibit.image_id")
+    image = serializers.CharField(source="item_picture.image_id")
     complete = serializers.BooleanField()
     markings = MarkingSerializer(many=True)
     verdicts = SentenceVerdictSerializer(many=True)

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.models.answers import Answer, Ruling
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Exhibit, Item
+from annotation.models.items import Item, ItemPicture
 from annotation.models.participants import Task
 from annotation.rating.questions import HIGHLIGHT
 from annotation.rating.spans import Span, Vote, vote
@@ -47,14 +47,14 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Pair:
-    exhibit: Exhibit
+    item_picture: ItemPicture
     markings: list[Marking]
     verdicts: list[Verdict]
     complete: bool  # no more answers are expected
 
     @property
     def item(self) -> Item:
-        return self.exhibit.item
+        return self.item_picture.item
 
     @property
     def ties(self) -> int:
@@ -81,22 +81,30 @@ def pairs_of(campaign: Campaign, items: QuerySet[Item] | None = None) -> Iterato
         filled = Counter(done.filter(item__in=chunk).values_list("item", flat=True))
         log = Ruling.objects.filter(item__in=chunk).order_by("pk").values_list("item", "sentence", "matches")
         rulings = {(item, sentence): matches for item, sentence, matches in log}
-        exhibits = Exhibit.objects.filter(item__in=chunk).select_related("item__passage").order_by("item__position")
-        for exhibit in exhibits:
-            passage, answers = exhibit.item.passage, markings[exhibit.item_id]
+        item_pictures = (
+            ItemPicture.objects.filter(item__in=chunk).select_related("item__passage").order_by("item__position")
+        )
+        for item_picture in item_pictures:
+            passage, answers = item_picture.item.passage, markings[item_picture.item_id]
             votes = vote(passage.text, passage.sentences, [marking.spans for marking in answers])
             verdicts = [
-                Verdict(n, start, end, passage.text[start:end], votes[n], rulings.get((exhibit.item_id, n)))
+                Verdict(n, start, end, passage.text[start:end], votes[n], rulings.get((item_picture.item_id, n)))
                 for n, (start, end) in enumerate(passage.sentences)
             ]
-            complete = filled[exhibit.item_id] >= campaign.raters_per_item or campaign.state == Campaign.State.CLOSED
-            yield Pair(exhibit, answers, verdicts, complete)
+            complete = (
+                filled[item_picture.item_id] >= campaign.raters_per_item or campaign.state == Campaign.State.CLOSED
+            )
+            yield Pair(item_picture, answers, verdicts, complete)
 
 
 def _markings(items: list[int]) -> dict[int, list[Marking]]:
-    answers = Answer.objects.counted().filter(exhibit__item__in=items, question=HIGHLIGHT)
+    answers = Answer.objects.counted().filter(item_picture__item__in=items, question=HIGHLIGHT)
     rows = answers.order_by("pk", "spans__start").values_list(
-        "exhibit__item", "page__task__participant__pseudonym", "page__whole_paragraph", "spans__start", "spans__end"
+        "item_picture__item",
+        "page__task__participant__pseudonym",
+        "page__whole_paragraph",
+        "spans__start",
+        "spans__end",
     )
     markings: dict[int, list[Marking]] = defaultdict(list)
     for item, rater, whole_paragraph, start, end in rows:

@@ -9,7 +9,7 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.campaigns import editing, life, people
+from annotation.campaigns import editing, people, states
 from annotation.campaigns import serializers as shapes
 from annotation.campaigns.dashboard import dashboard, reported_pictures
 from annotation.campaigns.queries import campaign_or_404, campaigns_of
@@ -70,7 +70,7 @@ class OneCampaign(CampaignView):
 
     def delete(self, request: Request, slug: str) -> Response:
         """Delete a campaign that nobody has started, or imported ratings."""
-        life.delete_campaign(self.campaign)
+        states.delete_campaign(self.campaign)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -78,7 +78,7 @@ class Transition(CampaignView):
     @extend_schema(request=None)
     def post(self, request: Request, slug: str, action: str) -> Response:
         """Move the campaign to its next state. `resume` also reopens a closed one."""
-        life.TRANSITIONS[action](self.campaign)
+        states.TRANSITIONS[action](self.campaign)
         return self.reply(self.campaign)
 
 

@@ -94,7 +94,7 @@ def _minutes(campaign: Campaign, timed: QuerySet[Participant], pace: float | Non
 
 
 def _section_minutes(campaign: Campaign) -> float:
-    sample = campaign.items.order_by("position").annotate(pictures=Count("exhibits"))[:20]
+    sample = campaign.items.order_by("position").annotate(pictures=Count("item_pictures"))[:20]
     minutes = [
         sum(count_words(part["html"]) for part in parts) / WORDS_PER_MINUTE + pictures * MINUTES_PER_RATED_PICTURE
         for parts, pictures in sample.values_list("passage__subsections", "pictures")
@@ -104,8 +104,8 @@ def _section_minutes(campaign: Campaign) -> float:
 
 def reported_pictures(campaign: Campaign) -> list[dict[str, Any]]:
     """Those that any rater flagged, the most often flagged first."""
-    flags = campaign.answers.filter(question=FLAG, exhibit__image__isnull=False)
-    counted = flags.values(image=F("exhibit__image"), name=F("exhibit__name")).annotate(
+    flags = campaign.answers.filter(question=FLAG, item_picture__image__isnull=False)
+    counted = flags.values(image=F("item_picture__image"), name=F("item_picture__name")).annotate(
         broken=Count("pk", filter=Q(value__contains="broken")), unfit=Count("pk", filter=Q(value__contains="unfit"))
     )
     return [dict(row) for row in counted.order_by("-unfit", "-broken", "name")[:60]]

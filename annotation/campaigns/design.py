@@ -69,7 +69,7 @@ TEXT_FIELDS = tuple(entry.name for entry in fields(Text) if entry.name != "rank"
 
 
 class Picture(NamedTuple):
-    """An `Exhibit` to be."""
+    """An `ItemPicture` to be."""
 
     image: str
     name: str

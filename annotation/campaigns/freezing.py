@@ -14,7 +14,7 @@ from annotation.campaigns.pair_items import illustrated_sections, pair_offers, s
 from annotation.campaigns.rating_items import Systems
 from annotation.campaigns.rows import delete_rows, insert_rows
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Exhibit, Item, Passage
+from annotation.models.items import Item, ItemPicture, Passage
 from annotation.models.systems import Link, links_of, set_links
 from enrich_site.batches import batches
 from enrich_site.errors import InputError
@@ -139,7 +139,9 @@ def store(campaign: Campaign, contents: Contents, progress: Progress) -> None:
         ((campaign.pk, n, passages[o.text], places, o.score, _json(o.guess)) for n, o in enumerate(offers)),
     )
     items = zip(campaign.items.order_by("position").values_list("pk", flat=True), offers, strict=True)
-    insert(Exhibit, ["item", *Picture._fields], ((pk, *picture) for pk, offer in items for picture in offer.pictures))
+    insert(
+        ItemPicture, ["item", *Picture._fields], ((pk, *picture) for pk, offer in items for picture in offer.pictures)
+    )
     with _still_wanted(campaign):
         campaign.items_ready, campaign.systems = True, contents.systems
         campaign.save(update_fields=["items_ready", "systems"])
@@ -153,7 +155,7 @@ def clear(campaign: Campaign) -> None:
     while remaining:
         with _still_wanted(campaign):
             items = campaign.items.order_by("position")[:ROWS_PER_TRANSACTION]
-            delete_rows(Exhibit.objects.filter(item__in=items))
+            delete_rows(ItemPicture.objects.filter(item__in=items))
             remaining = bool(delete_rows(items) or delete_rows(campaign.passages.all()[:ROWS_PER_TRANSACTION]))
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from annotation.campaigns import freezing, life
+from annotation.campaigns import freezing, states
 from annotation.models.campaigns import Campaign
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
@@ -18,7 +18,7 @@ def launch_job(progress: Progress, campaign: int, original: int | None, design: 
     try:
         if freezing.design_version(draft) != design:
             raise InputError("What raters see was changed meanwhile.")
-        life.launch(draft)
+        states.launch(draft)
     except InputError as error:
         return result | {"not_launched": str(error)}
     return result | {"message": f"{result['message']} The campaign is launched."}

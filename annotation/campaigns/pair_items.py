@@ -24,10 +24,10 @@ from annotation.campaigns.queries import get_campaign
 from annotation.campaigns.sampling import stratified_sample
 from annotation.models.answers import Answer
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Exhibit, Item, Passage
+from annotation.models.items import Item, ItemPicture, Passage
 from annotation.rating.questions import MATCH
 from annotation.rating.spans import words
-from assignment.runs.outside import find_pictures, only_picture
+from assignment.runs.uploads import find_pictures, only_picture
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
 from retrieval.bank.files import read_file
@@ -97,7 +97,9 @@ def _book_pairs(section: Section, pairing: str) -> Iterator[Offer]:
 def _passed(slug: str) -> list[Offer]:
     """The pairs to which any counted screener said yes."""
     screening = get_campaign(slug)
-    passed = Answer.objects.counted().filter(campaign=screening, question=MATCH, value="yes").values("exhibit__item")
+    passed = (
+        Answer.objects.counted().filter(campaign=screening, question=MATCH, value="yes").values("item_picture__item")
+    )
     if offers := stored_offers(screening.items.filter(pk__in=passed)):
         return offers
     raise InputError(f"No pair has passed “{screening.name}” yet.")
@@ -108,7 +110,9 @@ def stored_offers(items: QuerySet[Item]) -> list[Offer]:
     texts = {row[0]: Text(*row) for row in passages}
     rows = items.order_by("position").values_list("pk", "passage", "score", "guess")
     offers = {pk: Offer(texts[passage], [], score, guess) for pk, passage, score, guess in rows}
-    for item, *picture in Exhibit.objects.filter(item__in=items).order_by("pk").values_list("item", *Picture._fields):
+    for item, *picture in (
+        ItemPicture.objects.filter(item__in=items).order_by("pk").values_list("item", *Picture._fields)
+    ):
         offers[item].pictures.append(Picture(*picture))
     return list(offers.values())
 

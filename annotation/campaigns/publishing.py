@@ -8,7 +8,7 @@ from django.db.models import Avg, Case, Count, F, Q, When
 from annotation.adjudication.verdicts import pairs_of
 from annotation.models.answers import Answer
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Exhibit
+from annotation.models.items import ItemPicture
 from annotation.rating.questions import FLAG
 from enrich_site.batches import batches
 from enrich_site.jobs.queue import enqueue
@@ -19,7 +19,7 @@ from retrieval.models.alignment import GroundTruth, Match
 from retrieval.models.images import Entry, RatingSummary
 
 JOB = "annotation.campaigns.publishing.publish_job"
-QUICK_EXHIBITS = 500
+QUICK_ITEM_PICTURES = 500
 # By answer, not by score: a campaign with a scale of its own must not shift these means.
 RELEVANCE = {"irrelevant": 1, "somewhat relevant": 2, "relevant": 3}
 USEFUL = {"no": 0, "yes": 1}
@@ -31,7 +31,7 @@ def truth_key(campaign: Campaign) -> str:
 
 def publish(campaign: Campaign) -> None:
     """Call whenever a campaign's counted answers, rulings or state change by a researcher's hand."""
-    if not Exhibit.objects.filter(item__campaign=campaign)[QUICK_EXHIBITS:].exists():
+    if not ItemPicture.objects.filter(item__campaign=campaign)[QUICK_ITEM_PICTURES:].exists():
         publish_job(SILENT, campaign.pk)
     elif not Job.objects.filter(function=JOB, arguments__campaign=campaign.pk, state=Job.State.QUEUED).exists():
         enqueue(JOB, f"Summing up “{campaign.name}”", campaign=campaign.pk)
@@ -51,14 +51,14 @@ def _mean(question: str, scores: dict[str, int]) -> Avg:
 
 def _summarise_pictures(campaign: Campaign, progress: Progress) -> None:
     """Each of its pictures, over all closed campaigns that showed it."""
-    exhibits = Exhibit.objects.filter(item__campaign=campaign, image__isnull=False)
-    images = list(exhibits.values_list("image", flat=True).distinct())
+    item_pictures = ItemPicture.objects.filter(item__campaign=campaign, image__isnull=False)
+    images = list(item_pictures.values_list("image", flat=True).distinct())
     answers = Answer.objects.counted().filter(campaign__state=Campaign.State.CLOSED)
     progress.start("Summing up pictures", len(images))
     for batch in batches(images, 500):
         totals = (
-            answers.filter(exhibit__image__in=batch, question__in=["local_relevance", "usefulness", FLAG])
-            .values(image_id=F("exhibit__image"))
+            answers.filter(item_picture__image__in=batch, question__in=["local_relevance", "usefulness", FLAG])
+            .values(image_id=F("item_picture__image"))
             .annotate(
                 ratings=Count("pk", filter=Q(question="local_relevance", value__in=RELEVANCE)),
                 relevance=_mean("local_relevance", RELEVANCE),
@@ -76,7 +76,7 @@ def _summarise_pictures(campaign: Campaign, progress: Progress) -> None:
 
 def _save_matches(campaign: Campaign) -> None:
     """Settled sentences only: ruled on, or with a majority once everyone has answered."""
-    shown = Exhibit.objects.filter(item__campaign=campaign).values("image")
+    shown = ItemPicture.objects.filter(item__campaign=campaign).values("image")
     entries = Entry.objects.filter(image__in=shown).exclude(caption="").values_list("image", "name", "caption")
     captions = {(image, name): caption for image, name, caption in entries}
     matches = [
@@ -85,8 +85,8 @@ def _save_matches(campaign: Campaign) -> None:
             paragraph=pair.item.passage_id,
             position=verdict.sentence,
             text=verdict.text,
-            image_id=pair.exhibit.image_id,
-            caption=captions.get((pair.exhibit.image_id or "", pair.exhibit.name), ""),
+            image_id=pair.item_picture.image_id,
+            caption=captions.get((pair.item_picture.image_id or "", pair.item_picture.name), ""),
             matched=verdict.matches,
         )
         for pair in pairs_of(campaign)

@@ -60,7 +60,7 @@ def record(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
                 case _:
                     raise InputError("Choose to exclude, reinstate or erase.")
         return redirect("campaigns:rater", slug, pk)
-    answers = Answer.objects.select_related("exhibit").prefetch_related("spans").order_by("pk")
+    answers = Answer.objects.select_related("item_picture").prefetch_related("spans").order_by("pk")
     pages = campaign.pages.filter(task__participant=rater).select_related("task__item__passage").order_by("pk")
     context = {
         "campaign": campaign,

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotation.campaigns import api, life, rater_views, views, wording_views
+from annotation.campaigns import api, rater_views, states, views, wording_views
 
 app_name = "campaigns"
 urlpatterns = [
@@ -21,7 +21,7 @@ urlpatterns = [
     path("api/campaigns/<slug:slug>/", api.OneCampaign.as_view()),
     *(
         path(f"api/campaigns/<slug:slug>/{action}/", api.Transition.as_view(), {"action": action})
-        for action in life.TRANSITIONS
+        for action in states.TRANSITIONS
     ),
     path("api/campaigns/<slug:slug>/copy/", api.Copy.as_view()),
     path("api/campaigns/<slug:slug>/researchers/", api.Researchers.as_view()),

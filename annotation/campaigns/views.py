@@ -12,7 +12,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
 
-from annotation.campaigns import editing, life, people
+from annotation.campaigns import editing, people, states
 from annotation.campaigns.dashboard import dashboard, reported_pictures
 from annotation.campaigns.design import Design, Pairing
 from annotation.campaigns.forms import DraftForm, SettingsForm, form_for
@@ -61,7 +61,7 @@ def new(request: HttpRequest, kind: str) -> HttpResponse:
         else:
             if launch and campaign.items_ready:
                 with reported(request):
-                    life.launch(campaign)
+                    states.launch(campaign)
             return redirect(campaign)
     return render(request, "annotation/campaigns/new.html", {"form": form, "campaign": blank})
 
@@ -133,7 +133,7 @@ def detail(request: HttpRequest, slug: str) -> HttpResponse:
         "file_notes": pairs_file_notes(campaign.design.get("pairs_file", "")),
         "researchers": members,
         "colleagues": others.exclude(pk__in=[member.pk for member in members]).order_by("username"),
-        "can_delete": life.can_delete(campaign),
+        "can_delete": states.can_delete(campaign),
         "unequal": len({system.get("pictures") for system in campaign.systems}) > 1,
         "trimmed": any(system.get("left_out") for system in campaign.systems),
     }
@@ -165,11 +165,11 @@ def act(request: HttpRequest, slug: str) -> HttpResponse:
             return redirect(editing.copy_campaign(campaign, user_of(request)))
         Version(request, campaign, _overview_shown).check()
         if action == "delete":
-            life.delete_campaign(campaign)
+            states.delete_campaign(campaign)
             return redirect("campaigns:list")
-        if action not in life.TRANSITIONS:
+        if action not in states.TRANSITIONS:
             raise InputError("That is not something a campaign can do.")
-        life.TRANSITIONS[action](campaign)
+        states.TRANSITIONS[action](campaign)
     return redirect(campaign)
 
 

@@ -10,7 +10,7 @@ from annotation.campaigns.editing import consent_of
 from annotation.campaigns.queries import first_free
 from annotation.models.campaigns import Campaign
 from annotation.rating.questions import FLAG, HIGHLIGHT, MAX_QUESTIONS, SEPARATOR, Choice, Question, parse_questions
-from assignment.runs.outside import find_pictures, only_picture
+from assignment.runs.uploads import find_pictures, only_picture
 from retrieval.models.images import Image
 
 KINDS = {"choice": "One choice", "multiple": "Any number of choices", "scale": "A scale", "text": "Free text"}

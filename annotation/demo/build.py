@@ -7,8 +7,8 @@ from typing import Any
 from django.urls import reverse
 
 from annotation.campaigns.editing import create_campaign
-from annotation.campaigns.life import launch
 from annotation.campaigns.queries import campaigns_of
+from annotation.campaigns.states import launch
 from annotation.demo.pictures import earth, life, space, weather  # noqa: F401  Importing them registers the drawings.
 from annotation.demo.pictures.canvas import DRAWINGS
 from annotation.models.campaigns import Campaign

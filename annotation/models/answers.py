@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Exhibit, Item
+from annotation.models.items import Item, ItemPicture
 from annotation.models.participants import Task
 
 
@@ -40,11 +40,11 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
 
 
 class Answer(models.Model):
-    """One question's answer about one picture or, without an exhibit, about the whole page."""
+    """One question's answer about one picture or, without a picture, about the whole page."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="answers", db_index=False)
     page = models.ForeignKey(Page, models.CASCADE, related_name="answers", db_index=False)
-    exhibit = models.ForeignKey(Exhibit, models.RESTRICT, null=True, blank=True, related_name="answers")
+    item_picture = models.ForeignKey(ItemPicture, models.RESTRICT, null=True, blank=True, related_name="answers")
     question = models.CharField(max_length=50)
     value = models.TextField()  # several choices are joined by `questions.SEPARATOR`
     score = models.FloatField(null=True, blank=True)  # None: undecided, or not a scored question
@@ -52,7 +52,7 @@ class Answer(models.Model):
     objects = AnswerQuerySet.as_manager()
 
     class Meta:
-        constraints = (models.UniqueConstraint(fields=["page", "exhibit", "question"], name="answer_once"),)
+        constraints = (models.UniqueConstraint(fields=["page", "item_picture", "question"], name="answer_once"),)
         indexes = (models.Index(fields=["campaign", "id"], name="answers_in_order"),)
 
     def __str__(self) -> str:

@@ -44,7 +44,7 @@ class Campaign(models.Model):
     # What was chosen (sections, runs, sampling), so that a draft can be edited and copied.
     design = models.JSONField(default=dict, blank=True)
     seed = models.PositiveIntegerField(default=0)
-    # Rating only: [{"name": ..., "signature": ...}]. Exhibits and pages refer to the names.
+    # Rating only: [{"name": ..., "signature": ...}]. Pictures and pages refer to the names.
     systems = models.JSONField(default=list, blank=True)
     # {"question": key, "systems": [name, name]}, fixed before launch.
     primary_comparison = models.JSONField(default=dict, blank=True)

@@ -50,14 +50,14 @@ class Item(models.Model):
         return f"Item {self.position}"
 
 
-class Exhibit(models.Model):
+class ItemPicture(models.Model):
     """One picture of an item. A pair has one, with no system; imported ones have no image."""
 
-    item = models.ForeignKey(Item, models.CASCADE, related_name="exhibits")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="item_pictures")
     system = models.TextField(blank=True)
     subsection = models.TextField(blank=True)  # a key of `Passage.subsections`
     position = models.PositiveSmallIntegerField(default=1)  # in the subsection, from 1
-    image = models.ForeignKey("retrieval.Image", models.PROTECT, null=True, blank=True, related_name="exhibits")
+    image = models.ForeignKey("retrieval.Image", models.PROTECT, null=True, blank=True, related_name="item_pictures")
     name = models.TextField(blank=True)  # as imported; for exports, never for raters
 
     def __str__(self) -> str:

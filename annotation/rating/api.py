@@ -112,7 +112,7 @@ def _next_page(participant: Participant, task: Task | None) -> Response:
             "text": sheet.passage.text,
             "subsections": sheet.passage.subsections,
             "pictures": [
-                {"url": url, "subsection": e.subsection} for url, e in zip(paths, sheet.exhibits, strict=True)
+                {"url": url, "subsection": e.subsection} for url, e in zip(paths, sheet.item_pictures, strict=True)
             ],
             "questions": [
                 {"name": slot.name, **{key: value for key, value in asdict(slot.question).items() if key != "correct"}}

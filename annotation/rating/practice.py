@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.html import linebreaks
 
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Exhibit, Passage
+from annotation.models.items import ItemPicture, Passage
 from annotation.rating.markup import marked
 from annotation.rating.questions import HIGHLIGHT, SEPARATOR, Question, parse_questions
 from annotation.rating.sheets import SPANS, Sheet, Values, parse_spans
@@ -18,7 +18,7 @@ def practice_sheet(campaign: Campaign) -> Sheet:
     if campaign.kind == Campaign.Kind.RATING:
         passage = Passage(subsections=[{"key": "", "title": "", "html": linebreaks(text, autoescape=True)}])
     questions = [question for question in parse_questions(campaign.questions) if question.scope == "local"]
-    return Sheet(campaign.kind, passage, [Exhibit()], questions)
+    return Sheet(campaign.kind, passage, [ItemPicture()], questions)
 
 
 def feedback(campaign: Campaign, sheet: Sheet, values: Values) -> dict[str, Any]:

@@ -60,7 +60,7 @@ def _task(request: HttpRequest, screens: Screens, done: int) -> HttpResponse:
         position=done % pages + 1,
     )
     sheet = sheet_of(task)
-    urls = [exhibit.image.display_url if exhibit.image else "" for exhibit in sheet.exhibits]
+    urls = [item_picture.image.display_url if item_picture.image else "" for item_picture in sheet.item_pictures]
     return screens.sheet("task", sheet, {}, urls, position=task.position, done=done, total=total)
 
 

@@ -138,11 +138,13 @@ def _submitted_page(participant: Participant, key: str) -> Page | None:
 
 def _stored_values(page: Page, sheet: Sheet) -> Values:
     """A submitted page's answers, under the names of their fields."""
-    prefixes: dict[int | None, str] = {exhibit.pk: str(number) for number, exhibit in enumerate(sheet.exhibits)}
+    prefixes: dict[int | None, str] = {
+        item_picture.pk: str(number) for number, item_picture in enumerate(sheet.item_pictures)
+    }
     prefixes[None] = "page"
     values = {}
-    for exhibit_id, question, value in page.answers.values_list("exhibit", "question", "value"):
-        values[f"{prefixes[exhibit_id]}.{question}"] = value
+    for item_picture_id, question, value in page.answers.values_list("item_picture", "question", "value"):
+        values[f"{prefixes[item_picture_id]}.{question}"] = value
     marks = Span.objects.filter(answer__page=page).order_by("start").values_list("start", "end")
     if marks:
         values[SPANS] = format_spans(list(marks))
@@ -183,7 +185,7 @@ def _store_answers(page: Page, sheet: Sheet, values: Values) -> None:
         answer = Answer.objects.create(
             campaign_id=page.campaign_id,
             page=page,
-            exhibit=None if slot.picture is None else sheet.exhibits[slot.picture],
+            item_picture=None if slot.picture is None else sheet.item_pictures[slot.picture],
             question=slot.question.key,
             value=value,
             score=slot.question.score(value),
@@ -225,7 +227,7 @@ def _turn_page(task: Task) -> None:
 
 def _patterns(sheet: Sheet, values: Values) -> list[str]:
     """For each picture, its scored answers or its spans as one string."""
-    patterns = [values.get(SPANS, "")] * len(sheet.exhibits)
+    patterns = [values.get(SPANS, "")] * len(sheet.item_pictures)
     for slot in sheet.slots:
         if slot.picture is not None and (slot.question.scored or slot.question.key == HIGHLIGHT):
             patterns[slot.picture] += f"/{values.get(slot.name, '')}"

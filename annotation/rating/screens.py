@@ -62,7 +62,7 @@ class Screens:
             {
                 "number": n + 1,
                 "url": url,
-                "subsection": sheet.exhibits[n].subsection,
+                "subsection": sheet.item_pictures[n].subsection,
                 "earlier": urls[:n],
                 "reported": f"{n}.{FLAG}" in values,
                 **{part: markup.fields(grouped[n, part], values) for part in ("local", "global", FLAG)},

@@ -11,7 +11,7 @@ from functools import cached_property
 from django.urls import reverse
 
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Exhibit, Passage
+from annotation.models.items import ItemPicture, Passage
 from annotation.models.participants import Task
 from annotation.rating import allocation, quality
 from annotation.rating.orders import order_of_systems
@@ -51,7 +51,7 @@ class Slot:
 class Sheet:
     kind: str
     passage: Passage
-    exhibits: list[Exhibit]
+    item_pictures: list[ItemPicture]
     questions: list[Question]
     system: str = ""
     check: Question | None = None
@@ -62,7 +62,7 @@ class Sheet:
         each = [q for q in (*self.questions, REPORT) if q.scope != "page"]
         if self.kind != Campaign.Kind.RATING:  # A pair takes only one pass.
             each = [replace(q, scope="local") if q.scope == "global" else q for q in each]
-        slots = [Slot(f"{n}.{q.key}", q, n) for n in range(len(self.exhibits)) for q in each]
+        slots = [Slot(f"{n}.{q.key}", q, n) for n in range(len(self.item_pictures)) for q in each]
         slots += [Slot(f"page.{q.key}", q) for q in self.questions if q.scope == "page"]
         if self.check:
             slots.append(Slot(CHECK, replace(self.check, scope="page", required=True)))
@@ -147,11 +147,11 @@ def system_on(task: Task) -> str:
     return order_of_systems(campaign.system_names, task.item.position, task.seat, seats)[task.position - 1]
 
 
-def exhibits_on(task: Task) -> list[Exhibit]:
+def item_pictures_on(task: Task) -> list[ItemPicture]:
     """The pictures of the task's current page, in reading order."""
     order = {part["key"]: n for n, part in enumerate(task.item.passage.subsections)}
-    exhibits = Exhibit.objects.filter(item=task.item_id, system=system_on(task))
-    return sorted(exhibits, key=lambda e: (order.get(e.subsection, 0), e.position, e.pk))
+    item_pictures = ItemPicture.objects.filter(item=task.item_id, system=system_on(task))
+    return sorted(item_pictures, key=lambda e: (order.get(e.subsection, 0), e.position, e.pk))
 
 
 def sheet_of(task: Task) -> Sheet:
@@ -166,7 +166,7 @@ def sheet_of(task: Task) -> Sheet:
     return Sheet(
         campaign.kind,
         task.item.passage,
-        exhibits_on(task),
+        item_pictures_on(task),
         parse_questions(campaign.questions),
         system_on(task),
         None if check is None else parse_questions([campaign.attention_checks[check]])[0],
@@ -177,4 +177,4 @@ def sheet_of(task: Task) -> Sheet:
 def picture_paths(task: Task, sheet: Sheet) -> list[str]:
     """A picture is addressed by its place in this person's work, which says nothing of its system or its file."""
     token = task.participant.token
-    return [reverse("rating:picture", args=[token, task.pk, task.position, n]) for n in range(len(sheet.exhibits))]
+    return [reverse("rating:picture", args=[token, task.pk, task.position, n]) for n in range(len(sheet.item_pictures))]

@@ -15,7 +15,7 @@ from annotation.prolific.links import completion_url
 from annotation.rating import drafts, journey, saving
 from annotation.rating.access import rater_view
 from annotation.rating.screens import Screens
-from annotation.rating.sheets import exhibits_on, pages_each, picture_paths, sheet_of
+from annotation.rating.sheets import item_pictures_on, pages_each, picture_paths, sheet_of
 from enrich_site.errors import InputError
 from enrich_site.versions import StaleError
 from retrieval.bank.files import picture_response
@@ -184,8 +184,8 @@ def picture(request: HttpRequest, token: str, task: int, position: int, number: 
     current = journey.unfinished_task(token)
     if current is None or not saving.is_on_screen(current, f"{task}.{position}"):
         raise Http404
-    exhibits = exhibits_on(current)
-    image = exhibits[number].image if number < len(exhibits) else None
+    item_pictures = item_pictures_on(current)
+    image = item_pictures[number].image if number < len(item_pictures) else None
     if image is None:
         raise Http404
     return picture_response(image)

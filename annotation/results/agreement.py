@@ -114,7 +114,7 @@ def _judgements(study: Study, aspects: Sequence[str]) -> Iterator[Judgements]:
 
 def _choices(study: Study, question: Question, answers: Answers) -> Iterator[Judgements]:
     whole_page = study.column("item", answers) * len(study.ratings.systems) + study.column("system", answers)
-    unit, rater = whole_page if question.scope == "page" else answers.exhibit, study.column("rater", answers)
+    unit, rater = whole_page if question.scope == "page" else answers.item_picture, study.column("rater", answers)
     if question.kind == "multiple":
         for choice, ticked in zip(question.choices, answers.chosen.T, strict=True):
             yield Judgements(question.key, choice.value, Labels(unit, rater, ticked.astype(np.intp)))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from django.template.loader import render_to_string
 
-from annotation.exports.files import export_names, file_lines
+from annotation.answer_export.files import export_names, file_lines
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Item
 from annotation.results.files import file_names, get_file
@@ -47,9 +47,11 @@ def _members(study: Study) -> Iterator[Member]:
     for campaign in study.campaigns:
         for name, chunks in _campaign_members(campaign):
             yield f"campaigns/{campaign.slug}/{name}", chunks
-    for image in Image.objects.filter(exhibits__item__campaign__in=study.campaigns).distinct().iterator():
+    for image in Image.objects.filter(item_pictures__item__campaign__in=study.campaigns).distinct().iterator():
         yield f"pictures/{image.sha256}.{image.extension}", [read_file(image.path("display"))]
-    credits = Entry.objects.filter(image__exhibits__item__campaign__in=study.campaigns).distinct().order_by("image")
+    credits = (
+        Entry.objects.filter(image__item_pictures__item__campaign__in=study.campaigns).distinct().order_by("image")
+    )
     yield "pictures/credits.txt", (f"{e.image_id}: {e.credit}\n" for e in credits.iterator() if e.credit)
     for name in file_names(study):
         yield f"results/{name}", [get_file(study, name)]
@@ -63,19 +65,19 @@ def _campaign_members(campaign: Campaign) -> Iterator[Member]:
     yield "guidelines.md", [campaign.guidelines]
     for consent in campaign.consents.all():
         yield f"consent-{consent.version}.md", [consent.text]
-    items = campaign.items.select_related("passage").prefetch_related("exhibits__image").order_by("position")
+    items = campaign.items.select_related("passage").prefetch_related("item_pictures__image").order_by("position")
     for item in items.iterator(chunk_size=200):
         yield f"shown/item-{item.position}.html", [_shown(campaign, item)]
 
 
 def _shown(campaign: Campaign, item: Item) -> str:
-    exhibits = sorted(item.exhibits.all(), key=lambda exhibit: exhibit.position)
+    item_pictures = sorted(item.item_pictures.all(), key=lambda item_picture: item_picture.position)
     pages = {
         system: [
-            (subsection, [e for e in exhibits if (e.system, e.subsection) == (system, subsection["key"])])
+            (subsection, [e for e in item_pictures if (e.system, e.subsection) == (system, subsection["key"])])
             for subsection in item.passage.subsections
         ]
         for system in campaign.system_names
     }
-    context = {"campaign": campaign, "passage": item.passage, "pages": pages.items(), "exhibits": exhibits}
+    context = {"campaign": campaign, "passage": item.passage, "pages": pages.items(), "item_pictures": item_pictures}
     return render_to_string("annotation/results/archive_item.html", context)

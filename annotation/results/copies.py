@@ -7,24 +7,24 @@ import numpy as np
 
 from annotation.models.answers import Page
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Exhibit
+from annotation.models.items import ItemPicture
 from annotation.stats.pages import Codes
 
 
-def share_exhibits(imports: Sequence[Campaign], exhibits: Codes) -> Codes:
-    """These exhibit ids, with one id for a picture that several imports show in the same place."""
+def share_item_pictures(imports: Sequence[Campaign], item_pictures: Codes) -> Codes:
+    """These item_picture ids, with one id for a picture that several imports show in the same place."""
     first: dict[tuple[object, ...], int] = {}
     shared = {}
-    rows = Exhibit.objects.filter(item__campaign__in=imports).order_by("pk")
+    rows = ItemPicture.objects.filter(item__campaign__in=imports).order_by("pk")
     for pk, *place in rows.values_list("pk", "item__passage__key", "system", "subsection", "position", "name"):
         shared[pk] = first.setdefault(tuple(place), pk)
-    return np.array([shared.get(pk, pk) for pk in exhibits.tolist()], np.intp)
+    return np.array([shared.get(pk, pk) for pk in item_pictures.tolist()], np.intp)
 
 
 def find_copies(imports: Sequence[Campaign], answers: dict[str, Codes]) -> tuple[set[int], set[int]]:
     """The ids of the pages that must not count, and of those that count for all their copies.
 
-    `answers` holds page ids and shared exhibits. A page whose rater is excluded in any import counts in none.
+    `answers` holds page ids and shared item_pictures. A page whose rater is excluded in any import counts in none.
     """
     dropped: set[int] = set()
     standing_in = set()
@@ -42,8 +42,10 @@ def find_copies(imports: Sequence[Campaign], answers: dict[str, Codes]) -> tuple
 def _same_pages(imports: Sequence[Campaign], answers: dict[str, Codes]) -> list[dict[int, bool]]:
     """For each rated page, the ids of its copies, the best first, and whether each counts in its own campaign."""
     given = defaultdict(set)
-    for page, exhibit, label in zip(*(answers[name].tolist() for name in ("page", "exhibit", "label")), strict=True):
-        given[page].add((exhibit, label))
+    for page, item_picture, label in zip(
+        *(answers[name].tolist() for name in ("page", "item_picture", "label")), strict=True
+    ):
+        given[page].add((item_picture, label))
 
     pages = Page.objects.filter(campaign__in=imports).values_list(
         "pk",

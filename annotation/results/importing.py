@@ -14,7 +14,7 @@ from annotation.campaigns.queries import campaigns_of, free_slug
 from annotation.campaigns.rows import insert_rows
 from annotation.models.answers import Answer, Page
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Exhibit, Item
+from annotation.models.items import Item, ItemPicture
 from annotation.models.participants import Participant, Task
 from annotation.rating.defaults import default_settings
 from annotation.rating.locking import locked
@@ -147,7 +147,7 @@ def _stored_raters(campaign: Campaign) -> dict[str, tuple[str, Record | None]]:
         for pseudonym, group, state in campaign.participants.values_list("pseudonym", "group", "state")
     }
     answers: dict[int, dict[tuple[Picture, str], str]] = {}
-    columns = ("page", "question", "value", "exhibit__subsection", "exhibit__position", "exhibit__name")
+    columns = ("page", "question", "value", "item_picture__subsection", "item_picture__position", "item_picture__name")
     for page, question, value, *picture in campaign.answers.values_list(*columns).iterator():
         answers.setdefault(page, {})[Picture(*picture), question] = value
     seen = Counter[tuple[str, ...]]()
@@ -220,9 +220,9 @@ class _Writer:
         self.campaign = campaign
         self.items = dict(campaign.items.values_list("passage__key", "pk"))
         columns = ("pk", "item", "system", "subsection", "position", "name")
-        self.exhibits = {
+        self.item_pictures = {
             (item, system, Picture(*picture)): pk
-            for pk, item, system, *picture in Exhibit.objects.filter(item__campaign=campaign).values_list(*columns)
+            for pk, item, system, *picture in ItemPicture.objects.filter(item__campaign=campaign).values_list(*columns)
         }
 
     @transaction.atomic
@@ -244,12 +244,12 @@ class _Writer:
                 seconds=rated.seconds,
                 repeated=repeated,
             )
-            exhibits = {picture: self._exhibit(item, rated.system, picture) for picture in rated.pictures}
+            item_pictures = {picture: self._item_picture(item, rated.system, picture) for picture in rated.pictures}
             answers += [
-                (self.campaign.pk, page.pk, exhibits[picture], question, value, QUESTIONS[question].score(value))
+                (self.campaign.pk, page.pk, item_pictures[picture], question, value, QUESTIONS[question].score(value))
                 for (picture, question), value in rated.answers.items()
             ]
-        insert_rows(Answer, ("campaign", "page", "exhibit", "question", "value", "score"), answers)
+        insert_rows(Answer, ("campaign", "page", "item_picture", "question", "value", "score"), answers)
         Participant.objects.filter(pk=rater.pk).update(
             tasks_done=rater.tasks.count(),
             pages_done=F("pages_done") + len(pages),
@@ -275,7 +275,7 @@ class _Writer:
         seat = Task.objects.filter(item=item).aggregate(next=Max("seat", default=-1) + 1)["next"]
         return rater.tasks.create(item_id=item, seat=seat, finished=True, holds_place=not rater.excluded), 0
 
-    def _exhibit(self, item: int, system: str, picture: Picture) -> int:
-        if (key := (item, system, picture)) not in self.exhibits:
-            self.exhibits[key] = Exhibit.objects.create(item_id=item, system=system, **picture._asdict()).pk
-        return self.exhibits[key]
+    def _item_picture(self, item: int, system: str, picture: Picture) -> int:
+        if (key := (item, system, picture)) not in self.item_pictures:
+            self.item_pictures[key] = ItemPicture.objects.create(item_id=item, system=system, **picture._asdict()).pk
+        return self.item_pictures[key]

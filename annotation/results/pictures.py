@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotation.models.items import Exhibit
+from annotation.models.items import ItemPicture
 from annotation.rating.questions import Question
 from annotation.results.figures import sources_of
 from annotation.results.study import Study, choose
@@ -68,13 +68,15 @@ def pictures_table(study: Study) -> Table:
         given = study.answers(asked)
         given = given[given.chosen[:, options["answer"].index(focus["answer"])]]
         whole_page = asked.scope == "page"
-        answers = answers[np.isin(answers.page, given.page) if whole_page else np.isin(answers.exhibit, given.exhibit)]
+        answers = answers[
+            np.isin(answers.page, given.page) if whole_page else np.isin(answers.item_picture, given.item_picture)
+        ]
 
-    scored, ids = answers.scored(), np.unique(answers.exhibit)
-    picture = np.searchsorted(ids, scored.exhibit)
+    scored, ids = answers.scored(), np.unique(answers.item_picture)
+    picture = np.searchsorted(ids, scored.item_picture)
     means, counts = group_means(picture, scored.score, len(ids)), np.bincount(picture, minlength=len(ids))
-    # Pooling can rename a system, so an exhibit's own name for it will not do.
-    system_of = dict(zip(answers.exhibit.tolist(), study.column("system", answers).tolist(), strict=True))
+    # Pooling can rename a system, so a picture's own name for it will not do.
+    system_of = dict(zip(answers.item_picture.tolist(), study.column("system", answers).tolist(), strict=True))
     columns = (
         "name",
         "item__passage__book",
@@ -83,8 +85,8 @@ def pictures_table(study: Study) -> Table:
         "subsection",
         "image",
     )
-    exhibits = Exhibit.objects.filter(item__campaign__in=study.campaigns)
-    described = {row[0]: row[1:] for row in exhibits.values_list("pk", *columns)}
+    item_pictures = ItemPicture.objects.filter(item__campaign__in=study.campaigns)
+    described = {row[0]: row[1:] for row in item_pictures.values_list("pk", *columns)}
     for at in np.lexsort((-counts, -means)):  # Pictures without a score, whose mean is NaN, come last.
         fields = zip(("picture", "book", "section", "title", "subsection", "sha256"), described[ids[at]], strict=True)
         table.add(

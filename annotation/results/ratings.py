@@ -11,9 +11,9 @@ from django.db.models import Count
 
 from annotation.models.answers import Answer, Page
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Exhibit, Item
+from annotation.models.items import Item, ItemPicture
 from annotation.models.participants import Participant
-from annotation.results.copies import find_copies, share_exhibits
+from annotation.results.copies import find_copies, share_item_pictures
 from annotation.results.systems import match_systems
 from annotation.stats.pages import Codes
 
@@ -37,12 +37,12 @@ class Rater(NamedTuple):
 
 
 PAGE_COLUMNS = ("id", "item", "system", "section", "rater", "participant", "position", "repeated", "whole_paragraph")
-ANSWER_COLUMNS = ("page", "exhibit", "label")
+ANSWER_COLUMNS = ("page", "item_picture", "label")
 
 
 @dataclass(frozen=True)
 class Ratings:
-    """Columns hold indexes into these lists and into the pages, except the ids `id`, `item` and `exhibit`.
+    """Columns hold indexes into these lists and into the pages, except the ids `id`, `item` and `item_picture`.
 
     Pooled campaigns share a `rater`, who is a person, but never a `participant`.
     """
@@ -55,7 +55,7 @@ class Ratings:
     participants: list[Rater]
     labels: list[tuple[str, str]]  # (question, value)
     pages: dict[str, Codes]
-    answers: dict[str, Codes]  # `exhibit` is 0 in an answer about the whole page
+    answers: dict[str, Codes]  # `item_picture` is 0 in an answer about the whole page
     pictures: dict[tuple[int, int], int]  # how many a (section, system) shows, if it took part
     copied: set[int]  # ids of the pages that count here, and that another pooled import holds too
 
@@ -68,8 +68,10 @@ def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str], subjec
     answers = _columns(
         ANSWER_COLUMNS,
         (
-            (page, exhibit or 0, labels[question, value])
-            for page, exhibit, question, value in given.values_list("page", "exhibit", "question", "value").iterator()
+            (page, item_picture or 0, labels[question, value])
+            for page, item_picture, question, value in given.values_list(
+                "page", "item_picture", "question", "value"
+            ).iterator()
         ),
     )
     counted = Page.objects.filter(campaign__in=campaigns, task__holds_place=True).order_by("pk")
@@ -81,11 +83,11 @@ def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str], subjec
     imports = [campaign for campaign in campaigns if campaign.imported]
     copied: set[int] = set()
     if len(imports) > 1:
-        answers["exhibit"] = share_exhibits(imports, answers["exhibit"])
+        answers["item_picture"] = share_item_pictures(imports, answers["item_picture"])
         dropped, copied = find_copies(imports, answers)
         page_rows = [row for row in page_rows if row[0] not in dropped]
-    exhibits = Exhibit.objects.filter(item__campaign__in=campaigns).exclude(system="")
-    shown = {(item, system): n for item, system, n in exhibits.values_list("item", "system").annotate(Count("pk"))}
+    item_pictures = ItemPicture.objects.filter(item__campaign__in=campaigns).exclude(system="")
+    shown = {(item, system): n for item, system, n in item_pictures.values_list("item", "system").annotate(Count("pk"))}
 
     items = _items(campaigns, subjects)
     sections, offered = _numbering(), defaultdict(set)

@@ -32,7 +32,7 @@ class Answers:
 
     rows: Codes
     page: Codes
-    exhibit: Codes
+    item_picture: Codes
     chosen: Mask  # an answer by the question's choices
     score: Floats  # NaN where the answer has none
 
@@ -154,7 +154,7 @@ class Study:
     def types(self) -> Mask:
         """For every answer, the types that its rater gave its picture on the same page."""
         answers = self.ratings.answers
-        view = answers["page"] * (answers["exhibit"].max(initial=0) + 1) + answers["exhibit"]
+        view = answers["page"] * (answers["item_picture"].max(initial=0) + 1) + answers["item_picture"]
         views, view = np.unique(view, return_inverse=True)
         types = np.zeros((len(views), len(self.image_types)), bool)
         if question := self.question(IMAGE_TYPE):
@@ -174,7 +174,7 @@ class Study:
                 scores[code] = question.score(value)
         rows = np.flatnonzero(among & np.isin(answers["label"], np.flatnonzero(chosen.any(axis=1)), kind="table"))
         label = answers["label"][rows]
-        return Answers(rows, answers["page"][rows], answers["exhibit"][rows], chosen[label], scores[label])
+        return Answers(rows, answers["page"][rows], answers["item_picture"][rows], chosen[label], scores[label])
 
     def column(self, name: str, answers: Answers) -> Codes:
         """A column of the pages, spread over these answers."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from annotation.campaigns.queries import first_free
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Exhibit
+from annotation.models.items import ItemPicture
 from annotation.models.systems import SystemLink
 from annotation.results.wording import system_label
 from assignment.models.systems import Method, System
@@ -64,8 +64,8 @@ class _Entrant:
 
     def _pictures(self) -> defaultdict[Section, set[tuple[str, str]]]:
         """For each section, the subsections and hashes of the pictures shown."""
-        exhibits = Exhibit.objects.filter(item__campaign=self.campaign, system=self.name)
-        rows = exhibits.values_list("item__passage__book", "item__passage__key", "subsection", "image")
+        item_pictures = ItemPicture.objects.filter(item__campaign=self.campaign, system=self.name)
+        rows = item_pictures.values_list("item__passage__book", "item__passage__key", "subsection", "image")
         pictures = defaultdict(set)
         for book, key, subsection, image in rows:
             pictures[book, key].add((subsection, image))

@@ -13,10 +13,10 @@ from rest_framework.response import Response
 from assignment.models.runs import Placement, Run
 from assignment.models.systems import Method, System
 from assignment.runs.compare import listed_runs, side_by_side
-from assignment.runs.outside import import_run
 from assignment.runs.plan import SYSTEMS, Budget, Plan, Scope, TextUnit
 from assignment.runs.start import delete_run, start_runs
 from assignment.runs.store import run_csv
+from assignment.runs.uploads import import_run
 from enrich_site.access import user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted

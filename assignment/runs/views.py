@@ -8,9 +8,9 @@ from django.views.decorators.http import require_POST
 from assignment.models.runs import Run
 from assignment.runs.compare import listed_runs, side_by_side
 from assignment.runs.forms import PlanForm, UploadForm
-from assignment.runs.outside import import_run
 from assignment.runs.start import delete_run, start_runs
 from assignment.runs.store import run_csv
+from assignment.runs.uploads import import_run
 from enrich_site.access import user_of
 from enrich_site.downloads import csv_response
 from enrich_site.errors import InputError

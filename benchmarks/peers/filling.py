@@ -23,10 +23,10 @@ INSERT INTO annotation_page (campaign_id, task_id, system, position, started_at,
 SELECT {campaign}, id, '', 1, CURRENT_TIMESTAMP, CURRENT_TIMESTAMP, 12.5, FALSE, FALSE, FALSE, FALSE
 FROM annotation_task WHERE participant_id = {rater};
 
-INSERT INTO annotation_answer (campaign_id, page_id, exhibit_id, question, value)
-SELECT {campaign}, page.id, exhibit.id, 'highlight', 'marked'
+INSERT INTO annotation_answer (campaign_id, page_id, item_picture_id, question, value)
+SELECT {campaign}, page.id, item_picture.id, 'highlight', 'marked'
 FROM annotation_task task JOIN annotation_page page ON page.task_id = task.id
-JOIN annotation_exhibit exhibit ON exhibit.item_id = task.item_id WHERE participant_id = {rater};
+JOIN annotation_itempicture item_picture ON item_picture.item_id = task.item_id WHERE participant_id = {rater};
 
 INSERT INTO annotation_span (answer_id, start, "end", text)
 SELECT id, {start}, {end}, 'green roof' FROM annotation_answer WHERE id NOT IN (SELECT answer_id FROM annotation_span)

@@ -14,10 +14,10 @@ from enrich_site.errors import InputError
 from enrich_site.progress import Progress
 from enrich_site.tables import decode
 from retrieval.books.text import usable
+from retrieval.picture_sources.fetch import UnreachableError
+from retrieval.picture_sources.markup import file_name, shown_pictures
+from retrieval.picture_sources.wikimedia import FileInfo, Wikipedia
 from retrieval.readers.markup import parse_html
-from retrieval.web.fetch import UnreachableError
-from retrieval.web.markup import file_name, shown_pictures
-from retrieval.web.wikimedia import FileInfo, Wikipedia
 
 _ADDRESS = re.compile(r"(?:https?://)?([a-z-]+)\.(?:m\.)?wikipedia\.org/wiki/([^?#]+).*")
 

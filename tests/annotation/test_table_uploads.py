@@ -8,8 +8,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
-from annotation.models.items import Exhibit, Passage
-from assignment.export.exporting import export_book
+from annotation.models.items import ItemPicture, Passage
+from assignment.book_export.exporting import export_book
 from assignment.models.runs import Placement
 from retrieval.bank.store import Picture
 from retrieval.models.alignment import Match
@@ -178,4 +178,4 @@ def test_ratings_take_a_named_encoding(db, tmp_path):
     with pytest.raises(CommandError, match="--encoding"):
         call_command("import_ratings", tmp_path, "--campaign", "Pilot")
     call_command("import_ratings", tmp_path, "--campaign", "Pilot", "--encoding", "cp1252")
-    assert Exhibit.objects.get().name == "gold/José.jpg"
+    assert ItemPicture.objects.get().name == "gold/José.jpg"

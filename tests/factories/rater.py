@@ -10,7 +10,7 @@ from lxml import html
 
 from annotation.models.answers import Answer, Page, Span
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Exhibit, Item, Passage
+from annotation.models.items import Item, ItemPicture, Passage
 from annotation.models.participants import Participant, Task
 from annotation.rating.defaults import default_settings
 from annotation.rating.questions import HIGHLIGHT, parse_questions
@@ -49,8 +49,8 @@ def rating_campaign(sections=1, systems=SYSTEMS, pictures=1, **fields):
             ],
         )
         item = campaign.items.create(position=n, passage=passage, open_places=campaign.raters_per_item)
-        Exhibit.objects.bulk_create(
-            Exhibit(
+        ItemPicture.objects.bulk_create(
+            ItemPicture(
                 item=item,
                 system=systems[index // pictures],
                 subsection=f"1.{n + 1}/1",
@@ -80,7 +80,7 @@ def pair_campaign(kind="highlighting", texts=(PARAGRAPH,), **fields):
         Item(campaign=campaign, position=n, passage=passage, open_places=campaign.raters_per_item)
         for n, passage in enumerate(passages)
     )
-    Exhibit.objects.bulk_create(Exhibit(item=item, image_id=entry.image_id, name=entry.name) for item in items)
+    ItemPicture.objects.bulk_create(ItemPicture(item=item, image_id=entry.image_id, name=entry.name) for item in items)
     return campaign
 
 
@@ -109,11 +109,11 @@ def record_page(participant, item, values, system="", seconds=60, spans=()):
         whole_paragraph=is_whole_paragraph(item.passage.text, item.passage.sentences, spans),
     )
     scorers = {question.key: question.score for question in parse_questions(campaign.questions)}
-    for exhibit in item.exhibits.filter(system=system):
+    for item_picture in item.item_pictures.filter(system=system):
         for key, value in values.items():
             score = scorers[key](value) if key in scorers else None
             answer = Answer.objects.create(
-                campaign=campaign, page=page, exhibit=exhibit, question=key, value=value, score=score
+                campaign=campaign, page=page, item_picture=item_picture, question=key, value=value, score=score
             )
             for start, end in spans if key == HIGHLIGHT else ():
                 text = item.passage.text[start:end]

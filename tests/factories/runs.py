@@ -11,9 +11,9 @@ from assignment.models.systems import Method
 from assignment.runs.assign import assign
 from assignment.runs.budgets import budget_of
 from assignment.runs.identity import run_parameters, system_of
-from assignment.runs.outside import import_run
 from assignment.runs.plan import Plan
 from assignment.runs.store import NewRun, store_runs
+from assignment.runs.uploads import import_run
 from retrieval.books.concepts import distinct
 from retrieval.encoders.registry import find_encoder
 from retrieval.ranking.bank import load_bank

@@ -1,10 +1,10 @@
 """What upgrades change on purpose in the data of ac424db. Anything else that differs fails the tests."""
 
 # {old table: its name today}
-RENAMED_TABLES = {}
+RENAMED_TABLES = {"annotation_exhibit": "annotation_itempicture"}
 
 # {old table: {old column: its name today}}
-RENAMED_COLUMNS = {}
+RENAMED_COLUMNS = {"annotation_answer": {"exhibit_id": "item_picture_id"}}
 
 # {pattern of "table column": why}
 CHANGED_ROWS = {

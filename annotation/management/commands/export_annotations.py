@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from annotation.answer_export.files import DESCRIPTIONS, export_lines
 from annotation.campaigns.queries import get_campaign
-from annotation.exports.files import DESCRIPTIONS, export_lines
 from enrich_site.commands import EnrichCommand
 
 

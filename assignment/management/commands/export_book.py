@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from assignment.export.exporting import chapters_folder, export_book
+from assignment.book_export.exporting import chapters_folder, export_book
 from enrich_site.commands import EnrichCommand
 from retrieval.books.queries import get_book
 

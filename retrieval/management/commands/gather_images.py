@@ -4,9 +4,9 @@ from typing import Any
 
 from enrich_site.commands import EnrichCommand
 from retrieval.books.queries import get_book
-from retrieval.web.gathering import gather
-from retrieval.web.plan import Plan
-from retrieval.web.policy import MAX_ARTICLES
+from retrieval.picture_sources.gathering import gather
+from retrieval.picture_sources.plan import Plan
+from retrieval.picture_sources.policy import MAX_ARTICLES
 
 
 class Command(EnrichCommand):

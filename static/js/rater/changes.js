@@ -81,7 +81,8 @@ export class Changes {
 
   valuesOf(name) {
     const chosen = this.fields.get(name).filter((field) => field.checked || !isTickable(field));
-    return chosen.length ? chosen.map((field) => field.value) : [""];
+    // A pasted null character is invisible, and the server would refuse the whole page for it.
+    return chosen.length ? chosen.map((field) => field.value.replaceAll("\0", "")) : [""];
   }
 
   show(name, values) {

@@ -4,14 +4,14 @@ export const isAnswered = (question) =>
   Boolean(question.querySelector("input:checked:not([value=''])") || question.querySelector("textarea")?.value.trim());
 
 export const isBroken = (element) =>
-  Boolean(element.closest("[data-exhibit]")?.querySelector("[name$='.flag'][value=broken]:checked"));
+  Boolean(element.closest("[data-item-picture]")?.querySelector("[name$='.flag'][value=broken]:checked"));
 
 export const required = (form) => [...form.querySelectorAll("[data-required]")].filter((question) => !isBroken(question));
 
 export function goTo(question) {
   (question.querySelector("input:checked") ?? question.querySelector("input, textarea")).focus({ preventScroll: true });
   // The rest of its pass comes into view too, where that fits.
-  question.closest("[data-second-pass], [data-exhibit]")?.scrollIntoView({ block: "nearest" });
+  question.closest("[data-second-pass], [data-item-picture]")?.scrollIntoView({ block: "nearest" });
   question.scrollIntoView({ block: "nearest" });
 }
 

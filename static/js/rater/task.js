@@ -99,7 +99,7 @@ class Sheet {
 
   update() {
     const all = required(this.form);
-    const first = all.filter((question) => question.closest("[data-exhibit]") && !question.closest("[data-second-pass]"));
+    const first = all.filter((question) => question.closest("[data-item-picture]") && !question.closest("[data-second-pass]"));
     const second = all.filter((question) => question.closest("[data-second-pass]"));
     const firstDone = first.every(isAnswered);
     for (const pass of this.form.querySelectorAll("[data-second-pass]")) {

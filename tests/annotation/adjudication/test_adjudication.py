@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from annotation.adjudication.overlay import stretches
 from annotation.adjudication.rulings import find_pairs
-from annotation.campaigns import life, people
+from annotation.campaigns import people, states
 from annotation.models.answers import Span
 from retrieval.models.alignment import GroundTruth, Match
 from tests.factories.campaigns import rows_of, submit
@@ -77,7 +77,7 @@ def test_a_ruling_can_be_taken_back_and_both_are_logged(api, campaign):
 
 
 def test_closing_publishes_majorities_which_then_follow_exclusions_and_researchers(campaign, outsider):
-    life.close(campaign)
+    states.close(campaign)
     assert (1, 2) not in settled(campaign) and settled(campaign)[2, 0] is True
 
     people.exclude(campaign.participants.order_by("pk").first())

@@ -2,9 +2,9 @@ import pytest
 from django.core.files.base import ContentFile
 
 from annotation.campaigns.editing import create_campaign, update_campaign
-from annotation.campaigns.life import launch
 from annotation.campaigns.people import exclude
-from annotation.models.items import Exhibit
+from annotation.campaigns.states import launch
+from annotation.models.items import ItemPicture
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT
 from retrieval.models.images import Image
@@ -14,8 +14,8 @@ from tests.factories.rater import make_participant, record_page
 
 
 def pairs(campaign):
-    exhibits = Exhibit.objects.filter(item__campaign=campaign).order_by("item__position")
-    return list(exhibits.values_list("item__passage__text", "name"))
+    item_pictures = ItemPicture.objects.filter(item__campaign=campaign).order_by("item__position")
+    return list(item_pictures.values_list("item__passage__text", "name"))
 
 
 def from_file(researcher, data, **values):
@@ -81,7 +81,7 @@ def test_the_likeliest_pairs_come_first_and_guesses_are_whole_sentences(
     assert [item.score for item in items] == pytest.approx(sorted(scores.values(), reverse=True)[:10])
     assert any(item.guess for item in items)
     for item in items:
-        guessed = guesses.get((item.passage.paragraph_id, item.exhibits.get().image_id), [])
+        guessed = guesses.get((item.passage.paragraph_id, item.item_pictures.get().image_id), [])
         assert item.guess == [item.passage.sentences[index] for index in guessed]
 
 

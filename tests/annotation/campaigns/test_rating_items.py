@@ -4,9 +4,9 @@ import pytest
 
 from annotation.campaigns import freezing
 from annotation.campaigns.editing import copy_campaign, create_campaign, update_campaign
-from annotation.campaigns.life import launch
+from annotation.campaigns.states import launch
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Exhibit
+from annotation.models.items import ItemPicture
 from annotation.models.systems import links_of
 from assignment.curation.approved import curated_run
 from assignment.models.runs import Placement, Run
@@ -18,8 +18,8 @@ from tests.factories.runs import act, give_scores, make_run, upload_run
 
 
 def shown(campaign):
-    exhibits = Exhibit.objects.filter(item__campaign=campaign).order_by("pk")
-    return list(exhibits.values_list("item__passage__key", "system", "subsection", "position", "image", "name"))
+    item_pictures = ItemPicture.objects.filter(item__campaign=campaign).order_by("pk")
+    return list(item_pictures.values_list("item__passage__key", "system", "subsection", "position", "image", "name"))
 
 
 def keys(campaign):

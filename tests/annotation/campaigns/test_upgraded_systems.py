@@ -51,7 +51,7 @@ def test_stored_namesakes_that_chose_other_pictures_for_one_section_stay_apart()
     first = upgraded({"Joint": joint()})
     second = upgraded({"Joint": joint()})
     [other] = make_entries(1, first_seed=9)
-    second.items.get().exhibits.update(image=other.image)
+    second.items.get().item_pictures.update(image=other.image)
 
     assert study_of(first, pool=second.slug).ratings.systems == ["Joint", f"Joint ({second.slug})"]
 

@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from annotation.campaigns import life, people
+from annotation.campaigns import people, states
 from annotation.models.campaigns import ProlificStudy
 from annotation.prolific import studies
 from annotation.prolific.client import Prolific
@@ -48,7 +48,7 @@ def test_the_drafted_study_has_the_link_places_reward_in_cents_and_codes(
 ):
     campaign = screening(researcher, 25, state="draft", reward="1.15", expected_minutes=9, name="Gold against Joint")
     with pytest.raises(InputError, match="Prolific study"):
-        life.launch(campaign)
+        states.launch(campaign)
     assert "refused the API token" in submit(researcher_client, PAGE, "Check and save", api_token="wrong").text
     assert TOKEN not in submit(researcher_client, PAGE, "Check and save", api_token=f" {TOKEN} ").text
     assert "Raters cannot reach" in submit(researcher_client, PAGE, "Draft the study").text and not prolific.studies

@@ -10,7 +10,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from annotation.campaigns import life
+from annotation.campaigns import states
 from annotation.models.answers import Answer, Page
 from annotation.models.participants import Check, Participant, Task
 from annotation.rating import allocation, records
@@ -147,7 +147,7 @@ def test_four_raters_meet_each_system_once_in_each_position_even_after_a_dropout
 
     pages = Page.objects.filter(task__holds_place=True)
     assert sorted(pages.values_list("system", "position")) == sorted((s, n) for s in SYSTEMS for n in (1, 2, 3, 4))
-    assert all(answer.exhibit.system == answer.page.system for answer in Answer.objects.all())
+    assert all(answer.item_picture.system == answer.page.system for answer in Answer.objects.all())
 
 
 def test_excluding_reopens_places_deletes_nothing_and_can_be_undone():
@@ -192,7 +192,7 @@ def test_pausing_lets_people_finish_their_task_and_closing_keeps_a_late_page_as_
     paused.answer()
     assert paused.heading == "This study is paused"
 
-    life.close(campaign)
+    states.close(campaign)
     closed.answer()
     paused.open()
     assert campaign.completion_code in closed.text

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation.models.answers import Answer, Span
-from annotation.models.items import Exhibit, Passage
+from annotation.models.items import ItemPicture, Passage
 from annotation.models.participants import Task
 from annotation.rating import drafts, spans
 from annotation.rating.sheets import Sheet, format_spans, parse_spans
@@ -67,7 +67,7 @@ def test_another_tabs_nothing_here_erases_no_marks():
 
 @given(*[st.sets(st.sampled_from(WORDS))] * 3)
 def test_marks_are_merged_word_by_word(stored, shown, touched):
-    sheet = Sheet("highlighting", Passage(text=PARAGRAPH), [Exhibit()], [])
+    sheet = Sheet("highlighting", Passage(text=PARAGRAPH), [ItemPicture()], [])
     changes = {"spans": [format_spans(sorted(shown))], "touched.spans": [str(start) for start, _ in touched]}
     [merged] = drafts.with_changes(sheet, {"spans": format_spans(sorted(stored))}, changes)["spans"]
     marked = {word for word in WORDS if spans.overlaps(word, parse_spans(merged))}

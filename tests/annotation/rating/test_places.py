@@ -9,7 +9,7 @@ from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
-from annotation.campaigns import life, people
+from annotation.campaigns import people, states
 from annotation.campaigns.dashboard import dashboard
 from annotation.models.answers import Page
 from annotation.models.participants import Check, Participant, Task
@@ -177,7 +177,7 @@ def test_the_upgrade_repairs_what_races_left():
     kept, excluded, erased, late, _ = visitors = [at_work(campaign) for _ in range(5)]
     for visitor in visitors[:4]:
         visitor.answer()
-    life.close(campaign)
+    states.close(campaign)
     Participant.objects.filter(pk=kept.participant.pk).update(pages_done=7)
     Participant.objects.filter(pk=excluded.participant.pk).update(excluded=True)
     Participant.objects.filter(pk=erased.participant.pk).update(state="erased", questionnaire={"age": "40"})

@@ -12,9 +12,9 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from annotation.campaigns import life, people
+from annotation.answer_export.files import export_lines
+from annotation.campaigns import people, states
 from annotation.campaigns.dashboard import dashboard
-from annotation.exports.files import export_lines
 from annotation.models.answers import Page
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Participant, Task
@@ -78,9 +78,9 @@ def researcher_acts(campaign_id, chance, seen_paths, erased):
         action = chance.choice(["exclude", "reinstate", "reinstate", "erase", "invite", "lapse", "pause", "close"])
         with suppress(InputError):
             if action in ("pause", "close"):
-                life.TRANSITIONS[action](campaign)
+                states.TRANSITIONS[action](campaign)
                 assert_nothing_counts_after_closing(campaign)
-                life.resume(campaign)
+                states.resume(campaign)
             elif action == "invite":
                 seen_paths.extend(person.path for person in people.invite(campaign, [f"Expert {number}"]))
             elif rater and action == "lapse":

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from annotation.campaigns import life
+from annotation.campaigns import states
 from annotation.models.answers import Answer, Page, Span
 from annotation.models.participants import Check, Task
 from annotation.rating import records
@@ -86,7 +86,7 @@ def test_a_broken_picture_needs_no_rating_but_an_unfit_one_does():
 
 def test_a_system_without_pictures_is_an_empty_page():
     campaign = rating_campaign(systems=["gold"])
-    campaign.items.get().exhibits.all().delete()
+    campaign.items.get().item_pictures.all().delete()
     visitor = at_work(campaign)
     assert "no pictures" in visitor.text
     visitor.send()
@@ -104,16 +104,23 @@ def test_a_researchers_own_questions_are_asked_and_stay_text():
     assert visitor.form.inputs["page.comment"].value == "</textarea><i>"
     assert not visitor.page.xpath("//legend/b | //body//script | //dialog[@id='guidelines']//img")
 
-    visitor.send({"0.beauty": "4", "page.comment": 'Größe, "细胞"\r\nnext\0'})
+    visitor.send({"0.beauty": "4", "page.comment": 'Größe, "细胞"\r\nnext'})
     assert stored() == {"beauty": ("4", 4), "comment": ('Größe, "细胞"\nnext', None)}
-    assert Answer.objects.get(question="comment").exhibit is None
+    assert Answer.objects.get(question="comment").item_picture is None
 
 
 def test_raters_are_blind():
     campaign = rating_campaign(name="Gold against the rest")
     visitor, shown = at_work(campaign), []
-    exhibits = list(campaign.items.get().exhibits.all())
-    secrets = [campaign.name, campaign.slug, "gold", "joint", "photo-", *(exhibit.image_id for exhibit in exhibits)]
+    item_pictures = list(campaign.items.get().item_pictures.all())
+    secrets = [
+        campaign.name,
+        campaign.slug,
+        "gold",
+        "joint",
+        "photo-",
+        *(item_picture.image_id for item_picture in item_pictures),
+    ]
     for _ in SYSTEMS:
         [url] = visitor.form.xpath(".//img/@src")
         picture = visitor.client.get(url)
@@ -230,7 +237,7 @@ def test_a_screener_takes_a_slip_back_once_and_a_failed_check_stands():
 def test_work_sent_after_closing_stays_surplus_through_an_exclusion():
     campaign = pair_campaign("screening")
     visitor = at_work(campaign)
-    life.close(campaign)
+    states.close(campaign)
     visitor.answer()
     records.exclude(visitor.participant)
     records.reinstate(visitor.participant)

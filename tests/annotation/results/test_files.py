@@ -52,7 +52,7 @@ def own_questions(**fields):
             record_page(
                 rater, item, {"overall": str(1 + n), "mood": "calm", "comment": "Fine", "flag": "unfit"}, system
             )
-    Answer.objects.filter(question="overall").update(exhibit=None)
+    Answer.objects.filter(question="overall").update(item_picture=None)
     return campaign
 
 

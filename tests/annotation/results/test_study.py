@@ -126,7 +126,7 @@ def test_weak_data_is_explained(scores, words):
 
 def test_unequal_budgets_show_useful_pictures_per_section():
     campaign = rating_campaign(2, TWO, pictures=2)
-    campaign.items.get(position=1).exhibits.filter(system="joint").delete()
+    campaign.items.get(position=1).item_pictures.filter(system="joint").delete()
     rate(campaign, 0, answers={"usefulness": "yes"}, gold=3, joint=3)
     rate(campaign, 1, answers={"usefulness": "yes"}, gold=3)
     rate(campaign, 1, answers={"usefulness": "no"}, gold=3)

@@ -3,7 +3,7 @@
 import pytest
 
 from annotation.campaigns.editing import create_campaign
-from annotation.campaigns.life import launch
+from annotation.campaigns.states import launch
 from annotation.results.verdicts import primary_result
 from assignment.curation.approved import curated_run
 from assignment.runs.assign import assign

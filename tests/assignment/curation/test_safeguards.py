@@ -3,11 +3,11 @@
 import pytest
 from django.urls import reverse
 
+from assignment.book_export.edition import Edition
 from assignment.curation.approved import approved_pictures, held_back
 from assignment.curation.decide import undo
 from assignment.curation.overview import set_policy
 from assignment.curation.revisions import curation_of
-from assignment.export.edition import Edition
 from enrich_site.errors import InputError
 from retrieval.bank.editing import edit_entry, remove_entry
 from retrieval.bank.store import Picture

@@ -7,7 +7,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from scipy import stats
 
-from annotation.campaigns.life import close
+from annotation.campaigns.states import close
 from retrieval.alignment import language
 from retrieval.models.alignment import Analysis, GroundTruth
 from tests.factories.align import citing_book, plant_vectors

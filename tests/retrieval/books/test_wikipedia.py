@@ -2,7 +2,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from assignment.export.exporting import export_book
+from assignment.book_export.exporting import export_book
 from retrieval.models.books import Book, Figure, Paragraph
 from tests.factories.bank import photo
 from tests.factories.wikipedia import wikipedia  # noqa: F401

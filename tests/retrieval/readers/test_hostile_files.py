@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from assignment.export.xhtml import part_html
+from assignment.book_export.xhtml import part_html
 from enrich_site import sources
 from enrich_site.errors import InputError
 from retrieval.books.importing import import_books

@@ -1,0 +1,24 @@
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+
+from annotation.answer_export.files import DESCRIPTIONS, RECORDS, export_names, file_lines
+from annotation.campaigns.queries import campaign_or_404
+from annotation.models.campaigns import Campaign
+from enrich_site.downloads import attachment
+
+
+def export_list(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = campaign_or_404(request, slug)
+    files = {name: DESCRIPTIONS[name] for name in export_names(campaign)}
+    return render(request, "annotation/answer_export/list.html", {"campaign": campaign, "files": files})
+
+
+def download(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
+    return export_response(campaign_or_404(request, slug), name, request.GET.get("platform_ids") == "true")
+
+
+def export_response(campaign: Campaign, name: str, platform_ids: bool) -> HttpResponseBase:
+    filename = f"{campaign.slug}{'-identifying' if platform_ids else ''}-{name}"
+    media_type = "application/jsonl" if name == RECORDS else "text/csv"
+    return attachment(filename, file_lines(campaign, name, platform_ids), f"{media_type}; charset=utf-8")

@@ -1,0 +1,50 @@
+import re
+
+from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404
+from django.http.response import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from assignment.book_export.formats import FORMATS, start_export
+from enrich_site.access import user_of
+from enrich_site.api import validated
+from enrich_site.downloads import csv_response
+from enrich_site.jobs.api import JobSerializer, accepted
+from enrich_site.uploads import FOLDER
+from retrieval.books.queries import book_or_404
+
+
+class BookExportSerializer(serializers.Serializer[None]):
+    format = serializers.ChoiceField(list(FORMATS))
+
+
+@extend_schema(request=BookExportSerializer, responses={202: JobSerializer})
+@api_view(["POST"])
+def export(request: Request, slug: str) -> Response:
+    """Export a book with its approved pictures. The finished job's result has the `download` address and `notes`."""
+    book, given = book_or_404(slug), validated(BookExportSerializer, request.data)
+    return accepted(start_export(book, given["format"], user_of(request)))
+
+
+@extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+@api_view(["GET"])
+def download(request: Request, token: str, name: str) -> FileResponse:
+    """An exported book. It is kept for a week."""
+    path = f"{FOLDER}/{token}/{name}"
+    if not re.fullmatch(r"[\w-]+\.(epub|docx|zip)", name) or not default_storage.exists(path):
+        raise Http404("This export has expired. Export the book again.")
+    return FileResponse(default_storage.open(path), as_attachment=True, filename=name)
+
+
+@extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR})
+@api_view(["GET"])
+def placements(request: Request, slug: str) -> HttpResponseBase:
+    """Each approved picture with its place, caption and credit."""
+    from assignment.book_export.edition import PLACEMENT_COLUMNS, Edition
+
+    return csv_response(f"{slug}-placements.csv", PLACEMENT_COLUMNS, list(Edition(book_or_404(slug)).placements()))
