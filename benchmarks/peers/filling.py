@@ -12,8 +12,9 @@ from enrich_site.progress import SILENT
 
 STATEMENTS = """
 INSERT INTO annotation_task
-    (participant_id, item_id, seat, holds_place, surplus, finished, position, draft, draft_sequence)
-SELECT {rater}, id, 0, TRUE, FALSE, TRUE, 1, '{{}}', 0
+    (participant_id, item_id, seat, extra, holds_place, surplus, finished,
+     position, draft, draft_changes, draft_sequence)
+SELECT {rater}, id, 0, FALSE, TRUE, FALSE, TRUE, 1, '{{}}', '{{}}', 0
 FROM annotation_item WHERE open_places > 0 AND position < {tasks};
 
 UPDATE annotation_item SET open_places = 0 WHERE position < {tasks};
