@@ -113,10 +113,10 @@ def test_work_that_began_with_other_weights_is_refused(tmp_path):
     replace_weights(tmp_path / "model")
 
     with pytest.raises(InputError, match="not those that this work began with"):
-        embed_shard(SILENT, encoder.pk, hashes)
+        embed_shard(SILENT, encoder_id=encoder.pk, hashes=hashes)
     shutil.rmtree(tmp_path / "model")
     with pytest.raises(InputError, match="is not on this machine"):
-        embed_shard(SILENT, encoder.pk, hashes)
+        embed_shard(SILENT, encoder_id=encoder.pk, hashes=hashes)
     assert not Vector.objects.exists()
 
 
