@@ -4,8 +4,6 @@ from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 
-from django.urls import reverse
-
 from annotation.campaigns.editing import create_campaign
 from annotation.campaigns.queries import campaigns_of
 from annotation.campaigns.states import launch
@@ -22,27 +20,34 @@ from retrieval.models.books import Book
 from retrieval.models.images import Collection
 from retrieval.readers.markdown import read_markdown
 
-SLUG, COLLECTION, CAMPAIGN = "demo", "Demo drawings", "Demo: which pictures suit the book?"
+SLUG = "demo"
+COLLECTION = "Demo drawings"
+CAMPAIGN = "Demo: which pictures suit the book?"
 CREDIT: dict[str, Any] = {"author": "The Enrich project", "licence": "CC0 1.0"}
 
 
-def build_demo(progress: Progress, user_id: int) -> dict[str, Any]:
-    """Each step keeps what an earlier attempt has made."""
-    user = User.objects.get(pk=user_id)
+def build(user: User, progress: Progress) -> tuple[Book, list[int]]:
+    """Make the demo, and return its book and the ids of its runs. Each step keeps what an earlier attempt has made."""
     book, collection = _store_material(progress)
-    if missing := [system for system in SYSTEMS if not book.runs.filter(system__method=system).exists()]:
+    run_ids = _run_every_system(book, collection, user, progress)
+    _open_campaign(run_ids, user, progress)
+    return book, run_ids
+
+
+def _run_every_system(book: Book, collection: Collection, user: User, progress: Progress) -> list[int]:
+    missing = [system for system in SYSTEMS if not book.runs.filter(system__method=system).exists()]
+    if missing:
         assign(book, Plan(systems=missing, collections=[collection.slug]), progress, user)
-    runs = [book.runs.filter(system__method=system).earliest("pk").pk for system in SYSTEMS]
+    return [book.runs.filter(system__method=system).earliest("pk").pk for system in SYSTEMS]
+
+
+def _open_campaign(run_ids: list[int], user: User, progress: Progress) -> None:
     campaigns_of(user).filter(name=CAMPAIGN, items_ready=False).delete()
     campaign = campaigns_of(user).filter(name=CAMPAIGN).first()
-    campaign = campaign or create_campaign(user, CAMPAIGN, progress=progress, runs=runs)
+    if campaign is None:
+        campaign = create_campaign(user, CAMPAIGN, progress=progress, runs=run_ids)
     if campaign.state == Campaign.State.DRAFT:
         launch(campaign)
-    return {
-        "message": f"{len(runs)} systems have chosen pictures for “{book}”. Compare their choices, then rate them "
-        "yourself: the demo campaign has a link for raters.",
-        "url": reverse("runs:compare", args=[book.slug], query=[("run", pk) for pk in runs]),
-    }
 
 
 def _store_material(progress: Progress) -> tuple[Book, Collection]:

@@ -9,6 +9,7 @@ from annotation.campaigns.api import CampaignView
 from annotation.campaigns.dashboard import dashboard
 from annotation.models.campaigns import ProlificStudy
 from annotation.prolific import studies, submissions
+from annotation.prolific.jobs import queue_sync
 from annotation.prolific.links import study_url
 from enrich_site.access import user_of
 from enrich_site.api import validated
@@ -51,33 +52,33 @@ class StudyView(CampaignView):
     serializer_class = ProlificStudySerializer
 
 
-class Study(StudyView):
+class StudyDetail(StudyView):
     def get(self, request: Request, slug: str) -> Response:
         """The campaign's Prolific study. The token is never given back."""
         return self.reply(studies.study_of(self.campaign))
 
     def patch(self, request: Request, slug: str) -> Response:
         """Set the study's id, the API token, or both."""
-        return self.reply(
-            studies.connect(self.campaign, **validated(ProlificStudySerializer, request.data, partial=True))
-        )
+        changes = validated(ProlificStudySerializer, request.data, partial=True)
+        return self.reply(studies.connect(self.campaign, **changes))
 
 
-class Draft(StudyView):
+class StudyDraft(StudyView):
     @extend_schema(request=ListingSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """Create the study on Prolific, unpublished."""
-        return self.reply(studies.draft_study(self.campaign, **validated(ListingSerializer, request.data)))
+        listing = validated(ListingSerializer, request.data)
+        return self.reply(studies.draft_study(self.campaign, **listing))
 
 
-class Sync(StudyView):
+class StudySync(StudyView):
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Read the submissions' states. A returned or rejected one frees its places."""
-        return accepted(submissions.sync_later(self.campaign, user_of(request)))
+        return accepted(queue_sync(self.campaign, user_of(request)))
 
 
-class Payments(CampaignView):
+class StudyPayments(CampaignView):
     serializer_class = PaymentsSerializer
 
     def get(self, request: Request, slug: str) -> Response:

@@ -5,12 +5,13 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
-
-import httpx
+from typing import TYPE_CHECKING, Any
 
 from annotation.prolific.links import ID
 from enrich_site.errors import InputError
+
+if TYPE_CHECKING:
+    import httpx
 
 API = "https://api.prolific.com/api/v1/"
 PAGE_SIZE = 200
@@ -98,13 +99,16 @@ class Prolific:
                 return
             # A short page is not the end, as the server may cap the size. New starters shift
             # the pages while they are read, so a row may come twice.
-            new = [row for row in rows if row["id"] not in seen]
-            if not new:
+            new_rows = [row for row in rows if row["id"] not in seen]
+            if not new_rows:
                 return
-            seen.update(row["id"] for row in new)
-            yield from (Submission(row["id"], row["participant_id"], study_id, row["status"]) for row in new)
+            for row in new_rows:
+                seen.add(row["id"])
+                yield Submission(row["id"], row["participant_id"], study_id, row["status"])
 
     def _call(self, method: str, path: str, **request: Any) -> Any:
+        import httpx  # Only here, so that a web process starts without it.
+
         for attempt in range(1, self._tries + 1):
             try:
                 reply = httpx.request(method, API + path, headers=self._headers, timeout=self._timeout, **request)
@@ -112,12 +116,14 @@ class Prolific:
                 raise Unavailable(f"Prolific could not be reached ({type(error).__name__}). Try again.") from None
             if reply.status_code != 429 or attempt == self._tries:
                 break
-            asked = reply.headers.get("Retry-After", "")
-            time.sleep(min(int(asked) if asked.isdecimal() else 2**attempt, LONGEST_WAIT))
+            retry_after = reply.headers.get("Retry-After", "")
+            seconds = int(retry_after) if retry_after.isdecimal() else 2**attempt
+            time.sleep(min(seconds, LONGEST_WAIT))
         return _read(reply)
 
 
-def _read(reply: httpx.Response) -> Any:
+def _read(reply: "httpx.Response") -> Any:
+    """The JSON body of a successful reply. Any other reply raises an error that a researcher can read."""
     status = reply.status_code
     if status == 429 or status >= 500:
         raise Unavailable(f"Prolific is busy or down (HTTP {status}). Try again in a minute.")
@@ -130,7 +136,10 @@ def _read(reply: httpx.Response) -> Any:
     reason = _words(body)[:LONGEST_REASON] or f"HTTP {status}"
     if status in (401, 403):
         raise InputError(f"Prolific refused the API token: {reason}")
-    raise (NotFound if status == 404 else InputError)(f"Prolific refused the request: {reason}")
+    message = f"Prolific refused the request: {reason}"
+    if status == 404:
+        raise NotFound(message)
+    raise InputError(message)
 
 
 def _words(error: Any) -> str:

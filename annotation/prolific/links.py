@@ -8,7 +8,8 @@ ID = "[0-9A-Za-z]{1,64}"
 
 def study_url(link: str) -> str:
     """The campaign's link with the placeholders that Prolific fills in for each person."""
-    return link + "?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PARAMETERS)
+    placeholders = [name + "={{%" + name + "%}}" for name in PARAMETERS]
+    return link + "?" + "&".join(placeholders)
 
 
 def completion_url(code: str) -> str:

@@ -2,18 +2,15 @@
 
 import re
 from math import ceil, sqrt
-from typing import TYPE_CHECKING
 
 from django.conf import settings
 
 from annotation.campaigns.dashboard import dashboard
 from annotation.models.campaigns import Campaign, ProlificStudy
+from annotation.prolific.client import Project, Prolific, Unavailable
 from annotation.prolific.links import ID, study_url
 from enrich_site import limits
 from enrich_site.errors import InputError
-
-if TYPE_CHECKING:
-    from annotation.prolific.client import Project
 
 LONGEST_DRAFT_SECONDS = 600
 # Participants read these, so they must not be the campaign's name, which may give the systems away.
@@ -41,8 +38,6 @@ def connect(campaign: Campaign, study_id: str | None = None, api_token: str | No
 
 def check_token(api_token: str) -> None:
     """Raise `InputError` if Prolific refuses it. The empty token, which forgets the stored one, passes."""
-    from annotation.prolific.client import Prolific
-
     if api_token:
         Prolific(api_token, tries=2).check_token()
 
@@ -62,15 +57,18 @@ def store(campaign: Campaign, study_id: str | None = None, api_token: str | None
 
 
 def _read_study_id(text: str) -> str:
-    if found := re.fullmatch(f"({ID}|)", text.strip()) or re.search(f"/studies/({ID})", text):
-        return found[1]
+    """The id in what a researcher typed, which is an id, an address on Prolific or nothing."""
+    text = text.strip()
+    if not text or re.fullmatch(ID, text):
+        return text
+    in_address = re.search(f"/studies/({ID})", text)
+    if in_address:
+        return in_address[1]
     raise InputError("Give the study’s id, or its address on Prolific, which holds /studies/ and the id.")
 
 
-def projects_of(campaign: Campaign) -> list["Project"]:
+def projects_of(campaign: Campaign) -> list[Project]:
     """Where the campaign's token can draft a study. A project's workspace sets the currency, and pays."""
-    from annotation.prolific.client import Prolific
-
     study = study_of(campaign)
     if not study.api_token:
         raise InputError("Drafting a study needs an API token.")
@@ -93,8 +91,6 @@ def draft_study(campaign: Campaign, name: str = "", description: str = "", proje
 
 
 def _draft(campaign: Campaign, name: str, description: str, project: str) -> ProlificStudy:
-    from annotation.prolific.client import Prolific, Unavailable
-
     study = study_of(campaign)
     _check_ready(study)
     draft = _describe(campaign, name, description)
@@ -134,6 +130,7 @@ def _describe(campaign: Campaign, name: str, description: str) -> dict[str, obje
     figures = dashboard(campaign)
     usual_name, usual_description = LISTINGS[campaign.kind]
     minutes = campaign.expected_minutes or ceil(figures.minutes_per_person)
+    shortest_allowed_limit = ceil(2 + 2 * minutes + 2 * sqrt(minutes))  # Prolific refuses a shorter time limit.
     return {
         "name": name or usual_name,
         "description": description or usual_description,
@@ -141,7 +138,7 @@ def _describe(campaign: Campaign, name: str, description: str) -> dict[str, obje
         "prolific_id_option": "url_parameters",
         "total_available_places": figures.people_needed,
         "estimated_completion_time": minutes,
-        "maximum_allowed_time": ceil(2 + 2 * minutes + 2 * sqrt(minutes)) + 10,
+        "maximum_allowed_time": shortest_allowed_limit + 10,
         "reward": int(campaign.reward * 100),
         "completion_codes": [
             {"code": campaign.completion_code, "code_type": "COMPLETED", "actions": [{"action": "MANUALLY_REVIEW"}]},

@@ -1,32 +1,28 @@
 """Following Prolific's submissions, and sorting them for payment. Paying is done on Prolific."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Q
-from django.urls import reverse
 from django.utils import timezone
 
 from annotation.campaigns.dashboard import Dashboard
 from annotation.campaigns.people import republish
 from annotation.models.campaigns import Campaign, ProlificStudy
 from annotation.models.participants import Participant
+from annotation.prolific.client import NotFound, Prolific, Submission
 from annotation.rating import allocation, records
 from annotation.rating.locking import locked
 from enrich_site.errors import InputError
-from enrich_site.jobs.queue import enqueue
-from enrich_site.models import Job, User
-from enrich_site.progress import Progress
-
-if TYPE_CHECKING:
-    from annotation.prolific.client import Prolific, Submission
 
 Statuses = dict[tuple[str, str], str]  # by the ids of the submission and of its participant
 
 UNPAID = ("RETURNED", "REJECTED")
 SETTLED = (*UNPAID, "APPROVED", "PARTIALLY APPROVED", "SCREENED OUT")
-TIMED_OUT, AWAITING_REVIEW, NOT_FOUND = "TIMED-OUT", "AWAITING REVIEW", "NOT FOUND"
-REASONS = {
+TIMED_OUT = "TIMED-OUT"
+AWAITING_REVIEW = "AWAITING REVIEW"
+NOT_FOUND = "NOT FOUND"
+EXCLUSION_REASONS = {
     "RETURNED": "Returned on Prolific",
     "REJECTED": "Rejected on Prolific",
     NOT_FOUND: "Prolific has no such submission",
@@ -40,22 +36,7 @@ def connected_study(campaign: Campaign) -> ProlificStudy:
     return study
 
 
-def sync_later(campaign: Campaign, user: User) -> Job:
-    connected_study(campaign)
-    title = f"Syncing “{campaign.name}” with Prolific"
-    return enqueue("annotation.prolific.submissions.sync_job", title, user=user, campaign=campaign.pk)
-
-
-def sync_job(progress: Progress, campaign: int) -> dict[str, Any]:
-    from annotation.prolific.client import Prolific
-
-    study = connected_study(Campaign.objects.get(pk=campaign))
-    progress.start("Reading submissions")
-    changed = sync(study, Prolific(study.api_token))
-    return {"message": f"Submissions changed: {changed}.", "url": reverse("prolific:study", args=[study.campaign.slug])}
-
-
-def sync(study: ProlificStudy, prolific: "Prolific") -> int:
+def sync(study: ProlificStudy, prolific: Prolific) -> int:
     """Follow everyone's submission, and return how many changed. This can take a call a person."""
     people = _people(study)
     statuses = _listed(prolific, study.study_id)
@@ -72,7 +53,7 @@ def sync(study: ProlificStudy, prolific: "Prolific") -> int:
     return _follow_all(study, people, statuses)
 
 
-def sync_listed(study: ProlificStudy, prolific: "Prolific", listed_study: str) -> int:
+def sync_listed(study: ProlificStudy, prolific: Prolific, listed_study: str) -> int:
     """A quick `sync` for a waiting visitor: only of those whom Prolific lists under this study or child study."""
     people = _people(study)
     return _follow_all(study, people, _listed(prolific, listed_study))
@@ -83,14 +64,12 @@ def _people(study: ProlificStudy) -> list[Participant]:
     return list(study.campaign.participants.exclude(session_id="").order_by("pk"))
 
 
-def _listed(prolific: "Prolific", study_id: str) -> Statuses:
+def _listed(prolific: Prolific, study_id: str) -> Statuses:
     return {(row.id, row.participant): row.status for row in prolific.submissions(study_id)}
 
 
-def _look_up(person: Participant, study: ProlificStudy, prolific: "Prolific") -> "Submission | None":
+def _look_up(person: Participant, study: ProlificStudy, prolific: Prolific) -> Submission | None:
     """A list can skip a row when its pages shift, so ask by id before calling anyone unknown."""
-    from annotation.prolific.client import NotFound
-
     with suppress(NotFound):
         found = prolific.submission(person.session_id)
         if found.participant == person.external_id and found.belongs_to(study.study_id):
@@ -121,9 +100,9 @@ def _follow(person: Participant, status: str) -> None:
         if not as_read.update(platform_status=status):
             return
         person.refresh_from_db()
-        if status in REASONS and not person.excluded:
-            records.exclude(person, REASONS[status])
-        elif status not in REASONS and person.exclusion_reason in REASONS.values():
+        if status in EXCLUSION_REASONS and not person.excluded:
+            records.exclude(person, EXCLUSION_REASONS[status])
+        elif status not in EXCLUSION_REASONS and person.exclusion_reason in EXCLUSION_REASONS.values():
             records.reinstate(person)
         if status == TIMED_OUT:  # What they finished still counts, and they may yet complete the rest.
             allocation.release(person.tasks.filter(finished=False))
@@ -140,18 +119,32 @@ def payments(campaign: Campaign, figures: Dashboard) -> dict[str, list[Payment]]
     allowed_failures = 1 if figures.minutes_per_person >= 5 else 0
     done = Q(state=Participant.State.FINISHED) | Q(platform_status=AWAITING_REVIEW)
     people = campaign.participants.filter(done).exclude(session_id="").exclude(platform_status__in=SETTLED)
-    due = [Payment(person, _doubt(person, allowed_failures)) for person in people.order_by("pk")]
-    return {"approve": [each for each in due if not each.doubt], "review": [each for each in due if each.doubt]}
+    approve = []
+    review = []
+    for person in people.order_by("pk"):
+        payment = Payment(person, _doubt(person, allowed_failures))
+        if payment.doubt:
+            review.append(payment)
+        else:
+            approve.append(payment)
+    return {"approve": approve, "review": review}
 
 
 def _doubt(person: Participant, allowed_failures: int) -> str:
-    """Speeding and other flags are no doubt: they filter data, and are no ground for withholding pay."""
-    doubts = {
-        "Submitted on Prolific without finishing here": person.state != Participant.State.FINISHED,
-        "The campaign closed before they could begin": not person.code,
-        REASONS[NOT_FOUND]: person.platform_status == NOT_FOUND,
-        "Finished here, but timed out on Prolific": person.platform_status == TIMED_OUT,
-        f"Failed attention checks: {person.failed_checks}": person.failed_checks > allowed_failures,
-        "You excluded their answers": person.excluded,
-    }
-    return next((doubt for doubt, applies in doubts.items() if applies), "")
+    """Why to look at this person before paying them, or "".
+
+    Speeding and other flags are no doubt: they filter data, and are no ground for withholding pay.
+    """
+    if person.state != Participant.State.FINISHED:
+        return "Submitted on Prolific without finishing here"
+    if not person.code:
+        return "The campaign closed before they could begin"
+    if person.platform_status == NOT_FOUND:
+        return EXCLUSION_REASONS[NOT_FOUND]
+    if person.platform_status == TIMED_OUT:
+        return "Finished here, but timed out on Prolific"
+    if person.failed_checks > allowed_failures:
+        return f"Failed attention checks: {person.failed_checks}"
+    if person.excluded:
+        return "You excluded their answers"
+    return ""

@@ -6,8 +6,8 @@ app_name = "prolific"
 urlpatterns = [
     path("campaigns/<slug:slug>/prolific/", views.study, name="study"),
     path("campaigns/<slug:slug>/prolific/projects/", views.projects, name="projects"),
-    path("api/campaigns/<slug:slug>/prolific/", api.Study.as_view()),
-    path("api/campaigns/<slug:slug>/prolific/draft/", api.Draft.as_view()),
-    path("api/campaigns/<slug:slug>/prolific/sync/", api.Sync.as_view()),
-    path("api/campaigns/<slug:slug>/prolific/payments/", api.Payments.as_view()),
+    path("api/campaigns/<slug:slug>/prolific/", api.StudyDetail.as_view()),
+    path("api/campaigns/<slug:slug>/prolific/draft/", api.StudyDraft.as_view()),
+    path("api/campaigns/<slug:slug>/prolific/sync/", api.StudySync.as_view()),
+    path("api/campaigns/<slug:slug>/prolific/payments/", api.StudyPayments.as_view()),
 ]

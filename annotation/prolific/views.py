@@ -8,6 +8,7 @@ from annotation.campaigns.dashboard import dashboard
 from annotation.campaigns.queries import campaign_or_404
 from annotation.models.campaigns import Campaign
 from annotation.prolific import studies, submissions
+from annotation.prolific.jobs import queue_sync
 from annotation.prolific.links import study_url
 from enrich_site.access import user_of
 from enrich_site.errors import InputError
@@ -67,7 +68,7 @@ def _act(request: HttpRequest, campaign: Campaign, version: Version) -> HttpResp
                 campaign, posted.get("name", ""), posted.get("description", ""), posted.get("project", "")
             )
         case "sync":
-            return redirect(submissions.sync_later(campaign, user_of(request)))
+            return redirect(queue_sync(campaign, user_of(request)))
         case _:
             raise InputError("That is not something this page can do.")
     messages.success(request, "Saved.")

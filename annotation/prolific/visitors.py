@@ -4,19 +4,16 @@ import re
 from contextlib import suppress
 from datetime import timedelta
 from enum import Enum
-from typing import TYPE_CHECKING
 
 from django.db.models import Q
 from django.utils import timezone
 
 from annotation.models.campaigns import Campaign, ProlificStudy
+from annotation.prolific.client import NotFound, Prolific
 from annotation.prolific.links import ID
 from annotation.prolific.submissions import UNPAID, sync_listed
 from annotation.rating.journey import has_room
 from enrich_site.errors import InputError
-
-if TYPE_CHECKING:
-    from annotation.prolific.client import Prolific
 
 SYNC_AT_MOST_EVERY = timedelta(seconds=20)
 # Prolific's Preview button sends a short id such as 035orbpf1pk3. A real one has 24 hexadecimal digits.
@@ -49,8 +46,6 @@ def check_visitor(campaign: Campaign, participant_id: str, study_id: str, sessio
 
 def _ask_prolific(study: ProlificStudy, participant_id: str, study_id: str, session_id: str) -> Visit:
     """The link may name a child study, so only the submission can tell whether it is ours."""
-    from annotation.prolific.client import NotFound, Prolific
-
     prolific = Prolific(study.api_token, tries=1, timeout=4)
     try:
         submission = prolific.submission(session_id)
@@ -70,7 +65,7 @@ def _ask_prolific(study: ProlificStudy, participant_id: str, study_id: str, sess
     return Visit.CONFIRMED
 
 
-def _free_returned_places(study: ProlificStudy, prolific: "Prolific", listed_study: str) -> None:
+def _free_returned_places(study: ProlificStudy, prolific: Prolific, listed_study: str) -> None:
     """Prolific sends a replacement as soon as someone returns, while their place here still looks taken."""
     now = timezone.now()
     due = Q(synced_at=None) | Q(synced_at__lt=now - SYNC_AT_MOST_EVERY)

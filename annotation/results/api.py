@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from annotation.campaigns.queries import campaigns_of
 from annotation.results.forms import PlanForm
-from annotation.results.importing import start_import
+from annotation.results.jobs import queue_import
 from annotation.results.selection import ARCHIVE, FILTERS, FOCUS
 from annotation.results.views import file_response, open_study
 from enrich_site.access import IsResearcher, user_of
@@ -52,7 +52,7 @@ class RatingsUploadSerializer(serializers.Serializer[None]):
 def import_ratings(request: Request) -> Response:
     """Import ratings in the format that the paper released."""
     upload = validated(RatingsUploadSerializer, request.data)
-    return accepted(start_import(upload["file"], upload["campaign"], user_of(request), upload.get("encoding", "")))
+    return accepted(queue_import(upload["file"], upload["campaign"], user_of(request), upload.get("encoding", "")))
 
 
 SUMMARY: Fields = {

@@ -3,12 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import F, Max, Q
-from django.urls import reverse
 
 from annotation.campaigns.queries import campaigns_of, free_slug
 from annotation.campaigns.rows import insert_rows
@@ -22,10 +19,8 @@ from annotation.results.released import QUESTIONS, Picture, RatedPage, RaterFile
 from annotation.results.wording import counted
 from assignment.models.systems import Method
 from enrich_site.errors import InputError
-from enrich_site.jobs.queue import enqueue
-from enrich_site.models import Job, User
+from enrich_site.models import User
 from enrich_site.progress import SILENT, Progress
-from enrich_site.uploads import local_copy, stash
 
 MAX_SYSTEMS = 50
 MAX_CAMPAIGN_NAME = 200
@@ -56,7 +51,7 @@ def import_ratings(
     path: Path, name: str, user: User | None = None, progress: Progress = SILENT, encoding: str = ""
 ) -> Imported:
     """Everything is read and checked before anything is written. Known pages are skipped."""
-    campaign = _find_campaign(name, user)
+    campaign = find_campaign(name, user)
     files = [file for file in read_ratings(path, progress, encoding) if file.pages]
     if not files:
         raise InputError(f"{path.name}: holds no rated page")
@@ -98,21 +93,7 @@ def _store(campaign: Campaign, news: News) -> Imported:
     return result
 
 
-def start_import(upload: UploadedFile, name: str, user: User, encoding: str = "") -> Job:
-    _find_campaign(name, user)
-    title = f"Import ratings from {upload.name}"
-    return enqueue(
-        f"{__name__}.import_job", title, user=user, upload=stash(upload), name=name, user_id=user.pk, encoding=encoding
-    )
-
-
-def import_job(progress: Progress, upload: str, name: str, user_id: int, encoding: str = "") -> dict[str, Any]:
-    with local_copy(upload) as path:
-        result = import_ratings(path, name, User.objects.get(pk=user_id), progress, encoding)
-    return {"message": str(result), "url": reverse("results:campaign", args=[result.campaign.slug])}
-
-
-def _find_campaign(name: str, user: User | None) -> Campaign | None:
+def find_campaign(name: str, user: User | None) -> Campaign | None:
     name = name.strip()
     if not 0 < len(name) <= MAX_CAMPAIGN_NAME:
         raise InputError(f"The campaign needs a name of at most {MAX_CAMPAIGN_NAME} characters.")

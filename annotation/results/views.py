@@ -18,7 +18,7 @@ from rest_framework.request import Request
 from annotation.campaigns.queries import campaign_or_404, campaigns_of
 from annotation.models.campaigns import Campaign
 from annotation.results.forms import ImportForm
-from annotation.results.importing import start_import
+from annotation.results.jobs import queue_import
 from annotation.results.selection import ARCHIVE, FILTERS, UnknownChoice
 from annotation.results.wording import listing
 from enrich_site.access import researcher_only, user_of
@@ -84,7 +84,7 @@ def import_page(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         given = form.cleaned_data
         try:
-            return redirect(start_import(given["file"], given["campaign"], user_of(request), given["encoding"]))
+            return redirect(queue_import(given["file"], given["campaign"], user_of(request), given["encoding"]))
         except InputError as error:
             form.add_error("campaign", str(error))
     return render(request, "annotation/results/import.html", {"form": form})

@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.demo.build import build_demo
+from annotation.demo.jobs import build_demo
 from annotation.models.answers import Answer
 from annotation.models.campaigns import Campaign
 from assignment.models.runs import Run
@@ -13,10 +13,10 @@ from retrieval.models.images import Entry, Image
 def test_the_demo_survives_a_failed_download_and_builds_once(researcher, researcher_client, tiny_models, settings):
     encoder, settings.ENCODER = settings.ENCODER, str(settings.DATA_DIR / "not-there" / "at-all")
     with pytest.raises(InputError, match="could not be downloaded"):
-        build_demo(SILENT, researcher.pk)
+        build_demo(SILENT, user_id=researcher.pk)
     settings.ENCODER = encoder
-    result = build_demo(SILENT, researcher.pk)
-    assert build_demo(SILENT, researcher.pk) == result
+    result = build_demo(SILENT, user_id=researcher.pk)
+    assert build_demo(SILENT, user_id=researcher.pk) == result
 
     assert Book.objects.get().sections.count() == 4
     assert all(len(subsection.concepts) >= 3 for subsection in Subsection.objects.all())
@@ -29,4 +29,4 @@ def test_the_demo_survives_a_failed_download_and_builds_once(researcher, researc
     assert Run.objects.count() == 5
     campaign = Campaign.objects.get()
     assert (campaign.state, campaign.items.count(), Answer.objects.count()) == ("open", 4, 0)
-    assert researcher_client.get(result["url"]).status_code == 200
+    assert researcher_client.get(result.url).status_code == 200

@@ -5,7 +5,7 @@ from annotation.campaigns import people, states
 from annotation.models.campaigns import ProlificStudy
 from annotation.prolific import studies
 from annotation.prolific.client import Prolific
-from annotation.prolific.submissions import sync_job
+from annotation.prolific.jobs import sync_submissions
 from annotation.prolific.visitors import Visit, check_visitor
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT
@@ -127,7 +127,7 @@ def test_an_outage_turns_nobody_away_and_the_next_sync_finds_the_impostor(campai
     prolific.failures = [503, 429]
     ann, impostor = arrive(campaign, "ann", session), arrive(campaign, "eve", "madeup")
 
-    sync_job(SILENT, campaign.pk)
+    sync_submissions(SILENT, campaign=campaign.pk)
 
     assert (ann.participant.platform_status, ann.participant.excluded) == ("ACTIVE", False)
     assert (impostor.participant.platform_status, impostor.participant.excluded) == ("NOT FOUND", True)
@@ -143,7 +143,7 @@ def test_a_return_after_finishing_frees_the_places_once(researcher_client, campa
     assert (free_places(campaign), campaign.answers.count()) == (10, 10)
 
     people.reinstate(ann.participant)
-    sync_job(SILENT, campaign.pk)
+    sync_submissions(SILENT, campaign=campaign.pk)
     assert free_places(campaign) == 0
 
 
@@ -162,7 +162,7 @@ def test_timing_out_frees_only_the_unfinished_task(campaign, prolific):
     work(arrive(campaign, "ann", session), 3)
     prolific.submissions[session]["status"] = "TIMED-OUT"
 
-    sync_job(SILENT, campaign.pk)
+    sync_submissions(SILENT, campaign=campaign.pk)
 
     assert free_places(campaign) == 7
 
@@ -212,7 +212,7 @@ def test_people_of_a_quota_sample_get_in_are_followed_and_are_due_their_pay(api,
     work(arrive(campaign, "ann", session, study_in_link), 10)
     prolific.submissions[session]["status"] = "AWAITING REVIEW"
 
-    sync_job(SILENT, campaign.pk)
+    sync_submissions(SILENT, campaign=campaign.pk)
 
     due = {"participant_id": "ann", "submission_id": session, "doubt": ""}
     assert api.get(API + "payments/").json() == {"approve": [due], "review": []}
@@ -231,7 +231,7 @@ def test_a_sync_lists_a_child_study_once_and_clears_those_wrongly_called_unknown
     for name in "abcde":
         make_participant(campaign, external_id=name, session_id=prolific.start("women", name), **unknown)
 
-    sync_job(SILENT, campaign.pk)
+    sync_submissions(SILENT, campaign=campaign.pk)
 
     assert set(campaign.participants.values_list("platform_status", "excluded")) == {("ACTIVE", False)}
     assert len(look_ups(prolific)) == 1
