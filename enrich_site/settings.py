@@ -137,6 +137,13 @@ TEMPLATES = [
     }
 ]
 
+# The kinds of task that a campaign can set. Campaigns store the names.
+TASK_KINDS = {
+    "rating": "annotation.kinds.rating.kind.Rating",
+    "screening": "annotation.kinds.screening.kind.Screening",
+    "highlighting": "annotation.kinds.highlighting.kind.Highlighting",
+}
+
 AUTH_USER_MODEL = "enrich_site.User"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},

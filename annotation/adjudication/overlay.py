@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from annotation.rating.spans import Span, overlaps
+from annotation.tasks.spans import Span, overlaps
 
 
 class Stretch(NamedTuple):

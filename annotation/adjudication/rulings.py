@@ -11,7 +11,7 @@ from annotation.adjudication.verdicts import Pair, pairs_of
 from annotation.campaigns.publishing import publish
 from annotation.models.answers import Ruling
 from annotation.models.campaigns import Campaign
-from annotation.rating.questions import HIGHLIGHT
+from annotation.tasks.questions import HIGHLIGHT
 from enrich_site.errors import InputError
 from enrich_site.models import User
 from enrich_site.versions import Version

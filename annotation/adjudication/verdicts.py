@@ -10,8 +10,8 @@ from annotation.models.answers import Answer, Ruling
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Item, ItemPicture
 from annotation.models.participants import Task
-from annotation.rating.questions import HIGHLIGHT
-from annotation.rating.spans import Span, Vote, vote
+from annotation.tasks.questions import HIGHLIGHT
+from annotation.tasks.spans import Span, Vote, vote
 from enrich_site.batches import batches
 
 PAIRS_PER_QUERY = 250

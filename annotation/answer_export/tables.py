@@ -14,7 +14,7 @@ from annotation.models.answers import Span
 from annotation.models.campaigns import Campaign
 from annotation.models.items import ItemPicture
 from annotation.models.participants import Check
-from annotation.rating.questions import SEPARATOR
+from annotation.tasks.questions import SEPARATOR
 
 
 class Table(NamedTuple):

@@ -7,7 +7,7 @@ from annotation.campaigns.pair_items import NEEDS_A_BOOK
 from annotation.campaigns.rating_items import Systems
 from annotation.models.campaigns import Campaign
 from annotation.rating.defaults import default_settings
-from annotation.rating.questions import SEPARATOR, Question, parse_questions
+from annotation.tasks.questions import SEPARATOR, Question, parse_questions
 from enrich_site.errors import InputError
 
 RANGES = {"raters_per_item": (1, 1000), "lease_minutes": (1, 20_160), "expected_minutes": (0, 1440)}

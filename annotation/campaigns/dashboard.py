@@ -11,7 +11,7 @@ from annotation.models.campaigns import Campaign
 from annotation.models.participants import Participant, Task
 from annotation.rating.allocation import release_expired
 from annotation.rating.quality import count_words
-from annotation.rating.questions import FLAG
+from annotation.tasks.questions import FLAG
 
 # Rough guesses, used only until the researcher gives a figure or somebody finishes.
 INTRODUCTION_MINUTES, WORDS_PER_MINUTE, MINUTES_PER_RATED_PICTURE = 3, 220, 0.5

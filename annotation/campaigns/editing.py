@@ -14,7 +14,7 @@ from annotation.campaigns.pairs_file import keep_pairs_file
 from annotation.campaigns.queries import campaigns_of, free_slug
 from annotation.models.campaigns import Campaign
 from annotation.rating.defaults import default_consent, default_settings
-from annotation.rating.questions import parse_questions
+from annotation.tasks.questions import parse_questions
 from enrich_site.errors import InputError
 from enrich_site.models import User
 from enrich_site.progress import SILENT, Progress

@@ -17,7 +17,7 @@ from annotation.campaigns.pair_items import illustrated_sections
 from annotation.campaigns.queries import campaigns_of
 from annotation.campaigns.rating_items import Systems
 from annotation.models.campaigns import Campaign
-from annotation.rating.questions import parse_questions
+from annotation.tasks.questions import parse_questions
 from assignment.models.runs import Run
 from enrich_site.errors import InputError
 from enrich_site.models import User

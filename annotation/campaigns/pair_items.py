@@ -25,8 +25,8 @@ from annotation.campaigns.sampling import stratified_sample
 from annotation.models.answers import Answer
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Item, ItemPicture, Passage
-from annotation.rating.questions import MATCH
-from annotation.rating.spans import words
+from annotation.tasks.questions import MATCH
+from annotation.tasks.spans import words
 from assignment.runs.uploads import find_pictures, only_picture
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress

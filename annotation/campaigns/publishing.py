@@ -9,7 +9,7 @@ from annotation.adjudication.verdicts import pairs_of
 from annotation.models.answers import Answer
 from annotation.models.campaigns import Campaign
 from annotation.models.items import ItemPicture
-from annotation.rating.questions import FLAG
+from annotation.tasks.questions import FLAG
 from enrich_site.batches import batches
 from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job

@@ -9,7 +9,7 @@ from django.utils.text import slugify
 from annotation.campaigns.editing import consent_of
 from annotation.campaigns.queries import first_free
 from annotation.models.campaigns import Campaign
-from annotation.rating.questions import FLAG, HIGHLIGHT, MAX_QUESTIONS, SEPARATOR, Choice, Question, parse_questions
+from annotation.tasks.questions import FLAG, HIGHLIGHT, MAX_QUESTIONS, SEPARATOR, Choice, Question, parse_questions
 from assignment.runs.uploads import find_pictures, only_picture
 from retrieval.models.images import Image
 

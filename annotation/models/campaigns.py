@@ -1,10 +1,12 @@
-"""A campaign and its settings. The wording fields hold what `rating.defaults` describes."""
+"""A campaign and its settings. The wording fields hold what `TaskKind.default_settings` describes."""
 
 import secrets
+from typing import Any
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils.module_loading import import_string
 
 
 def new_token() -> str:
@@ -14,6 +16,10 @@ def new_token() -> str:
 def new_code() -> str:
     """Eight characters that are hard to misread."""
     return "".join(secrets.choice("ACDEFHJKMNPRTWXY3479") for _ in range(8))
+
+
+def kind_choices() -> list[tuple[str, str]]:
+    return [(name, name.capitalize()) for name in settings.TASK_KINDS]
 
 
 class Campaign(models.Model):
@@ -35,7 +41,7 @@ class Campaign(models.Model):
 
     slug = models.SlugField(max_length=100, unique=True)
     name = models.CharField(max_length=200)  # Raters never see it: it may name the systems.
-    kind = models.CharField(max_length=12, choices=Kind, default=Kind.RATING)
+    kind = models.CharField(max_length=40, choices=kind_choices, default="rating")
     state = models.CharField(max_length=6, choices=State, default=State.DRAFT)
     imported = models.BooleanField(default=False)
     items_ready = models.BooleanField(default=True)  # False while a draft's items are being frozen
@@ -88,6 +94,11 @@ class Campaign(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("campaigns:detail", args=[self.slug])
+
+    @property
+    def task_kind(self) -> Any:
+        """Its `TaskKind`, for templates. Python code calls `tasks.kind.kind_of`, which has the type."""
+        return import_string(settings.TASK_KINDS[self.kind])()
 
     @property
     def entry_path(self) -> str:

@@ -13,8 +13,8 @@ from rest_framework.views import APIView
 
 from annotation.models.participants import Participant, Task
 from annotation.rating import journey, saving
-from annotation.rating.questions import MAX_CHOICES
 from annotation.rating.sheets import MAX_SPANS, SPANS, format_spans, picture_paths, sheet_of
+from annotation.tasks.questions import MAX_CHOICES
 from enrich_site.api import validated
 from enrich_site.errors import InputError
 from enrich_site.versions import StaleError

@@ -7,9 +7,10 @@ are merged one by one: `touched.NAME` lists the choices, or the starts of the wo
 from collections.abc import Sequence
 
 from annotation.models.participants import Task
-from annotation.rating import allocation, spans
-from annotation.rating.questions import FLAG, SEPARATOR
+from annotation.rating import allocation
 from annotation.rating.sheets import HIGHLIGHT_FIELD, SPANS, Posted, Sheet, Values, format_spans, parse_spans
+from annotation.tasks import spans
+from annotation.tasks.questions import FLAG, SEPARATOR
 from enrich_site.errors import InputError
 
 TOUCHED = "touched."

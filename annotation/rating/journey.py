@@ -15,8 +15,8 @@ from annotation.models.campaigns import Campaign
 from annotation.models.participants import Check, Participant, Task
 from annotation.rating import allocation
 from annotation.rating.locking import campaigns_for_update, locked
-from annotation.rating.questions import parse_questions
 from annotation.rating.sheets import Posted, Slot, Values, read_slots, require, unanswered
+from annotation.tasks.questions import parse_questions
 
 State = Participant.State
 Step = Participant.Step

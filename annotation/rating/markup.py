@@ -7,9 +7,9 @@ from html import escape
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
-from annotation.rating.questions import MAX_TEXT, SEPARATOR
 from annotation.rating.sheets import Slot, Values
-from annotation.rating.spans import words
+from annotation.tasks.questions import MAX_TEXT, SEPARATOR
+from annotation.tasks.spans import words
 
 
 def fields(slots: Sequence[Slot], values: Values) -> SafeString:

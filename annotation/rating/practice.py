@@ -7,9 +7,9 @@ from django.utils.html import linebreaks
 from annotation.models.campaigns import Campaign
 from annotation.models.items import ItemPicture, Passage
 from annotation.rating.markup import marked
-from annotation.rating.questions import HIGHLIGHT, SEPARATOR, Question, parse_questions
 from annotation.rating.sheets import SPANS, Sheet, Values, parse_spans
-from annotation.rating.spans import snap, touched
+from annotation.tasks.questions import HIGHLIGHT, SEPARATOR, Question, parse_questions
+from annotation.tasks.spans import snap, touched
 
 
 def practice_sheet(campaign: Campaign) -> Sheet:

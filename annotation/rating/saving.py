@@ -11,7 +11,6 @@ from annotation.models.answers import Answer, Page, Span
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Check, Participant, Task
 from annotation.rating import allocation, drafts, quality
-from annotation.rating.questions import HIGHLIGHT
 from annotation.rating.sheets import (
     CHECK,
     SPANS,
@@ -23,7 +22,8 @@ from annotation.rating.sheets import (
     parse_spans,
     sheet_of,
 )
-from annotation.rating.spans import is_whole_paragraph
+from annotation.tasks.questions import HIGHLIGHT
+from annotation.tasks.spans import is_whole_paragraph
 from enrich_site.errors import InputError
 from enrich_site.versions import StaleError
 

@@ -12,8 +12,8 @@ from annotation.models.campaigns import Campaign
 from annotation.models.participants import Participant
 from annotation.rating import journey, markup
 from annotation.rating.practice import feedback, practice_sheet
-from annotation.rating.questions import FLAG, HIGHLIGHT, MATCH
 from annotation.rating.sheets import SPANS, Posted, Sheet, Slot, Values, format_spans
+from annotation.tasks.questions import FLAG, HIGHLIGHT, MATCH
 
 Step = Participant.Step
 MAIN_QUESTION = {"screening": f"0.{MATCH}", "highlighting": f"0.{HIGHLIGHT}"}

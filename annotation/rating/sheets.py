@@ -15,8 +15,8 @@ from annotation.models.items import ItemPicture, Passage
 from annotation.models.participants import Task
 from annotation.rating import allocation, quality
 from annotation.rating.orders import order_of_systems
-from annotation.rating.questions import FLAG, HIGHLIGHT, Choice, Question, parse_questions
-from annotation.rating.spans import Span, snap
+from annotation.tasks.questions import FLAG, HIGHLIGHT, Choice, Question, parse_questions
+from annotation.tasks.spans import Span, snap
 from enrich_site.errors import InputError
 
 Posted = Mapping[str, Sequence[str]]

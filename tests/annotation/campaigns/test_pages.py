@@ -4,7 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotation.campaigns.editing import create_campaign
 from annotation.campaigns.wording_views import PARTS
 from annotation.models.campaigns import Campaign
-from annotation.rating.questions import parse_questions
+from annotation.tasks.questions import parse_questions
 from tests.factories.bank import make_entries
 from tests.factories.campaigns import rows_of, submit
 from tests.factories.rater import Visitor, make_participant, rating_campaign, record_page

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from annotation.models.answers import Answer, Span
 from annotation.models.items import ItemPicture, Passage
 from annotation.models.participants import Task
-from annotation.rating import drafts, spans
+from annotation.rating import drafts
 from annotation.rating.sheets import Sheet, format_spans, parse_spans
+from annotation.tasks import spans
 from tests.factories.rater import PARAGRAPH, Visitor, at_work, make_participant, pair_campaign, rating_campaign
 
 pytestmark = pytest.mark.django_db

@@ -6,7 +6,7 @@ import pytest
 from annotation.rating.defaults import default_settings
 from annotation.rating.orders import order_of_systems, williams
 from annotation.rating.quality import attention_check
-from annotation.rating.questions import parse_questions
+from annotation.tasks.questions import parse_questions
 from enrich_site.errors import InputError
 
 

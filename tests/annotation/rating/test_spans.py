@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.rating.spans import Vote, is_whole_paragraph, snap, vote, words
+from annotation.tasks.spans import Vote, is_whole_paragraph, snap, vote, words
 from enrich_site.errors import InputError
 
 TEXT = "The roof is green. It is old. Lions guard it."
