@@ -14,8 +14,9 @@ from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import image_vectors
 from tests.factories.bank import make_entries, photo
 from tests.factories.books import make_book
+from tests.factories.curation import act, give_scores
 from tests.factories.epubcheck import epubcheck
-from tests.factories.runs import act, give_scores, make_confident
+from tests.factories.runs import make_confident
 
 MANUSCRIPT = """# Restless Earth
 

@@ -25,7 +25,8 @@ from retrieval.models.books import Paragraph
 from retrieval.readers.formats import open_books
 from retrieval.readers.markup import parse_xml
 from tests.factories.bank import photo, store
-from tests.factories.books import approve, book_from_markdown, epub, located_photo, make_book, unzipped, zipped
+from tests.factories.books import book_from_markdown, epub, located_photo, make_book, unzipped, zipped
+from tests.factories.curation import approve
 from tests.factories.epubcheck import epubcheck
 
 CAPTION = "A *dark* <rock> & “é”"

@@ -2,7 +2,7 @@ import pytest
 
 from tests.factories.bank import make_entries
 from tests.factories.books import make_book
-from tests.factories.runs import give_scores
+from tests.factories.curation import give_scores
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from retrieval.books.removal import delete_book
 from retrieval.models.images import Caption, Entry, Image
 from tests.factories.bank import make_entries, photo, store
 from tests.factories.books import make_book
+from tests.factories.curation import act, board_of, give_scores
 from tests.factories.ownership import agreeing_owner
-from tests.factories.runs import act, board_of, give_scores
 
 
 def shown(book, section=0):

@@ -8,7 +8,8 @@ from assignment.curation.approved import approved_pictures
 from retrieval.models.images import RatingSummary
 from tests.factories.bank import photo
 from tests.factories.books import make_book
-from tests.factories.runs import act, board_of, give_scores, make_confident
+from tests.factories.curation import act, board_of, give_scores
+from tests.factories.runs import make_confident
 
 HTMX = {"HX-Request": "true"}
 

@@ -6,7 +6,7 @@ from retrieval.bank.files import read_file
 from retrieval.bank.store import Picture, store_pictures
 from retrieval.models.books import Figure
 from tests.factories.books import book_from_markdown
-from tests.factories.runs import act, board_of, give_scores
+from tests.factories.curation import act, board_of, give_scores
 
 LAVA = "Lava flows from the vent and cools into dark basalt rock."
 ASH = "Ash rises high into the sky and drifts for hundreds of miles."

@@ -14,8 +14,8 @@ from retrieval.bank.store import Picture
 from retrieval.books.editing import correct_concepts
 from tests.factories.bank import make_entries, photo, store
 from tests.factories.books import book_from_markdown, make_book
+from tests.factories.curation import act, board_of, give_scores
 from tests.factories.ownership import agreeing_owner
-from tests.factories.runs import act, board_of, give_scores
 
 LAVA, ICE, SEA = "Lava cools into dark basalt.", "Glaciers grind wide valleys.", "Rivers run to the sea."
 
