@@ -17,7 +17,13 @@ class EnrichCommand(BaseCommand):
 
     requires_system_checks: list[str] = []  # The checks import every view, which no command needs.
     suppressed_base_arguments = {
-        *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color")
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
     }
     upgrades_database = True
 
@@ -34,8 +40,9 @@ class EnrichCommand(BaseCommand):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return None
         except Exception as error:
-            if failure := explain(error):
-                raise CommandError(" ".join(failure.message.splitlines())) from error
+            failure = explain(error)
+            if failure:
+                raise CommandError(" ".join(failure.message_with_cause.splitlines())) from error
             if isinstance(error, OSError) and error.filename:
                 raise CommandError(f"{error.filename}: {error.strerror}") from error
             raise

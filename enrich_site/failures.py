@@ -23,7 +23,12 @@ MAX_MESSAGE_LENGTH = 2000
 
 class Failure(NamedTuple):
     status: int
-    message: str
+    message: str  # for anyone, a rater too
+    cause: str = ""  # may name the operator's machines, so only jobs and commands show it
+
+    @property
+    def message_with_cause(self) -> str:
+        return f"{self.message} ({self.cause})" if self.cause else self.message
 
 
 def explain(error: BaseException) -> Failure | None:
@@ -40,7 +45,21 @@ def explain(error: BaseException) -> Failure | None:
     if isinstance(error, OperationalError | InterfaceError):
         logger.error("The database failed: %s", error)
         return Failure(UNAVAILABLE, "The database is not answering. Try again in a moment.")
+    if _is_outage(error):
+        logger.error("A service failed: %s", error)
+        return Failure(UNAVAILABLE, "A service that Enrich needs is not answering. Try again in a moment.", str(error))
     return None
+
+
+def _is_outage(error: BaseException) -> bool:
+    """Whether a service on the network, such as the file storage, is out of reach or in trouble."""
+    from botocore import exceptions as s3
+
+    if isinstance(error, s3.ClientError):
+        return bool(error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500)
+    return isinstance(
+        error, ConnectionError | TimeoutError | s3.ConnectionError | s3.HTTPClientError | s3.IncompleteReadError
+    )
 
 
 def _disk_is_full(error: BaseException) -> bool:
@@ -68,7 +87,8 @@ def api_exception_handler(error: Exception, context: dict[str, Any]) -> "Respons
     from rest_framework.response import Response
     from rest_framework.views import exception_handler
 
-    if failure := explain(error):
+    failure = explain(error)
+    if failure:
         return Response({"detail": _shortened(failure.message)}, status=failure.status)
     response = exception_handler(error, context)
     if response is not None:

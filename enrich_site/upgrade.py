@@ -11,8 +11,9 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
+from filelock import FileLock
 
-from enrich_site.backup import unfinished
+from enrich_site import unfinished_restore
 from enrich_site.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -21,11 +22,11 @@ MIGRATION_LOCK_ID = 0x656E72696368
 
 
 def upgrade_database() -> None:
-    if not _is_behind(MigrationExecutor(connection)) and not unfinished.is_marked():
+    if not _is_behind(MigrationExecutor(connection)) and not unfinished_restore.is_marked():
         return
     with migration_lock():
         # A restore that is running holds the lock, so a mark that is still there was left behind.
-        unfinished.refuse_if_marked()
+        unfinished_restore.refuse_if_marked()
         executor = MigrationExecutor(connection)
         if not _is_behind(executor):
             return
@@ -63,8 +64,6 @@ def _is_behind(executor: MigrationExecutor) -> bool:
 @contextmanager
 def migration_lock() -> Iterator[None]:
     if connection.vendor == "sqlite":
-        from filelock import FileLock
-
         with FileLock(settings.DATA_DIR / "setup.lock"):
             yield
         return

@@ -11,7 +11,7 @@ from enrich_site.access import user_of
 from enrich_site.jobs.queue import jobs_of
 from enrich_site.models import Job
 
-DEMO_JOB = "annotation.demo.build.build_demo"
+DEMO_JOB = "demo.build"  # By name, because this app imports none of the others.
 
 
 def home(request: HttpRequest) -> HttpResponse:

@@ -194,7 +194,7 @@ def postgres():
 @pytest.fixture
 def embedded(tmp_path):
     """Real processes on SQLite; nothing is started yet."""
-    with Deployment(tmp_path / "embedded") as deployment:
+    with Deployment(tmp_path / "embedded", ENRICH_EXTRA_APPS="tests.sample_app") as deployment:
         yield deployment
 
 
@@ -203,7 +203,7 @@ def production(tmp_path, postgres):
     """Real processes on PostgreSQL, Redis and Celery; only those services are started yet."""
     if not shutil.which("redis-server"):
         pytest.skip("Redis is not installed")
-    with Deployment(tmp_path / "production", postgres) as deployment:
+    with Deployment(tmp_path / "production", postgres, ENRICH_EXTRA_APPS="tests.sample_app") as deployment:
         yield deployment
 
 

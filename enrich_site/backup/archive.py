@@ -13,8 +13,8 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from enrich_site import __version__
-from enrich_site.backup import left_out, rows, unfinished
+from enrich_site import __version__, unfinished_restore
+from enrich_site.backup import left_out, rows
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
 from enrich_site.storage import PARTIAL_PREFIX, whole_file
@@ -28,7 +28,7 @@ def write_backup(target: Path, progress: Progress) -> None:
         raise InputError(f"{target}: exists already. Choose another name.")
     if not target.parent.is_dir():
         raise InputError(f"{target.parent}: no such folder")
-    unfinished.refuse_if_marked()
+    unfinished_restore.refuse_if_marked()
     if not MigrationRecorder(connection).has_table():
         upgrade_database()
     with whole_file(target) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

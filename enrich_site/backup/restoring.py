@@ -11,7 +11,8 @@ from django.core.files.storage import default_storage
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from enrich_site.backup import rows, unfinished
+from enrich_site import unfinished_restore
+from enrich_site.backup import rows
 from enrich_site.backup.archive import FORMAT
 from enrich_site.backup.left_out import without_sessions
 from enrich_site.errors import InputError
@@ -35,7 +36,7 @@ def restore_backup(source: Path, progress: Progress) -> list[str]:
     """Restore and upgrade. Return what the operator has to know or enter again, as sentences."""
     # A second restore waits here, and then finds the database in use.
     with migration_lock():
-        if connection.introspection.table_names() and not unfinished.is_marked():
+        if connection.introspection.table_names() and not unfinished_restore.is_marked():
             raise InputError(
                 "This database is in use already, and a restore overwrites nothing. "
                 "Point ENRICH_DATA_DIR or DATABASE_URL at an empty one."
@@ -46,7 +47,7 @@ def restore_backup(source: Path, progress: Progress) -> list[str]:
         except DAMAGE as error:
             raise InputError(f"{source}: not an Enrich backup, or a damaged one ({error})") from error
         migrate()
-        unfinished.unmark()
+        unfinished_restore.unmark()
     return notes
 
 
@@ -57,7 +58,7 @@ def _restore_archive(archive: zipfile.ZipFile, progress: Progress) -> list[str]:
     known = MigrationExecutor(connection).loader.graph.nodes
     if manifest["format"] > FORMAT or any(migration not in known for migration in migrations):
         raise InputError(f"{archive.filename}: written by a newer Enrich ({manifest['version']}). Upgrade Enrich.")
-    unfinished.mark()
+    unfinished_restore.mark()
     _drop_tables()
     _restore_files(archive, progress)
     _create_tables(migrations)
@@ -70,7 +71,7 @@ def _drop_tables() -> None:
     cascade = "" if connection.vendor == "sqlite" else " CASCADE"
     with connection.constraint_checks_disabled(), connection.cursor() as cursor:
         for table in connection.introspection.table_names():
-            if table != unfinished.TABLE:
+            if table != unfinished_restore.TABLE:
                 cursor.execute(f"DROP TABLE {connection.ops.quote_name(table)}{cascade}")
 
 

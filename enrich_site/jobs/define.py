@@ -10,6 +10,7 @@ The name and the arguments are stored, so changing either needs a migration. A j
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, get_type_hints
 
 from enrich_site.jobs import queue, registry, shards
@@ -44,11 +45,14 @@ class JobType(Generic[Arguments, ResultT]):
         return self.function(progress, *args, **arguments)
 
     def enqueue(self, title: str, user: User | None, /, *args: Arguments.args, **arguments: Arguments.kwargs) -> Job:
+        """Have a worker run it. The job's page has this title, and is this user's."""
         return queue.add(self.name, title, user, self.lane, arguments)
 
     def ask(self, *args: Arguments.args, **arguments: Arguments.kwargs) -> ResultT:
         """Run it where the model is warm, and wait. For the lanes in `Job.ASKED`."""
-        return self._result_from(queue.ask(self.name, lane=self.lane, **arguments))
+        stored = queue.ask(self.name, lane=self.lane, **arguments)
+        result_type: type[ResultT] = get_type_hints(self.function)["return"]
+        return result_type(**stored)
 
     def fan_out(self, progress: Progress, arguments_of_shards: Sequence[dict[str, Any]], label: str) -> None:
         """Run it once for each set of arguments, on as many workers as there are."""
@@ -59,17 +63,17 @@ class JobType(Generic[Arguments, ResultT]):
         return replace(self, lane=lane)
 
     def jobs(self) -> JobQuerySet:
+        """The stored jobs of this type, in any state."""
         return Job.objects.filter(function=self.name)
-
-    def _result_from(self, stored: dict[str, Any]) -> ResultT:
-        result_type: type[ResultT] = get_type_hints(self.function)["return"]
-        return result_type(**stored)
 
 
 def job(
     name: str, lane: str = Job.Lane.DEFAULT
 ) -> Callable[[Callable[Concatenate[Progress, Arguments], ResultT]], JobType[Arguments, ResultT]]:
+    """Register the function under this name, "feature.verb", to run on this lane."""
+
     def declare(function: Callable[Concatenate[Progress, Arguments], ResultT]) -> JobType[Arguments, ResultT]:
+        @wraps(function)
         def run(progress: Progress, /, *args: Arguments.args, **arguments: Arguments.kwargs) -> dict[str, Any]:
             return asdict(function(progress, *args, **arguments))
 

@@ -16,7 +16,7 @@ from django.db.models import F
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
-from enrich_site.failures import UNAVAILABLE, explain
+from enrich_site.failures import UNAVAILABLE, Failure, explain
 from enrich_site.jobs.registry import function_named
 from enrich_site.models.jobs import Job, JobQuerySet
 from enrich_site.progress import Cancelled, Progress
@@ -63,21 +63,28 @@ class JobProgress(Progress):
         self.committed = True
 
     def beat(self) -> None:
-        written, written_at = None, time.monotonic()
+        """Write each change of progress, and renew the lease in good time, until the job ends."""
+        written = None
+        written_at = time.monotonic()
         while not self.lease_lost and not self.ended.wait(HEARTBEAT_SECONDS):
-            now = {"stage": self.label, "done": self.done, "total": self.total}
-            if now == written and time.monotonic() - written_at < settings.JOB_LEASE_SECONDS / 6:
+            current = {"stage": self.label, "done": self.done, "total": self.total}
+            lease_is_fresh = time.monotonic() - written_at < settings.JOB_LEASE_SECONDS / 6
+            if current == written and lease_is_fresh:
                 continue
             try:
-                renewed = _held(self.job).update(lease_until=_lease_end(), seconds_left=self.seconds_left, **now)
-                self.lease_lost, written, written_at = not renewed, now, time.monotonic()
+                renewed = _held(self.job).update(lease_until=_lease_end(), seconds_left=self.seconds_left, **current)
             except DatabaseError as error:
                 logger.warning("Job %s missed a heartbeat: %s", self.job.pk, error)
                 connection.close()
+                continue
+            self.lease_lost = not renewed
+            written = current
+            written_at = time.monotonic()
         connection.close()
 
 
 def _claim(jobs: JobQuerySet) -> Job | None:
+    """Take the lease of the oldest due job among these."""
     while job := jobs.due().order_by("pk").first():
         # Conditional updates: of several workers that saw this row, exactly one changes it.
         unclaimed = Job.objects.due().filter(pk=job.pk, attempts=job.attempts)
@@ -87,9 +94,16 @@ def _claim(jobs: JobQuerySet) -> Job | None:
             unclaimed.update(state=Job.State.FAILED, lease=None, finished=Now(), error=error)
             logger.error("Job %s (%s): %s", job.pk, job.title, error)
             continue
-        job.lease, job.attempts = uuid.uuid4(), job.attempts + 1
-        claim = {"lease": job.lease, "lease_until": _lease_end(), "attempts": job.attempts, "worker": _worker_name()}
-        if unclaimed.update(state=Job.State.RUNNING, **claim):
+        job.lease = uuid.uuid4()
+        job.attempts += 1
+        claimed = unclaimed.update(
+            state=Job.State.RUNNING,
+            lease=job.lease,
+            lease_until=_lease_end(),
+            attempts=job.attempts,
+            worker=_worker_name(),
+        )
+        if claimed:
             return job
     return None
 
@@ -108,13 +122,12 @@ def _run(job: Job) -> None:
         Job.objects.filter(pk=job.pk).update(**outcome)  # The work is stored, so a Cancel came too late.
     else:
         _held(job).update(**outcome)
-    logger.log(
-        level, "Job %s %s after %.1f s", job.pk, outcome.get("state", "will be tried again"), time.monotonic() - started
-    )
+    state = outcome.get("state", "will be tried again")
+    logger.log(level, "Job %s %s after %.1f s", job.pk, state, time.monotonic() - started)
 
 
 def _outcome(job: Job, progress: JobProgress) -> dict[str, Any]:
-    ended = {"lease": None, "finished": Now(), "seconds_left": None}
+    """Call the job's function, and return the fields to write to its row."""
     try:
         if job.function.count(".") == 1:
             result = function_named(job.function)(progress, **job.arguments)
@@ -122,22 +135,27 @@ def _outcome(job: Job, progress: JobProgress) -> dict[str, Any]:
             function = import_string(job.function)
             result = function(**job.arguments) if job.lane in Job.ASKED else function(progress, **job.arguments)
     except Cancelled:
-        return {"state": Job.State.CANCELLED, **ended}
+        return _ended(Job.State.CANCELLED)
     except Exception as error:
-        failure = explain(error)
-        if failure is None:
-            logger.exception("Job %s (%s) crashed", job.pk, job.title)
-        message = failure.message if failure else f"Unexpected {type(error).__name__}: {error}"
-        if (failure and failure.status == UNAVAILABLE) or _is_outage(error):
-            # The lease runs out, which gives the service time to come back.
-            connection.close()
-            return {"error": message}
-        return {"state": Job.State.FAILED, "error": message.replace("\0", ""), **ended}
-    return {"state": Job.State.DONE, "result": result, "error": "", **ended}
+        return _failed(job, error)
+    return _ended(Job.State.DONE, result=result, error="")
 
 
-def _is_outage(error: Exception) -> bool:
-    return isinstance(error, ConnectionError | TimeoutError) or type(error).__module__ == "botocore.exceptions"
+def _failed(job: Job, error: Exception) -> dict[str, Any]:
+    failure = explain(error)
+    if failure is None:
+        logger.exception("Job %s (%s) crashed", job.pk, job.title)
+        failure = Failure(500, f"Unexpected {type(error).__name__}: {error}")
+    message = failure.message_with_cause.replace("\0", "")
+    if failure.status == UNAVAILABLE:
+        # The lease runs out, which gives the service time to come back.
+        connection.close()
+        return {"error": message}
+    return _ended(Job.State.FAILED, error=message)
+
+
+def _ended(state: str, **fields: Any) -> dict[str, Any]:
+    return {"state": state, "lease": None, "finished": Now(), "seconds_left": None, **fields}
 
 
 def _held(job: Job) -> JobQuerySet:

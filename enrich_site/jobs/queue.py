@@ -12,7 +12,9 @@ from django.db.models import Q
 from django.db.models.functions import Now
 
 from enrich_site.errors import BusyError, InputError
+from enrich_site.jobs.broker import wake
 from enrich_site.jobs.execution import work
+from enrich_site.jobs.origin import current_form
 from enrich_site.jobs.shards import fan_out
 from enrich_site.models import Job, User
 from enrich_site.models.jobs import JobQuerySet
@@ -36,7 +38,10 @@ def enqueue(function: str, title: str, /, *, user: User | None = None, lane: str
 
 
 def add(name: str, title: str, user: User | None, lane: str, arguments: dict[str, Any]) -> Job:
-    job = Job.objects.create(function=name, title=title, user=user, lane=lane, arguments=arguments)
+    """Queue the job with this name. Features call `JobType.enqueue`, which comes here."""
+    # A job of nobody's is a side effect, and the form behind it may name a rater who is erased later.
+    form = current_form() if user else {}
+    job = Job.objects.create(function=name, title=title, user=user, lane=lane, arguments=arguments, form=form)
     _wake(lane)
     return job
 
@@ -64,7 +69,7 @@ def _holding(semaphore: threading.Semaphore, seconds: float) -> Iterator[None]:
 
 
 def _answer(function: str, lane: str, arguments: dict[str, Any], deadline: float) -> Any:
-    job = enqueue(function, function, lane=lane, **arguments)
+    job = add(function, function, None, lane, arguments)
     asked = Job.objects.filter(pk=job.pk)
     started = time.monotonic()
     try:
@@ -77,7 +82,7 @@ def _answer(function: str, lane: str, arguments: dict[str, Any], deadline: float
                 return result
             if state == Job.State.FAILED:
                 raise InputError(error)
-            if waited > ASK_UNHEARD_SECONDS and not Job.objects.filter(lane=lane, state="running").exists():
+            if waited > ASK_UNHEARD_SECONDS and not Job.objects.filter(lane=lane, state=Job.State.RUNNING).exists():
                 raise InputError(f"No worker is answering on the {lane} queue. Ask the operator to start one.")
             time.sleep(min(0.01 + waited / 20, 0.25))
         raise BusyError(STILL_BUSY)
@@ -107,6 +112,4 @@ def jobs_of(user: User) -> JobQuerySet:
 
 def _wake(lane: str) -> None:
     if settings.CELERY_BROKER_URL:
-        from enrich_site.celery import wake
-
         transaction.on_commit(lambda: wake(lane))

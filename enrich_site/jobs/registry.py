@@ -1,10 +1,9 @@
 """The job functions by name. A worker finds them in the `jobs` module of each feature."""
 
-import pkgutil
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from django.apps import apps
@@ -33,10 +32,12 @@ def function_named(name: str) -> JobFunction:
 
 @cache
 def _import_job_modules() -> None:
+    """Import `app/jobs.py` and `app/feature/jobs.py` of every app. They register their functions."""
     for app in apps.get_app_configs():
-        if app.name.startswith("django."):
-            continue
-        features = [f"{app.name}.{found.name}" for found in pkgutil.iter_modules([app.path]) if found.ispkg]
-        for package in [app.name, *features]:
-            if find_spec(f"{package}.jobs"):
-                import_module(f"{package}.jobs")
+        folder = Path(app.path)
+        if (folder / "jobs.py").is_file():
+            import_module(f"{app.name}.jobs")
+        for module in sorted(folder.glob("*/jobs.py")):
+            feature = module.parent.name
+            if feature != "models":  # The table of jobs is no job.
+                import_module(f"{app.name}.{feature}.jobs")

@@ -3,8 +3,6 @@
 import logging
 import time
 from datetime import timedelta
-from functools import cache
-from typing import Any
 
 from django.contrib.sessions.models import Session
 from django.db import Error as DatabaseError
@@ -18,25 +16,23 @@ from enrich_site.uploads import delete_old_uploads
 logger = logging.getLogger(__name__)
 
 TIDY_EVERY_SECONDS = 3600
-
-
-@cache
-def _due_query(lane: str) -> tuple[str, Any]:
-    """Compiled once, which makes an idle runner's polling nearly free."""
-    return Job.objects.due().filter(lane=lane).values("pk")[:1].query.sql_with_params()
-
-
-def _any_due(lane: str) -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute(*_due_query(lane))
-        return cursor.fetchone() is not None
+# Looking costs processor time that raters could have, so it is frequent only where a person waits for the answer.
+LOOK_EVERY_SECONDS: dict[str, float] = {
+    Job.Lane.ASK: 0.2,
+    Job.Lane.DRAFT: 1,
+    Job.Lane.DEFAULT: 0.5,
+    Job.Lane.GPU: 1,
+    Job.Lane.WEB: 2,
+}
 
 
 def drain(lane: str) -> None:
     """Run this lane's jobs until none is due. A database outage ends the round, not the worker."""
+    # Asking the index for active jobs is much cheaper than asking for due ones, and mostly there are none.
+    active = Job.objects.active().filter(lane=lane)
     try:
-        while _any_due(lane):
-            work(Job.objects.filter(lane=lane))
+        while active.exists() and work(active):
+            pass
     except DatabaseError as error:
         logger.warning("The %s lane cannot use the database: %s", lane, error)
         connection.close()
@@ -46,7 +42,7 @@ def drain(lane: str) -> None:
 def serve_lane(lane: str) -> None:
     while True:
         drain(lane)
-        time.sleep(0.1 if lane == Job.Lane.ASK else 0.3)
+        time.sleep(LOOK_EVERY_SECONDS[lane])
 
 
 def tidy_regularly() -> None:

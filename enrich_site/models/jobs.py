@@ -1,11 +1,8 @@
-from typing import Any
-
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
 from django.urls import reverse
 
-from enrich_site.jobs.origin import current_form
 from enrich_site.progress import time_left
 
 
@@ -67,12 +64,6 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return self.title
-
-    def save(self, *args: Any, **kwargs: Any) -> None:
-        # A job of nobody's is a side effect, and the form behind it may name a rater who is erased later.
-        if self.pk is None and self.user_id:
-            self.form = current_form()
-        super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
         return reverse("jobs:detail", args=[self.pk])

@@ -157,7 +157,7 @@ def fill_site(owner, run_jobs):
 
     start_import(stash(ContentFile(MANUSCRIPT, "earth.md")), owner, preview=True)
     preview = run_jobs()[-1].result["url"]
-    waiting_job = queue.enqueue("tests.site.sample_jobs.never_run", "Waiting", user=owner)
+    waiting_job = queue.add("sample.never_run", "Waiting", owner, Job.Lane.DEFAULT, {})
     failed_job = Job.objects.create(title="Failed", function=waiting_job.function, user=owner, state="failed")
     return {
         "preview": preview,

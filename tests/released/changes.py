@@ -13,6 +13,7 @@ CHANGED_ROWS = {
     "assignment_run system": "Systems have a table of their own. The runs' export shows the method.",
     "annotation_prolificstudy api_token": "Backups leave it out.",
     "authtoken_token": "Tokens are hashed.",
+    "enrich_site_job function": "Jobs go by registered names, not by dotted paths.",
     "django_session.*": "Backups leave sessions out.",
 }
 

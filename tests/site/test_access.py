@@ -12,11 +12,11 @@ from django.urls import get_resolver
 
 from annotation.campaigns.publishing import publish
 from annotation.models.campaigns import ProlificStudy
-from enrich_site.jobs.queue import enqueue
 from retrieval.models.alignment import Analysis, GroundTruth
 from tests.factories.books import make_book
 from tests.factories.rater import Visitor, at_work, make_participant, pair_campaign, record_highlight
 from tests.factories.runs import make_run
+from tests.sample_app import jobs as sample_jobs
 
 PUBLIC = ("health/", "sign-in/", "invitation/", "admin/login/", "admin/logout/")
 BY_TOKEN = ("join/", "rate/", "api/rate/")
@@ -52,7 +52,7 @@ def world(researcher, tiny_models):
     publish(campaign)
     truth = GroundTruth.objects.get()
     analysis = Analysis.objects.create(kind="evaluation", truth=truth, parameters={}, result={"note": SECRET})
-    job = enqueue("tests.site.sample_jobs.never_run", SECRET, user=researcher)
+    job = sample_jobs.refuse.enqueue(SECRET, researcher)
     job.form = {"values": {"name": [SECRET]}}
     job.save()
     Visitor(rater.path)

@@ -14,9 +14,7 @@ SHARDS = 24
 
 
 def enqueue(deployment, name, **arguments):
-    code = (
-        f"from enrich_site.jobs.queue import enqueue; print(enqueue({name!r}, 'Job', lane='gpu', **{arguments!r}).pk)"
-    )
+    code = f"from enrich_site.jobs import queue; print(queue.add({name!r}, 'Job', None, 'gpu', {arguments!r}).pk)"
     return {"id": int(deployment.python(code))}
 
 
@@ -28,12 +26,12 @@ def survive(deployment, faults):
     log = deployment.folder / "shards"
     log.touch()
     api = deployment.api()
-    job = enqueue(deployment, "tests.site.sample_jobs.sharded", count=SHARDS, log=str(log))
+    job = enqueue(deployment, "sample.sharded", count=SHARDS, log=str(log))
     for fault in faults:
         before = len(shard_log(log))
         wait_for(lambda before=before: len(shard_log(log)) > before)
         fault()
-    assert finished(api, job)["result"] == {"message": "All shards done"}
+    assert finished(api, job)["result"] == {"message": "All shards done", "url": "", "notes": []}
     assert Counter(int(number) for number, _ in shard_log(log)) == Counter(range(SHARDS))
 
 
@@ -73,7 +71,7 @@ def test_pages_and_a_job_survive_a_killed_postgresql(production):
 def test_a_job_queued_while_redis_is_down_starts_when_it_is_back(production):
     production.start()
     production.redis.kill()
-    job = enqueue(production, "tests.site.sample_jobs.add", a=1, b=2)
+    job = enqueue(production, "sample.add", a=1, b=2)
     production.redis.start()
     assert finished(production.api(), job)["result"]["message"] == "Sum: 3"
 
@@ -81,18 +79,15 @@ def test_a_job_queued_while_redis_is_down_starts_when_it_is_back(production):
 def test_a_job_that_always_kills_its_worker_stops_and_says_why(embedded):
     embedded.environment["ENRICH_JOB_LEASE_SECONDS"] = "1"
     embedded.start()
-    job = finished(embedded.api(), enqueue(embedded, "tests.site.sample_jobs.die"))
+    job = finished(embedded.api(), enqueue(embedded, "sample.die"))
     assert (job["state"], job["attempts"]) == ("failed", 3)
     assert "worker died" in job["error"]
 
 
 def test_a_question_does_not_wait_for_a_long_job_and_runners_end_with_the_server(embedded):
     embedded.start()
-    enqueue(embedded, "tests.site.sample_jobs.count_for_ever")
-    assert (
-        embedded.python("from enrich_site.jobs.queue import ask; print(ask('tests.site.sample_jobs.double', number=4))")
-        == "8"
-    )
+    enqueue(embedded, "sample.count_for_ever")
+    assert embedded.python("from tests.sample_app.jobs import double; print(double.ask(number=4).number)") == "8"
     runner = runner_of(embedded.web)
     embedded.web.process.kill()
     wait_for(lambda: not runner.is_running() or runner.status() == psutil.STATUS_ZOMBIE)

@@ -10,12 +10,13 @@ from enrich_site.jobs import queue
 from enrich_site.jobs.execution import MAX_ATTEMPTS, work
 from enrich_site.models import Job
 from tests.deployment import wait_for
+from tests.sample_app import jobs as sample_jobs
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]
 
 
-def enqueue(name, **arguments):
-    return queue.enqueue(f"tests.site.sample_jobs.{name}", "A job", **arguments)
+def enqueue(name, user=None, **arguments):
+    return getattr(sample_jobs, name).enqueue("A job", user, **arguments)
 
 
 def expire_leases():
@@ -50,6 +51,12 @@ def test_a_failed_job_says_why_and_can_be_tried_again(name, error, api, research
     assert (job.state, job.attempts) == ("failed", 1)
     assert error in job.error
     assert api.post(f"/api/jobs/{job.pk}/retry/").json()["state"] == "queued"
+
+
+def test_a_job_of_an_unknown_name_fails_and_says_so(run_jobs):
+    queue.add("sample.gone", "A job", None, Job.Lane.DEFAULT, {})
+    [job] = run_jobs(may_fail=True)
+    assert (job.state, job.error) == ("failed", "This version of Enrich has no job called “sample.gone”.")
 
 
 def test_a_job_is_not_taken_while_its_lease_lasts():
@@ -92,9 +99,9 @@ def test_racing_workers_run_each_job_once(tmp_path):
 
 
 def test_ask_returns_the_result_or_the_cause_and_keeps_no_row():
-    assert queue.ask("tests.site.sample_jobs.double", number=21) == 42
+    assert sample_jobs.double.ask(number=21) == sample_jobs.Doubled(number=42)
     with pytest.raises(InputError, match="No negative"):
-        queue.ask("tests.site.sample_jobs.double", number=-1)
+        sample_jobs.double.ask(number=-1)
     assert not Job.objects.exists()
 
 

@@ -8,7 +8,7 @@ from django.db import connection, transaction
 
 from enrich_site.accounts.people import ensure_owner, sign_in_path
 from enrich_site.commands import EnrichCommand
-from enrich_site.jobs.queue import enqueue
+from enrich_site.jobs import queue
 from enrich_site.models import Job, User
 from enrich_site.server import embedded_runner, listen, load_server
 from enrich_site.views import DEMO_JOB
@@ -36,7 +36,7 @@ class Command(EnrichCommand):
             first_start = not User.objects.exclude(last_login=None).exists() and not Job.objects.exists()
             owner = ensure_owner()
             if first_start and not no_demo:
-                enqueue(DEMO_JOB, "Build the demo", user=owner, lane=Job.Lane.GPU, user_id=owner.pk)
+                queue.add(DEMO_JOB, "Build the demo", owner, Job.Lane.GPU, {"user_id": owner.pk})
         self.stdout.write(f"Enrich is running at {address}/ with its data in {settings.DATA_DIR}")
         if owner.has_usable_password():
             self.stdout.write(f"Sign in as {owner.username} with your password, or run: enrich sign_in_link")

@@ -1,0 +1,1 @@
+"""A Django app that real worker processes load through ENRICH_EXTRA_APPS."""
