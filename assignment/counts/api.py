@@ -4,7 +4,8 @@ from rest_framework.decorators import api_view, permission_classes
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from assignment.counts.fits import describe_counts, start_fit, use_fit
+from assignment.counts.fits import describe_counts, use_fit
+from assignment.counts.jobs import queue_fit
 from enrich_site.access import IsResearcher, user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
@@ -30,7 +31,7 @@ def counts(request: Request) -> Response:
 @permission_classes([IsResearcher])
 def fit(request: Request) -> Response:
     """Fit the regression on every illustrated book."""
-    return accepted(start_fit(user_of(request)))
+    return accepted(queue_fit(user_of(request)))
 
 
 @extend_schema(request=CountsSerializer, responses=CountsSerializer)

@@ -6,12 +6,6 @@ from django.db import transaction
 
 from assignment.models.analyses import CountFit
 from enrich_site.errors import InputError
-from enrich_site.jobs.queue import enqueue
-from enrich_site.models import Job, User
-
-
-def start_fit(user: User) -> Job:
-    return enqueue("assignment.counts.fitting.fit_job", "Fit the image-count regression", user=user)
 
 
 @transaction.atomic

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from django.urls import reverse
 from numpy.typing import NDArray
 
 from assignment.counts.budget import texts_of
@@ -71,8 +70,3 @@ def _correlations(samples: Sequence[Sample], predictions: Sequence[dict[str, Flo
         ]
         row[name] = correlation(*np.vstack(pairs).T) if pairs else None
     return row
-
-
-def fit_job(progress: Progress) -> dict[str, Any]:
-    books = len(fit_counts(progress).result["books"])
-    return {"message": f"Fitted on {books} book{'' if books == 1 else 's'}.", "url": reverse("counts:page")}

@@ -2,7 +2,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from assignment.counts.fits import describe_counts, start_fit, use_fit
+from assignment.counts.fits import describe_counts, use_fit
+from assignment.counts.jobs import queue_fit
 from enrich_site.access import researcher_only, user_of
 
 
@@ -17,7 +18,7 @@ def counts_page(request: HttpRequest) -> HttpResponse:
 @require_POST
 @researcher_only
 def fit(request: HttpRequest) -> HttpResponse:
-    return redirect(start_fit(user_of(request)))
+    return redirect(queue_fit(user_of(request)))
 
 
 @require_POST

@@ -7,7 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from assignment.profile import views
-from assignment.profile.overview import start_pictures, whole_profile
+from assignment.profile.jobs import queue_picture_profile
+from assignment.profile.overview import whole_profile
 from enrich_site.access import user_of
 from enrich_site.jobs.api import JobSerializer, accepted
 from retrieval.books.queries import book_or_404
@@ -32,7 +33,7 @@ def profile(request: Request, slug: str) -> Response:
     """A book's profile. `q3` and `q4` are null until the job that POST starts has finished."""
     book = book_or_404(slug)
     if request.method == "POST":
-        return accepted(start_pictures(book, user_of(request)))
+        return accepted(queue_picture_profile(book, user_of(request)))
     return Response(whole_profile(book))
 
 

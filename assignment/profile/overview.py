@@ -6,12 +6,8 @@ from typing import Any
 from django.db.models import Count
 
 from assignment.models.analyses import PictureProfile
-from enrich_site.jobs.queue import enqueue
-from enrich_site.models import Job, User
 from retrieval.books.queries import current_books
 from retrieval.models.books import Book, Figure, Section, Subsection
-
-PICTURES_JOB = "assignment.profile.pictures.profile_job"
 
 
 def concepts_digest(book: Book) -> str:
@@ -45,10 +41,6 @@ def stored_pictures(book: Book) -> dict[str, Any] | None:
     """Q3 and Q4, if they were computed for the book as it is now."""
     stored = PictureProfile.objects.filter(book=book, concepts_digest=concepts_digest(book)).first()
     return stored.result if stored else None
-
-
-def start_pictures(book: Book, user: User) -> Job:
-    return enqueue(PICTURES_JOB, f"Profile the pictures of {book.title}", user=user, lane=Job.Lane.GPU, slug=book.slug)
 
 
 def analyses(book: Book) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from django.urls import reverse
 
 from assignment.models.analyses import PictureProfile
 from assignment.profile.overview import concepts_digest
@@ -12,7 +11,7 @@ from assignment.profile.similarity import PLACES, best_places, concepts_reached
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from retrieval.books.concepts import Mentions
-from retrieval.books.queries import get_book, sections_with_text
+from retrieval.books.queries import sections_with_text
 from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import image_vectors, text_vectors
 from retrieval.models.books import Book, Subsection
@@ -53,8 +52,3 @@ def profile_pictures(book: Book, progress: Progress = SILENT) -> None:
         shares, chance = np.mean(curves, axis=0).tolist()
         result["q4"] = {"subsections": len(curves), "shares": shares, "chance": chance}
     PictureProfile.objects.update_or_create(book=book, defaults={"concepts_digest": digest, "result": result})
-
-
-def profile_job(progress: Progress, slug: str) -> dict[str, Any]:
-    profile_pictures(get_book(slug), progress)
-    return {"message": "The profile is complete.", "url": reverse("profile:book", args=[slug]) + "#q3"}

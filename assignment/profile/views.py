@@ -3,7 +3,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 from rest_framework.request import Request
 
-from assignment.profile.overview import PICTURES_JOB, analyses, size_table, start_pictures, stored_pictures
+from assignment.profile.jobs import measure_pictures, queue_picture_profile
+from assignment.profile.overview import analyses, size_table, stored_pictures
 from enrich_site.access import user_of
 from enrich_site.jobs.queue import jobs_of
 from retrieval.books.queries import book_or_404
@@ -11,9 +12,9 @@ from retrieval.books.queries import book_or_404
 
 def profile_page(request: HttpRequest, slug: str) -> HttpResponse:
     book, user = book_or_404(slug), user_of(request)
-    running = jobs_of(user).active().filter(function=PICTURES_JOB, arguments__slug=slug).first()
+    running = jobs_of(user).active().filter(function=measure_pictures.name, arguments__slug=slug).first()
     if request.method == "POST":
-        return redirect(running or start_pictures(book, user))
+        return redirect(running or queue_picture_profile(book, user))
     context = {"book": book, "sizes": size_table(book), "pictures": stored_pictures(book), "job": running}
     return render(request, "assignment/profile/book.html", context)
 

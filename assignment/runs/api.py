@@ -13,9 +13,9 @@ from rest_framework.response import Response
 from assignment.models.runs import Placement, Run
 from assignment.models.systems import Method, System
 from assignment.runs.compare import listed_runs, side_by_side
+from assignment.runs.jobs import queue_runs
 from assignment.runs.plan import SYSTEMS, Budget, Plan, Scope, TextUnit
-from assignment.runs.start import delete_run, start_runs
-from assignment.runs.store import run_csv
+from assignment.runs.store import delete_run, run_csv
 from assignment.runs.uploads import import_run
 from enrich_site.access import user_of
 from enrich_site.api import validated
@@ -125,7 +125,7 @@ class RunViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Run]):
 def start(request: Request, slug: str) -> Response:
     """Start a run for each system. The finished job's result lists their ids under `runs`."""
     plan = Plan(**validated(PlanSerializer, request.data))
-    return accepted(start_runs(book_or_404(slug), plan, user_of(request)))
+    return accepted(queue_runs(book_or_404(slug), plan, user_of(request)))
 
 
 @extend_schema(request=RunUploadSerializer, responses={201: UploadedRunSerializer})

@@ -1,9 +1,6 @@
 """Scoring a book and running the systems on it."""
 
 from collections.abc import Sequence
-from typing import Any
-
-from django.urls import reverse
 
 from assignment.models.runs import Placement, Run
 from assignment.models.systems import Method, System
@@ -11,93 +8,34 @@ from assignment.runs.budgets import budget_of, budget_units
 from assignment.runs.identity import ranking_method, run_parameters, system_of
 from assignment.runs.plan import Budget, Plan, Scope
 from assignment.runs.store import NewRun, gold_placements, paragraph_before, store_runs
-from assignment.solver.sheets import Sheet, Unit
+from assignment.solver.sections import ScoredSection, Unit
 from assignment.solver.systems import SYSTEMS, Pick, Settings
 from enrich_site.errors import InputError
 from enrich_site.models import User
 from enrich_site.progress import SILENT, Progress
 from retrieval.encoders.registry import encoder_revision, find_encoder
 from retrieval.models.books import Book, Section
-from retrieval.ranking.bank import Bank, load_bank
+from retrieval.ranking.bank import load_bank
 from retrieval.ranking.choosing import chosen_collections, chosen_sections
 from retrieval.ranking.scoring import CANDIDATES, score_sections
-from retrieval.ranking.shortlist import Shortlist
 
 DEPTHS = (CANDIDATES, 4 * CANDIDATES, 16 * CANDIDATES)  # of the shortlists, until a fixed budget can be filled
 MOST_PICTURES = 20_000
 MOST_IN_ONE_SECTION = 5_000  # placing them takes a square matrix
 
 
-class Assigner:
-    """Runs any number of systems on one plan, and scores once for each ranking method."""
-
-    def __init__(self, book: Book, sections: list[Section], plan: Plan, progress: Progress) -> None:
-        self.book, self.sections, self.plan, self.progress = book, sections, plan, progress
-        self.budget = budget_of(book, plan)
-        self.encoder = find_encoder(plan.encoder)
-        self.bank = load_bank(book, chosen_collections(plan.collections), plan.caption_set, progress)
-        self.shortlists: dict[tuple[str, int], list[Shortlist]] = {}
-        self.units: dict[int, list[list[Unit]]] = {}
-
-    def sheets(self, method: str, depth: int = CANDIDATES) -> list[Sheet]:
-        if (at_least := int(method == Method.ENRICH)) not in self.units:
-            self.units[at_least] = budget_units(self.book, self.sections, self.plan, at_least)
-        units = self.units[at_least]
-        wanted = sum(unit.budget for own in units for unit in own)
-        most = MOST_IN_ONE_SECTION if self.plan.scope == Scope.BOOK else MOST_PICTURES
-        if wanted > most:
-            raise InputError(f"This would place {wanted:,} pictures, and the limit is {most:,}. Choose fewer sections.")
-        if not wanted and self.budget == Budget.GOLD:
-            raise InputError("These sections have no figures to count. Choose a predicted or a fixed budget.")
-        if (key := (ranking_method(method, self.plan), depth)) not in self.shortlists:
-            self.shortlists[key] = score_sections(self.sections, self.bank, key[0], self.encoder, self.progress, depth)
-        return [Sheet(*pair, self.plan.tau) for pair in zip(self.shortlists[key], units, strict=True)]
-
-    def run(self, method: str) -> NewRun:
-        fill = method != Method.ENRICH or self.budget != Budget.PREDICTED
-        for depth in DEPTHS:
-            sheets = self.sheets(method, depth)
-            self.progress.start(f"Placing pictures: {Method(method).label}")
-            picks = SYSTEMS[method](sheets, Settings(self.plan.beta, self.plan.scope == Scope.BOOK, fill, 2 * depth))
-            wanted = sum(unit.budget for sheet in sheets for unit in sheet.units)
-            if not fill or len(picks) == wanted or len(self.bank) <= max(depth, len({pick.image for pick in picks})):
-                break
-        placements = [_placement(pick, sheets[pick.sheet], self.sections[pick.sheet], self.bank) for pick in picks]
-        placements.sort(key=lambda row: (row.place, -(row.score or 0)))
-        system = system_of(method, self.plan, self.encoder, encoder_revision(self.encoder))
-        parameters = run_parameters(system, self.plan, self.budget, wanted, self.bank, self.sections)
-        return NewRun(system, self.sections, placements, parameters)
-
-
-def _placement(pick: Pick, sheet: Sheet, section: Section, bank: Bank) -> Placement:
-    at, paragraph, _ = sheet.units[pick.unit]
-    subsection = section.subsections.all()[at]
-    # Across a whole book, a picture can land in a section that had not shortlisted it.
-    image = sheet.images.index(pick.image) if pick.image in sheet.images else None
-    if paragraph is None:
-        passage = None if image is None else sheet.passage(pick.unit, image)
-        paragraph = passage.paragraph if passage else 0
-    return Placement(
-        subsection=subsection,
-        paragraph=paragraph_before(subsection, paragraph + 1),
-        image_id=pick.image,
-        name=bank.names[bank.index[pick.image]],
-        score=float(f"{pick.score:.6g}"),
-        concepts=[] if image is None else sorted(sheet.covers[image]),
-    )
-
-
 def assign(book: Book, plan: Plan, progress: Progress = SILENT, user: User | None = None) -> list[Run]:
     """A run for each system of the plan. If one fails or the work is cancelled, none is stored."""
     sections = chosen_sections(book, plan.sections)
     new_runs = []
-    assigner = None
+    assigner = None  # Gold alone needs no bank and no encoder.
     for method in dict.fromkeys(plan.systems):
         if method == Method.GOLD:
             new_runs.append(NewRun(System(method=Method.GOLD), sections, gold_placements(sections)))
-        else:
-            assigner = assigner or Assigner(book, sections, plan, progress)
-            new_runs.append(assigner.run(method))
+            continue
+        if assigner is None:
+            assigner = Assigner(book, sections, plan, progress)
+        new_runs.append(assigner.run(method))
     return store_runs(book, new_runs, user, progress)
 
 
@@ -105,21 +43,106 @@ def shortfalls(runs: Sequence[Run]) -> list[str]:
     """A note for each run that placed fewer pictures than it had places."""
     notes = []
     for run in runs:
-        if (empty := run.parameters.get("places", 0) - run.placements.count()) > 0:
-            by_choice = run.system.method == Method.ENRICH and run.parameters["budget"] == Budget.PREDICTED
-            cause = "nothing in the bank fits them" if by_choice else "there are too few different pictures"
-            notes.append(f"{run.label} left {empty} of {run.parameters['places']} places empty: {cause}.")
+        places = run.parameters.get("places", 0)
+        empty = places - run.placements.count()
+        if empty <= 0:
+            continue
+        if _may_leave_places_empty(run.system.method, run.parameters["budget"]):
+            cause = "nothing in the bank fits them"
+        else:
+            cause = "there are too few different pictures"
+        notes.append(f"{run.label} left {empty} of {places} places empty: {cause}.")
     return notes
 
 
-def assign_job(progress: Progress, book_id: int, user_id: int, plan: dict[str, Any]) -> dict[str, Any]:
-    book = Book.objects.filter(pk=book_id).first()
-    if book is None:
-        raise InputError("The book was deleted.")
-    runs = assign(book, Plan(**plan), progress, User.objects.filter(pk=user_id).first())
-    query = [("run", run.pk) for run in runs]
-    return {
-        "message": " ".join([f"Made {'; '.join(run.label for run in runs)}.", *shortfalls(runs)]),
-        "url": reverse("runs:compare", args=[book.slug], query=query),
-        "runs": [run.pk for run in runs],
-    }
+def _may_leave_places_empty(method: str, budget: str) -> bool:
+    return method == Method.ENRICH and budget == Budget.PREDICTED
+
+
+class Assigner:
+    """Runs any number of systems on one plan. Systems that rank by the same method share their scored sections."""
+
+    def __init__(self, book: Book, sections: list[Section], plan: Plan, progress: Progress) -> None:
+        self.book = book
+        self.sections = sections
+        self.plan = plan
+        self.progress = progress
+        self.budget = budget_of(book, plan)
+        self.encoder = find_encoder(plan.encoder)
+        self.bank = load_bank(book, chosen_collections(plan.collections), plan.caption_set, progress)
+        self._scored: dict[tuple[str, int], list[ScoredSection]] = {}
+
+    def run(self, method: str) -> NewRun:
+        """The unsaved run of one system."""
+        fill = not _may_leave_places_empty(method, self.budget)
+        whole_book = self.plan.scope == Scope.BOOK
+        for depth in DEPTHS:
+            scored = self.scored_sections(method, depth)
+            self.progress.start(f"Placing pictures: {Method(method).label}")
+            settings = Settings(beta=self.plan.beta, whole_book=whole_book, fill=fill, depth=2 * depth)
+            picks = SYSTEMS[method](scored, settings)
+            places = sum(section.budget for section in scored)
+            if not fill or len(picks) == places or self._bank_is_exhausted(picks, depth):
+                break
+
+        placements = [self._placement(pick, scored[pick.section]) for pick in picks]
+        placements.sort(key=lambda placement: (placement.place, -(placement.score or 0)))
+        system = system_of(method, self.plan, self.encoder, encoder_revision(self.encoder))
+        parameters = run_parameters(system, self.plan, self.budget, places, self.bank, self.sections)
+        return NewRun(system, self.sections, placements, parameters)
+
+    def scored_sections(self, method: str, depth: int = CANDIDATES) -> list[ScoredSection]:
+        """What the system `method` chooses from, with `depth` pictures shortlisted for each subsection."""
+        ranking = ranking_method(method, self.plan)
+        if (ranking, depth) not in self._scored:
+            units = self._units(method)
+            shortlists = score_sections(self.sections, self.bank, ranking, self.encoder, self.progress, depth)
+            self._scored[ranking, depth] = [
+                ScoredSection(shortlist, section_units, self.plan.tau)
+                for shortlist, section_units in zip(shortlists, units, strict=True)
+            ]
+        return self._scored[ranking, depth]
+
+    sheets = scored_sections  # old name
+
+    def _units(self, method: str) -> list[list[Unit]]:
+        """Each section's units. Refuses a budget that is too large, or empty, before anything is scored."""
+        at_least = 1 if method == Method.ENRICH else 0
+        units = budget_units(self.book, self.sections, self.plan, at_least)
+        places = 0
+        for section_units in units:
+            places += sum(unit.budget for unit in section_units)
+        most = MOST_IN_ONE_SECTION if self.plan.scope == Scope.BOOK else MOST_PICTURES
+        if places > most:
+            raise InputError(f"This would place {places:,} pictures, and the limit is {most:,}. Choose fewer sections.")
+        if not places and self.budget == Budget.GOLD:
+            raise InputError("These sections have no figures to count. Choose a predicted or a fixed budget.")
+        return units
+
+    def _bank_is_exhausted(self, picks: Sequence[Pick], depth: int) -> bool:
+        """Whether deeper shortlists could offer no other picture."""
+        placed = {pick.image for pick in picks}
+        return len(self.bank) <= max(depth, len(placed))
+
+    def _placement(self, pick: Pick, scored: ScoredSection) -> Placement:
+        unit = scored.units[pick.unit]
+        subsection = self.sections[pick.section].subsections.all()[unit.subsection]
+        concepts = []
+        passage = None
+        # Across a whole book, a picture can land in a section that had not shortlisted it.
+        if pick.image in scored.images:
+            image = scored.images.index(pick.image)
+            concepts = sorted(scored.covers[image])
+            passage = scored.passage(pick.unit, image)
+
+        paragraph = unit.paragraph
+        if paragraph is None:
+            paragraph = passage.paragraph if passage else 0
+        return Placement(
+            subsection=subsection,
+            paragraph=paragraph_before(subsection, paragraph + 1),
+            image_id=pick.image,
+            name=self.bank.names[self.bank.index[pick.image]],
+            score=float(f"{pick.score:.6g}"),
+            concepts=concepts,
+        )

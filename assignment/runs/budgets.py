@@ -6,7 +6,7 @@ from itertools import cycle, islice
 
 from assignment.counts.budget import predicted_counts
 from assignment.runs.plan import Budget, Plan, TextUnit, default_budget
-from assignment.solver.sheets import Unit
+from assignment.solver.sections import Unit
 from retrieval.models.books import Book, Section, Subsection
 
 

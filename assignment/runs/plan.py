@@ -7,8 +7,10 @@ from django.db.models import TextChoices
 
 from assignment.models.systems import Method
 from enrich_site.errors import InputError
+from retrieval.encoders.registry import check_encoder
 from retrieval.models.books import Book, Figure, Subsection
-from retrieval.models.images import ORIGINAL_CAPTIONS
+from retrieval.models.images import ORIGINAL_CAPTIONS, Entry
+from retrieval.ranking.choosing import chosen_collections
 
 SYSTEMS = [Method.GOLD, Method.LOCAL, Method.GLOBAL, Method.JOINT, Method.ENRICH]
 MOST_PER_UNIT = 20
@@ -66,6 +68,15 @@ class Plan:
 def _check_choice(kind: str, given: Sequence[str], known: Sequence[str]) -> None:
     if unknown := set(given) - set(known):
         raise InputError(f"There is no {kind} “{min(unknown)}”. Choose from: {', '.join(known)}.")
+
+
+def check_bank(plan: Plan) -> None:
+    """Refuse at once what the job would refuse only when its turn comes."""
+    chosen_collections(plan.collections)
+    if set(plan.systems) != {Method.GOLD} and not Entry.objects.exists():
+        raise InputError("There are no pictures to choose from. Import some first.")
+    if plan.encoder:
+        check_encoder(plan.encoder)
 
 
 def default_budget(book: Book) -> Budget:

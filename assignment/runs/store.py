@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http.response import HttpResponseBase
 from django.utils.text import slugify
@@ -15,6 +16,7 @@ from assignment.models.systems import Method, System
 from enrich_site import __version__
 from enrich_site.downloads import csv_response
 from enrich_site.models import User
+from enrich_site.ownership import may_delete
 from enrich_site.progress import SILENT, Progress
 from retrieval.models.books import Book, Paragraph, Section, Subsection
 
@@ -52,6 +54,13 @@ def store_run(
     system = System(method=method, name=label if method == Method.UPLOADED else "")
     [run] = store_runs(book, [NewRun(system, sections, placements, parameters or {})], user)
     return run
+
+
+def delete_run(run: Run, user: User) -> None:
+    """Campaigns keep their own copy of what they show, so none is affected."""
+    if not may_delete(user, run.created_by_id):
+        raise PermissionDenied("Only the person who made this run, or the site’s owner, can delete it.")
+    run.delete()
 
 
 def _store(book: Book, new_run: NewRun, user: User | None) -> Run:

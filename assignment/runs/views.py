@@ -8,8 +8,8 @@ from django.views.decorators.http import require_POST
 from assignment.models.runs import Run
 from assignment.runs.compare import listed_runs, side_by_side
 from assignment.runs.forms import PlanForm, UploadForm
-from assignment.runs.start import delete_run, start_runs
-from assignment.runs.store import run_csv
+from assignment.runs.jobs import queue_runs
+from assignment.runs.store import delete_run, run_csv
 from assignment.runs.uploads import import_run
 from enrich_site.access import user_of
 from enrich_site.downloads import csv_response
@@ -32,7 +32,7 @@ def book_runs(request: HttpRequest, slug: str) -> HttpResponse:
     form = PlanForm(book, request.POST or None)
     if form.is_valid():
         try:
-            return redirect(start_runs(book, form.plan(), user_of(request)))
+            return redirect(queue_runs(book, form.plan(), user_of(request)))
         except InputError as error:
             form.add_error(None, str(error))
     page = Paginator(listed_runs().filter(book__slug=slug), PAGE_SIZE).get_page(request.GET.get("page"))

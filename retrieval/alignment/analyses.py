@@ -5,13 +5,8 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from enrich_site.errors import InputError
-from enrich_site.jobs.queue import enqueue
-from enrich_site.models import Job, User
-from retrieval.alignment.methods import CAPTION_METHODS, METHODS
-from retrieval.alignment.sources import Source, article_titles, scorable_articles
+from enrich_site.models import User
 from retrieval.models.alignment import Analysis, GroundTruth
-from retrieval.models.books import Book
 
 Kind = Analysis.Kind
 GUESS_COLUMNS = ("image", "rank", "sentence", "score")
@@ -27,41 +22,6 @@ def truths_of(user: User) -> QuerySet[GroundTruth]:
 
 def analyses_of(user: User) -> QuerySet[Analysis]:
     return Analysis.objects.filter(Q(truth=None) | Q(truth__in=truths_of(user))).order_by("-created")
-
-
-def start_guesses(source: Source, user: User, method: str, article: int | None = None) -> Job:
-    """Align one article, or all."""
-    if article is not None and article not in article_titles(source):
-        raise InputError(f"{source} has no article {article} with pictures.")
-    return _start(Kind.GUESSES, f"Align {source} with {METHODS[method]}", source, user, method=method, article=article)
-
-
-def start_evaluation(
-    source: Source, user: User, methods: Sequence[str], caption_sets: Sequence[str], sample: int | None = None
-) -> Job:
-    _require_truth(source)
-    if not caption_sets and set(methods) & set(CAPTION_METHODS):
-        raise InputError("SBERT and MCSE read captions. Choose a caption set.")
-    chosen = {"methods": [name for name in METHODS if name in methods], "caption_sets": [*dict.fromkeys(caption_sets)]}
-    return _start(Kind.EVALUATION, f"Evaluate aligners on {source}", source, user, **chosen, sample=sample)
-
-
-def start_language(source: Source, user: User, caption_sets: Sequence[str], sample: int | None = None) -> Job:
-    _require_truth(source)
-    sets = [*dict.fromkeys(caption_sets)]
-    return _start(Kind.LANGUAGE, f"Compare the language of {source}", source, user, caption_sets=sets, sample=sample)
-
-
-def _require_truth(source: Source) -> None:
-    if not scorable_articles(source):
-        lacks = "cites no figure in brackets" if isinstance(source, Book) else "has no matched sentence yet"
-        raise InputError(f"{source} {lacks}, so there is nothing to compare with.")
-
-
-def _start(kind: str, title: str, source: Source, user: User, **parameters: Any) -> Job:
-    owner = {"book_id" if isinstance(source, Book) else "truth_id": source.pk}
-    function = "retrieval.alignment.jobs.analyse"
-    return enqueue(function, title, user=user, lane=Job.Lane.GPU, kind=kind, owner=owner, parameters=parameters)
 
 
 def as_table(analysis: Analysis) -> tuple[Sequence[str], Iterator[Sequence[object]]]:

@@ -14,9 +14,8 @@ from enrich_site.access import IsResearcher, user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from enrich_site.tables.fields import EncodingField
-from retrieval.alignment import analyses, views
+from retrieval.alignment import analyses, jobs, views
 from retrieval.alignment.methods import DEFAULT_METHOD, METHODS, USUAL_METHODS
-from retrieval.alignment.truth import start_import
 from retrieval.books.queries import get_book
 from retrieval.models.alignment import Analysis, GroundTruth, Match
 from retrieval.models.images import ORIGINAL_CAPTIONS
@@ -91,7 +90,7 @@ class GroundTruthViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
 
     @extend_schema(request=MatchFileSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
-        return accepted(start_import(user=user_of(request), **validated(MatchFileSerializer, request.data)))
+        return accepted(jobs.queue_truth_import(user=user_of(request), **validated(MatchFileSerializer, request.data)))
 
     @extend_schema(responses=SentenceMatchSerializer(many=True))
     @action(detail=True)
@@ -123,19 +122,19 @@ class AnalysisViewSet(viewsets.ReadOnlyModelViewSet[Analysis]):
     @action(detail=False, methods=["post"])
     def align(self, request: Request) -> Response:
         """Find the five best sentences for each picture."""
-        return self._start(analyses.start_guesses, AlignSerializer)
+        return self._start(jobs.queue_guesses, AlignSerializer)
 
     @extend_schema(request=AlignmentEvaluationSerializer, responses={202: JobSerializer})
     @action(detail=False, methods=["post"])
     def evaluate(self, request: Request) -> Response:
         """Score aligners against the ground truth, or a book's citations."""
-        return self._start(analyses.start_evaluation, AlignmentEvaluationSerializer)
+        return self._start(jobs.queue_evaluation, AlignmentEvaluationSerializer)
 
     @extend_schema(request=LanguageSerializer, responses={202: JobSerializer})
     @action(detail=False, methods=["post"])
     def language(self, request: Request) -> Response:
         """Compare matched sentences, unmatched ones and captions."""
-        return self._start(analyses.start_language, LanguageSerializer)
+        return self._start(jobs.queue_language, LanguageSerializer)
 
     @extend_schema(responses={(200, "text/csv"): str})
     @action(detail=True)

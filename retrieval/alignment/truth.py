@@ -4,24 +4,18 @@ import secrets
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
 
-from django.core.files import File
 from django.db import transaction
 
 from enrich_site.batches import batches
 from enrich_site.errors import InputError
-from enrich_site.jobs.queue import enqueue
-from enrich_site.models import Job, User
-from enrich_site.progress import Progress
+from enrich_site.models import User
 from enrich_site.tables import Row, Table, read_table
 from enrich_site.tables.reading import NO, YES
-from enrich_site.uploads import local_copy, stash
 from retrieval.models.alignment import Analysis, GroundTruth, Match
 from retrieval.models.images import Entry
 
 ROWS_PER_WRITE = 2000
-MOST_BYTES = 50 * 2**20
 ALIASES = {
     **dict.fromkeys(("section", "document"), "article"),
     **dict.fromkeys(("picture", "file", "filename", "figure"), "image"),
@@ -55,28 +49,6 @@ def save_truth(key: str, name: str, readers: Iterable[User], matches: Sequence[M
     finally:
         draft.delete()
     return truth
-
-
-def start_import(file: "File[bytes]", user: User, encoding: str = "") -> Job:
-    if (file.size or 0) > MOST_BYTES:
-        raise InputError(f"{file.name} is larger than {MOST_BYTES // 2**20} MB.")
-    arguments: dict[str, Any] = {"upload": stash(file), "user_id": user.pk, "encoding": encoding}
-    return enqueue(f"{__name__}.import_job", f"Import {file.name}", user=user, **arguments)
-
-
-def import_job(progress: Progress, upload: str, user_id: int, encoding: str = "") -> dict[str, Any]:
-    progress.start("Reading matches")
-    with local_copy(upload) as path:
-        rows = read_rows(path.read_bytes(), path.name, encoding)
-    matches = matches_of(rows, path.name)
-    truth = save_truth(f"csv:{upload.split('/')[1]}", path.stem, User.objects.filter(pk=user_id), matches)
-    matched = sum(match.matched for match in matches)
-    return {
-        "message": f"Rows imported: {len(matches):,}. Matches among them: {matched:,}.",
-        "notes": rows.notes,
-        "url": truth.get_absolute_url(),
-        "truth": truth.pk,
-    }
 
 
 def read_rows(data: bytes, name: str, encoding: str = "") -> Table:

@@ -10,12 +10,11 @@ from django.views.decorators.http import require_POST
 from enrich_site.access import researcher_only, user_of
 from enrich_site.downloads import csv_response
 from enrich_site.errors import InputError
-from retrieval.alignment import analyses, report
+from retrieval.alignment import analyses, jobs, report
 from retrieval.alignment.forms import EvaluationForm, ImportForm, LanguageForm
 from retrieval.alignment.methods import DEFAULT_METHOD, LABELS, METHODS
 from retrieval.alignment.reading import guessed_pairs, lay_out
 from retrieval.alignment.sources import Source, article_titles, load_articles, scorable_articles
-from retrieval.alignment.truth import start_import
 from retrieval.books.queries import book_or_404, current_books
 from retrieval.models.alignment import Analysis
 from retrieval.models.books import Book
@@ -40,7 +39,7 @@ def _render(request: HttpRequest, template: str, source: Source, **context: Any)
 def truths(request: HttpRequest) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
-        return redirect(start_import(user=user_of(request), **form.cleaned_data))
+        return redirect(jobs.queue_truth_import(user=user_of(request), **form.cleaned_data))
     context = {"form": form, "truths": analyses.truths_of(user_of(request)), "books": current_books()}
     return render(request, "retrieval/alignment/truths.html", context)
 
@@ -57,14 +56,14 @@ def overview(request: HttpRequest, **where: Any) -> HttpResponse:
     source, action = _source(request, **where), request.POST.get("action")
     evaluation = EvaluationForm(request.POST if action == "evaluation" else None)
     language = LanguageForm(request.POST if action == "language" else None)
-    for form, start in ((evaluation, analyses.start_evaluation), (language, analyses.start_language)):
+    for form, start in ((evaluation, jobs.queue_evaluation), (language, jobs.queue_language)):
         if form.is_valid():
             try:
                 return redirect(start(source, user_of(request), **form.cleaned_data))
             except InputError as error:
                 form.add_error(None, str(error))
     if action == "guesses":
-        return redirect(analyses.start_guesses(source, user_of(request), DEFAULT_METHOD))
+        return redirect(jobs.queue_guesses(source, user_of(request), DEFAULT_METHOD))
     return _render(
         request,
         "overview",
@@ -88,7 +87,7 @@ def read(request: HttpRequest, number: int, **where: Any) -> HttpResponse:
     if by not in (PEOPLE, *METHODS):
         raise Http404
     if request.method == "POST" and by != PEOPLE:
-        return redirect(analyses.start_guesses(source, user_of(request), by, number))
+        return redirect(jobs.queue_guesses(source, user_of(request), by, number))
     pairs = article.matched if by == PEOPLE else guessed_pairs(source, number, by)
     passages, unplaced = lay_out(article, pairs or ())
     return _render(

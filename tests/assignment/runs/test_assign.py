@@ -11,8 +11,8 @@ from assignment.curation.suggest import suggest
 from assignment.models.runs import Run
 from assignment.models.systems import System
 from assignment.runs.assign import Assigner, assign, shortfalls
+from assignment.runs.jobs import queue_runs
 from assignment.runs.plan import SYSTEMS, Plan
-from assignment.runs.start import start_runs
 from enrich_site.jobs.queue import cancel
 from enrich_site.progress import Cancelled, Progress
 from retrieval.models.images import Collection, Entry
@@ -90,7 +90,7 @@ def test_a_failed_job_stores_nothing(book, api, run_jobs):
 
 
 def test_a_job_that_is_cancelled_between_two_heartbeats_stores_nothing(book, researcher, run_jobs, monkeypatch):
-    job = start_runs(book, Plan(["gold", "joint"]), researcher)
+    job = queue_runs(book, Plan(["gold", "joint"]), researcher)
     place = Assigner.run
 
     def cancel_then_place(assigner, method):

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from assignment.solver.sheets import Sheet, Unit
+from assignment.solver.sections import ScoredSection, Unit
 from assignment.solver.systems import FITS, SYSTEMS, Settings
 from retrieval.ranking.shortlist import Phrase, Shortlist
 
@@ -22,8 +22,8 @@ def random_shortlist(seed, confidence=None):
     return Shortlist(tuple(IMAGES), phrases, tuple(CONCEPTS), sim, relevance, confidence, len(IMAGES))
 
 
-def sheet_of(shortlist, budgets=(2, 0, 1), tau=TAU):
-    return Sheet(shortlist, [Unit(at, None, budget) for at, budget in enumerate(budgets)], tau)
+def section_of(shortlist, budgets=(2, 0, 1), tau=TAU):
+    return ScoredSection(shortlist, [Unit(at, None, budget) for at, budget in enumerate(budgets)], tau)
 
 
 class Naive:
@@ -49,7 +49,7 @@ class Naive:
 def test_local_takes_each_subsections_best(seed):
     shortlist = random_shortlist(seed)
     best = [sorted(IMAGES, key=lambda i: -Naive(shortlist).similarity([i], unit)) for unit in range(3)]
-    picks = SYSTEMS["local"]([sheet_of(shortlist)], Settings())
+    picks = SYSTEMS["local"]([section_of(shortlist)], Settings())
     assert [(pick.unit, pick.image) for pick in picks] == [(0, best[0][0]), (0, best[0][1]), (2, best[2][0])]
 
 
@@ -70,20 +70,20 @@ def test_global_and_joint_choose_greedily_and_place_best(system, seed):
         return merit(*(sum(f([image], unit) for unit, image in pairs) for f in (naive.similarity, naive.coverage)))
 
     best = max((set(zip((0, 0, 2), order, strict=True)) for order in itertools.permutations(chosen)), key=placing)
-    assert {(pick.unit, pick.image) for pick in SYSTEMS[system]([sheet_of(shortlist)], Settings(BETA))} == best
+    assert {(pick.unit, pick.image) for pick in SYSTEMS[system]([section_of(shortlist)], Settings(BETA))} == best
 
 
 @pytest.mark.parametrize("system", ["global", "joint"])
 def test_the_defaults_do_not_depend_on_how_large_sim_is(system):
     shortlist = random_shortlist(1)
     in_larger_bank = Shortlist(**{**vars(shortlist), "sim": shortlist.sim / 1024})
-    sheets = [sheet_of(one, tau=None) for one in (shortlist, in_larger_bank)]
-    small, large = ([pick[:3] for pick in SYSTEMS[system]([sheet], Settings())] for sheet in sheets)
-    assert small == large and any(sheets[1].covers)
+    sections = [section_of(one, tau=None) for one in (shortlist, in_larger_bank)]
+    small, large = ([pick[:3] for pick in SYSTEMS[system]([section], Settings())] for section in sections)
+    assert small == large and any(sections[1].covers)
 
 
 def test_enrich_repeats_no_picture_and_fills_a_fixed_budget():
-    picks = SYSTEMS["enrich"]([sheet_of(random_shortlist(0), (2, 1, 1))] * 2, Settings())
+    picks = SYSTEMS["enrich"]([section_of(random_shortlist(0), (2, 1, 1))] * 2, Settings())
     assert sorted(pick.image for pick in picks) == list(IMAGES)
     assert Counter(pick[:2] for pick in picks) == {(s, u): 1 + (u == 0) for s in (0, 1) for u in (0, 1, 2)}
 
@@ -91,5 +91,5 @@ def test_enrich_repeats_no_picture_and_fills_a_fixed_budget():
 def test_enrich_leaves_empty_what_nothing_fits():
     confidence = np.full((3, len(IMAGES)), FITS / 2)
     confidence[2, 4] = 0.9
-    picks = SYSTEMS["enrich"]([sheet_of(random_shortlist(0, confidence), (1, 1, 2))], Settings(fill=False))
+    picks = SYSTEMS["enrich"]([section_of(random_shortlist(0, confidence), (1, 1, 2))], Settings(fill=False))
     assert [(pick.unit, pick.image) for pick in picks] == [(2, "e")]
