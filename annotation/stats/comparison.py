@@ -23,13 +23,15 @@ from annotation.stats.ttests import (
 
 @dataclass(frozen=True)
 class Standing:
+    """A system's mean score, over so many pages."""
+
     system: int
     mean: float
     pages: int
 
 
 @dataclass
-class Pair:
+class SystemPair:
     """Two systems, the higher page mean first. A test that cannot be run leaves its reason."""
 
     better: Standing
@@ -62,17 +64,21 @@ class Pair:
     @property
     def lead(self) -> tuple[int, int]:
         """The systems as sections order them, which unequal numbers of pages can reverse."""
-        systems = self.better.system, self.worse.system
-        return systems[::-1] if self.by_section and self.by_section.estimate < 0 else systems
+        if self.by_section and self.by_section.estimate < 0:
+            return self.worse.system, self.better.system
+        return self.better.system, self.worse.system
+
+
+Pair = SystemPair
 
 
 @dataclass(frozen=True)
 class Comparison:
     order: list[Standing]
-    pairs: list[Pair]
+    pairs: list[SystemPair]
 
     @property
-    def neighbours(self) -> list[Pair]:
+    def neighbours(self) -> list[SystemPair]:
         """The pairs of the paper's ordering line."""
         following = dict(zip(self.order, self.order[1:], strict=False))
         return [pair for pair in self.pairs if following[pair.better] == pair.worse]
@@ -80,30 +86,42 @@ class Comparison:
 
 def compare(pages: Pages) -> Comparison:
     """The systems in the order of their means, and every pair of them with its tests."""
-    scores = {int(system): pages.of(system) for system in np.unique(pages.system)}
-    standings = (Standing(system, float(s.mean()), len(s)) for system, s in scores.items())
+    standings = []
+    for system in np.unique(pages.system).tolist():
+        scores = pages.of(system)
+        standings.append(Standing(system, float(scores.mean()), len(scores)))
     order = sorted(standings, key=lambda standing: -standing.mean)
-    pairs = [Pair(better, worse) for better, worse in combinations(order, 2)]
+    pairs = [SystemPair(better, worse) for better, worse in combinations(order, 2)]
     for pair in pairs:
-        a = pair.better.system
-        b = pair.worse.system
-        try:
-            pair.welch = welch(scores[a], scores[b])
-            pair.effect_size = cohens_d(scores[a], scores[b])
-        except Undefined as reason:
-            pair.why_no_welch = str(reason)
-        try:
-            pair.by_section = section_test(pages, a, b)
-        except Undefined as reason:
-            pair.why_no_section_test = str(reason)
-            continue
-        with suppress(Undefined):
-            pair.by_rater_noise = rater_noise_test(pages, a, b, pair.by_section.estimate)
+        _test_by_page(pair, pages)
+        _test_by_section(pair, pages)
     _correct(pairs)
     return Comparison(order, pairs)
 
 
-def _correct(pairs: list[Pair]) -> None:
+def _test_by_page(pair: SystemPair, pages: Pages) -> None:
+    better = pages.of(pair.better.system)
+    worse = pages.of(pair.worse.system)
+    try:
+        pair.welch = welch(better, worse)
+        pair.effect_size = cohens_d(better, worse)
+    except Undefined as reason:
+        pair.why_no_welch = str(reason)
+
+
+def _test_by_section(pair: SystemPair, pages: Pages) -> None:
+    better = pair.better.system
+    worse = pair.worse.system
+    try:
+        pair.by_section = section_test(pages, better, worse)
+    except Undefined as reason:
+        pair.why_no_section_test = str(reason)
+        return
+    with suppress(Undefined):
+        pair.by_rater_noise = rater_noise_test(pages, better, worse, pair.by_section.estimate)
+
+
+def _correct(pairs: list[SystemPair]) -> None:
     """Set Holm's p. A fluke stays in the family with p = 1, so that it makes no other verdict easier."""
     family = []
     p_values = []

@@ -34,14 +34,15 @@ class Pages:
         return len(self.score)
 
     def of(self, system: int) -> Floats:
+        """The scores of this system's pages."""
         return self.score[self.system == system]
 
     def visits(self) -> Codes:
-        """One code for each rater's reading of one section."""
+        """For each page, the code of its visit: one rater's reading of one section."""
         return renumber(self.section * (self.rater.max(initial=0) + 1) + self.rater)
 
     def gaps(self, a: int, b: int) -> tuple[Floats, Codes, Codes]:
-        """System a minus system b in each reading that scored both, with its section and its rater."""
+        """System a minus system b in each visit that scored both, with its section and its rater."""
         visit = self.visits()
         first_page = np.unique(visit, return_index=True)[1]
         scores_a = group_means(visit[self.system == a], self.of(a), len(first_page))
@@ -60,3 +61,8 @@ def group_means(groups: Codes, values: Floats, size: int = 0) -> Floats:
     """The mean of each group, and NaN for a group without values."""
     with np.errstate(invalid="ignore"):
         return np.bincount(groups, values, size) / np.bincount(groups, minlength=size)
+
+
+def deviations(groups: Codes, values: Floats) -> Floats:
+    """Each value, minus the mean of its group."""
+    return values - group_means(groups, values)[groups]

@@ -7,7 +7,7 @@ from math import ceil, comb, isnan, sqrt
 import numpy as np
 from scipy import special
 
-from annotation.stats.pages import ROUNDING, Codes, Floats, Pages, Undefined, group_means, renumber
+from annotation.stats.pages import ROUNDING, Codes, Floats, Pages, Undefined, deviations, renumber
 from annotation.stats.ttests import ALPHA, FEWEST_SECTIONS, two_way_df
 
 # No design is offered beyond these: several whole textbooks, and about a working day for one person.
@@ -49,22 +49,29 @@ def power(design: Design, spread: Spread, difference: float) -> float:
     """The chance that a pair this far apart is called significant, at Holm's strictest step."""
     if design.sections < FEWEST_SECTIONS or design.raters < 2:
         return 0.0
-    section, taste = spread.section**2 / design.sections, spread.taste**2 / design.raters
+    # Each source's part of the variance of the mean gap.
+    section = spread.section**2 / design.sections
+    taste = spread.taste**2 / design.raters
     noise = spread.noise**2 / design.tasks
-    variance, df = section + taste + noise, two_way_df(section + noise, design.sections, taste + noise, design.raters)
-    critical = special.stdtrit(df, 1 - ALPHA / comb(design.systems, 2) / 2)
-    missed = float(special.nctdtr(df, difference / max(sqrt(variance), ROUNDING), critical))
+    error = max(sqrt(section + taste + noise), ROUNDING)
+    df = two_way_df(section + noise, design.sections, taste + noise, design.raters)
+    strictest_alpha = ALPHA / comb(design.systems, 2)
+    critical_t = special.stdtrit(df, 1 - strictest_alpha / 2)
+    missed = float(special.nctdtr(df, difference / error, critical_t))
     return 1.0 if isnan(missed) else 1 - missed  # SciPy gives NaN far out in the tail
 
 
 def sections_needed(design: Design, spread: Spread, difference: float, wanted: float) -> Design:
     """The same design with the fewest sections that reach the wanted power, and no more than a rater can do."""
-    each = min(design.sections_per_rater, MOST_SECTIONS_PER_RATER)
+    sections_per_rater = min(design.sections_per_rater, MOST_SECTIONS_PER_RATER)
 
     def sized(sections: int) -> Design:
-        return replace(design, sections=sections, sections_per_rater=each)
+        return replace(design, sections=sections, sections_per_rater=sections_per_rater)
 
-    sections = bisect_left(range(MOST_SECTIONS + 1), wanted, key=lambda n: power(sized(n), spread, difference))
+    def power_with(sections: int) -> float:
+        return power(sized(sections), spread, difference)
+
+    sections = bisect_left(range(MOST_SECTIONS + 1), wanted, key=power_with)
     if sections > MOST_SECTIONS:
         raise Undefined(f"a difference this small needs over {MOST_SECTIONS:,} sections")
     return sized(sections)
@@ -79,29 +86,41 @@ def pilot_spread(pages: Pages, pairs: list[tuple[int, int]]) -> Spread:
             estimates.append(_variance_components(gaps, section, rater))
     if not estimates:
         raise Undefined("a pilot needs two systems scored on at least two sections")
-    spread = Spread(*np.sqrt(np.maximum(np.mean(estimates, axis=0), 0)).tolist())
-    if max(vars(spread).values()) < ROUNDING:
+    variances = np.maximum(np.mean(estimates, axis=0), 0)
+    section_spread, noise, taste = np.sqrt(variances).tolist()
+    if max(section_spread, noise, taste) < ROUNDING:
         raise Undefined("the pilot's scores do not vary, so it shows no spread")
-    return spread
+    return Spread(section_spread, noise, taste)
 
 
 def _variance_components(gaps: Floats, section: Codes, rater: Codes) -> Floats:
     """Section, noise and taste variances: sums of squares equated with their expectations."""
-    n = len(gaps)
-
-    def within(groups: Codes) -> tuple[float, int, float]:
-        groups = renumber(groups)
-        sizes = np.bincount(groups)
-        squares = np.square(gaps - group_means(groups, gaps)[groups]).sum()
-        return float(squares), n - len(sizes), n - float(sizes @ sizes) / n
-
-    in_section, section_df, section_weight = within(section)
-    in_rater, rater_df, rater_weight = within(rater)
-    if not section_df:  # One rater a section: assume the worst, that more raters would not help.
+    in_sections = _squares_within(section, gaps)
+    in_raters = _squares_within(rater, gaps)
+    if not in_sections.df:  # One rater a section: assume the worst, that more raters would not help.
         return np.array([gaps.var(ddof=1), 0, 0])
+    observed = [gaps.var() * len(gaps), in_sections.total, in_raters.total]
+    # A row for each observed sum, and a column for each variance. If nobody did two sections, taste is 0.
     expected = [
-        [section_weight, n - 1, rater_weight],
-        [0, section_df, section_df],
-        [rater_df, rater_df, 0] if rater_df else [0, 0, 1],
+        [in_sections.weight, len(gaps) - 1, in_raters.weight],
+        [0, in_sections.df, in_sections.df],
+        [in_raters.df, in_raters.df, 0] if in_raters.df else [0, 0, 1],
     ]
-    return np.linalg.lstsq(np.array(expected), np.array([gaps.var() * n, in_section, in_rater]))[0]
+    return np.linalg.lstsq(np.array(expected), np.array(observed))[0]
+
+
+@dataclass(frozen=True)
+class _SumOfSquares:
+    total: float
+    df: int
+    weight: float  # how often the variance between these groups enters the sum of squares of all gaps
+
+
+def _squares_within(groups: Codes, gaps: Floats) -> _SumOfSquares:
+    groups = renumber(groups)
+    sizes = np.bincount(groups)
+    return _SumOfSquares(
+        total=float(np.square(deviations(groups, gaps)).sum()),
+        df=len(gaps) - len(sizes),
+        weight=len(gaps) - float(sizes @ sizes) / len(gaps),
+    )

@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 from scipy import special
 
-from annotation.stats.pages import ROUNDING, Codes, Floats, Pages, Undefined, group_means, renumber
+from annotation.stats.pages import ROUNDING, Codes, Floats, Mask, Pages, Undefined, deviations, group_means, renumber
 
 ALPHA = 0.05
 # Fewer give no verdict. `python -m benchmarks.few_sections` measures why.
@@ -17,7 +17,7 @@ FEWEST_SECTIONS = 5
 @dataclass(frozen=True)
 class TTest:
     estimate: float
-    error: float
+    error: float  # the estimate's standard error
     df: float
 
     @property
@@ -45,20 +45,24 @@ class SectionTest(TTest):
 
 
 def mean_test(values: Floats) -> TTest:
+    """One-sample t-test of the mean against zero."""
     if len(values) < 2:
         raise Undefined("one page gives no interval")
     return TTest(float(values.mean()), sqrt(values.var(ddof=1) / len(values)), len(values) - 1)
 
 
 def welch(a: Floats, b: Floats) -> TTest:
+    """Welch's t-test of the mean of a minus that of b."""
+    # SciPy's `ttest_ind` takes twenty times as long, which simulations would feel.
+    from statsmodels.stats.weightstats import CompareMeans
+
     if min(len(a), len(b)) < 2:
         raise Undefined("each system needs at least two scored pages")
-    first, second = mean_test(a), mean_test(b)
-    variance = first.error**2 + second.error**2
-    if variance < ROUNDING**2:
+    means = CompareMeans.from_data(a, b)
+    error = float(means.std_meandiff_separatevar)
+    if error < ROUNDING:
         raise Undefined("the scores do not vary, so there is no spread to test against")
-    df = variance**2 / (first.error**4 / first.df + second.error**4 / second.df)
-    return TTest(first.estimate - second.estimate, sqrt(variance), df)
+    return TTest(float(a.mean() - b.mean()), error, float(means.dof_satt()))
 
 
 def cohens_d(a: Floats, b: Floats) -> float:
@@ -73,32 +77,54 @@ def section_test(pages: Pages, a: int, b: int) -> SectionTest:
     The two-way variance is that of Cameron, Gelbach and Miller (2011). With few clusters it can
     fall below either one-way variance, even below zero, so the largest of the three is used.
     """
-    shared = np.intersect1d(pages.section[pages.system == a], pages.section[pages.system == b])
-    if len(shared) < 2:
-        raise Undefined("one section is too few to tell" if len(shared) else "no section has scores for both")
-    pages = pages[np.isin(pages.section, shared) & ((pages.system == a) | (pages.system == b))]
-    section, rater, visit = renumber(pages.section), renumber(pages.rater), pages.visits()
-    cell = 2 * section + (pages.system == b)
-    means = group_means(cell, pages.score).reshape(-1, 2)
-    estimate = float((means[:, 0] - means[:, 1]).mean())
+    pages = _pages_of_shared_sections(pages, a, b)
+    section = renumber(pages.section)
+    rater = renumber(pages.rater)
+    visit = pages.visits()
+    sections = int(section.max()) + 1
+    raters = int(rater.max()) + 1
+    estimate, influence = _mean_gap(pages.score, section, pages.system == b)
 
-    # Each page's share of the estimate's error. Summed by section, these give the paired t-test.
-    sign = np.where(pages.system == a, 1, -1)
-    residual = sign * (pages.score - means.mean(axis=1)[section]) - estimate / 2
-    influence = residual / (np.bincount(cell)[cell] * len(shared))
-
-    sections, raters = len(shared), int(rater.max()) + 1
-    variance, df = _cluster_variance(influence, section), sections - 1.0
-    spanning = bool(visit.max() + 1 > raters)
-    if spanning:
+    by_section = _cluster_variance(influence, section)
+    variance = by_section
+    df = sections - 1.0
+    raters_span_sections = bool(visit.max() + 1 > raters)
+    if raters_span_sections:
         if raters == 1:
             raise Undefined("one rater is too few to tell")
         by_rater = _cluster_variance(influence, rater)
-        two_way = variance + by_rater - _cluster_variance(influence, visit)
-        variance, df = max(variance, by_rater, two_way), two_way_df(variance, sections, by_rater, raters)
+        two_way = by_section + by_rater - _cluster_variance(influence, visit)
+        variance = max(by_section, by_rater, two_way)
+        df = two_way_df(by_section, sections, by_rater, raters)
     if variance < ROUNDING**2:
         raise Undefined("every section shows the same gap, so there is no spread to test against")
-    return SectionTest(estimate, sqrt(variance), df, sections, raters, spanning)
+    return SectionTest(estimate, sqrt(variance), df, sections, raters, clustered_by_rater=raters_span_sections)
+
+
+def _pages_of_shared_sections(pages: Pages, a: int, b: int) -> Pages:
+    """The pages of systems a and b, in the sections that have scores for both."""
+    is_a = pages.system == a
+    is_b = pages.system == b
+    shared = np.intersect1d(pages.section[is_a], pages.section[is_b])
+    if len(shared) == 0:
+        raise Undefined("no section has scores for both")
+    if len(shared) == 1:
+        raise Undefined("one section is too few to tell")
+    return pages[np.isin(pages.section, shared) & (is_a | is_b)]
+
+
+def _mean_gap(scores: Floats, section: Codes, is_b: Mask) -> tuple[float, Floats]:
+    """The mean over sections of a minus b, and each page's share of that estimate's error.
+
+    Summed by section, the shares give the paired t-test.
+    """
+    cell = 2 * section + is_b
+    means = group_means(cell, scores).reshape(-1, 2)  # (sections, 2): a, then b
+    estimate = float((means[:, 0] - means[:, 1]).mean())
+    sign = np.where(is_b, -1, 1)
+    residual = sign * (scores - means.mean(axis=1)[section]) - estimate / 2
+    pages_in_cell = np.bincount(cell)[cell]
+    return estimate, residual / (pages_in_cell * len(means))
 
 
 def rater_noise_test(pages: Pages, a: int, b: int, estimate: float) -> TTest:
@@ -112,7 +138,7 @@ def rater_noise_test(pages: Pages, a: int, b: int, estimate: float) -> TTest:
     df = len(gaps) - len(raters)
     if df < 1:
         raise Undefined("no section has two raters")
-    noise = float(np.square(gaps - group_means(section, gaps)[section]).sum()) / df
+    noise = float(np.square(deviations(section, gaps)).sum()) / df
     if noise < ROUNDING**2:
         raise Undefined("the raters of a section never differ")
     return TTest(estimate, sqrt(noise * (1 / raters).sum()) / len(raters), df)
@@ -139,12 +165,20 @@ def two_way_df(by_section: float, sections: int, by_rater: float, raters: int) -
 
 
 def _cluster_variance(influence: Floats, clusters: Codes) -> float:
+    """The estimate's variance, if pages are independent only between these clusters."""
     sums = np.bincount(clusters, influence)
     return float(sums @ sums) * len(sums) / (len(sums) - 1)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's step-down adjustment, in the order given."""
-    order = np.argsort(p_values)
-    scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
-    return np.minimum(np.maximum.accumulate(scaled), 1)[np.argsort(order)].tolist()
+    """Holm's step-down adjustment, in the order given.
+
+    statsmodels' `multipletests` gives the same, but collects all garbage on every call. That takes
+    longer than the whole results page.
+    """
+    smallest_first = np.argsort(p_values)
+    tests_left = np.arange(len(p_values), 0, -1)
+    scaled = np.asarray(p_values)[smallest_first] * tests_left
+    adjusted = np.empty(len(p_values))
+    adjusted[smallest_first] = np.maximum.accumulate(scaled)
+    return np.minimum(adjusted, 1).tolist()

@@ -24,11 +24,21 @@ def pages_of(*rows):
     return Pages(score.astype(float), system, section, rater, system)
 
 
+def test_welch_matches_its_formulas():
+    test = welch(np.array([1.0, 2, 3, 6]), np.array([1.0, 1, 4]))
+    variance_a = (4 + 1 + 0 + 9) / 3 / 4
+    variance_b = (1 + 1 + 4) / 2 / 3
+    assert test.t == pytest.approx((3 - 2) / (variance_a + variance_b) ** 0.5)
+    assert test.df == pytest.approx((variance_a + variance_b) ** 2 / (variance_a**2 / 3 + variance_b**2 / 2))
+
+
 @seeds
 def test_welch_matches_scipy_and_effect_size_matches_statsmodels(seed):
     rng = np.random.default_rng(seed)
-    a, b = rng.normal(2, 1, 7), rng.normal(1.5, 0.3, 19)
-    ours, theirs = welch(a, b), stats.ttest_ind(a, b, equal_var=False)
+    a = rng.normal(2, 1, 7)
+    b = rng.normal(1.5, 0.3, 19)
+    ours = welch(a, b)
+    theirs = stats.ttest_ind(a, b, equal_var=False)
     assert (ours.t, ours.df, ours.p_two_sided) == pytest.approx((theirs.statistic, theirs.df, theirs.pvalue))
     assert ours.interval() == pytest.approx(theirs.confidence_interval())
     greater = stats.ttest_ind(a, b, equal_var=False, alternative="greater")
@@ -43,7 +53,8 @@ def test_section_test_matches_scipys_paired_test(seed):
     pages = simulate(np.random.default_rng(seed), Design(8, 3))
     pages = pages[(pages.section != 2) | (pages.system != 1)]
     means = pd.DataFrame(vars(pages)).pivot_table("score", "section", "system")[[0, 1]].dropna()
-    ours, theirs = section_test(pages, 0, 1), stats.ttest_rel(means[0], means[1])
+    ours = section_test(pages, 0, 1)
+    theirs = stats.ttest_rel(means[0], means[1])
     assert (ours.t, ours.df, ours.p_two_sided) == pytest.approx((theirs.statistic, theirs.df, theirs.pvalue))
     assert (ours.sections, ours.clustered_by_rater) == (7, False)
 
@@ -83,6 +94,11 @@ def test_two_raters_with_strong_tastes_raise_few_false_alarms():
     assert false_alarms(Design(40, 2, 40), 200, taste=0.5)[0] <= 0.06
 
 
+def test_holm_scales_by_the_tests_left_and_never_falls():
+    assert holm([0.04, 0.01, 0.6, 0.035, 0.7]) == pytest.approx([4 * 0.035, 5 * 0.01, 1, 4 * 0.035, 1])
+    assert holm([]) == []
+
+
 @seeds
 def test_holm_matches_statsmodels(seed):
     p_values = np.random.default_rng(seed).random(6).round(1) ** 3
@@ -98,12 +114,49 @@ def test_order_effect_matches_statsmodels_anova(seed):
     pages = Pages(**vars(pages) | {"position": position})
     frame = pd.DataFrame(vars(pages) | {"visit": visit})
     table = anova_lm(smf.ols("score ~ C(visit) + C(system) + C(position)", frame).fit())
-    ours, theirs = order_effect(pages), table.loc["C(position)"]
+    ours = order_effect(pages)
+    theirs = table.loc["C(position)"]
     assert (ours.f, ours.df_effect, ours.df_error, ours.p) == pytest.approx(
         (theirs["F"], theirs["df"], table.loc["Residual", "df"], theirs["PR(>F)"])
     )
-    one_way = stats.f_oneway(*(pages.score[position == place] for place in range(4)))
-    assert unpaired_order_effect(pages).p == pytest.approx(one_way.pvalue)
+    one_way = anova_lm(smf.ols("score ~ C(position)", frame).fit()).loc["C(position)"]
+    assert unpaired_order_effect(pages).p == pytest.approx(one_way["PR(>F)"])
+
+
+def crossover(*visits):
+    """A visit for each pair of scores. The systems swap places from one visit to the next."""
+    score = np.array(visits, float).ravel()
+    visit = np.repeat(np.arange(len(visits)), 2)
+    position = np.tile([1, 2], len(visits))
+    return Pages(score, (visit + position) % 2, visit, visit, position)
+
+
+def test_both_order_tests_match_sums_of_squares_worked_by_hand():
+    pages = crossover((3, 1), (2, 2), (5, 1), (4, 2))
+
+    # First minus second is 2 and 4 in one order of the systems, and 0 and 2 in the other.
+    paired = order_effect(pages)
+    mean_gap = (3 + 1) / 2
+    variance_within_orders = (1 + 1 + 1 + 1) / 2
+    assert (paired.f, paired.df_effect, paired.df_error) == pytest.approx(
+        (mean_gap**2 / (variance_within_orders / 4), 1, 2)
+    )
+    assert paired.p == pytest.approx(1 - (8 / (8 + 2)) ** 0.5)  # F(1, 2) has this closed form.
+
+    # The positions' means are 3.5 and 1.5.
+    unpaired = unpaired_order_effect(pages)
+    between = 8 * 1**2
+    within = (0.25 + 2.25 + 2.25 + 0.25) + 4 * 0.25
+    assert (unpaired.f, unpaired.df_effect, unpaired.df_error) == pytest.approx((between / (within / 6), 1, 6))
+
+
+@pytest.mark.parametrize("test", [order_effect, unpaired_order_effect])
+@pytest.mark.parametrize("seed", range(10))
+def test_positions_with_equal_means_give_p_of_one(test, seed):
+    low, middle, high = np.random.default_rng(seed).random(3)
+    result = test(crossover((low, high), (low, middle), (high, low), (middle, low)))
+    assert result.f >= 0
+    assert result.p == pytest.approx(1, abs=1e-6)
 
 
 def test_one_fixed_order_cannot_show_an_order_effect():
