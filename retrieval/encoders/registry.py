@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -31,6 +32,13 @@ def find_encoder(name: str | None = None, kind: str = Encoder.Kind.IMAGE_TEXT) -
     if not rows.filter(revision=revision).exists():
         rows.filter(revision=revision_by_dates(folder)).update(revision=revision)
     return rows.get_or_create(name=str(folder), kind=kind, revision=revision)[0]
+
+
+def find_encoders(names: Sequence[str]) -> list[Encoder]:
+    """The row for each name, or for no name that of the configured encoder."""
+    if not names:
+        return [find_encoder()]
+    return [find_encoder(name) for name in names]
 
 
 def find_sentence_encoder(name: str | None = None) -> Encoder:

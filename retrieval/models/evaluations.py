@@ -2,7 +2,7 @@ from django.db import models
 from django.urls import reverse
 
 from retrieval.models.books import Book
-from retrieval.ranking.wording import captions_in_words, collections_in_words
+from retrieval.models.wording import captions_in_words, collections_in_words
 
 
 class Evaluation(models.Model):

@@ -6,14 +6,23 @@ from enrich_site.models import Job
 from retrieval.models.books import Book
 from retrieval.models.images import Collection
 from retrieval.models.vectors import Encoder
-from retrieval.training.recipes import RECIPES
 
 
 class Training(models.Model):
-    """One fine-tuning of an encoder. `start_training` keeps its two sets of books apart."""
+    """One fine-tuning of an encoder. `training.creating.create_training` keeps its two sets of books apart."""
+
+    class Setting(models.TextChoices):
+        """`training.recipes` says what each one does."""
+
+        FROZEN = "frozen", "Frozen but for the last linear layers"
+        FROZEN_ATTENTION = "frozen-attention", "Frozen but for the last linear and attention layers"
+        CONCEPTS = "concepts", "Concepts"
+        CONCATENATED_CONCEPTS = "concatenated-concepts", "Concatenated concepts"
+        PHRASES = "phrases", "Phrases"
+        CAPTIONS_FIRST = "pre-fine-tune", "Captions first"
 
     name = models.CharField(max_length=200)
-    setting = models.CharField(max_length=30, choices=[(key, recipe.label) for key, recipe in RECIPES.items()])
+    setting = models.CharField(max_length=30, choices=Setting)
     base = models.ForeignKey(Encoder, models.PROTECT, related_name="+")
     training_books = models.ManyToManyField(Book, related_name="+")
     test_books = models.ManyToManyField(Book, related_name="+")

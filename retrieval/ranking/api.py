@@ -10,8 +10,8 @@ from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from retrieval.books.queries import book_or_404
 from retrieval.models.evaluations import Evaluation
+from retrieval.ranking.jobs import queue_evaluation, queue_ranking
 from retrieval.ranking.methods import METHODS
-from retrieval.ranking.start import start_evaluation, start_ranking
 from retrieval.ranking.views import evaluations_of
 
 MOST_RANKED = 100
@@ -59,7 +59,7 @@ class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
 def rank(request: Request, slug: str) -> Response:
     """Rank pictures for each subsection. The finished job's result has them under `rows`."""
     choices = validated(RankingSerializer, request.data)
-    return accepted(start_ranking(book_or_404(slug), user_of(request), **choices))
+    return accepted(queue_ranking(book_or_404(slug), user_of(request), **choices))
 
 
 class EvaluationList(generics.ListAPIView[Evaluation]):
@@ -76,4 +76,4 @@ class EvaluationList(generics.ListAPIView[Evaluation]):
     def post(self, request: Request, slug: str) -> Response:
         """Compare methods and encoders on the book's own figures."""
         choices = validated(EvaluationPlanSerializer, request.data)
-        return accepted(start_evaluation(book_or_404(slug), user_of(request), **choices))
+        return accepted(queue_evaluation(book_or_404(slug), user_of(request), **choices))

@@ -8,4 +8,5 @@ PAPER_METHODS = {
 }
 DEFAULT_METHOD, QUICK = "enrich", "enrich-quick"
 METHODS = PAPER_METHODS | {DEFAULT_METHOD: "Enrich", QUICK: "Enrich, quick"}
+BASELINE_METHOD = "phrases"
 DEFAULT_TOP = 10

@@ -1,7 +1,7 @@
 """The best pictures for every subsection of a book."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
@@ -15,10 +15,10 @@ from retrieval.ranking.methods import DEFAULT_METHOD, DEFAULT_TOP
 from retrieval.ranking.scoring import rank_subsections
 
 
-class Ranked(NamedTuple):
-    subsection: str
-    rank: int
-    image: str
+class RankingRow(NamedTuple):
+    subsection: str  # its id in the source
+    rank: int  # from 1
+    image: str  # the name under which it was imported
     score: float
     sha256: str
 
@@ -32,23 +32,16 @@ def rank_book(
     caption_set: str = ORIGINAL_CAPTIONS,
     encoder: str | None = None,
     progress: Progress = SILENT,
-) -> list[Ranked]:
-    """No `sections` or `collections` means all of them."""
+) -> list[RankingRow]:
+    """The best `count` pictures of each subsection, in reading order. No `sections` or `collections` means all."""
     if count < 1:
         raise InputError(f"Ask for at least one picture per subsection, not {count}.")
     book = get_book(slug)
     chosen = chosen_sections(book, sections)
     bank = load_bank(book, chosen_collections(collections), caption_set, progress)
-    return [
-        Ranked(subsection.key, place, bank.names[at], float(f"{scores[at]:.6g}"), bank.images[at])
-        for subsection, scores in rank_subsections(chosen, bank, method, find_encoder(encoder), progress)
-        for place, at in enumerate(top(scores, count), 1)
-    ]
-
-
-def rank_job(progress: Progress, **choices: Any) -> dict[str, Any]:
-    rows = rank_book(**choices, progress=progress)
-    return {
-        "message": "The ranking is ready; the API returns it with this job.",
-        "rows": [row._asdict() for row in rows],
-    }
+    rows = []
+    for subsection, scores in rank_subsections(chosen, bank, method, find_encoder(encoder), progress):
+        for rank, picture in enumerate(top(scores, count), start=1):
+            score = float(f"{scores[picture]:.6g}")
+            rows.append(RankingRow(subsection.key, rank, bank.names[picture], score, bank.images[picture]))
+    return rows

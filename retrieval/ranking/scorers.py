@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import accumulate, compress, islice, pairwise
-from pathlib import Path
 
 import numpy as np
 
@@ -18,9 +17,9 @@ from retrieval.ranking.matching import VectorChannel, WordChannel, match
 from retrieval.ranking.methods import QUICK
 from retrieval.ranking.passages import most_telling, passages, without_punctuation
 from retrieval.ranking.queries import subsection_queries
+from retrieval.ranking.references import REFERENCES
 from retrieval.ranking.softmax import BankSoftmax
 
-REFERENCES = Path(__file__).with_name("references.txt").read_text(encoding="utf-8").splitlines()
 PIXEL_SHARPNESS = 0.7  # times the encoder's logit scale
 MOST_SHARPNESS = 80  # keeps exp within float32
 MEANING_SHARPNESS = 17

@@ -15,6 +15,7 @@ from retrieval.models.books import Section, Subsection
 from retrieval.models.vectors import Encoder
 from retrieval.ranking.bank import Bank
 from retrieval.ranking.methods import METHODS, PAPER_METHODS
+from retrieval.ranking.queries import subsection_queries  # noqa: F401
 from retrieval.ranking.scorers import EnrichScorer, PaperScorer
 from retrieval.ranking.shortlist import Phrase, Shortlist
 

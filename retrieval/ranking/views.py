@@ -9,10 +9,11 @@ from enrich_site.downloads import csv_response
 from enrich_site.errors import InputError
 from retrieval.books.queries import book_or_404
 from retrieval.models.evaluations import Evaluation
+from retrieval.ranking.choosing import has_gold
 from retrieval.ranking.forms import EvaluationForm
+from retrieval.ranking.jobs import queue_evaluation
+from retrieval.ranking.learned import encoders_scored_on_their_training
 from retrieval.ranking.methods import METHODS
-from retrieval.ranking.start import has_gold, start_evaluation
-from retrieval.training.learned import encoders_scored_on_their_training
 
 HEADLINE = {"p_at_1": "P@1", "gain": "Gain in P@1", "mrr": "MRR", "r_at_5": "R@5", "r_at_20": "R@20"}
 PAPER_TABLE = {
@@ -33,7 +34,7 @@ def evaluate(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResp
     form = EvaluationForm(request.POST if request.method == "POST" else None, like=shown)
     if form.is_valid():
         try:
-            return redirect(start_evaluation(book, user_of(request), **form.cleaned_data))
+            return redirect(queue_evaluation(book, user_of(request), **form.cleaned_data))
         except InputError as error:
             form.add_error(None, str(error))
     rows = [

@@ -7,8 +7,9 @@ from enrich_site.jobs.api import JobSerializer
 from retrieval.books.queries import current_books
 from retrieval.models.images import Collection
 from retrieval.models.training import Training
+from retrieval.training.deleting import delete_training
+from retrieval.training.jobs import queue_training
 from retrieval.training.recipes import LIMITS
-from retrieval.training.trainings import delete_training, start_training
 
 
 class TrainingSerializer(serializers.ModelSerializer[Training]):
@@ -32,7 +33,7 @@ class TrainingSerializer(serializers.ModelSerializer[Training]):
 
     def create(self, validated_data: dict[str, Any]) -> Training:
         encoder = validated_data.pop("base", {}).get("name", "")
-        return start_training(user_of(self.context["request"]), encoder=encoder, **validated_data)
+        return queue_training(user_of(self.context["request"]), encoder=encoder, **validated_data)
 
 
 class TrainingViewSet(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Training]):

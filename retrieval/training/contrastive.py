@@ -12,7 +12,7 @@ from enrich_site.errors import InputError
 WARM_UP_SHARE = 0.1
 
 
-class Pair(NamedTuple):
+class TrainingPair(NamedTuple):
     text: str
     image: str
 
@@ -21,11 +21,11 @@ class Learner(Protocol):
     weights: list[torch.Tensor]
     scale: float
 
-    def features(self, pairs: Sequence[Pair]) -> tuple[torch.Tensor, torch.Tensor]:
+    def features(self, pairs: Sequence[TrainingPair]) -> tuple[torch.Tensor, torch.Tensor]:
         """The texts' vectors and the pictures', of any length."""
 
 
-def schedule(stages: Sequence[Sequence[Pair]], epochs: int, batch_size: int) -> list[list[Pair]]:
+def schedule(stages: Sequence[Sequence[TrainingPair]], epochs: int, batch_size: int) -> list[list[TrainingPair]]:
     """Every batch of a training, in an order that is the same on each call."""
     rng = np.random.default_rng(0)
     return [
@@ -46,7 +46,12 @@ def contrastive_loss(texts: torch.Tensor, images: torch.Tensor, negatives: torch
 
 class Trainer:
     def __init__(
-        self, learner: Learner, stages: Sequence[Sequence[Pair]], epochs: int, batch_size: int, learning_rate: float
+        self,
+        learner: Learner,
+        stages: Sequence[Sequence[TrainingPair]],
+        epochs: int,
+        batch_size: int,
+        learning_rate: float,
     ):
         self.learner, self.learning_rate = learner, learning_rate
         self.batches = schedule(stages, epochs, batch_size)
@@ -54,7 +59,7 @@ class Trainer:
         self.optimiser = torch.optim.AdamW(learner.weights, fused=True)
         self.losses: list[float] = []
 
-    def negatives(self, batch: Sequence[Pair]) -> torch.Tensor:
+    def negatives(self, batch: Sequence[TrainingPair]) -> torch.Tensor:
         """A text and a picture are negatives unless they are a pair somewhere, as all of one subsection's are."""
         return torch.tensor([[(one.text, other.image) not in self.true_pairs for other in batch] for one in batch])
 

@@ -4,6 +4,7 @@ from django.utils.html import format_html
 from retrieval.books.queries import current_books
 from retrieval.encoders.registry import encoder_choices
 from retrieval.models.images import Collection
+from retrieval.models.training import Training
 from retrieval.training.recipes import EPOCHS, LIMITS, RECIPES
 
 ILLUSTRATED = current_books().filter(sections__subsections__figures__isnull=False).distinct()
@@ -12,7 +13,14 @@ ILLUSTRATED = current_books().filter(sections__subsections__figures__isnull=Fals
 class TrainingForm(forms.Form):
     setting = forms.ChoiceField(
         choices=[
-            (key, format_html('{} <span class="explanation muted small">{}</span>', recipe.label, recipe.explanation))
+            (
+                key,
+                format_html(
+                    '{} <span class="explanation muted small">{}</span>',
+                    Training.Setting(key).label,
+                    recipe.explanation,
+                ),
+            )
             for key, recipe in RECIPES.items()
         ],
         initial="frozen",

@@ -9,7 +9,7 @@ from PIL import Image
 
 from retrieval.encoders.networks import ImageTextEncoder
 from retrieval.encoders.runtime import best_dtype
-from retrieval.training.contrastive import Pair
+from retrieval.training.contrastive import TrainingPair
 
 
 def _save(network: ImageTextEncoder, folder: Path) -> None:
@@ -29,7 +29,7 @@ class NetworkLearner:
             weight.requires_grad = name.startswith(tuple(top)) if top_only else not name.startswith("logit_")
         self.weights = [weight for weight in model.parameters() if weight.requires_grad]
 
-    def features(self, pairs: Sequence[Pair]) -> tuple[torch.Tensor, torch.Tensor]:
+    def features(self, pairs: Sequence[TrainingPair]) -> tuple[torch.Tensor, torch.Tensor]:
         device = self.network.model.device
         native = torch.cuda.is_bf16_supported(False) if device.type == "cuda" else best_dtype(device) == torch.bfloat16
         with torch.autocast(device.type, torch.bfloat16, enabled=native):
@@ -55,7 +55,7 @@ class LinearLearner:
         self.changes = [torch.zeros(self.network.dimensions, self.network.dimensions) for _ in range(2)]
         self.weights = [change.requires_grad_() for change in self.changes[: len(self.layers)]]
 
-    def features(self, pairs: Sequence[Pair]) -> tuple[torch.Tensor, torch.Tensor]:
+    def features(self, pairs: Sequence[TrainingPair]) -> tuple[torch.Tensor, torch.Tensor]:
         texts = torch.from_numpy(np.stack([self.texts[pair.text] for pair in pairs]))
         images = torch.from_numpy(np.stack([self.images[pair.image] for pair in pairs]))
         return texts + texts @ self.changes[0].T, images + images @ self.changes[1].T

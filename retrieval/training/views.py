@@ -9,8 +9,9 @@ from enrich_site.errors import InputError
 from enrich_site.jobs.queue import jobs_of
 from enrich_site.ownership import may_delete
 from retrieval.models.training import Training
+from retrieval.training.deleting import delete_training
 from retrieval.training.forms import ILLUSTRATED, TrainingForm
-from retrieval.training.trainings import delete_training, start_training
+from retrieval.training.jobs import queue_training
 
 
 @researcher_only
@@ -25,7 +26,7 @@ def new(request: HttpRequest) -> HttpResponse:
     form = TrainingForm(request.POST or None, label_suffix="")
     if form.is_valid():
         try:
-            return redirect(start_training(user_of(request), **form.cleaned_data))
+            return redirect(queue_training(user_of(request), **form.cleaned_data))
         except InputError as error:
             form.add_error(None, str(error))
     return render(request, "retrieval/training/new.html", {"form": form})

@@ -91,3 +91,8 @@ def tiny_sentence_encoder(folder, family="sbert"):
         Path(folder, "1_Pooling/config.json").write_text('{"pooling_mode_mean_tokens": true}')
         Path(folder, "sentence_bert_config.json").write_text('{"max_seq_length": 256}')
     return str(folder)
+
+
+def make_confident(monkeypatch):
+    """A model with random weights is sure of nothing, and would suggest nothing. This keeps its order."""
+    monkeypatch.setattr("retrieval.ranking.scorers.confidence", lambda _, gaps: 0.5 + 0.4 / (1 - gaps))

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 from enrich_site.commands import EnrichCommand
 from retrieval.models.images import ORIGINAL_CAPTIONS
 from retrieval.ranking.methods import DEFAULT_METHOD, DEFAULT_TOP, METHODS
-from retrieval.ranking.rank import Ranked, rank_book
+from retrieval.ranking.rank import RankingRow, rank_book
 
 
 class Command(EnrichCommand):
@@ -34,5 +34,5 @@ class Command(EnrichCommand):
             options["encoder"],
             self.progress,
         )
-        width = len(Ranked._fields) if options["sha256"] else Ranked._fields.index("sha256")
-        self.write_csv(Ranked._fields[:width], (row[:width] for row in rows))
+        width = len(RankingRow._fields) if options["sha256"] else RankingRow._fields.index("sha256")
+        self.write_csv(RankingRow._fields[:width], (row[:width] for row in rows))

@@ -6,7 +6,7 @@ from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import save_image_vectors, text_vectors
 from retrieval.models.books import Figure
 from retrieval.models.evaluations import Evaluation
-from retrieval.ranking.evaluation import evaluate_job
+from retrieval.ranking.evaluation import evaluate_book
 from retrieval.ranking.rank import rank_book
 from tests.factories.bank import make_entries
 from tests.factories.books import make_book
@@ -87,5 +87,5 @@ def test_an_evaluation_that_is_cancelled_at_the_last_moment_is_not_stored():
 
     make_book()
     with pytest.raises(Cancelled):
-        evaluate_job(CancelledAtTheEnd(), "cells", ["concepts"])
+        evaluate_book("cells", ["concepts"], progress=CancelledAtTheEnd())
     assert not Evaluation.objects.exists()

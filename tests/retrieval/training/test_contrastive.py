@@ -7,7 +7,7 @@ from scipy.special import logsumexp
 
 from retrieval.encoders.arrays import unit
 from retrieval.encoders.networks import ImageTextEncoder
-from retrieval.training.contrastive import Pair, Trainer, contrastive_loss, schedule
+from retrieval.training.contrastive import Trainer, TrainingPair, contrastive_loss, schedule
 from retrieval.training.learners import LinearLearner, NetworkLearner
 from tests.factories.bank import photo_pixels
 from tests.factories.ranking import tiny_encoder
@@ -26,8 +26,8 @@ def test_the_loss_is_cross_entropy_over_each_pair_and_its_negatives():
 
 
 def test_pairs_of_one_subsection_are_not_each_others_negatives():
-    subsection = [Pair(text, image) for text in ("cell", "wall") for image in "ab"]
-    other = Pair("volcano", "c")
+    subsection = [TrainingPair(text, image) for text in ("cell", "wall") for image in "ab"]
+    other = TrainingPair("volcano", "c")
     trainer = Trainer(SimpleNamespace(weights=[torch.zeros(1, requires_grad=True)]), [[*subsection, other]], 1, 4, 1)
     assert trainer.negatives([subsection[0], subsection[3], other]).tolist() == [
         [False, False, True],
@@ -37,7 +37,7 @@ def test_pairs_of_one_subsection_are_not_each_others_negatives():
 
 
 def test_each_epoch_has_every_pair_once_and_captions_come_first():
-    captions, book = ([Pair(f"{stage} {n}", str(n)) for n in range(9)] for stage in ("caption", "concept"))
+    captions, book = ([TrainingPair(f"{stage} {n}", str(n)) for n in range(9)] for stage in ("caption", "concept"))
     batches = schedule([captions, book], epochs=2, batch_size=4)
     flat = [pair for batch in batches for pair in batch]
     assert [sorted(flat[start : start + 9]) for start in range(0, 36, 9)] == [captions, captions, book, book]
@@ -52,7 +52,7 @@ def test_a_checkpoint_learned_from_stored_vectors_gives_the_learned_vectors(tmp_
 
     base = tiny_encoder(tmp_path / "base", family)
     texts, images = vectors(base)
-    pairs = [Pair(text, text) for text in TEXTS]
+    pairs = [TrainingPair(text, text) for text in TEXTS]
     learner = LinearLearner(base, dict(zip(TEXTS, texts, strict=True)), dict(zip(TEXTS, images, strict=True)))
     Trainer(learner, [pairs], 10, 4, 0.01).run(lambda: None)
     learner.save(tmp_path / "tuned")

@@ -13,9 +13,9 @@ from retrieval.models.evaluations import Evaluation
 from retrieval.models.training import Training
 from retrieval.ranking.bank import load_bank
 from retrieval.ranking.choosing import illustrated_sections
-from retrieval.ranking.evaluation import evaluate, evaluate_job
-from retrieval.training.job import train
-from retrieval.training.trainings import delete_training, start_training
+from retrieval.ranking.evaluation import evaluate, evaluate_book
+from retrieval.training.deleting import delete_training
+from retrieval.training.jobs import queue_training, train
 from tests.factories.books import book_from_json, make_book
 
 pytestmark = pytest.mark.usefixtures("db", "tiny_models")
@@ -26,7 +26,7 @@ def training(researcher, run_jobs):
     """Trained on Nature, tested on Geography."""
     nature = make_book("nature", 2, paragraphs=1)
     geography = make_book("geography", 2, paragraphs=1)
-    training = start_training(researcher, "frozen", [nature], [geography], name="Tuned", epochs=1)
+    training = queue_training(researcher, "frozen", [nature], [geography], name="Tuned", epochs=1)
     run_jobs()
     training.refresh_from_db()
     return training
@@ -61,7 +61,7 @@ def test_a_training_book_is_refused_in_any_revision_or_import(training, api, res
 def test_the_job_refuses_it_too_even_as_the_default_encoder(training, settings):
     settings.ENCODER = training.checkpoint.name
     with pytest.raises(InputError, match="was trained on"):
-        evaluate_job(SILENT, "nature", ["concepts"])
+        evaluate_book("nature", ["concepts"])
 
 
 def test_sections_with_figures_that_it_learned_are_left_out_for_every_encoder(
@@ -84,17 +84,17 @@ def test_what_its_base_learned_counts_too(training, researcher):
     base = training.checkpoint.name
 
     with pytest.raises(InputError, match="was trained on “Anthology”"):
-        start_training(researcher, "frozen", [physics], [copy], encoder=base)
-    later = start_training(researcher, "frozen", [physics], tested, encoder=base, epochs=1)
-    retuned = train(SILENT, later.pk)["encoder"]
+        queue_training(researcher, "frozen", [physics], [copy], encoder=base)
+    later = queue_training(researcher, "frozen", [physics], tested, encoder=base, epochs=1)
+    retuned = train(SILENT, training_id=later.pk).encoder
     with pytest.raises(InputError, match="was trained on “Anthology”"):
-        evaluate_job(SILENT, copy.slug, ["concepts"], [retuned])
+        evaluate_book(copy.slug, ["concepts"], [retuned])
 
 
 def test_a_checkpoint_whose_training_was_just_deleted_is_not_scored(training, researcher):
     delete_training(training, researcher)
     with pytest.raises(InputError, match="nothing says what it has learned from"):
-        evaluate_job(SILENT, "nature", ["concepts"], [training.checkpoint.name])
+        evaluate_book("nature", ["concepts"], [training.checkpoint.name])
 
 
 def test_the_upgrade_records_what_the_job_would_have(training, researcher):

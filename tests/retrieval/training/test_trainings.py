@@ -11,10 +11,9 @@ from retrieval.encoders.store import image_vectors, missing_keys
 from retrieval.models.books import Figure
 from retrieval.models.training import Training
 from retrieval.models.vectors import Vector
-from retrieval.training.job import train
+from retrieval.training.jobs import queue_training, train
 from retrieval.training.pairs import training_stages
 from retrieval.training.recipes import RECIPES
-from retrieval.training.trainings import start_training
 from tests.factories.bank import make_entries
 from tests.factories.books import book_from_json, make_book
 
@@ -28,7 +27,7 @@ def books():
 
 @pytest.fixture
 def start(researcher, books):
-    return lambda setting="frozen", **options: start_training(researcher, setting, books[:1], books[1:], **options)
+    return lambda setting="frozen", **options: queue_training(researcher, setting, books[:1], books[1:], **options)
 
 
 @pytest.mark.parametrize("setting", RECIPES)
@@ -55,10 +54,10 @@ def test_a_cancelled_training_goes_on_to_the_same_checkpoint(start):
                 self.steps = self.done
 
     whole, broken = (start("phrases", epochs=3, batch_size=4, learning_rate=1e-3) for _ in range(2))
-    train(SILENT, whole.pk)
+    train(SILENT, training_id=whole.pk)
     with pytest.raises(Cancelled):
-        train(CancelsAtStepThree(), broken.pk)
-    train(resumed := CountsSteps(), broken.pk)
+        train(CancelsAtStepThree(), training_id=broken.pk)
+    train(resumed := CountsSteps(), training_id=broken.pk)
     whole, broken = (Training.objects.get(pk=training.pk) for training in (whole, broken))
     assert resumed.steps == len(whole.curve) - 3
     assert (broken.curve, broken.checkpoint) == (whole.curve, whole.checkpoint)
@@ -68,7 +67,7 @@ def test_a_cancelled_training_goes_on_to_the_same_checkpoint(start):
 def test_the_frozen_setting_embeds_no_picture_again(start):
     others = [entry.image_id for entry in make_entries(3)]
     image_vectors(find_encoder(), others)
-    name = train(SILENT, start().pk)["encoder"]
+    name = train(SILENT, training_id=start().pk).encoder
     assert missing_keys(find_encoder(name), Vector.Kind.IMAGE, others) == []
 
 
@@ -85,10 +84,10 @@ def test_a_training_cancelled_after_its_last_step_owns_its_checkpoint_and_trains
     others, training = [entry.image_id for entry in make_entries(3)], start(name="Tuned")
     image_vectors(find_encoder(), others)
     with pytest.raises(Cancelled):
-        train(CancelsAtTheVectors(), training.pk)
+        train(CancelsAtTheVectors(), training_id=training.pk)
     training.refresh_from_db()
     assert (training.checkpoint.name, "Tuned") in encoder_choices()
-    assert train(NeverTrains(), training.pk)["encoder"] == training.checkpoint.name
+    assert train(NeverTrains(), training_id=training.pk).encoder == training.checkpoint.name
     assert missing_keys(training.checkpoint, Vector.Kind.IMAGE, others) == []
 
 
@@ -96,17 +95,17 @@ def test_a_picture_of_a_test_book_is_never_learned_from(researcher, books):
     borrowed = Figure.objects.filter(subsection__section__book=books[0]).first().entry
     subsection = {"id": "a", "title": "A", "paragraphs": ["Text."], "images": [borrowed.name]}
     tested = book_from_json({"title": "Borrower", "sections": [{"id": "1", "title": "S", "subsections": [subsection]}]})
-    (pairs,) = training_stages(start_training(researcher, "concepts", books[:1], [tested]))
+    (pairs,) = training_stages(queue_training(researcher, "concepts", books[:1], [tested]))
     images = {pair.image for pair in pairs}
     assert len(images) == 5 and borrowed.image_id not in images
 
 
 def test_a_book_that_the_encoder_has_learned_from_cannot_test_it(researcher, books, start):
     with pytest.raises(InputError, match="“Nature” cannot be a test book"):
-        start_training(researcher, "frozen", books, books[:1])
-    tuned = train(SILENT, start().pk)["encoder"]
+        queue_training(researcher, "frozen", books, books[:1])
+    tuned = train(SILENT, training_id=start().pk).encoder
     with pytest.raises(InputError, match="“Nature” cannot be a test book"):
-        start_training(researcher, "frozen", books[1:], books[:1], encoder=tuned)
+        queue_training(researcher, "frozen", books[1:], books[:1], encoder=tuned)
 
 
 def test_the_page_starts_shows_and_deletes_a_training(researcher_client, editor_client, books, run_jobs):
