@@ -2,30 +2,36 @@
 
 from collections.abc import Sequence
 
-from assignment.counts.features import Text, count_mentions, measure
-from assignment.counts.regression import PAPER_COEFFICIENTS, coefficients_of, predict, whole_counts
-from assignment.models.analyses import CountFit
+from assignment.counts.features import SubsectionText, count_mentions, measure
+from assignment.counts.fits import current_coefficients
+from assignment.counts.regression import predict, whole_counts
 from retrieval.books.subjects import subject_of
 from retrieval.models.books import Book, Section
 
 
-def current_coefficients() -> dict[str, float]:
-    chosen = CountFit.objects.filter(in_use=True).first()
-    return coefficients_of(chosen.result["table"]) if chosen else PAPER_COEFFICIENTS
-
-
-def texts_of(section: Section) -> list[Text]:
-    return [Text([p.text for p in one.paragraphs.all()], one.concepts) for one in section.subsections.all()]
+def texts_of(section: Section) -> list[SubsectionText]:
+    texts = []
+    for subsection in section.subsections.all():
+        paragraphs = [paragraph.text for paragraph in subsection.paragraphs.all()]
+        texts.append(SubsectionText(paragraphs, subsection.concepts))
+    return texts
 
 
 def predicted_counts(book: Book, sections: Sequence[Section]) -> dict[int, int]:
     """Pictures for each subsection, by its primary key. A subsection without text gets none."""
-    coefficients, subject = current_coefficients(), subject_of(book.subject, book.title)
+    coefficients = current_coefficients()
+    subject = subject_of(book.subject, book.title)
     counts: dict[int, int] = {}
     for section in sections:
-        texts, keys = texts_of(section), [one.pk for one in section.subsections.all()]
-        counts |= dict.fromkeys(keys, 0)
-        if written := [at for at, text in enumerate(texts) if text.paragraphs]:
-            expected = predict(coefficients, measure(texts, count_mentions(texts)), subject)
-            counts |= zip([keys[at] for at in written], whole_counts(expected[written]), strict=True)
+        subsections = list(section.subsections.all())
+        for subsection in subsections:
+            counts[subsection.pk] = 0
+        texts = texts_of(section)
+        with_text = [index for index, text in enumerate(texts) if text.paragraphs]
+        if not with_text:
+            continue
+        features = measure(texts, count_mentions(texts))
+        expected = predict(coefficients, features, subject)
+        for index, count in zip(with_text, whole_counts(expected[with_text]), strict=True):
+            counts[subsections[index].pk] = count
     return counts

@@ -1,9 +1,10 @@
-"""Starting a fit, and choosing the coefficients that budgets use."""
+"""The stored fits, and which coefficients budgets use."""
 
 from typing import Any
 
 from django.db import transaction
 
+from assignment.counts.coefficients import PAPER_COEFFICIENTS, PAPER_CORRELATION, coefficients_of
 from assignment.models.analyses import CountFit
 from enrich_site.errors import InputError
 
@@ -16,15 +17,18 @@ def use_fit(pk: int | None) -> None:
         raise InputError(f"There is no fit number {pk}.")
 
 
-def describe_counts() -> dict[str, Any]:
-    from assignment.counts.budget import current_coefficients
-    from assignment.counts.regression import PAPER_COEFFICIENTS, PAPER_CORRELATION
+def current_coefficients() -> dict[str, float]:
+    chosen = CountFit.objects.filter(in_use=True).first()
+    return coefficients_of(chosen.result["table"]) if chosen else PAPER_COEFFICIENTS
 
+
+def describe_counts() -> dict[str, Any]:
+    """What the page and the API show."""
     latest = CountFit.objects.order_by("pk").last()
     return {
         "in_use": CountFit.objects.filter(in_use=True).values_list("pk", flat=True).first(),
         "coefficients": current_coefficients(),
         "paper_coefficients": PAPER_COEFFICIENTS,
         "paper_correlation": PAPER_CORRELATION,
-        "latest_fit": latest and {"id": latest.pk, **latest.result},
+        "latest_fit": {"id": latest.pk, **latest.result} if latest else None,
     }

@@ -2,6 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from assignment.counts.coefficients import PAPER_COEFFICIENTS
 from assignment.counts.fits import describe_counts, use_fit
 from assignment.counts.jobs import queue_fit
 from enrich_site.access import researcher_only, user_of
@@ -9,10 +10,13 @@ from enrich_site.access import researcher_only, user_of
 
 @require_safe
 def counts_page(request: HttpRequest) -> HttpResponse:
-    counts = describe_counts()
-    paper, fitted = counts["paper_coefficients"], counts["latest_fit"]
-    rows = [row | {"paper": paper.get(row["term"])} for row in fitted["table"]] if fitted else []
-    return render(request, "assignment/counts/counts.html", counts | {"rows": rows})
+    context = describe_counts()
+    latest_fit = context["latest_fit"]
+    context["rows"] = []
+    if latest_fit:
+        for row in latest_fit["table"]:
+            context["rows"].append({**row, "paper": PAPER_COEFFICIENTS.get(row["term"])})
+    return render(request, "assignment/counts/counts.html", context)
 
 
 @require_POST

@@ -8,7 +8,6 @@ from rest_framework.response import Response
 
 from assignment.profile import views
 from assignment.profile.jobs import queue_picture_profile
-from assignment.profile.overview import whole_profile
 from enrich_site.access import user_of
 from enrich_site.jobs.api import JobSerializer, accepted
 from retrieval.books.queries import book_or_404
@@ -27,10 +26,14 @@ class ProfileSerializer(serializers.Serializer[None]):
 
 
 @extend_schema(methods=["GET"], responses=ProfileSerializer)
-@extend_schema(methods=["POST"], request=None, responses={202: JobSerializer})
+@extend_schema(
+    methods=["POST"], summary="Compare a book's pictures with its text", request=None, responses={202: JobSerializer}
+)
 @api_view(["GET", "POST"])
 def profile(request: Request, slug: str) -> Response:
     """A book's profile. `q3` and `q4` are null until the job that POST starts has finished."""
+    from assignment.profile.analyses import whole_profile  # loads NumPy
+
     book = book_or_404(slug)
     if request.method == "POST":
         return accepted(queue_picture_profile(book, user_of(request)))

@@ -1,12 +1,14 @@
 """The parts of a book's profile that need no arithmetic."""
 
 import hashlib
+from collections import defaultdict
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from assignment.models.analyses import PictureProfile
 from retrieval.books.queries import current_books
+from retrieval.books.subjects import subject_of
 from retrieval.models.books import Book, Figure, Section, Subsection
 
 
@@ -18,38 +20,41 @@ def concepts_digest(book: Book) -> str:
 
 def size_table(book: Book) -> list[dict[str, Any]]:
     """The paper's Table 1: this book and, if there are others, every subject and the total."""
-    from retrieval.books.subjects import subject_of
-
-    counted = {
-        "sections": Section.objects.values_list("book"),
-        "subsections": Subsection.objects.values_list("section__book"),
-        "images": Figure.objects.values_list("subsection__section__book"),
+    counts_by_book = {
+        "sections": _count_by_book(Section.objects.all(), "book"),
+        "subsections": _count_by_book(Subsection.objects.all(), "section__book"),
+        "images": _count_by_book(Figure.objects.all(), "subsection__section__book"),
     }
-    counts = {name: dict(rows.annotate(Count("pk")).order_by()) for name, rows in counted.items()}
-    groups, books = {book.title: [book.pk]}, list(current_books())
-    if len(books) > 1:
-        for subject, pk in sorted((subject_of(one.subject, one.title) or "other", one.pk) for one in books):
-            groups.setdefault(f"All {subject} books here", []).append(pk)
-        groups["All books here"] = [one.pk for one in books]
-    return [
-        {"name": title, "books": len(keys), **{name: sum(n.get(pk, 0) for pk in keys) for name, n in counts.items()}}
-        for title, keys in groups.items()
-    ]
+    rows = []
+    for name, book_ids in _groups_of_books(book).items():
+        row = {"name": name, "books": len(book_ids)}
+        for column, counts in counts_by_book.items():
+            row[column] = sum(counts.get(pk, 0) for pk in book_ids)
+        rows.append(row)
+    return rows
+
+
+def _count_by_book(rows: QuerySet, path_to_book: str) -> dict[int, int]:
+    return dict(rows.values_list(path_to_book).annotate(Count("pk")).order_by())
+
+
+def _groups_of_books(book: Book) -> dict[str, list[int]]:
+    """The primary keys of the books behind each row of the size table."""
+    groups = {book.title: [book.pk]}
+    books = list(current_books())
+    if len(books) <= 1:
+        return groups
+    by_subject = defaultdict(list)
+    for other in books:
+        subject = subject_of(other.subject, other.title) or "other"
+        by_subject[subject].append(other.pk)
+    for subject in sorted(by_subject):
+        groups[f"All {subject} books here"] = by_subject[subject]
+    groups["All books here"] = [other.pk for other in books]
+    return groups
 
 
 def stored_pictures(book: Book) -> dict[str, Any] | None:
     """Q3 and Q4, if they were computed for the book as it is now."""
     stored = PictureProfile.objects.filter(book=book, concepts_digest=concepts_digest(book)).first()
     return stored.result if stored else None
-
-
-def analyses(book: Book) -> dict[str, Any]:
-    """Q1 to Q4, and the encoder behind the last two."""
-    from assignment.profile.text import profile_text
-
-    pictures = stored_pictures(book) or dict.fromkeys(["encoder", "q3", "q4"])
-    return {**profile_text(book), **pictures}
-
-
-def whole_profile(book: Book) -> dict[str, Any]:
-    return {"book": book.slug, "sizes": size_table(book), **analyses(book)}

@@ -19,15 +19,21 @@ Q1_LABELS = {
 
 def _concepts(q1: dict[str, Any]) -> Figure:
     figure = new_figure(10.5, 2.8)
-    for axes, (name, (across, up)) in zip(figure.subplots(1, 3), Q1_LABELS.items(), strict=True):
+    for axes, name in zip(figure.subplots(1, 3), Q1_LABELS, strict=True):
+        across, up = Q1_LABELS[name]
         counts = q1[name]["counts"]
         values = np.flatnonzero(counts)
-        bars = np.bincount(np.minimum(values, LAST_BAR), np.take(counts, values))
-        axes.bar(np.flatnonzero(bars), bars[bars > 0])
+        heights = np.bincount(np.minimum(values, LAST_BAR), weights=np.take(counts, values))
+        axes.bar(np.flatnonzero(heights), heights[heights > 0])
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5], min_n_ticks=1, nbins=6))
-        axes.xaxis.set_major_formatter(lambda value, _: f"{value:.0f}{'+' if value == LAST_BAR else ''}")
+        axes.xaxis.set_major_formatter(_bar_label)
         axes.set(xlabel=across, ylabel=up)
     return figure
+
+
+def _bar_label(value: float, _position: int) -> str:
+    """The last bar also holds all larger values."""
+    return f"{LAST_BAR}+" if value == LAST_BAR else f"{value:.0f}"
 
 
 def _two_lines(across: Any, lines: dict[str, Any], **labels: Any) -> Figure:
@@ -42,17 +48,23 @@ def _two_lines(across: Any, lines: dict[str, Any], **labels: Any) -> Figure:
 
 
 def _counts(q2: dict[str, Any]) -> Figure:
-    words, pictures, expected = ([row[key] for row in q2["by_length"]] for key in ("words", "pictures", "expected"))
-    lines = {"This book": pictures, "The paper's coefficients": expected}
+    groups = q2["by_length"]
+    words = [group["words"] for group in groups]
+    lines = {
+        "This book": [group["pictures"] for group in groups],
+        "The paper's coefficients": [group["expected"] for group in groups],
+    }
     return _two_lines(words, lines, xlabel="Words in a subsection (equal groups)", ylabel="Mean number of pictures")
 
 
 def _places(q3: dict[str, Any]) -> Figure:
     figure = new_figure(5.5, 3.2)
     axes = figure.subplots()
-    for shift, key, label, hatch in (-0.2, "shares", "This book", ""), (0.2, "chance", "By chance", "//"):
-        bars = axes.bar(np.arange(3) + shift, q3[key], 0.38, label=label, hatch=hatch, hatchcolor="white")
-        axes.bar_label(bars, fmt="{:.0%}")
+    places = np.arange(3)
+    found = axes.bar(places - 0.2, q3["shares"], 0.38, label="This book")
+    by_chance = axes.bar(places + 0.2, q3["chance"], 0.38, label="By chance", hatch="//", hatchcolor="white")
+    axes.bar_label(found, fmt="{:.0%}")
+    axes.bar_label(by_chance, fmt="{:.0%}")
     axes.set_xticks(range(3), ["The one before", "Its own", "The one after"])
     axes.set(xlabel="Subsection with the closest phrase", ylabel="Pictures")
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))

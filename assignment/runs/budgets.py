@@ -11,35 +11,47 @@ from retrieval.models.books import Book, Section, Subsection
 
 
 def budget_of(book: Book, plan: Plan) -> str:
-    return plan.budget or (Budget.FIXED if plan.per_subsection else default_budget(book))
+    """The kind of budget that the plan names or implies."""
+    if plan.budget:
+        return plan.budget
+    if plan.per_subsection:
+        return Budget.FIXED
+    return default_budget(book)
 
 
 def budget_units(book: Book, sections: Sequence[Section], plan: Plan, at_least: int = 0) -> list[list[Unit]]:
     """Each section's units. `at_least` raises predicted counts, for a system that may leave places empty."""
     budget = budget_of(book, plan)
-    subsections = [subsection for section in sections for subsection in section.subsections.all()]
-    if budget == Budget.PREDICTED:
-        predicted = predicted_counts(book, sections)
-        counts = {one.pk: max(predicted[one.pk], at_least * bool(one.paragraphs.all())) for one in subsections}
-    else:
-        counts = {one.pk: plan.per_subsection or len(one.figures.all()) for one in subsections}
-    return [
-        [
-            Unit(at, paragraph, count)
-            for at, one in enumerate(section.subsections.all())
-            for paragraph, count in _shares(one, counts[one.pk], budget, plan.unit).items()
-        ]
-        for section in sections
-    ]
+    predicted = predicted_counts(book, sections) if budget == Budget.PREDICTED else {}
+
+    def count_of(subsection: Subsection) -> int:
+        if budget != Budget.PREDICTED:
+            return plan.per_subsection or len(subsection.figures.all())
+        if subsection.paragraphs.all():
+            return max(predicted[subsection.pk], at_least)
+        return predicted[subsection.pk]
+
+    units_of_sections = []
+    for section in sections:
+        units = []
+        for index, subsection in enumerate(section.subsections.all()):
+            count = count_of(subsection)
+            if plan.unit == TextUnit.PARAGRAPH and subsection.paragraphs.all():
+                for paragraph, share in _paragraph_shares(subsection, count, budget).items():
+                    units.append(Unit(index, paragraph, share))
+            else:
+                units.append(Unit(index, None, count))
+        units_of_sections.append(units)
+    return units_of_sections
 
 
-def _shares(subsection: Subsection, count: int, budget: str, unit: str) -> dict[int | None, int]:
-    """By paragraph, Gold's pictures stay where they stand and predicted ones go to the longest paragraphs."""
-    lengths = [len(paragraph.text) for paragraph in subsection.paragraphs.all()]
-    if unit == TextUnit.SUBSECTION or not lengths:
-        return {None: count}
+def _paragraph_shares(subsection: Subsection, count: int, budget: str) -> dict[int, int]:
+    """Pictures by a paragraph's index. Gold's stay where they stand, and predicted ones go to the longest."""
+    paragraphs = subsection.paragraphs.all()
+    indexes = range(len(paragraphs))
     if budget == Budget.FIXED:
-        return dict.fromkeys(range(len(lengths)), count)
+        return dict.fromkeys(indexes, count)
     if budget == Budget.GOLD:
         return Counter(max(figure.place - 1, 0) for figure in subsection.figures.all())
-    return Counter(islice(cycle(sorted(range(len(lengths)), key=lambda at: -lengths[at])), count))
+    longest_first = sorted(indexes, key=lambda index: -len(paragraphs[index].text))
+    return Counter(islice(cycle(longest_first), count))

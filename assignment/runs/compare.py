@@ -10,22 +10,29 @@ from django.db.models.functions import Coalesce
 from assignment.models.runs import Placement, Run
 from assignment.models.systems import Method
 from assignment.solver.objectives import coverage, redundancy
-from retrieval.models.books import Section
+from retrieval.models.books import Section, Subsection
 
 MOST_COLUMNS = 8
 
 
 def listed_runs() -> QuerySet[Run]:
-    def count(rows: QuerySet) -> Coalesce:
-        return Coalesce(Subquery(rows.filter(run=OuterRef("pk")).values("run").annotate(n=Count("*")).values("n")), 0)
-
-    return Run.objects.select_related("book", "system", "created_by").annotate(
-        section_count=count(Run.sections.through.objects.order_by()), picture_count=count(Placement.objects.order_by())
+    """All runs, each with its `section_count` and `picture_count`."""
+    runs = Run.objects.select_related("book", "system", "created_by")
+    return runs.annotate(
+        section_count=_count_for_each_run(Run.sections.through.objects.all()),
+        picture_count=_count_for_each_run(Placement.objects.all()),
     )
 
 
+def _count_for_each_run(rows: QuerySet) -> Coalesce:
+    """A subquery, because two joins would multiply each other's rows."""
+    of_run = rows.filter(run=OuterRef("pk")).order_by().values("run")
+    count = of_run.annotate(count=Count("*")).values("count")
+    return Coalesce(Subquery(count), 0)
+
+
 @dataclass
-class Column:
+class RunColumn:
     """One run's pictures in one section. Only runs that share the paper's cov have a coverage to compare."""
 
     run: Run
@@ -38,8 +45,11 @@ class Column:
 
     @property
     def covers(self) -> list[list[str]] | None:
-        scored = (self.run.parameters.get("method"), self.run.parameters.get("tau")) == ("phrases", "auto")
-        return [one.concepts or [] for one in self.placements] if scored else None
+        """Each picture's concepts, if the run measured them on the paper's phrases at the default tau."""
+        parameters = self.run.parameters
+        if parameters.get("method") != "phrases" or parameters.get("tau") != "auto":
+            return None
+        return [placement.concepts or [] for placement in self.placements]
 
     @property
     def coverage(self) -> int | None:
@@ -51,17 +61,26 @@ class Column:
 
     @property
     def repeats(self) -> int:
-        return len(self.placements) - len({one.image_id for one in self.placements})
+        different = {placement.image_id for placement in self.placements}
+        return len(self.placements) - len(different)
+
+    def placements_in(self, subsection: Subsection) -> list[Placement]:
+        return [placement for placement in self.placements if placement.subsection_id == subsection.pk]
 
 
-def side_by_side(section: Section, run_ids: Sequence[int] = ()) -> list[Column]:
+def side_by_side(section: Section, run_ids: Sequence[int] = ()) -> list[RunColumn]:
     """The given runs that cover the section; by default the newest of each name."""
     runs = section.runs.select_related("system").order_by("pk")
-    chosen = runs.filter(pk__in=run_ids) if run_ids else {run.label: run for run in runs}.values()
-    newest = sorted(chosen, key=lambda run: run.pk)[-MOST_COLUMNS:]
+    if run_ids:
+        chosen = list(runs.filter(pk__in=run_ids))
+    else:
+        newest_of_label = {run.label: run for run in runs}
+        chosen = sorted(newest_of_label.values(), key=lambda run: run.pk)
+    newest = chosen[-MOST_COLUMNS:]
     by_method = sorted(newest, key=lambda run: Method.values.index(run.system.method))
     labels = Counter(run.label for run in newest)
-    columns = {run.pk: Column(run, [], labels[run.label] > 1) for run in by_method}
+
+    columns = {run.pk: RunColumn(run, [], has_namesake=labels[run.label] > 1) for run in by_method}
     placements = Placement.objects.filter(run__in=columns, subsection__section=section)
     for placement in placements.select_related("image", "subsection", "paragraph"):
         columns[placement.run_id].placements.append(placement)

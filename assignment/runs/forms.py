@@ -2,63 +2,74 @@ from typing import Any
 
 from django import forms
 
-from assignment.models.runs import Run
-from assignment.models.systems import Method
-from assignment.runs.plan import MOST_PER_UNIT, SYSTEMS, Budget, Plan, Scope, TextUnit, default_budget
+from assignment.models.systems import MAX_LABEL, Method
+from assignment.runs.options import RunOption
+from assignment.runs.plan import OPTIONS, SYSTEMS, Budget, Plan, default_budget
 from enrich_site.tables.fields import encoding_field, table_input
 from retrieval.encoders.registry import encoder_choices
 from retrieval.models.books import Book
 from retrieval.ranking.forms import BankForm
 
-ABOUT = {
-    Method.GOLD: "the book's own figures",
-    Method.LOCAL: "each subsection's best matches",
-    Method.GLOBAL: "covers the most concepts",
-    Method.JOINT: "weighs matches against coverage",
-    Method.ENRICH: "our method, with no repeats",
-}
+# The page lays these out itself. Every other option stands under "Method settings".
+LAID_OUT = ("systems", "sections", "budget", "per_subsection", "collections", "caption_set")
+
+
+def form_field(option: RunOption) -> forms.Field:
+    """A text option is a choice: among its own choices, or among those that the form offers from the database."""
+    if option.kind is bool:
+        return forms.BooleanField(label=option.label, help_text=option.help, required=False)
+    if option.kind is float:
+        return forms.FloatField(label=option.label, help_text=option.help, required=False)
+    if option.kind is int:
+        low = option.limits.low if option.limits else None
+        high = option.limits.high if option.limits else None
+        return forms.IntegerField(label=option.label, min_value=low, max_value=high, required=False)
+    required = bool(option.choices)
+    if option.one_of_many:
+        ticks = forms.CheckboxSelectMultiple
+        return forms.MultipleChoiceField(label=option.label, choices=option.choices, required=required, widget=ticks)
+    return forms.ChoiceField(label=option.label, choices=option.choices, required=required)
 
 
 class ScoringForm(BankForm):
-    quick = forms.BooleanField(
-        label="Quick", required=False, help_text="Enrich reads less of the text: faster, and less often right."
-    )
+    """The options that decide a book's scores."""
+
+    quick = form_field(OPTIONS["quick"])
 
 
-class PlanForm(ScoringForm):
-    systems = forms.MultipleChoiceField(
-        choices=[(system.value, f"{system.label}: {ABOUT[system]}") for system in SYSTEMS],
-        widget=forms.CheckboxSelectMultiple,
-    )
+class RunPlanForm(ScoringForm):
     chapters = forms.MultipleChoiceField(required=False)
-    sections = forms.MultipleChoiceField(required=False)
-    budget = forms.ChoiceField(label="Pictures per subsection", choices=Budget.choices, widget=forms.RadioSelect)
-    per_subsection = forms.IntegerField(label="Number", min_value=1, max_value=MOST_PER_UNIT, initial=1, required=False)
-    unit = forms.ChoiceField(label="Give pictures to each", choices=TextUnit.choices)
-    scope = forms.ChoiceField(label="Cover concepts in", choices=Scope.choices)
-    beta = forms.FloatField(label="β", required=False, help_text="The weight of coverage. Empty: the tuned default.")
-    tau = forms.FloatField(label="τ", required=False, help_text="The match that covers a concept. Empty: tuned too.")
-    encoder = forms.ChoiceField(required=False)
 
     def __init__(self, book: Book, data: Any = None) -> None:
         budget = default_budget(book)
-        systems = [system for system in SYSTEMS if system != Method.GOLD or budget == Budget.GOLD]
-        super().__init__(data, initial={"budget": budget, "systems": systems})
+        systems = list(SYSTEMS)
+        if budget != Budget.GOLD:
+            systems.remove(Method.GOLD)
+        super().__init__(data, initial={"systems": systems, "budget": budget, "per_subsection": 1})
+
+        for name, option in OPTIONS.items():
+            if name not in self.fields:
+                self.fields[name] = form_field(option)
+        self.fields["budget"].widget = forms.RadioSelect(choices=OPTIONS["budget"].choices)
         self.book_sections = list(book.sections.all())
         self.offer("chapters", [(section.chapter, "") for section in self.book_sections])
         self.offer("sections", [(section.key, "") for section in self.book_sections])
         self.offer("encoder", encoder_choices())
 
+    def method_settings(self) -> list[forms.BoundField]:
+        return [self[name] for name in OPTIONS if name not in LAID_OUT]
+
     def plan(self) -> Plan:
-        values = dict(self.cleaned_data)
-        chapters = values.pop("chapters")
-        values["sections"] = values["sections"] + [one.key for one in self.book_sections if one.chapter in chapters]
+        values = {name: self.cleaned_data[name] for name in OPTIONS}
+        chapters = self.cleaned_data["chapters"]
+        in_chapters = [section.key for section in self.book_sections if section.chapter in chapters]
+        values["sections"] = values["sections"] + in_chapters
         if values["budget"] != Budget.FIXED:
             values["per_subsection"] = None
         return Plan(**values)
 
 
-class UploadForm(forms.Form):
-    label = forms.CharField(label="Name of the system", max_length=Run._meta.get_field("label").max_length)
+class RunUploadForm(forms.Form):
+    label = forms.CharField(label="Name of the system", max_length=MAX_LABEL)
     file = forms.FileField(label="Its assignment, as a CSV or Excel file", widget=table_input())
     encoding = encoding_field()

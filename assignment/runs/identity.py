@@ -68,5 +68,7 @@ def run_parameters(
 
 def _concepts_digest(sections: Sequence[Section]) -> str:
     """An editor can correct concepts without making a new revision of the book."""
-    concepts = [subsection.concepts for section in sections for subsection in section.subsections.all()]
+    concepts = []
+    for section in sections:
+        concepts += [subsection.concepts for subsection in section.subsections.all()]
     return hashlib.sha256(json.dumps(concepts).encode()).hexdigest()[:12]

@@ -1,4 +1,4 @@
-"""Writing and listing runs."""
+"""Storing and deleting runs, and writing one as CSV."""
 
 import hashlib
 import json
@@ -64,32 +64,48 @@ def delete_run(run: Run, user: User) -> None:
 
 
 def _store(book: Book, new_run: NewRun, user: User | None) -> Run:
-    system = new_run.system.stored()
     label = new_run.system.label
-    rows = _numbered(new_run)
+    placements = _numbered(new_run)
     signature = _signature(book, new_run)
-    placed = [(row.subsection_id, row.paragraph_id, row.image_id, row.score, row.concepts) for row in rows]
-    section_ids = sorted(section.pk for section in new_run.sections)
-    digest = hashlib.sha256(json.dumps([label, signature, section_ids, placed]).encode()).hexdigest()
-    fields = {"system": system, "label": label, "parameters": dict(new_run.parameters), "signature": signature}
-    run, created = Run.objects.get_or_create(book=book, digest=digest, defaults=fields | {"created_by": user})
+    run, created = Run.objects.get_or_create(
+        book=book,
+        digest=_digest(label, signature, new_run.sections, placements),
+        defaults={
+            "system": new_run.system.stored(),
+            "label": label,
+            "parameters": dict(new_run.parameters),
+            "signature": signature,
+            "created_by": user,
+        },
+    )
     if created:
         run.sections.set(new_run.sections)
-        for row in rows:
-            row.run = run
-        Placement.objects.bulk_create(rows, batch_size=1000)
+        for placement in placements:
+            placement.run = run
+        Placement.objects.bulk_create(placements, batch_size=1000)
     return run
+
+
+def _digest(label: str, signature: str, sections: Sequence[Section], placements: Sequence[Placement]) -> str:
+    section_ids = sorted(section.pk for section in sections)
+    placed = [(row.subsection_id, row.paragraph_id, row.image_id, row.score, row.concepts) for row in placements]
+    content = json.dumps([label, signature, section_ids, placed])
+    return hashlib.sha256(content.encode()).hexdigest()
 
 
 def _numbered(new_run: NewRun) -> list[Placement]:
     """The placements in reading order, each with its position in its subsection."""
-    rank = {section.pk: section.position for section in new_run.sections}
-    rows = sorted(new_run.placements, key=lambda row: (rank[row.subsection.section_id], row.subsection.position))
+    section_positions = {section.pk: section.position for section in new_run.sections}
+
+    def reading_order(placement: Placement) -> tuple[int, int]:
+        return section_positions[placement.subsection.section_id], placement.subsection.position
+
+    placements = sorted(new_run.placements, key=reading_order)
     counts: Counter[int] = Counter()
-    for row in rows:
-        counts[row.subsection_id] += 1
-        row.position = counts[row.subsection_id]
-    return rows
+    for placement in placements:
+        counts[placement.subsection_id] += 1
+        placement.position = counts[placement.subsection_id]
+    return placements
 
 
 def _signature(book: Book, new_run: NewRun) -> str:
@@ -109,17 +125,19 @@ def paragraph_before(subsection: Subsection, place: int) -> Paragraph | None:
 
 
 def gold_placements(sections: Iterable[Section]) -> list[Placement]:
-    return [
-        Placement(
-            subsection=subsection,
-            paragraph=paragraph_before(subsection, figure.place),
-            image_id=figure.entry.image_id,
-            name=figure.entry.name,
-        )
-        for section in sections
-        for subsection in section.subsections.all()
-        for figure in subsection.figures.all()
-    ]
+    """The book's own figures, where they stand."""
+    placements = []
+    for section in sections:
+        for subsection in section.subsections.all():
+            for figure in subsection.figures.all():
+                placement = Placement(
+                    subsection=subsection,
+                    paragraph=paragraph_before(subsection, figure.place),
+                    image_id=figure.entry.image_id,
+                    name=figure.entry.name,
+                )
+                placements.append(placement)
+    return placements
 
 
 def csv_rows(run: Run) -> Iterable[tuple[str, int, str, float | None, str]]:

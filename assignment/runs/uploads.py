@@ -2,31 +2,32 @@
 
 import hashlib
 import math
-import unicodedata
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
 from django.core.files import File
-from django.db.models import Q
 
 from assignment.models.runs import Placement, Run
 from assignment.models.systems import Method
+from assignment.runs.picture_names import Found, find_pictures, only_picture
 from assignment.runs.store import paragraph_before, store_run
 from enrich_site.errors import InputError
 from enrich_site.models import User
 from enrich_site.tables import Row, Table, read_table
 from retrieval.books.queries import sections_with_text
-from retrieval.models.books import Book, Subsection
-from retrieval.models.images import Entry, Image
+from retrieval.models.books import Book, Section, Subsection
 
 MAX_BYTES = 10 * 2**20
 MAX_ROWS = 20_000
-MOST_IN_QUERY = 10_000  # SQLite limits the variables of one statement
 ALIASES = {
-    **dict.fromkeys(["subsection id", "subsection key"], "subsection"),
-    **dict.fromkeys(["image name", "picture", "file", "filename"], "image"),
-    **dict.fromkeys(["rank", "order"], "position"),
+    "subsection id": "subsection",
+    "subsection key": "subsection",
+    "image name": "image",
+    "picture": "image",
+    "file": "image",
+    "filename": "image",
+    "rank": "position",
+    "order": "position",
 }
 NUMBERS = ("position", "paragraph", "score")
 # Without these, pictures would stand elsewhere, or the wrong ones would be trimmed.
@@ -35,7 +36,6 @@ LOOKALIKES = {
     "paragraph": "^(after)?para(graph)?(index|number|no)?$",
     "score": "score|similarity|confidence|probab",
 }
-Found = dict[str, tuple[str, bool]]  # hash: name, blocked
 
 
 def import_run(
@@ -47,28 +47,54 @@ def import_run(
     if label.casefold() in Method.values:
         raise InputError(f"“{label}” is the name of a built-in system. Choose another, so that results stay apart.")
     rows = _read_rows(file, name, encoding)
-    subsections = {sub.key: sub for section in sections_with_text(book) for sub in section.subsections.all()}
-    pictures = find_pictures({row["image"] or row["sha256"] for row in rows} - {""})
+    sections, placements = _placements(book, rows, name)
+    parameters = {"content": _content_digest(placements)}
+    run = store_run(book, Method.UPLOADED, label, sections, placements, parameters, user)
+    return run, rows.notes
+
+
+def _placements(book: Book, rows: Table, file_name: str) -> tuple[list[Section], list[Placement]]:
+    """The sections that the rows name, and their placements in the order of `position`, then of lines."""
+    subsections = {}
+    for section in sections_with_text(book):
+        for subsection in section.subsections.all():
+            subsections[subsection.key] = subsection
+    rows_with_picture = [row for row in rows if _picture_name(row)]
+    pictures = find_pictures({_picture_name(row) for row in rows_with_picture})
+
     sections = set()
-    placed = {}
+    placed = set()
+    placement_of_line = {}
     for row in rows:
         try:
             subsection = _subsection(row, subsections, book)
             sections.add(subsection.section)
-            if not row["image"] and not row["sha256"]:
+            if not _picture_name(row):
                 continue
             placement = _placement(row, subsection, pictures)
             if (subsection, placement.image_id) in placed:
                 raise InputError(f"“{placement.name}” is in subsection {subsection.key} twice")
-            position = row.numbers["position"]
-            placed[subsection, placement.image_id] = (math.inf if position is None else position, row.line, placement)
         except InputError as error:
-            raise InputError(f"{name}, line {row.line}: {error}") from error
-    placements = [placement for *_, placement in sorted(placed.values())]
-    content = hashlib.sha256(repr(sorted((p.subsection.key, p.image_id) for p in placements)).encode())
-    parameters = {"content": content.hexdigest()[:12]}
-    run = store_run(book, Method.UPLOADED, label, list(sections), placements, parameters, user)
-    return run, rows.notes
+            raise InputError(f"{file_name}, line {row.line}: {error}") from error
+        placed.add((subsection, placement.image_id))
+        placement_of_line[row.line] = placement
+
+    rows_with_picture.sort(key=_position)
+    return list(sections), [placement_of_line[row.line] for row in rows_with_picture]
+
+
+def _picture_name(row: Row) -> str:
+    return row["image"] or row["sha256"]
+
+
+def _position(row: Row) -> float:
+    position = row.numbers["position"]
+    return math.inf if position is None else position
+
+
+def _content_digest(placements: Sequence[Placement]) -> str:
+    pairs = sorted((placement.subsection.key, placement.image_id) for placement in placements)
+    return hashlib.sha256(repr(pairs).encode()).hexdigest()[:12]
 
 
 def _read_rows(file: "File[bytes]", name: str, encoding: str) -> Table:
@@ -109,46 +135,10 @@ def _placement(row: Row, subsection: Subsection, pictures: dict[str, Found]) -> 
 def _picture(row: Row, pictures: dict[str, Found]) -> tuple[str, str]:
     """The hash and name of the row's picture. A `sha256` chooses among the pictures of one name."""
     sha256 = row["sha256"].lower()
-    name = row["image"] or row["sha256"]
+    name = _picture_name(row)
     found = pictures[name]
     if found and sha256:
         if sha256 not in found:
             raise InputError(f"“{name}” is not the picture in the sha256 column. Correct one, or leave it empty.")
         found = {sha256: found[sha256]}
     return only_picture(name, found)
-
-
-def only_picture(name: str, found: Found) -> tuple[str, str]:
-    if not found:
-        raise InputError(f"no picture was imported as “{name}”. Import the pictures first.")
-    if len(found) > 1:
-        raise InputError(f"{len(found)} different pictures are named “{name}”. Give its folder, or its SHA-256.")
-    [(image, (image_name, blocked))] = found.items()
-    if blocked:
-        raise InputError(f"“{name}” is blocked")
-    return image, image_name
-
-
-def find_pictures(names: Collection[str]) -> dict[str, Found]:
-    """By name or hash; failing that, by a name that differs only in letter case or leading folders."""
-    entries = Entry.objects.values_list("name", "image_id")
-    blocked = set(Image.objects.filter(blocked=True).values_list("pk", flat=True))
-    found: dict[str, Found] = {name: {} for name in names}
-    likely = entries if len(names) > MOST_IN_QUERY else entries.filter(Q(name__in=names) | Q(image__in=names))
-    for name, image in likely.iterator(10_000):
-        for key in found.keys() & {name, image}:
-            found[key][image] = (name, image in blocked)
-    missing = defaultdict(list)
-    for name in names:
-        if not found[name]:
-            missing[_parts(name)[-1]].append(name)
-    for name, image in entries.iterator(10_000) if missing else ():
-        parts = _parts(name)
-        for wanted in missing.get(parts[-1], ()):
-            if all(a == b for a, b in zip(reversed(parts), reversed(_parts(wanted)), strict=False)):
-                found[wanted][image] = (name, image in blocked)
-    return found
-
-
-def _parts(name: str) -> Sequence[str]:
-    return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./").split("/")

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from assignment.models.runs import Run
 from assignment.runs.compare import listed_runs, side_by_side
-from assignment.runs.forms import PlanForm, UploadForm
+from assignment.runs.forms import RunPlanForm, RunUploadForm
 from assignment.runs.jobs import queue_runs
 from assignment.runs.store import delete_run, run_csv
 from assignment.runs.uploads import import_run
@@ -20,6 +20,8 @@ from retrieval.models.books import Section, Subsection
 from retrieval.models.images import Entry
 
 PAGE_SIZE = 25
+PICTURES_PER_PAGE = 48
+MOST_ASKED_RUNS = 100
 
 
 def run_list(request: HttpRequest) -> HttpResponse:
@@ -29,7 +31,7 @@ def run_list(request: HttpRequest) -> HttpResponse:
 
 def book_runs(request: HttpRequest, slug: str) -> HttpResponse:
     book = book_or_404(slug)
-    form = PlanForm(book, request.POST or None)
+    form = RunPlanForm(book, request.POST or None)
     if form.is_valid():
         try:
             return redirect(queue_runs(book, form.plan(), user_of(request)))
@@ -42,7 +44,7 @@ def book_runs(request: HttpRequest, slug: str) -> HttpResponse:
 
 def upload(request: HttpRequest, slug: str) -> HttpResponse:
     book = book_or_404(slug)
-    form = UploadForm(request.POST or None, request.FILES or None, label_suffix="")
+    form = RunUploadForm(request.POST or None, request.FILES or None, label_suffix="")
     if form.is_valid():
         try:
             run, notes = import_run(book, user=user_of(request), **form.cleaned_data)
@@ -64,34 +66,45 @@ def subsection_ids(request: HttpRequest, slug: str) -> HttpResponseBase:
 
 def compare(request: HttpRequest, slug: str) -> HttpResponse:
     book = book_or_404(slug)
-    run_ids = [int(pk) for pk in request.GET.getlist("run")[:100] if pk.isdecimal() and len(pk) < 10]
+    run_ids = _asked_run_ids(request)
     runs = Run.objects.filter(book__slug=slug, pk__in=run_ids) if run_ids else book.runs.all()
-    if (newest := runs.first()) is None:
+    newest = runs.first()
+    if newest is None:
         return redirect("runs:book", slug)
+
     sections = list(Section.objects.filter(book=newest.book_id, runs__in=runs).distinct())
-    at = next((at for at, one in enumerate(sections) if str(one.pk) == request.GET.get("section")), 0)
-    section = sections_with_text(newest.book).get(pk=sections[at].pk)
+    index_of = {str(section.pk): index for index, section in enumerate(sections)}
+    index = index_of.get(request.GET.get("section", ""), 0)
+    section = sections_with_text(newest.book).get(pk=sections[index].pk)
     columns = side_by_side(section, run_ids)
+    rows = []
+    for subsection in section.subsections.all():
+        cells = [(column.heading, column.placements_in(subsection)) for column in columns]
+        rows.append((subsection, cells))
+
     context = {
         "book": book,
         "section": section,
         "sections": sections,
-        "previous": sections[at - 1] if at else None,
-        "next": next(iter(sections[at + 1 :]), None),
+        "previous": sections[index - 1] if index > 0 else None,
+        "next": sections[index + 1] if index + 1 < len(sections) else None,
         "run_ids": run_ids,
         "columns": columns,
-        "rows": [
-            (one, [(column.heading, [p for p in column.placements if p.subsection_id == one.pk]) for column in columns])
-            for one in section.subsections.all()
-        ],
+        "rows": rows,
     }
     return render(request, "assignment/runs/compare.html", context)
+
+
+def _asked_run_ids(request: HttpRequest) -> list[int]:
+    """The values of `?run=` that could be a primary key."""
+    asked = request.GET.getlist("run")[:MOST_ASKED_RUNS]
+    return [int(text) for text in asked if text.isdecimal() and len(text) < 10]
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(listed_runs(), pk=pk)
     placements = run.placements.select_related("image", "subsection__section")
-    page = Paginator(placements, 48).get_page(request.GET.get("page"))
+    page = Paginator(placements, PICTURES_PER_PAGE).get_page(request.GET.get("page"))
     context = {"run": run, "page": page, "may_delete": may_delete(user_of(request), run.created_by_id)}
     return render(request, "assignment/runs/detail.html", context)
 

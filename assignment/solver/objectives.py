@@ -40,9 +40,11 @@ class Problem:
 
     def objective(self, chosen: Sequence[Option]) -> float:
         """What the chosen options add to value + beta * (C - R)."""
-        covers = [self.covered, *(option.concepts for option in chosen)]
-        spread = coverage(covers) - redundancy(covers) - len(self.covered)
-        return sum(option.value for option in chosen) + self.beta * spread
+        covers = [self.covered]
+        covers += [option.concepts for option in chosen]
+        added_coverage = coverage(covers) - len(self.covered)
+        value = sum(option.value for option in chosen)
+        return value + self.beta * (added_coverage - redundancy(covers))
 
     def ceiling(self, option: Option) -> float:
         """The most that an option can add: its gain when none of its concepts is covered."""
@@ -54,10 +56,15 @@ class Problem:
         options: list[Option] = []
         budgets: list[int] = []
         covered: set[Hashable] = set()
-        for at, problem in enumerate(problems):
-            scope = None if share_concepts else at
-            scoped = {own: frozenset((scope, c) for c in own) for own in {one.concepts for one in problem.options}}
-            options += [Option(len(budgets) + u, image, value, scoped[own]) for u, image, value, own in problem.options]
+        for index, problem in enumerate(problems):
+            # Tagged with its problem, a concept counts as covered only there.
+            tag = None if share_concepts else index
+            tagged: dict[frozenset[Hashable], frozenset[Hashable]] = {}  # Many options share one set.
+            first_unit = len(budgets)
+            for option in problem.options:
+                if option.concepts not in tagged:
+                    tagged[option.concepts] = frozenset((tag, concept) for concept in option.concepts)
+                options.append(Option(first_unit + option.unit, option.image, option.value, tagged[option.concepts]))
             budgets += problem.budgets
-            covered.update((scope, concept) for concept in problem.covered)
+            covered.update((tag, concept) for concept in problem.covered)
         return Problem(options, budgets, problems[0].beta, problems[0].fill, frozenset(covered))

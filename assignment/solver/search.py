@@ -14,14 +14,16 @@ TOLERANCE = 1e-9
 MOST_RIVALS = 3  # pictures that one move may unseat for covering the same concepts
 
 
-class Selection:
+class Solution:
     """A feasible choice of options that keeps its objective up to date."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
+        # Each unit's options, the highest ceiling first.
         self.options: list[list[Option]] = [[] for _ in problem.budgets]
         for option in sorted(problem.options, key=problem.ceiling, reverse=True):
             self.options[option.unit].append(option)
+        # The chosen options: by unit, by picture, and by each concept that they cover.
         self.placed: list[list[Option]] = [[] for _ in problem.budgets]
         self.by_image: dict[str, Option] = {}
         self.covering: dict[Hashable, list[Option]] = defaultdict(list)
@@ -31,7 +33,8 @@ class Selection:
         """A new concept raises C by one; a covered one raises R by one."""
         change = 0
         for concept in option.concepts:
-            change += -1 if self.covering[concept] or concept in self.problem.covered else 1
+            is_covered = self.covering[concept] or concept in self.problem.covered
+            change += -1 if is_covered else 1
         return option.value + self.problem.beta * change
 
     def has_room(self, unit: int) -> bool:
@@ -52,7 +55,11 @@ class Selection:
         self.total -= self.gain(option)
 
     def extend(self, units: Iterable[int]) -> list[Option]:
-        """Add the best option again and again. Gains only fall, so stale ones are bounds."""
+        """Fill these units by adding the best option again and again. Returns the options added.
+
+        This is lazy greedy: gains only fall, so an old gain is an upper bound, and only the top of the heap is checked.
+        """
+        # Of (-bound, unit, rank in the unit's options, whether it is on the heap for the first time).
         heap: list[tuple[float, int, int, bool]] = []
 
         def reveal(unit: int, first: int) -> None:
@@ -67,13 +74,16 @@ class Selection:
             reveal(unit, 0)
         added = []
         while heap:
-            bound, unit, rank, is_new = heapq.heappop(heap)
-            if bound >= 0 and not self.problem.fill:
+            negated_bound, unit, rank, is_new = heapq.heappop(heap)
+            bound = -negated_bound
+            if bound <= 0 and not self.problem.fill:
                 break
             if not self.has_room(unit):
                 continue
-            if (option := self.options[unit][rank]).image not in self.by_image:
-                if (gain := self.gain(option)) < -bound:
+            option = self.options[unit][rank]
+            if option.image not in self.by_image:
+                gain = self.gain(option)
+                if gain < bound:
                     heapq.heappush(heap, (-gain, unit, rank, False))
                 else:
                     self.add(option)
@@ -88,7 +98,8 @@ class Selection:
         for other in evicted:
             self.remove(other)
         self.add(option)
-        added = [option, *self.extend({other.unit for other in evicted})]
+        emptied_units = {other.unit for other in evicted}
+        added = [option, *self.extend(emptied_units)]
         if self.problem.fill and len(added) != len(evicted):
             better = len(added) > len(evicted)
         else:
@@ -101,7 +112,10 @@ class Selection:
         return better
 
     def improve(self, unit: int, leaving: Option | None) -> bool:
-        """Try each option that this place would prefer if other places did not stand in its way."""
+        """Look for a better option than `leaving`, or for any if that is None. Returns whether one was put in.
+
+        The option may take its picture from another unit, and unseat a few pictures that cover its concepts.
+        """
         worth = float("-inf") if self.problem.fill else 0.0
         if leaving:
             self.remove(leaving)
@@ -116,10 +130,17 @@ class Selection:
             blocking = [other for other in (leaving, holder) if other]
             if self.try_move(option, blocking):
                 return True
-            rivals = {other for concept in option.concepts for other in self.covering[concept]}.difference(blocking)
+            rivals = self.sharing_a_concept(option).difference(blocking)
             if 0 < len(rivals) <= MOST_RIVALS and self.try_move(option, [*blocking, *sorted(rivals)]):
                 return True
         return False
+
+    def sharing_a_concept(self, option: Option) -> set[Option]:
+        """The chosen options that cover any of this one's concepts."""
+        sharing: set[Option] = set()
+        for concept in option.concepts:
+            sharing.update(self.covering[concept])
+        return sharing
 
     def improve_unit(self, unit: int) -> bool:
         if self.has_room(unit) and self.improve(unit, None):
@@ -129,13 +150,18 @@ class Selection:
 
 def greedy(problem: Problem) -> list[Option]:
     """The paper's solver. Options come in the order in which they were picked."""
-    return Selection(problem).extend(range(len(problem.budgets)))
+    return Solution(problem).extend(range(len(problem.budgets)))
 
 
 def local_search(problem: Problem) -> list[Option]:
     """Greedy, then exchanges of pictures until none of them helps."""
-    selection, units = Selection(problem), range(len(problem.budgets))
-    selection.extend(units)
-    while sum(selection.improve_unit(unit) for unit in units):
-        pass
-    return list(selection.by_image.values())
+    solution = Solution(problem)
+    units = range(len(problem.budgets))
+    solution.extend(units)
+    improved = True
+    while improved:
+        improved = False
+        for unit in units:
+            if solution.improve_unit(unit):
+                improved = True
+    return list(solution.by_image.values())

@@ -17,6 +17,10 @@ class Command(EnrichCommand):
         fitted = fit_counts(self.progress)
         if options["use"]:
             use_fit(fitted.pk)
-        result = fitted.result
-        rows = [*result["books"], {"book": "all", **result["all"]}] if options["correlations"] else result["table"]
-        self.write_csv(list(rows[0]), ([row.get(column) for column in rows[0]] for row in rows))
+        if options["correlations"]:
+            all_together = {"book": "all", **fitted.result["all"]}
+            rows = [*fitted.result["books"], all_together]
+        else:
+            rows = fitted.result["table"]
+        header = list(rows[0])
+        self.write_csv(header, (map(row.get, header) for row in rows))

@@ -2,7 +2,7 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from assignment.profile.overview import whole_profile
+from assignment.profile.analyses import whole_profile
 from assignment.profile.pictures import profile_pictures
 from enrich_site.commands import EnrichCommand
 from retrieval.books.queries import get_book

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assignment.counts.budget import predicted_counts
-from assignment.counts.features import FEATURES, Text, count_mentions, measure
-from assignment.counts.regression import PAPER_COEFFICIENTS, Sample, fit, predict, predict_unseen, whole_counts
+from assignment.counts.coefficients import FEATURES, PAPER_COEFFICIENTS
+from assignment.counts.features import SubsectionText, count_mentions, measure
+from assignment.counts.regression import Sample, fit, predict, predict_unseen, whole_counts
 from retrieval.books.queries import sections_with_text
 from retrieval.books.subjects import subject_of
 from tests.factories.books import book_from_json
@@ -36,7 +37,10 @@ def book_of(title, lengths, figures):
 
 
 def test_features_match_a_count_by_hand():
-    section = [Text(["Cells have a cell wall.", "A cell grows."], ["cell"]), Text(["Walls stand."], ["wall", "Cells"])]
+    section = [
+        SubsectionText(["Cells have a cell wall.", "A cell grows."], ["cell"]),
+        SubsectionText(["Walls stand."], ["wall", "Cells"]),
+    ]
     assert measure(section, count_mentions(section)).tolist() == [
         pytest.approx([2, 4, 8, 2, 100, 80, 80, 200 / 3, 0]),
         pytest.approx([1, 1, 2, 1, 50, 20, 20, 100 / 3, 100]),
@@ -61,7 +65,9 @@ def test_the_coefficient_table_matches_statsmodels():
 
 
 def test_an_unseen_book_is_predicted_without_any_edition_of_it():
-    book, edition, other = sample(0, "math", range(10)), sample(1, "math", range(5, 20)), sample(2, "science", [99])
+    book = sample(0, "math", range(10))
+    edition = sample(1, "math", range(5, 20))
+    other = sample(2, "science", [99])
     assert predict_unseen(book, [book, edition, other]) == pytest.approx(predict_unseen(book, [other]))
     assert predict_unseen(book, [book, edition]) is None
 
