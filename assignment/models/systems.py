@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import models
 
-from retrieval.ranking.wording import captions_in_words, collections_in_words
+from retrieval.models.wording import captions_in_words, collections_in_words
 
 MAX_LABEL = 100
 

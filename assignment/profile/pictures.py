@@ -16,7 +16,7 @@ from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import image_vectors, text_vectors
 from retrieval.models.books import Book, Subsection
 from retrieval.models.vectors import Encoder
-from retrieval.ranking.queries import subsection_queries
+from retrieval.ranking.scoring import subsection_queries
 
 
 class Neighbours(NamedTuple):

@@ -16,7 +16,7 @@ from retrieval.bank.files import open_pixels
 from retrieval.encoders.registry import find_encoder, find_sentence_encoder
 from retrieval.encoders.store import image_vectors, text_vectors
 from retrieval.models.images import Image
-from retrieval.ranking.scorers import REFERENCES
+from retrieval.ranking.references import REFERENCES
 
 Read = Callable[[list[str]], np.ndarray]
 MOST_PAIRS = 15_000_000  # of a sentence and a picture in one article: they are all in memory at once

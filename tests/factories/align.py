@@ -6,7 +6,7 @@ from retrieval.encoders.arrays import unit
 from retrieval.encoders.registry import find_encoder, find_sentence_encoder
 from retrieval.encoders.store import save_vectors, text_key
 from retrieval.models.vectors import Vector
-from retrieval.ranking.scorers import REFERENCES
+from retrieval.ranking.references import REFERENCES
 from tests.factories.books import book_from_markdown
 
 CITING_BOOK = """# Restless Earth

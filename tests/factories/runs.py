@@ -2,10 +2,6 @@ from itertools import cycle
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from assignment.curation.board import Candidate, Scores
-from assignment.curation.decide import Change, decide
-from assignment.curation.overview import board_or_404
-from assignment.curation.revisions import curation_of
 from assignment.models.runs import Placement
 from assignment.models.systems import Method
 from assignment.runs.assign import assign
@@ -14,11 +10,12 @@ from assignment.runs.identity import run_parameters, system_of
 from assignment.runs.plan import Plan
 from assignment.runs.store import NewRun, store_runs
 from assignment.runs.uploads import import_run
-from retrieval.books.concepts import distinct
 from retrieval.encoders.registry import find_encoder
 from retrieval.ranking.bank import load_bank
 from retrieval.ranking.choosing import chosen_collections, chosen_sections
 from retrieval.ranking.scoring import subsections_of
+from tests.factories.curation import act, board_of, give_scores  # noqa: F401
+from tests.factories.ranking import make_confident  # noqa: F401
 
 
 def make_run(book, method, images=(), per_subsection=1, sections=(), user=None, **options):
@@ -60,41 +57,3 @@ def upload_run(book, label, rows, user=None):
         lines.append(f"{key},{entry.image_id},{'' if score is None else score}")
     run, _ = import_run(book, label, SimpleUploadedFile("run.csv", "\n".join(lines).encode()), user)
     return run
-
-
-def give_scores(book, entries, chances=None, covers=None):
-    """Store scores for curation with no model. `chances` maps a subsection's key to {index in entries: chance}.
-
-    By default each subsection likes the entries in their order. Each passage is the start of the first paragraph.
-    """
-    for worksheet in curation_of(book).worksheets.all():
-        subsections = list(worksheet.section.subsections.all())
-        liked = {at: 0.9 - 0.02 * at for at in range(len(entries))}
-        candidates = [
-            [Candidate(entries[at].pk, entries[at].image_id, chance, 0, 0, 16) for at, chance in own.items()]
-            for own in (liked if chances is None else chances.get(one.key, {}) for one in subsections)
-        ]
-        worksheet.scores = Scores(
-            concepts=distinct(concept for one in subsections for concept in one.concepts),
-            covers={entries[at].image_id: concepts for at, concepts in (covers or {}).items()},
-            budgets=[1] * len(subsections),
-            candidates=candidates,
-            beta=0.1,
-            fits=0.2,
-        )
-        worksheet.save()
-
-
-def board_of(book, section=0):
-    return board_or_404(book, book.sections.all()[section].pk)
-
-
-def act(book, user, action, entry, section=0, **details):
-    """One decision on the section as it stands now."""
-    board = board_of(book, section)
-    return decide(board, board.worksheet.version, Change(action, entry, **details), user)
-
-
-def make_confident(monkeypatch):
-    """A model with random weights is sure of nothing, and would suggest nothing. This keeps its order."""
-    monkeypatch.setattr("retrieval.ranking.scorers.confidence", lambda _, gaps: 0.5 + 0.4 / (1 - gaps))
