@@ -13,6 +13,7 @@ from assignment.curation import serializers as shapes
 from assignment.curation.approved import curated_run, held_back
 from assignment.curation.board import Board
 from assignment.curation.decide import Change, Conflict, decide, find_subsection, undo, upload_picture
+from assignment.curation.jobs import queue_suggestions
 from assignment.curation.revisions import curation_of
 from assignment.runs.api import RunSerializer, ScoringSerializer
 from enrich_site.access import user_of
@@ -49,7 +50,7 @@ def overview(request: Request, slug: str) -> Response:
 def suggest(request: Request, slug: str) -> Response:
     """Score the book against the bank. Decisions stay as they are."""
     bank = validated(ScoringSerializer, request.data)
-    return accepted(book_level.start_suggesting(book_or_404(slug), user_of(request), **bank))
+    return accepted(queue_suggestions(book_or_404(slug), user_of(request), **bank))
 
 
 @extend_schema(request=None, responses={201: RunSerializer})

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 from django.db.models import Count
 from django.http import Http404
@@ -11,13 +10,7 @@ from assignment.curation import log
 from assignment.curation.board import Board
 from assignment.curation.revisions import curation_of
 from assignment.models.curation import Curation, Decision
-from assignment.runs.plan import Plan
-from assignment.runs.start import check_bank
-from enrich_site.jobs.queue import enqueue
-from enrich_site.models import Job, User
 from retrieval.models.books import Book, Section
-
-SUGGEST_JOB = "assignment.curation.suggest.suggest_job"
 
 
 @dataclass(frozen=True)
@@ -51,21 +44,6 @@ def board_or_404(book: Book, section_id: int) -> Board:
     if worksheet := curation_of(book).worksheets.filter(section=section_id).first():
         return Board(worksheet)
     raise Http404("This book has no such section.")
-
-
-def scoring_job(book: Book) -> Job | None:
-    """The latest, if it is still at work or has failed."""
-    job = (
-        Job.objects.filter(function=SUGGEST_JOB, arguments__slug=book.slug, created__gte=book.created)
-        .order_by("pk")
-        .last()
-    )
-    return job if job and (job.is_active or job.state == Job.State.FAILED) else None
-
-
-def start_suggesting(book: Book, user: User, **bank: Any) -> Job:
-    check_bank(Plan(**bank))
-    return enqueue(SUGGEST_JOB, f"Finding pictures for {book}", user=user, lane=Job.Lane.GPU, slug=book.slug, **bank)
 
 
 def set_policy(curation: Curation, policy: str) -> None:

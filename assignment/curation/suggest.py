@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.urls import reverse
 
 from assignment.curation.board import Board, Candidate, Scores
 from assignment.curation.revisions import curation_of
@@ -17,7 +16,6 @@ from assignment.solver.search import local_search
 from assignment.solver.sheets import Sheet
 from assignment.solver.systems import ENRICH_BETA, OPTIONS_PER_UNIT, fit
 from enrich_site.progress import SILENT, Progress
-from retrieval.books.queries import get_book
 from retrieval.encoders.arrays import top
 from retrieval.models.books import Book
 from retrieval.ranking.bank import Bank
@@ -75,9 +73,3 @@ def _share_out(boards: Sequence[Board]) -> list[list[str]]:
     for option in local_search(Problem.side_by_side(problems)):
         shares[owners[option.unit]].append(option.image)
     return shares
-
-
-def suggest_job(progress: Progress, slug: str, **bank: Any) -> dict[str, Any]:
-    count = suggest(get_book(slug), progress, **bank)
-    found = f"Pictures suggested: {count}." if count else "Nothing in the bank fits and adds to the book."
-    return {"message": found, "url": reverse("curation:book", args=[slug]), "suggested": count}

@@ -10,7 +10,8 @@ from django.views.decorators.http import require_POST
 
 from assignment.curation import log
 from assignment.curation.approved import curated_run, held_back
-from assignment.curation.overview import is_scored, scoring_job, section_progress, set_policy, start_suggesting
+from assignment.curation.jobs import queue_suggestions, unfinished_job
+from assignment.curation.overview import is_scored, section_progress, set_policy
 from assignment.curation.revisions import curation_of
 from assignment.models.curation import Policy
 from assignment.runs.forms import ScoringForm
@@ -41,11 +42,11 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid() and not version.stale:
         del form.cleaned_data["policy"]
         if "suggest" in request.POST:
-            start_suggesting(book, user, **form.cleaned_data)
+            queue_suggestions(book, user, **form.cleaned_data)
         else:
             messages.success(request, "The licence policy is saved.")
         return redirect("curation:book", slug)
-    rows, job = section_progress(curation), scoring_job(book)
+    rows, job = section_progress(curation), unfinished_job(book)
     context = {
         "book": book,
         "form": form,

@@ -16,8 +16,8 @@ from enrich_site.jobs.api import JobSerializer, accepted
 from enrich_site.ownership import OTHERS_WORK, Deleter
 from enrich_site.tables.fields import EncodingField
 from retrieval.bank.api import PictureCaptionSerializer, collection_field
-from retrieval.captions import sets, starting
-from retrieval.captions.writing import draft_alt
+from retrieval.captions import clipcap_models, jobs, sets
+from retrieval.captions.jobs import draft_alt
 from retrieval.models.captioners import ClipCapModel
 from retrieval.models.images import Caption, Image
 
@@ -68,19 +68,19 @@ class ClipCapSerializer(serializers.ModelSerializer[ClipCapModel]):
 
 class ClipCapCheckpointSerializer(CaptionSetNameSerializer):
     file = serializers.FileField()
-    encoder = serializers.CharField(default=starting.PUBLISHED_ENCODER)
-    language_model = serializers.CharField(default=starting.LANGUAGE_MODEL)
+    encoder = serializers.CharField(default=clipcap_models.PUBLISHED_ENCODER)
+    language_model = serializers.CharField(default=clipcap_models.LANGUAGE_MODEL)
     normalised = serializers.BooleanField(allow_null=True, default=None, help_text="Default: as published")
 
 
 class ClipCapTrainingSerializer(CaptionSetNameSerializer):
-    tune = serializers.ListField(child=serializers.ChoiceField(list(starting.PARTS)), default=["mapper"])
+    tune = serializers.ListField(child=serializers.ChoiceField(list(clipcap_models.PARTS)), default=["mapper"])
     start = serializers.SlugRelatedField(slug_field="name", queryset=ClipCapModel.objects.all(), required=False)
-    form = serializers.ChoiceField(list(starting.FORMS), default="mlp")
-    language_model = serializers.CharField(default=starting.LANGUAGE_MODEL)
+    form = serializers.ChoiceField(list(clipcap_models.FORMS), default="mlp")
+    language_model = serializers.CharField(default=clipcap_models.LANGUAGE_MODEL)
     caption_set = serializers.CharField(required=False)
     collections = collection_field(many=True)
-    epochs = serializers.IntegerField(min_value=1, max_value=100, default=starting.EPOCHS)
+    epochs = serializers.IntegerField(min_value=1, max_value=100, default=clipcap_models.EPOCHS)
 
 
 class CaptionViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Caption]):
@@ -109,25 +109,28 @@ class CaptionViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Caption]):
     def delete_set(self, request: Request) -> Response:
         """Delete a set."""
         given = validated(CaptionSetNameSerializer, request.query_params)
-        return accepted(starting.queue_removal(Deleter.of(request), **given))
+        return accepted(jobs.queue_removal(Deleter.of(request), **given))
 
     @extend_schema(request=CaptionWritingSerializer, responses={202: JobSerializer})
     @action(detail=False, methods=["post"])
     def write(self, request: Request) -> Response:
         """Let a model caption the pictures that a set lacks."""
-        return accepted(starting.queue_writing(user_of(request), **validated(CaptionWritingSerializer, request.data)))
+        given = validated(CaptionWritingSerializer, request.data)
+        return accepted(jobs.queue_writing(user_of(request), **given))
 
     @extend_schema(request=CaptionImportSerializer, responses={202: JobSerializer})
     @action(detail=False, methods=["post"], url_path="import", parser_classes=[MultiPartParser])
     def upload(self, request: Request) -> Response:
         """Import a set from a table."""
-        return accepted(starting.queue_import(user_of(request), **validated(CaptionImportSerializer, request.data)))
+        given = validated(CaptionImportSerializer, request.data)
+        return accepted(jobs.queue_import(user_of(request), **given))
 
     @extend_schema(request=CaptionDraftSerializer, responses=CaptionDraftSerializer)
     @action(detail=False, methods=["post"], permission_classes=[IsAuthenticated])
     def draft(self, request: Request) -> Response:
         """A generated draft for one picture's alt text."""
-        image = get_object_or_404(Image, pk=validated(CaptionDraftSerializer, request.data)["image"])
+        given = validated(CaptionDraftSerializer, request.data)
+        image = get_object_or_404(Image, pk=given["image"])
         return Response({"image": image.pk, "text": draft_alt(image), "generated": True})
 
 
@@ -141,17 +144,18 @@ class ClipCapViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Cli
     lookup_value_converter = "int"
 
     def perform_destroy(self, instance: ClipCapModel) -> None:
-        starting.delete_clipcap(instance, Deleter.of(self.request))
+        clipcap_models.delete_clipcap(instance, Deleter.of(self.request))
 
     @extend_schema(request=ClipCapCheckpointSerializer, responses={202: JobSerializer})
     @action(detail=False, methods=["post"], url_path="import", parser_classes=[MultiPartParser])
     def upload(self, request: Request) -> Response:
         """Add a published checkpoint. Only its tensors are read."""
         given = validated(ClipCapCheckpointSerializer, request.data)
-        return accepted(starting.queue_checkpoint(user_of(request), **given))
+        return accepted(jobs.queue_checkpoint(user_of(request), **given))
 
     @extend_schema(request=ClipCapTrainingSerializer, responses={202: JobSerializer})
     @action(detail=False, methods=["post"])
     def train(self, request: Request) -> Response:
         """Train a new model, or tune parts of the one named `start`."""
-        return accepted(starting.queue_training(user_of(request), **validated(ClipCapTrainingSerializer, request.data)))
+        given = validated(ClipCapTrainingSerializer, request.data)
+        return accepted(jobs.queue_training(user_of(request), **given))

@@ -1,35 +1,32 @@
-"""ClipCap checkpoints in storage: adding a published one, training one, and loading either."""
+"""ClipCap's weights in storage: adding a published checkpoint, storing and loading. Importing this imports torch."""
 
 import secrets
 from collections.abc import Collection, Sequence
-from typing import Any
+from pathlib import Path
 
 import torch
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.urls import reverse
 from safetensors.torch import load, save
 
-from enrich_site.batches import batches
 from enrich_site.errors import InputError
-from enrich_site.progress import SILENT, Progress
-from enrich_site.uploads import local_copy
+from enrich_site.progress import SILENT
 from retrieval.bank.files import open_pixels, read_file
 from retrieval.captions.clipcap import ClipCap, read_checkpoint
-from retrieval.captions.fitting import BATCH, fit_first_layer, train_epoch
-from retrieval.captions.sentences import first_sentence
-from retrieval.captions.sets import described_pictures
 from retrieval.encoders.checkpoints import checkpoint_revision
-from retrieval.encoders.jobs import embed_images
 from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import image_vectors
 from retrieval.models.captioners import ClipCapModel
 from retrieval.models.images import Image
 
+DELETED = "The ClipCap model has been deleted."
+
 
 def load_clipcap(row: ClipCapModel, tune: Collection[str] = (), form: str = "mlp", weights: str = "") -> ClipCap:
+    """The row's network, with the stored file `weights` or else its own. With neither, it gets a new mapper."""
     require_same_models(row)
-    stored = load(read_file(weights or row.weights)) if weights or row.weights else None
+    file = weights or row.weights
+    stored = load(read_file(file)) if file else None
     return ClipCap(row.encoder, row.language_model, stored, normalised=row.normalised, form=form, tune=tune)
 
 
@@ -47,6 +44,7 @@ def require_same_models(row: ClipCapModel) -> None:
 
 
 def input_vectors(row: ClipCapModel, model: ClipCap, hashes: Sequence[str]) -> torch.Tensor:
+    """What the mapper takes for these pictures, as [pictures, features]."""
     if model.takes_stored_vectors:
         require_same_models(row)  # A warm model outlives a change to its encoder's folder.
         return torch.from_numpy(image_vectors(find_encoder(row.encoder), hashes, SILENT))
@@ -54,64 +52,27 @@ def input_vectors(row: ClipCapModel, model: ClipCap, hashes: Sequence[str]) -> t
     return model.vectors([open_pixels(images[sha256]) for sha256 in hashes])
 
 
-def add_job(progress: Progress, file: str, name: str, normalised: bool | None, **models: str) -> dict[str, Any]:
-    """Check a published checkpoint against its models, and keep it as safetensors."""
-    progress.start("Checking the checkpoint")
-    with local_copy(file) as path:
-        weights = read_checkpoint(path)
+def add_published(path: Path, name: str, encoder: str, language_model: str, normalised: bool | None) -> None:
+    """Check a published checkpoint against its two models, and store it as safetensors."""
+    weights = read_checkpoint(path)
     if normalised is None:
         normalised = "clip_project.prefix_const" in weights  # as the two published forms were trained
-    model = ClipCap(models["encoder"], models["language_model"], weights)
-    row, _ = ClipCapModel.objects.get_or_create(name=name, defaults={"normalised": normalised, **models})
+    model = ClipCap(encoder, language_model, weights)
+    row, _ = ClipCapModel.objects.get_or_create(
+        name=name, defaults={"encoder": encoder, "language_model": language_model, "normalised": normalised}
+    )
     require_same_models(row)
-    _keep(row, model)
-    return {"message": f"{name} is ready to write captions.", "url": reverse("captions:list")}
+    store_weights(row, model)
 
 
-def train_job(
-    progress: Progress, model_id: int, start_id: int | None, form: str, caption_set: str, collection_ids: list[int]
-) -> dict[str, Any]:
-    """Train the row's `tuned` parts. Weights are kept after each epoch, and a new try goes on from there."""
-    row, start = (ClipCapModel.objects.filter(pk=pk).first() if pk else None for pk in (model_id, start_id))
-    if row is None or (start_id and not start and not row.weights):
-        raise InputError("The ClipCap model has been deleted.")
-    pairs = described_pictures(caption_set, collection_ids)
-    hashes, texts = [sha256 for sha256, _ in pairs], [first_sentence(text) for _, text in pairs]
-    progress.start("Loading the models")
-    if start:
-        require_same_models(start)
-    torch.manual_seed(0)
-    model = load_clipcap(row, row.tuned, form, row.weights or (start.weights if start else ""))
-
-    def vectors_of(rows: Sequence[int]) -> torch.Tensor:
-        return input_vectors(row, model, [hashes[at] for at in rows])
-
-    if model.takes_stored_vectors:
-        embed_images(find_encoder(row.encoder), hashes, progress)
-    everything = list(batches(range(len(hashes)), BATCH))
-    if "encoder" not in row.tuned:
-        vectors = torch.cat([vectors_of(rows) for rows in progress.track(everything, "Reading the pictures")])
-        vectors_of = vectors.__getitem__
-    if not row.weights and not start:
-        with torch.no_grad():
-            fit_first_layer(model, torch.cat([vectors_of(rows) for rows in everything[:32]]))
-    progress.start("Training", (row.epochs - len(row.losses)) * len(texts))
-    for epoch in range(len(row.losses), row.epochs):
-        row.losses.append(train_epoch(model, vectors_of, texts, epoch, row.epochs, not start_id, progress))
-        _keep(row, model)
-    message = (
-        f"Trained {row} on {len(texts):,} captions. The loss went from {row.losses[0]:.2f} to {row.losses[-1]:.2f}."
-    )
-    return {"message": message, "url": reverse("captions:list")}
-
-
-def _keep(row: ClipCapModel, model: ClipCap) -> None:
+def store_weights(row: ClipCapModel, model: ClipCap) -> None:
+    """Store the model's weights and the row's losses, and delete the weights that they replace."""
     earlier = row.weights
-    row.weights = default_storage.save(
-        f"clipcap/{secrets.token_hex(12)}.safetensors", ContentFile(save(model.weights()))
-    )
-    if not ClipCapModel.objects.filter(pk=row.pk).update(weights=row.weights, losses=row.losses):
+    content = ContentFile(save(model.weights()))
+    row.weights = default_storage.save(f"clipcap/{secrets.token_hex(12)}.safetensors", content)
+    updated = ClipCapModel.objects.filter(pk=row.pk).update(weights=row.weights, losses=row.losses)
+    if not updated:
         default_storage.delete(row.weights)
-        raise InputError("The ClipCap model has been deleted.")
+        raise InputError(DELETED)
     if earlier:
         default_storage.delete(earlier)

@@ -60,21 +60,26 @@ class ClipCap:
         form: str = "mlp",
         tune: Collection[str] = (),
     ) -> None:
-        self.encoder_name, self.normalised, self.tune, self.device = encoder, normalised, tune, best_device()
+        self.encoder_name = encoder
+        self.normalised = normalised
+        self.tune = tune
+        self.device = best_device()
         self.dtype = best_dtype(self.device)
         if self.dtype == torch.float16:  # its range is too small for gradients
             self.dtype = torch.bfloat16 if self.device.type == "cuda" else torch.float32
-        given = {part: _below(weights or {}, prefix) for part, prefix in PARTS.items()}
+        given = {part: _without_prefix(weights or {}, prefix) for part, prefix in PARTS.items()}
         self.changed = {part for part in PARTS if given[part] or part in tune} | {"mapper"}
         checkpoint = Checkpoint(checkpoint_folder(language_model), language_model)
         self.gpt = checkpoint.model(AutoModelForCausalLM, self._dtype_of("gpt"))
         self.tokenizer = checkpoint.tokenizer(padding_side="right")
         self.tokenizer.pad_token = self.tokenizer.eos_token
-        features, width = vector_length(encoder), self.gpt.get_input_embeddings().embedding_dim
+        features = vector_length(encoder)
+        width = self.gpt.get_input_embeddings().embedding_dim
         try:
             self.mapper = MAPPERS[form](features, width) if weights is None else mapper_from(given["mapper"], width)
             for part in self.changed - {"mapper"}:
-                if self.part(part).load_state_dict(given[part], strict=False).unexpected_keys:
+                loaded = self.part(part).load_state_dict(given[part], strict=False)
+                if loaded.unexpected_keys:
                     raise KeyError(part)
         except (KeyError, RuntimeError, ValueError, IndexError) as error:
             raise InputError(f"These are not the weights of a ClipCap built on {language_model}.") from error
@@ -88,7 +93,8 @@ class ClipCap:
     @cached_property
     def encoder(self) -> ImageTextEncoder:
         encoder = ImageTextEncoder(checkpoint_folder(self.encoder_name), self._dtype_of("encoder"), self.encoder_name)
-        encoder.model.requires_grad_(False).vision_model.requires_grad_("encoder" in self.tune)
+        encoder.model.requires_grad_(False)
+        encoder.model.vision_model.requires_grad_("encoder" in self.tune)
         return encoder
 
     @property
@@ -101,14 +107,15 @@ class ClipCap:
 
     def weights(self) -> dict[str, Tensor]:
         """Whatever differs from the models that it was built on."""
-        return {
-            PARTS[part] + name: value.detach().cpu().contiguous()
-            for part in self.changed
-            for name, value in self.part(part).state_dict().items()
-            if not name.endswith(REDUNDANT)
-        }
+        weights = {}
+        for part in self.changed:
+            for name, value in self.part(part).state_dict().items():
+                if not name.endswith(REDUNDANT):
+                    weights[PARTS[part] + name] = value.detach().cpu().contiguous()
+        return weights
 
     def vectors(self, pictures: Sequence[Image.Image]) -> Tensor:
+        """The mapper's input, as [pictures, features]."""
         with self._precision():
             vectors = self.encoder.image_features([self.encoder.prepare(picture) for picture in pictures]).float()
         return nn.functional.normalize(vectors) if self.normalised else vectors
@@ -117,14 +124,16 @@ class ClipCap:
         """Mean cross-entropy of the captions' tokens. Each ends in a full stop, where decoding ends."""
         closed = [text.rstrip(". ") + "." for text in texts]
         batch = self.tokenizer(closed, padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt")
-        tokens, real = batch["input_ids"].to(self.device), batch["attention_mask"].bool().to(self.device)
+        tokens = batch["input_ids"].to(self.device)  # [captions, tokens]
+        is_text = batch["attention_mask"].bool().to(self.device)  # false for padding
         prefix = self._prefix(vectors)
         with self._precision():
             inputs = torch.cat([prefix, self.gpt.get_input_embeddings()(tokens[:, :-1])], dim=1)
             states = self.gpt.base_model(inputs_embeds=inputs, use_cache=False).last_hidden_state
             # The output layer is a third of the work, so prefix and padding skip it.
-            logits = self.gpt.get_output_embeddings()(states[:, prefix.shape[1] - 1 :][real])
-        return nn.functional.cross_entropy(logits.float(), tokens[real])
+            predicting = states[:, prefix.shape[1] - 1 :]  # the state before each token of the caption
+            logits = self.gpt.get_output_embeddings()(predicting[is_text])
+        return nn.functional.cross_entropy(logits.float(), tokens[is_text])
 
     @torch.inference_mode()
     def captions(self, vectors: Tensor) -> list[str]:
@@ -139,9 +148,11 @@ class ClipCap:
             eos_token_id=[self.tokenizer.convert_tokens_to_ids("."), self.tokenizer.eos_token_id],
             pad_token_id=self.tokenizer.eos_token_id,
         )
-        return list(map(first_sentence, self.tokenizer.batch_decode(tokens, skip_special_tokens=True)))
+        texts = self.tokenizer.batch_decode(tokens, skip_special_tokens=True)
+        return [first_sentence(text) for text in texts]
 
     def _prefix(self, vectors: Tensor) -> Tensor:
+        """What GPT-2 reads before the caption, as [pictures, prefix tokens, width]."""
         with self._precision():
             return self.mapper(vectors.to(self.device)).to(self.gpt.dtype)
 
@@ -152,5 +163,6 @@ class ClipCap:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
 
 
-def _below(weights: Weights, prefix: str) -> dict[str, Tensor]:
+def _without_prefix(weights: Weights, prefix: str) -> dict[str, Tensor]:
+    """The weights whose names begin with `prefix`, under the rest of their names."""
     return {name.removeprefix(prefix): value for name, value in weights.items() if name.startswith(prefix)}

@@ -34,12 +34,17 @@ def train_epoch(
     progress: Progress = SILENT,
 ) -> float:
     """One pass, and its mean loss. It depends on the weights and `epoch` alone, so a job can resume between passes."""
-    rates = {part: NEW_MAPPER_RATE if new_mapper and part == "mapper" else TUNING_RATE for part in model.tune}
-    optimiser = torch.optim.AdamW(
-        [{"params": model.part(part).parameters(), "lr": rate} for part, rate in rates.items()], fused=True
-    )
-    batches = _batches(texts, epoch)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: 1 - (epoch + step / len(batches)) / epochs)
+    groups = []
+    for part in model.tune:
+        rate = NEW_MAPPER_RATE if new_mapper and part == "mapper" else TUNING_RATE
+        groups.append({"params": model.part(part).parameters(), "lr": rate})
+    optimiser = torch.optim.AdamW(groups, fused=True)
+    batches = _batches(texts, seed=epoch)
+
+    def share_of_training_left(step: int) -> float:
+        return 1 - (epoch + step / len(batches)) / epochs
+
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, share_of_training_left)
     total = 0.0
     for rows in batches:
         loss = model.loss(vectors_of(rows), [texts[row] for row in rows])
@@ -57,6 +62,7 @@ def train_epoch(
 def _batches(texts: Sequence[str], seed: int) -> list[list[int]]:
     """Shuffled batches of texts of roughly one length, which need less padding."""
     random = torch.Generator().manual_seed(seed)
-    lengths = torch.tensor([len(text) for text in texts]) * (1 + torch.rand(len(texts), generator=random) / 2)
-    batches = lengths.argsort().split(BATCH)
+    lengths = torch.tensor([len(text) for text in texts])
+    jitter = 1 + torch.rand(len(texts), generator=random) / 2
+    batches = (lengths * jitter).argsort().split(BATCH)
     return [batches[at].tolist() for at in torch.randperm(len(batches), generator=random)]

@@ -4,7 +4,7 @@ from django import forms
 from django.conf import settings
 
 from enrich_site.tables.fields import encoding_field, table_input
-from retrieval.captions import starting
+from retrieval.captions import clipcap_models
 from retrieval.captions.sets import MAX_NAME, set_names
 from retrieval.models.captioners import ClipCapModel
 from retrieval.models.images import Collection
@@ -12,6 +12,10 @@ from retrieval.models.images import Collection
 
 def collection_field(**options: Any) -> forms.Field:
     return forms.ModelChoiceField(Collection.objects.all(), required=False, empty_label="All pictures", **options)
+
+
+def set_choices() -> list[tuple[str, str]]:
+    return [(name, name) for name in set_names()]
 
 
 class WriteForm(forms.Form):
@@ -45,8 +49,8 @@ class ImportForm(forms.Form):
 class CheckpointForm(forms.Form):
     file = forms.FileField(label="Checkpoint", help_text="A .pt or .safetensors file. Only its tensors are read.")
     name = forms.CharField(max_length=MAX_NAME)
-    encoder = forms.CharField(label="Its image encoder", initial=starting.PUBLISHED_ENCODER)
-    language_model = forms.CharField(label="Its language model", initial=starting.LANGUAGE_MODEL)
+    encoder = forms.CharField(label="Its image encoder", initial=clipcap_models.PUBLISHED_ENCODER)
+    language_model = forms.CharField(label="Its language model", initial=clipcap_models.LANGUAGE_MODEL)
     normalised = forms.NullBooleanField(
         label="Trained on normalised vectors",
         required=False,
@@ -61,19 +65,19 @@ class TrainForm(forms.Form):
     start = forms.ModelChoiceField(
         ClipCapModel.objects.exclude(weights=""), label="Start from", required=False, empty_label="A new mapper"
     )
-    form = forms.ChoiceField(label="Form of a new mapper", choices=starting.FORMS)
+    form = forms.ChoiceField(label="Form of a new mapper", choices=clipcap_models.FORMS)
     tune = forms.MultipleChoiceField(
         label="Parts to tune",
-        choices=starting.PARTS,
+        choices=clipcap_models.PARTS,
         initial=["mapper"],
         widget=forms.CheckboxSelectMultiple,
         help_text="From a published checkpoint, the paper tuned either the image encoder, or the mapper and GPT-2.",
     )
-    caption_set = forms.ChoiceField(label="Captions to learn from", choices=lambda: [(n, n) for n in set_names()])
+    caption_set = forms.ChoiceField(label="Captions to learn from", choices=set_choices)
     collections = forms.ModelMultipleChoiceField(
         Collection.objects.all(),
         required=False,
         widget=forms.CheckboxSelectMultiple,
         help_text="With none ticked, all. Leave out the books that you will evaluate on.",
     )
-    epochs = forms.IntegerField(min_value=1, max_value=100, initial=starting.EPOCHS)
+    epochs = forms.IntegerField(min_value=1, max_value=100, initial=clipcap_models.EPOCHS)

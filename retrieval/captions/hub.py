@@ -13,6 +13,7 @@ from retrieval.encoders.runtime import Batcher, Checkpoint
 
 PROMPT = "Briefly describe this image."
 MAX_TOKENS = 60
+PADDING = -1  # makes the rows of all batches equally long
 
 
 class HubCaptioner:
@@ -34,20 +35,24 @@ class HubCaptioner:
         self.batches = Batcher(cpu_size=8)
 
     def captions(self, pictures: Sequence[Image.Image]) -> list[str]:
-        tokens = self.batches(self._generate, pictures).astype(int).tolist()
-        texts = self.tokenizer.batch_decode([[t for t in row if t >= 0] for row in tokens], skip_special_tokens=True)
-        return list(map(first_sentence, texts))
+        padded = self.batches(self._generate, pictures).astype(int)
+        tokens = [row[row != PADDING].tolist() for row in padded]
+        texts = self.tokenizer.batch_decode(tokens, skip_special_tokens=True)
+        return [first_sentence(text) for text in texts]
 
     def _generate(self, pictures: Sequence[Image.Image]) -> torch.Tensor:
+        """The tokens written for each picture, without the prompt, as [pictures, MAX_TOKENS + 1]."""
         if self.prompt:
-            images, texts = [[picture] for picture in pictures], [self.prompt] * len(pictures)
+            images = [[picture] for picture in pictures]
+            texts = [self.prompt] * len(pictures)
             inputs = self.processor(images=images, text=texts, padding=True, return_tensors="pt")
         else:
             inputs = self.processor(images=list(pictures), return_tensors="pt")
-        skipped = inputs["input_ids"].shape[1] if self.prompt and not self.model.config.is_encoder_decoder else 0
+        repeats_prompt = self.prompt and not self.model.config.is_encoder_decoder
+        prompt_length = inputs["input_ids"].shape[1] if repeats_prompt else 0
 
         def in_second_sentence(tokens: torch.Tensor, *_: object, **__: object) -> torch.Tensor:
-            texts = self.tokenizer.batch_decode(tokens[:, skipped:], skip_special_tokens=True)
+            texts = self.tokenizer.batch_decode(tokens[:, prompt_length:], skip_special_tokens=True)
             return torch.tensor([len(split_sentences(text, "en")) > 1 for text in texts], device=tokens.device)
 
         tokens = self.model.generate(
@@ -55,5 +60,6 @@ class HubCaptioner:
             max_new_tokens=MAX_TOKENS,
             do_sample=False,
             stopping_criteria=[in_second_sentence],
-        )[:, skipped:]
-        return torch.nn.functional.pad(tokens, (0, MAX_TOKENS + 1 - tokens.shape[1]), value=-1)
+        )
+        written = tokens[:, prompt_length:]
+        return torch.nn.functional.pad(written, (0, MAX_TOKENS + 1 - written.shape[1]), value=PADDING)

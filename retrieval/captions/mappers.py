@@ -15,7 +15,8 @@ HEADS = 8
 class MlpMapper(nn.Module):
     def __init__(self, features: int, width: int, prefix: int = 10) -> None:
         super().__init__()
-        self.features, self.width = features, width
+        self.features = features
+        self.width = width
         hidden = width * prefix // 2
         self.model = nn.Sequential(nn.Linear(features, hidden), nn.Tanh(), nn.Linear(hidden, width * prefix))
 
@@ -28,7 +29,8 @@ class TransformerMapper(nn.Module):
 
     def __init__(self, features: int, width: int, prefix: int = 40, projected: int = 40, layers: int = 8) -> None:
         super().__init__()
-        self.features, self.width = features, width
+        self.features = features
+        self.width = width
         self.linear = nn.Linear(features, projected * width)
         self.prefix_const = nn.Parameter(torch.randn(prefix, width))
         stack = nn.Sequential(*(Layer(width) for _ in range(layers)))
@@ -37,15 +39,18 @@ class TransformerMapper(nn.Module):
     def forward(self, vectors: Tensor) -> Tensor:
         projected = self.linear(vectors).unflatten(1, (-1, self.width))
         learned = self.prefix_const.expand(len(vectors), -1, -1)
-        return self.transformer(torch.cat([projected, learned], dim=1))[:, projected.shape[1] :]
+        transformed = self.transformer(torch.cat([projected, learned], dim=1))
+        return transformed[:, projected.shape[1] :]
 
 
 class Layer(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.norm1, self.norm2 = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.norm1 = nn.LayerNorm(width)
+        self.norm2 = nn.LayerNorm(width)
         self.attn = Attention(width)
-        wide, narrow = nn.Linear(width, 2 * width), nn.Linear(2 * width, width)
+        wide = nn.Linear(width, 2 * width)
+        narrow = nn.Linear(2 * width, width)
         self.mlp = nn.Sequential(OrderedDict(fc1=wide, act=nn.ReLU(), fc2=narrow))
 
     def forward(self, tokens: Tensor) -> Tensor:
@@ -61,12 +66,15 @@ class Attention(nn.Module):
         self.project = nn.Linear(width, width)
 
     def forward(self, tokens: Tensor) -> Tensor:
-        queries, keys, values = (
-            part.unflatten(2, (HEADS, -1)).transpose(1, 2)
-            for part in (self.to_queries(tokens), *self.to_keys_values(tokens).chunk(2, dim=2))
-        )
-        attended = nn.functional.scaled_dot_product_attention(queries, keys, values)
+        queries = self.to_queries(tokens)
+        keys, values = self.to_keys_values(tokens).chunk(2, dim=2)
+        attended = nn.functional.scaled_dot_product_attention(_by_head(queries), _by_head(keys), _by_head(values))
         return self.project(attended.transpose(1, 2).flatten(2))
+
+
+def _by_head(tokens: Tensor) -> Tensor:
+    """From [pictures, tokens, width] to [pictures, heads, tokens, width / heads]."""
+    return tokens.unflatten(2, (HEADS, -1)).transpose(1, 2)
 
 
 MAPPERS = {"mlp": MlpMapper, "transformer": TransformerMapper}

@@ -13,7 +13,12 @@ PREAMBLE = re.compile(
 def first_sentence(text: str) -> str:
     """The first sentence, without an opening such as "In this image we can see"."""
     text = " ".join(text.split())
-    if opening := PREAMBLE.match(text):
+    opening = PREAMBLE.match(text)
+    if opening:
         text = text[opening.end() :]
-    sentence = "".join(text[start:end] for start, end in split_sentences(text, "en")[:1]).strip()
+    sentences = split_sentences(text, "en")
+    if not sentences:
+        return ""
+    start, end = sentences[0]
+    sentence = text[start:end].strip()
     return sentence[:1].upper() + sentence[1:]

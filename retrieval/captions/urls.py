@@ -12,6 +12,9 @@ urlpatterns = [
     path("captions/set/", views.caption_set, name="set"),
     path("captions/delete/", views.delete, name="delete"),
     path("captions/draft/<slug:sha256>/", views.draft, name="draft"),
-    *(path(f"captions/{task}/", views.start, {"task": task}, name=task) for task in views.TASKS),
+    path("captions/write/", views.write_set, name="write"),
+    path("captions/import/", views.import_set, name="import"),
+    path("captions/checkpoint/", views.add_checkpoint, name="checkpoint"),
+    path("captions/train/", views.train_clipcap, name="train"),
     *router.urls,
 ]

@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from typing import NamedTuple
 
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
@@ -13,27 +12,14 @@ from enrich_site.downloads import csv_response
 from enrich_site.errors import InputError
 from enrich_site.models import Job
 from enrich_site.ownership import Deleter, deletes
-from retrieval.captions import sets, starting
+from retrieval.captions import clipcap_models, jobs, sets
 from retrieval.captions.forms import CheckpointForm, ImportForm, TrainForm, WriteForm
-from retrieval.captions.writing import CLIPCAP, draft_alt
+from retrieval.captions.jobs import draft_alt
+from retrieval.captions.writing import CLIPCAP
 from retrieval.models.captioners import ClipCapModel
 from retrieval.models.images import Caption, Image
 
-PAGE = 48
-
-
-class Task(NamedTuple):
-    title: str
-    form: type[forms.Form]
-    queue: Callable[..., Job]
-
-
-TASKS = {
-    "write": Task("Write captions", WriteForm, starting.queue_writing),
-    "import": Task("Import captions", ImportForm, starting.queue_import),
-    "checkpoint": Task("Add a published ClipCap", CheckpointForm, starting.queue_checkpoint),
-    "train": Task("Train a ClipCap", TrainForm, starting.queue_training),
-}
+CAPTIONS_PER_PAGE = 48
 
 
 def caption_list(request: HttpRequest) -> HttpResponse:
@@ -48,14 +34,37 @@ def caption_set(request: HttpRequest) -> HttpResponseBase:
         raise Http404
     if "csv" in request.GET:
         return csv_response(f"captions-{slugify(name)}.csv", sets.CSV_COLUMNS, sets.csv_rows(name))
-    page = list(captions.filter(image__gt=request.GET.get("after", ""))[: PAGE + 1])
-    context = {"name": name, "captions": page[:PAGE], "after": page[PAGE - 1].image_id if len(page) > PAGE else ""}
+    following = list(captions.filter(image__gt=request.GET.get("after", ""))[: CAPTIONS_PER_PAGE + 1])
+    page = following[:CAPTIONS_PER_PAGE]
+    has_more = len(following) > len(page)
+    context = {"name": name, "captions": page, "after": page[-1].image_id if has_more else ""}
     return render(request, "retrieval/captions/set.html", context)
 
 
 @researcher_only
-def start(request: HttpRequest, task: str) -> HttpResponse:
-    title, form_class, queue = TASKS[task]
+def write_set(request: HttpRequest) -> HttpResponse:
+    return _job_form(request, "Write captions", WriteForm, jobs.queue_writing)
+
+
+@researcher_only
+def import_set(request: HttpRequest) -> HttpResponse:
+    return _job_form(request, "Import captions", ImportForm, jobs.queue_import)
+
+
+@researcher_only
+def add_checkpoint(request: HttpRequest) -> HttpResponse:
+    return _job_form(request, "Add a published ClipCap", CheckpointForm, jobs.queue_checkpoint)
+
+
+@researcher_only
+def train_clipcap(request: HttpRequest) -> HttpResponse:
+    return _job_form(request, "Train a ClipCap", TrainForm, jobs.queue_training)
+
+
+def _job_form(
+    request: HttpRequest, title: str, form_class: type[forms.Form], queue: Callable[..., Job]
+) -> HttpResponse:
+    """Show the form, or hand its values to `queue` and go to the job's page."""
     form = form_class(request.POST or None, request.FILES or None, initial=request.GET.dict())
     if form.is_valid():
         try:
@@ -63,16 +72,19 @@ def start(request: HttpRequest, task: str) -> HttpResponse:
         except InputError as error:
             form.add_error(None, str(error))
     captioners = [CLIPCAP + model.name for model in ClipCapModel.objects.all() if model.ready]
-    return render(request, "retrieval/captions/start.html", {"title": title, "form": form, "captioners": captioners})
+    context = {"title": title, "form": form, "captioners": captioners}
+    return render(request, "retrieval/captions/form.html", context)
 
 
 @require_POST
 @researcher_only
 @deletes
 def delete(request: HttpRequest) -> HttpResponse:
+    deleter = Deleter.of(request)
     if "model" not in request.POST:
-        return redirect(starting.queue_removal(Deleter.of(request), request.POST.get("set", "")))
-    starting.delete_clipcap(get_object_or_404(ClipCapModel, name=request.POST["model"]), Deleter.of(request))
+        return redirect(jobs.queue_removal(deleter, request.POST.get("set", "")))
+    model = get_object_or_404(ClipCapModel, name=request.POST["model"])
+    clipcap_models.delete_clipcap(model, deleter)
     return redirect("captions:list")
 
 

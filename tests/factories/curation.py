@@ -43,3 +43,7 @@ def approve(book, entry, subsection, place, user, caption="A caption", alt="Some
     worksheet = curation_of(book).worksheets.get(section=subsection.section)
     change = Change("accept", entry, subsection.key, place, caption=caption, alt=alt, licence_note="Cleared")
     decide(Board(worksheet), worksheet.version, change, user)
+
+
+def cards_of(book, section=0):
+    return board_of(book, section).cards

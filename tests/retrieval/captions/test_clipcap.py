@@ -13,10 +13,10 @@ from enrich_site.errors import InputError
 from enrich_site.progress import Cancelled, Progress
 from retrieval.bank.files import read_file
 from retrieval.captions import fitting
-from retrieval.captions.checkpoints import load_clipcap, train_job
+from retrieval.captions.checkpoints import load_clipcap
 from retrieval.captions.clipcap import ClipCap, read_checkpoint
+from retrieval.captions.jobs import queue_training, train_clipcap
 from retrieval.captions.mappers import mapper_from
-from retrieval.captions.starting import queue_training
 from retrieval.encoders.checkpoints import vector_length
 from retrieval.models.captioners import ClipCapModel
 from retrieval.models.images import Caption
@@ -167,11 +167,11 @@ def test_interrupted_training_ends_with_the_same_weights(described, researcher, 
                 raise Cancelled
 
     whole, parted = (queue_training(researcher, name, form=form, language_model=tiny_gpt, epochs=3) for name in "ab")
-    train_job(Progress(), **whole.arguments)
+    train_clipcap(Progress(), **whole.arguments)
     with pytest.raises(Cancelled):
-        train_job(Stopping(), **parted.arguments)
+        train_clipcap(Stopping(), **parted.arguments)
     assert len(ClipCapModel.objects.get(name="b").losses) == 1
-    train_job(Progress(), **parted.arguments)
+    train_clipcap(Progress(), **parted.arguments)
     torch.testing.assert_close(*(load(read_file(row.weights)) for row in ClipCapModel.objects.all()), rtol=0, atol=0)
     assert len(default_storage.listdir("clipcap")[1]) == 2
 

@@ -7,6 +7,7 @@ from enrich_site.models import Job
 from retrieval.bank.store import Picture
 from retrieval.captions import writing
 from retrieval.captions.importing import import_captions
+from retrieval.captions.jobs import draft_alt
 from retrieval.captions.sentences import first_sentence
 from retrieval.captions.sets import save_captions
 from retrieval.models.images import Caption
@@ -104,7 +105,7 @@ def test_a_draft_is_written_once(editor_client, api, settings, tiny_chat_caption
 
 def test_a_draft_waits_in_another_lane_than_searches(db, monkeypatch):
     monkeypatch.setattr(writing, "write_draft", lambda sha256: Job.objects.get().lane)
-    assert writing.draft_alt(make_entries(1)[0].image) == "draft"
+    assert draft_alt(make_entries(1)[0].image) == "draft"
 
 
 def test_editors_read_sets_but_start_no_model(editor_client):
