@@ -32,7 +32,7 @@ from enrich_site.api import validated
 from enrich_site.errors import InputError
 from retrieval.bank.search import Query, find_pictures
 from retrieval.books.queries import book_or_404
-from retrieval.captions.writing import draft_alt
+from retrieval.captions.jobs import draft_alt
 from retrieval.models.books import Section, Subsection
 from retrieval.models.images import Entry
 
