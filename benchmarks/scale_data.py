@@ -25,9 +25,10 @@ from retrieval.encoders.store import Kind, text_key
 from retrieval.models.images import Caption, Entry, Image
 from retrieval.models.vectors import Vector
 from retrieval.readers.formats import open_books
+from tests.factories.curation import give_scores
 from tests.factories.ranking import tiny_encoder, tiny_sentence_encoder
 from tests.factories.rater import make_participant, record_highlight, record_page
-from tests.factories.runs import give_scores, make_run
+from tests.factories.runs import make_run
 
 BOOKS = ("psychology", "us-history", "physics", "business-ethics", "entrepreneurship")
 WIDTH = 768

@@ -30,7 +30,10 @@ def main() -> None:
 
 def overview() -> str:
     django.setup()
-    own = [(name, app) for wanted in OWN_APPS for name, app in get_commands().items() if app == wanted]
-    lines = [f"  {name:<20}{load_command_class(app, name).help}" for name, app in own]
+    lines = []
+    for own_app in OWN_APPS:
+        for name, app in get_commands().items():
+            if app == own_app:
+                lines.append(f"  {name:<20}{load_command_class(app, name).help}")
     ending = "`enrich COMMAND --help` explains one, and `enrich help` adds Django's own."
     return "\n".join(["usage: enrich COMMAND [options]", "", *lines, "", ending])

@@ -2,6 +2,9 @@ import secrets
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
+from filelock import FileLock
+
+from enrich_site.storage import write_whole
 
 KEY_FILE = "secret_key"
 DATABASE_FILE = "enrich.sqlite3"
@@ -12,20 +15,12 @@ def open_data_dir(folder: Path) -> str:
     key_file = folder / KEY_FILE
     try:
         if not key_file.exists():
-            from filelock import FileLock
-
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(folder / "setup.lock"):
                 if not key_file.exists():
                     # SQLite would make it readable by all, and the folder may not be ours to close.
                     (folder / DATABASE_FILE).touch(mode=0o600)
-                    _write_key(folder, secrets.token_urlsafe(48))
+                    write_whole(key_file, [secrets.token_urlsafe(48).encode()])
         return key_file.read_text().strip()
     except OSError as error:
         raise ImproperlyConfigured(f"{folder}: cannot use this data folder: {error.strerror}") from error
-
-
-def _write_key(folder: Path, key: str) -> None:
-    from enrich_site.storage import write_whole
-
-    write_whole(folder / KEY_FILE, [key.encode()])

@@ -1,4 +1,4 @@
-"""What no request may hold, whichever view it is for. docs/operator.md lists the limits."""
+"""What no request may hold, whichever view it is for. docs/limits.md lists the limits."""
 
 import json
 import re

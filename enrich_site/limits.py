@@ -15,12 +15,13 @@ from enrich_site.models import Tally
 def allow(key: str, limit: int, seconds: int) -> bool:
     """Count one attempt, and say whether it is among the first `limit` of its window."""
     now = timezone.now()
+    window = Tally(key=_digest(key), expires=now + timedelta(seconds=seconds))
+    stored = Tally.objects.filter(key=window.key)
     with transaction.atomic():
-        Tally.objects.filter(key=_digest(key), expires__lt=now).delete()
-        Tally.objects.bulk_create(
-            [Tally(key=_digest(key), expires=now + timedelta(seconds=seconds))], ignore_conflicts=True
-        )
-        return bool(Tally.objects.filter(key=_digest(key), count__lt=limit).update(count=F("count") + 1))
+        stored.filter(expires__lt=now).delete()
+        Tally.objects.bulk_create([window], ignore_conflicts=True)  # A window that is still open stays.
+        counted = stored.filter(count__lt=limit).update(count=F("count") + 1)
+    return counted == 1
 
 
 def forgive(key: str) -> None:

@@ -26,7 +26,8 @@ class SiteMiddleware:
         response = self._refusal(request)
         if response is None:
             response = self.get_response(request)
-        if (seconds := time.monotonic() - started) > SLOW_SECONDS and request.resolver_match:
+        seconds = time.monotonic() - started
+        if seconds > SLOW_SECONDS and request.resolver_match:
             # The route, not the path, which may hold a rater's key.
             logger.info("%s /%s took %.1f s", request.method, request.resolver_match.route, seconds)
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)

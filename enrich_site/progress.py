@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
+CLEAR_LINE = "\x1b[K"
 
 
 class Cancelled(BaseException):
@@ -17,12 +18,16 @@ class Progress:
 
     def __init__(self) -> None:
         self.label = ""
-        self.done = self.total = 0
+        self.done = 0
+        self.total = 0
         self.started = time.monotonic()
 
     def start(self, label: str, total: int = 0) -> None:
         """Begin a stage. A total of 0 means that its length is unknown."""
-        self.label, self.done, self.total, self.started = label, 0, total, time.monotonic()
+        self.label = label
+        self.done = 0
+        self.total = total
+        self.started = time.monotonic()
         self.changed()
 
     def advance(self, steps: int = 1) -> None:
@@ -72,17 +77,29 @@ class TerminalProgress(Progress):
         self.shown_at = time.monotonic()
 
     def changed(self) -> None:
-        if time.monotonic() - self.shown_at < (0.5 if self.in_place else 5):
+        seconds_between_lines = 0.5 if self.in_place else 5
+        if time.monotonic() - self.shown_at < seconds_between_lines:
             return
         self.shown_at = time.monotonic()
-        line = self.label + (f": {self.done:,} of {self.total:,}" if self.total else "")
-        if (left := self.seconds_left) is not None:
-            line += f", {time_left(left)}"
-        print(f"\x1b[K{line}" if self.in_place else line, end="\r" if self.in_place else "\n", file=sys.stderr)
+        line = describe_progress(self.label, self.done, self.total, self.seconds_left)
+        if self.in_place:
+            print(CLEAR_LINE + line, end="\r", file=sys.stderr)
+        else:
+            print(line, file=sys.stderr)
 
     def clear(self) -> None:
         if self.in_place:
-            print("\x1b[K", end="", file=sys.stderr, flush=True)
+            print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
+
+
+def describe_progress(label: str, done: int, total: int, seconds_left: float | None) -> str:
+    """Such as "Embedding: 20 of 1,000, about 3 min left"."""
+    words = label
+    if total:
+        words += f": {done:,} of {total:,}"
+    if seconds_left is not None:
+        words += f", {time_left(seconds_left)}"
+    return words
 
 
 def time_left(seconds: float) -> str:

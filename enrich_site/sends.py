@@ -9,6 +9,7 @@ that wrote nothing, so the same send may be tried again.
 
 import hashlib
 import json
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -41,11 +42,14 @@ READING_ROUTES = ("bank:similar", "rating:preview")
 KEPT_FOR = timedelta(days=14)
 DOUBLE_CLICK = timedelta(seconds=3)
 WAIT_SECONDS = 20
+MAX_WAITING = 8  # Each has a thread and a database connection of its own.
 SENT_BEFORE = "You had sent that form already, so nothing was done again."
 UNFINISHED = (
     "This form was sent already, and that is still being carried out or was interrupted. "
     "Look in a moment whether it took effect before you fill it in again."
 )
+
+_waiting_places = threading.Semaphore(MAX_WAITING)
 
 
 def is_guarded(match: ResolverMatch, from_htmx: bool = False) -> bool:
@@ -78,20 +82,41 @@ class SendOnceMiddleware:
         if not token:
             return self.get_response(request)  # The CSRF check refuses it.
         name = _name(request, token)
-        deadline = time.monotonic() + WAIT_SECONDS
-        while time.monotonic() < deadline:
-            first = Send.objects.filter(name=name).first()
-            if first is None and _claim(name):
-                response = self.get_response(request)
-                # The view's reply is true even if this fails, and the unfinished row still stops a second send.
-                with suppress(DatabaseError):
-                    _record(name, request, response)
-                return response
-            if first and first.finished:
-                return _replay(request, first, late=timezone.now() - first.finished > DOUBLE_CLICK)
+        response = self._act_or_replay(request, name)
+        if response is None:
+            response = self._wait_for_first_send(request, name)
+        if response is None:
+            response = failure_response(Failure(409, UNFINISHED), request.META)
+        return response
+
+    def _act_or_replay(self, request: HttpRequest, name: str) -> HttpResponse | None:
+        """The reply to this send, or None while an earlier one of that name is being carried out."""
+        first = Send.objects.filter(name=name).first()
+        if first is None and _claim(name):
+            response = self.get_response(request)
+            # The view's reply is true even if this fails, and the unfinished row still stops a second send.
+            with suppress(DatabaseError):
+                _record(name, request, response)
+            return response
+        if first and first.finished:
+            return _replay(request, first, late=timezone.now() - first.finished > DOUBLE_CLICK)
+        return None
+
+    def _wait_for_first_send(self, request: HttpRequest, name: str) -> HttpResponse | None:
+        """Wait without holding a web thread. None if it takes too long, or too many wait already."""
+        if not _waiting_places.acquire(blocking=False):
+            return None
+        try:
             step_aside()
-            time.sleep(0.05)
-        return failure_response(Failure(409, UNFINISHED), request.META)
+            deadline = time.monotonic() + WAIT_SECONDS
+            while time.monotonic() < deadline:
+                time.sleep(0.05)
+                response = self._act_or_replay(request, name)
+                if response is not None:
+                    return response
+            return None
+        finally:
+            _waiting_places.release()
 
 
 def _from_htmx(request: HttpRequest) -> bool:

@@ -15,8 +15,8 @@ env = environ.Env()
 PACKAGE_DIR = Path(__file__).resolve().parent
 IN_CHECKOUT = not (PACKAGE_DIR / "templates").is_dir()  # A wheel carries its assets inside the package.
 ASSET_DIR = PACKAGE_DIR.parent if IN_CHECKOUT else PACKAGE_DIR
-DATA_DIR = Path(env.str("ENRICH_DATA_DIR", "") or (ASSET_DIR / "data" if IN_CHECKOUT else "~/.enrich"))
-DATA_DIR = DATA_DIR.expanduser().resolve()
+_usual_data_dir = ASSET_DIR / "data" if IN_CHECKOUT else "~/.enrich"
+DATA_DIR = Path(env.str("ENRICH_DATA_DIR", "") or _usual_data_dir).expanduser().resolve()
 _stored_key = open_data_dir(DATA_DIR)
 SECRET_KEY = env.str("ENRICH_SECRET_KEY", "") or _stored_key
 DEBUG = False
@@ -35,14 +35,19 @@ MAX_UPLOAD_BYTES = env.int("ENRICH_MAX_UPLOAD_MB", 4096) * 2**20
 PUBLIC_URL = env.str("ENRICH_PUBLIC_URL", "").rstrip("/")
 TRUSTED_PROXY = env.str("ENRICH_TRUSTED_PROXY", "127.0.0.1" if PUBLIC_URL else "")
 _public = urlsplit(PUBLIC_URL)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_public.hostname])]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if _public.hostname:
+    ALLOWED_HOSTS.append(_public.hostname)
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 if _public.scheme == "https":
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SESSION_COOKIE_SECURE = True
+    CSRF_COOKIE_SECURE = True
+    SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = _public.netloc
     SECURE_REDIRECT_EXEMPT = ["^health/"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_HSTS_PRELOAD = True
 
 if env.str("DATABASE_URL", ""):
     _database = env.db_url("DATABASE_URL")
@@ -59,7 +64,9 @@ if _database["ENGINE"].endswith("sqlite3"):
 else:
     _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 # One lasting connection per thread. Unlike a pool, which backs off, it is back as soon as the database is.
-DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+_database["CONN_MAX_AGE"] = None
+_database["CONN_HEALTH_CHECKS"] = True
+DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "")
@@ -71,7 +78,8 @@ STORAGES: dict[str, dict[str, object]] = {
     "default": {"BACKEND": "enrich_site.storage.WholeFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-if _bucket := env.str("ENRICH_S3_BUCKET", ""):
+_bucket = env.str("ENRICH_S3_BUCKET", "")
+if _bucket:
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {
@@ -150,7 +158,8 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
-LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_URL = "login"
+LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_NAME = "enrich_session"
 
@@ -167,13 +176,23 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.LimitOffsetPagination",
     "PAGE_SIZE": 100,
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "enrich_site.api_reference.SummarisedSchema",
     "EXCEPTION_HANDLER": "enrich_site.failures.api_exception_handler",
     "URL_FORMAT_OVERRIDE": None,  # Downloads use ?format= for their own file type.
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Enrich API",
+    "DESCRIPTION": (
+        "Import books and pictures, assign pictures, run campaigns and fetch their results from a program.\n\n"
+        "- **Signing in.** Make a token on [your account's page](/account/), and send it as the header "
+        "`Authorization: Token …`. While you are signed in, *Try it out* on this page needs none.\n"
+        "- **Long work** is answered with 202 and a job. Poll `/api/jobs/{id}/` until its `state` is `done`, "
+        "`failed` or `cancelled`, and then read its `result` or `error`.\n"
+        "- **Long lists** come 100 at a time. Follow `next`, or give `limit` and `offset`.\n"
+        "- **Bad input** is answered with 400 and its cause, under `detail` or the field's name. "
+        "After a 503, send the same request again in a moment."
+    ),
     "VERSION": __version__,
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SERVE_INCLUDE_SCHEMA": False,

@@ -18,6 +18,7 @@ MAX_FILE_BYTES = 256 * 2**20
 # A zip may unpack to 1 GiB, or to 20 times its own size if that is more.
 ALWAYS_UNPACKED_BYTES = 2**30
 MAX_UNPACKING_RATIO = 20
+ENCRYPTED_FLAG = 0x1
 UTF8_NAME_FLAG = 0x800
 
 
@@ -44,10 +45,13 @@ class Source:
         try:
             with self._open(found) as file:
                 data = b""
-                while len(data) <= limit and (chunk := file.read(2**24)):
+                while len(data) <= limit:
+                    chunk = file.read(2**24)
+                    if not chunk:
+                        break
                     data += chunk
         except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-            cause = "it needs a password" if "encrypted" in str(error) else getattr(error, "strerror", None) or error
+            cause = getattr(error, "strerror", None) or error
             raise InputError(f"{name}: cannot be read: {cause}") from error
         if len(data) > limit:
             raise InputError(f"{name}: larger than the limit of {limit // 2**20} MiB")
@@ -76,10 +80,14 @@ class FolderSource(Source):
         count = 0
         for folder, subfolders, files in os.walk(self.root):
             subfolders[:] = [subfolder for subfolder in subfolders if not _is_clutter(subfolder)]
-            if (count := count + len(files)) > MAX_FILES:
+            count += len(files)
+            if count > MAX_FILES:
                 raise InputError(f"{self.label}: more than {MAX_FILES:,} files")
             prefix = Path(folder).relative_to(self.root)
-            yield from filter(self._has, ((prefix / file).as_posix() for file in files))
+            for file in files:
+                name = (prefix / file).as_posix()
+                if self._has(name):
+                    yield name
 
     def _has(self, name: str) -> bool:
         path = os.path.join(self.root, name)
@@ -98,7 +106,8 @@ class ZipSource(Source):
         except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
             raise InputError(f"{label}: not a zip file, or a damaged one") from error
         members = [member for member in self.archive.infolist() if not member.is_dir()]
-        allowed = max(ALWAYS_UNPACKED_BYTES, MAX_UNPACKING_RATIO * sum(member.compress_size for member in members))
+        packed_bytes = sum(member.compress_size for member in members)
+        allowed = max(ALWAYS_UNPACKED_BYTES, MAX_UNPACKING_RATIO * packed_bytes)
         if len(members) > MAX_FILES:
             raise InputError(f"{label}: more than {MAX_FILES:,} files")
         if sum(member.file_size for member in members) > allowed:
@@ -107,8 +116,9 @@ class ZipSource(Source):
             # zipfile unpacks the other methods without a bound on memory.
             raise InputError(f"{label}: uses an unusual compression method. Zip it again with the standard one.")
         self.members = {_member_name(member): member for member in members}
-        if escaping := [name for name in self.members if name.startswith(("/", "../"))]:
-            raise InputError(f"{label}: the path {escaping[0]!r} leaves the archive")
+        for name in self.members:
+            if name.startswith(("/", "../")):
+                raise InputError(f"{label}: the path {name!r} leaves the archive")
 
     def _list(self) -> Iterator[str]:
         return iter(self.members)
@@ -117,7 +127,10 @@ class ZipSource(Source):
         return name in self.members
 
     def _open(self, name: str) -> IO[bytes]:
-        return self.archive.open(self.members[name])
+        member = self.members[name]
+        if member.flag_bits & ENCRYPTED_FLAG:
+            raise PermissionError("it needs a password")
+        return self.archive.open(member)
 
 
 @contextmanager

@@ -34,8 +34,15 @@ def local_copy(name: str) -> Iterator[Path]:
 
 def delete_old_uploads() -> None:
     with suppress(FileNotFoundError):
-        for folder in default_storage.listdir(FOLDER)[0]:
-            if int(folder.partition("-")[0]) < time.time() - KEPT_SECONDS:
-                for name in default_storage.listdir(f"{FOLDER}/{folder}")[1]:
-                    default_storage.delete(f"{FOLDER}/{folder}/{name}")
-                default_storage.delete(f"{FOLDER}/{folder}")
+        folders, _ = default_storage.listdir(FOLDER)
+        for folder in folders:
+            stored_at = int(folder.partition("-")[0])
+            if stored_at < time.time() - KEPT_SECONDS:
+                _delete_folder(f"{FOLDER}/{folder}")
+
+
+def _delete_folder(folder: str) -> None:
+    _, names = default_storage.listdir(folder)
+    for name in names:
+        default_storage.delete(f"{folder}/{name}")
+    default_storage.delete(folder)

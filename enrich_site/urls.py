@@ -35,5 +35,6 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(template_name="site/api.html"), name="api_docs"),
-    *(path("", include(f"{name}.urls")) for name in FEATURES),
 ]
+for feature in FEATURES:
+    urlpatterns.append(path("", include(f"{feature}.urls")))

@@ -1,15 +1,16 @@
+from collections.abc import Callable
+
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
-from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
 
 from enrich_site.access import user_of
 from enrich_site.jobs.queue import jobs_of
-from enrich_site.models import Job
+from enrich_site.models import Job, User
 
 DEMO_JOB = "demo.build"  # By name, because this app imports none of the others.
 
@@ -17,7 +18,8 @@ DEMO_JOB = "demo.build"  # By name, because this app imports none of the others.
 def home(request: HttpRequest) -> HttpResponse:
     jobs = jobs_of(user_of(request))
     demo = jobs.filter(function=DEMO_JOB).exclude(state=Job.State.CANCELLED).first()
-    return render(request, "site/home.html", {"demo": demo, "jobs": jobs.active().exclude(function=DEMO_JOB)[:5]})
+    other_jobs = jobs.active().exclude(function=DEMO_JOB)[:5]
+    return render(request, "site/home.html", {"demo": demo, "jobs": other_jobs})
 
 
 @login_not_required
@@ -36,12 +38,21 @@ def alive(request: HttpRequest) -> HttpResponse:
 @login_not_required
 def ready(request: HttpRequest) -> HttpResponse:
     """Whether this process can serve raters. They need no worker, so a stopped one does not count."""
-    checks = {"database": lambda: connection.cursor().execute("SELECT 1"), "files": lambda: default_storage.exists("-")}
-    passed = {}
-    for name, check in checks.items():
-        try:
-            check()
-            passed[name] = True
-        except Exception:
-            passed[name] = False
+    passed = {"database": _works(_ask_database), "files": _works(_ask_storage)}
     return JsonResponse(passed, status=200 if all(passed.values()) else 503)
+
+
+def _ask_database() -> None:
+    User.objects.exists()
+
+
+def _ask_storage() -> None:
+    default_storage.exists("-")
+
+
+def _works(check: Callable[[], None]) -> bool:
+    try:
+        check()
+    except Exception:
+        return False
+    return True

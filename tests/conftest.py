@@ -1,3 +1,4 @@
+import functools
 import os
 import shutil
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from django.test import Client
 from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
 
+from enrich_site.accounts.people import sign_in_path
 from enrich_site.jobs.execution import work
 from enrich_site.models import Job, User
 from tests.deployment import Deployment, MissingProgram, Postgres
@@ -21,7 +23,8 @@ hypothesis_settings.load_profile("seeded")
 def pytest_runtest_makereport(item):
     report = yield
     if report.skipped and os.environ.get("CI") and not item.get_closest_marker("gpu"):
-        report.outcome, report.longrepr = "failed", f"CI must not skip this test: {report.longrepr}"
+        report.outcome = "failed"
+        report.longrepr = f"CI must not skip this test: {report.longrepr}"
     return report
 
 
@@ -105,7 +108,8 @@ def run_jobs(db, monkeypatch):
 def tiny_checkpoints(tmp_path_factory):
     from tests.factories.ranking import tiny_encoder, tiny_sentence_encoder
 
-    encoder, sentence_encoder = tmp_path_factory.mktemp("encoder"), tmp_path_factory.mktemp("sentence-encoder")
+    encoder = tmp_path_factory.mktemp("encoder")
+    sentence_encoder = tmp_path_factory.mktemp("sentence-encoder")
     tiny_encoder(encoder)
     tiny_sentence_encoder(sentence_encoder)
     return str(encoder), str(sentence_encoder)
@@ -131,7 +135,8 @@ def browser():
 @pytest.fixture
 def new_page(browser, live_server):
     """Opens a page in a browser of its own. A script error or a blocked resource on it fails the test."""
-    contexts, problems = [], []
+    contexts = []
+    problems = []
 
     def open_page(**options):
         contexts.append(browser.new_context(base_url=live_server.url, **options))
@@ -154,8 +159,6 @@ def page(new_page):
 
 @pytest.fixture
 def sign_in():
-    from enrich_site.accounts.people import sign_in_path
-
     def sign_in(page, user):
         user.refresh_from_db()
         page.goto(sign_in_path(user))
@@ -205,6 +208,23 @@ def production(tmp_path, postgres):
         pytest.skip("Redis is not installed")
     with Deployment(tmp_path / "production", postgres, ENRICH_EXTRA_APPS="tests.sample_app") as deployment:
         yield deployment
+
+
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """Gives a new deployment a database that is migrated already, and returns the deployment."""
+
+    @functools.cache
+    def template(postgres):
+        with Deployment(tmp_path_factory.mktemp("migrated"), postgres) as deployment:
+            deployment.run("migrate", "--skip-checks")
+        return deployment
+
+    def give_database(deployment):
+        deployment.copy_database_of(template(deployment.postgres))
+        return deployment
+
+    return give_database
 
 
 @pytest.fixture(params=["embedded", "production"])

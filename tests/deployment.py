@@ -44,7 +44,10 @@ class Service:
     """A process that can be killed, with all its children, and started again."""
 
     def __init__(self, command, log, port=None, **options):
-        self.command, self.log, self.port, self.options = list(map(str, command)), log, port, options
+        self.command = [str(word) for word in command]
+        self.log = log
+        self.port = port
+        self.options = options
         self.start()
 
     def start(self):
@@ -58,7 +61,8 @@ class Service:
 
     def kill(self):
         if self.process.poll() is None:
-            family = [parent := psutil.Process(self.process.pid), *parent.children(recursive=True)]
+            parent = psutil.Process(self.process.pid)
+            family = [parent, *parent.children(recursive=True)]
             for member in family:
                 with suppress(psutil.NoSuchProcess):
                     member.kill()
@@ -92,9 +96,9 @@ class Postgres(Service):
     def is_ready(self):
         return self._client("pg_isready")
 
-    def new_database(self):
+    def new_database(self, copy_of="template1"):
         name = f"enrich_{uuid.uuid4().hex}"
-        assert self._client("createdb", name)
+        assert self._client("createdb", "--template", copy_of, name)
         return f"postgres://enrich@127.0.0.1:{self.port}/{name}"
 
     def stop(self):
@@ -110,7 +114,9 @@ class Deployment:
     """
 
     def __init__(self, folder, postgres=None, program=(sys.executable, ROOT / "manage.py"), **environment):
-        self.folder, self.postgres, self.program = Path(folder), postgres, list(program)
+        self.folder = Path(folder)
+        self.postgres = postgres
+        self.program = list(program)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.services = []
         self.environment = {
@@ -139,6 +145,14 @@ class Deployment:
             service.stop()
             if error:
                 print(" ".join(service.command), service.log.read_text()[-4000:], sep="\n", file=sys.stderr)
+
+    def copy_database_of(self, other):
+        """Before anything is started. It is much quicker than migrating an empty database."""
+        if self.postgres:
+            name = other.environment["DATABASE_URL"].rpartition("/")[2]
+            self.environment["DATABASE_URL"] = self.postgres.new_database(copy_of=name)
+        else:
+            shutil.copytree(other.folder / "data", self.folder / "data")
 
     def service(self, command, port=None, **environment):
         log = self.folder / f"service-{len(self.services)}.log"

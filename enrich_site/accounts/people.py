@@ -26,7 +26,8 @@ def ensure_owner() -> User:
         return owner
     powers = {"is_superuser": True, "is_staff": True, "is_active": True, "role": User.Role.RESEARCHER}
     new_account = {**powers, "username": "owner", "password": make_password(None)}
-    return User.objects.update_or_create(folded_name="owner", defaults=powers, create_defaults=new_account)[0]
+    owner, _ = User.objects.update_or_create(folded_name="owner", defaults=powers, create_defaults=new_account)
+    return owner
 
 
 def sign_in_path(user: User) -> str:

@@ -86,7 +86,9 @@ def _create_tables(migrations: list[rows.Migration]) -> None:
     """As they were when the backup was made."""
     executor = MigrationExecutor(connection)
     graph = executor.loader.graph
-    steps = dict.fromkeys(step for migration in migrations for step in graph.forwards_plan(migration))
+    steps = []
+    for migration in migrations:
+        steps += [step for step in graph.forwards_plan(migration) if step not in steps]
     executor.migrate(migrations, plan=[(graph.nodes[step], False) for step in steps])
 
 

@@ -13,8 +13,18 @@ class JobSerializer(serializers.ModelSerializer[Job]):
     class Meta:
         model = Job
         fields = (
-            *("id", "title", "state", "stage", "done", "total", "seconds_left"),
-            *("attempts", "result", "error", "created", "finished"),
+            "id",
+            "title",
+            "state",
+            "stage",
+            "done",
+            "total",
+            "seconds_left",
+            "attempts",
+            "result",
+            "error",
+            "created",
+            "finished",
         )
 
 
@@ -35,11 +45,13 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet[Job]):
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def cancel(self, request: Request, pk: str) -> Response:
+        """Stop a job that waits or runs."""
         queue.cancel(self.get_object())
         return self.retrieve(request)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def retry(self, request: Request, pk: str) -> Response:
+        """Queue a failed or cancelled job again."""
         queue.retry(self.get_object())
         return self.retrieve(request)

@@ -36,5 +36,7 @@ def current_form() -> dict[str, Any]:
     for name, entered in request.POST.lists():
         if not any(word in name for word in SECRET_WORDS):
             values[name] = [value.replace("\0", "") for value in entered]
-    files = [upload.name for field in request.FILES for upload in request.FILES.getlist(field)]
+    files = []
+    for field in request.FILES:
+        files += [upload.name for upload in request.FILES.getlist(field)]
     return {"page": page, "action": request.path, "values": values, "files": files}

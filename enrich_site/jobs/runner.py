@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 TIDY_EVERY_SECONDS = 3600
 # Looking costs processor time that raters could have, so it is frequent only where a person waits for the answer.
 LOOK_EVERY_SECONDS: dict[str, float] = {
-    Job.Lane.ASK: 0.2,
+    Job.Lane.ASK: 0.25,
     Job.Lane.DRAFT: 1,
     Job.Lane.DEFAULT: 0.5,
     Job.Lane.GPU: 1,

@@ -39,7 +39,8 @@ def fan_out(progress: Progress, function: str, shards: Sequence[dict[str, Any]],
         # The parent takes shards too: on a single worker, waiting would never end.
         if not work(own):
             time.sleep(0.2)
-        if failed := own.filter(state=Job.State.FAILED).first():
+        failed = own.filter(state=Job.State.FAILED).first()
+        if failed:
             own.delete()
             raise InputError(failed.error)
         progress.advance(own.filter(state=Job.State.DONE).count() - progress.done)

@@ -46,11 +46,13 @@ def job_form(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def job_cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    queue.cancel(job := _job(request, pk))
+    job = _job(request, pk)
+    queue.cancel(job)
     return redirect(job)
 
 
 @require_POST
 def job_retry(request: HttpRequest, pk: int) -> HttpResponse:
-    queue.retry(job := _job(request, pk))
+    job = _job(request, pk)
+    queue.retry(job)
     return redirect(job)

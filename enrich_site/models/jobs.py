@@ -3,7 +3,7 @@ from django.db import models
 from django.db.models.functions import Now
 from django.urls import reverse
 
-from enrich_site.progress import time_left
+from enrich_site.progress import describe_progress
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -73,5 +73,7 @@ class Job(models.Model):
         return self.state in (self.State.QUEUED, self.State.RUNNING)
 
     @property
-    def time_left(self) -> str:
-        return "" if self.seconds_left is None else time_left(self.seconds_left)
+    def progress_in_words(self) -> str:
+        if self.state == self.State.QUEUED:
+            return "Waiting for its turn"
+        return describe_progress(self.stage or "Starting", self.done, self.total, self.seconds_left)

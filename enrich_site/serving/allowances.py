@@ -34,7 +34,8 @@ class Allowance(NamedTuple):
 def allowance_for(environ: dict[str, Any]) -> Allowance:
     """The allowance of a request with this WSGI environment. Asks the database, and reads no body."""
     # As a GET, so that no authentication class looks for a CSRF token in the body. The view still checks it.
-    request = WSGIRequest(environ | {"REQUEST_METHOD": "GET", "wsgi.input": io.BytesIO()})
+    head_alone = environ | {"REQUEST_METHOD": "GET", "wsgi.input": io.BytesIO()}
+    request = WSGIRequest(head_alone)
     try:
         route = resolve(request.path_info)
     except Resolver404:
@@ -43,7 +44,8 @@ def allowance_for(environ: dict[str, Any]) -> Allowance:
         return Allowance(RATER_BYTES, _too_large(RATER_BYTES))
     if not _is_signed_in(request):
         message = f"A request of more than {ANYONE_BYTES >> 10} KB needs a sign-in or a valid API token."
-        return Allowance(ANYONE_BYTES, Failure(401 if request.path_info.startswith("/api/") else 413, message))
+        status = 401 if request.path_info.startswith("/api/") else 413
+        return Allowance(ANYONE_BYTES, Failure(status, message))
     most_bytes = settings.MAX_UPLOAD_BYTES
     if request.content_type != "multipart/form-data":
         most_bytes = min(most_bytes, settings.DATA_UPLOAD_MAX_MEMORY_SIZE)

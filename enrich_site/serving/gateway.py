@@ -61,7 +61,10 @@ class Gateway:
 
     def _respond(self, environ: dict[str, Any]) -> tuple[Any, Headers]:
         headers: Headers = []
-        start_response: Any = lambda status, given: headers.extend(given)  # noqa: E731
+
+        def start_response(status: str, given: Headers, exc_info: Any = None) -> Any:
+            headers.extend(given)
+
         response = self.django(environ, start_response)
         if not response.streaming:
             response.close()

@@ -40,7 +40,10 @@ async def generated_pieces(response: Any, threads: Threads) -> AsyncGenerator[by
 def _make(response: Any, spool: Spool) -> None:
     chunks = iter(response)
     try:
-        while not spool.is_closed and (chunk := next(chunks, None)) is not None:
+        while not spool.is_closed:
+            chunk = next(chunks, None)
+            if chunk is None:
+                break
             if chunk:
                 spool.write(chunk)
     finally:

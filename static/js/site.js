@@ -28,8 +28,14 @@ document.addEventListener("htmx:beforeSwap", (event) => {
   }
 });
 
+// A click anywhere else closes an open menu.
+document.addEventListener("click", ({ target }) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    menu.open = menu.contains(target);
+  }
+});
+
 document.addEventListener("click", async ({ target }) => {
-  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
   const button = target.closest("[data-copy]");
   if (!button) return;
   button.parentElement.querySelector("input")?.select();
@@ -43,9 +49,17 @@ document.addEventListener("submit", (event) => {
   const form = event.target;
   const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
-  if (event.defaultPrevented || form.enctype !== "multipart/form-data" || form.querySelector("progress")) return;
-  form.append(Object.assign(document.createElement("progress"), { ariaLabel: "Uploading" }));
+  if (!event.defaultPrevented && form.enctype === "multipart/form-data") showUploadBar(form);
 });
+
+function showUploadBar(form) {
+  if (form.querySelector("progress")) return;
+  const bar = document.createElement("progress");
+  bar.ariaLabel = "Uploading";
+  form.append(bar);
+}
+
+// Back brings the page back as it was left, with its bar.
 addEventListener("pageshow", () => document.querySelector('progress[aria-label="Uploading"]')?.remove());
 
 document.addEventListener("change", ({ target }) => target.closest("form[data-autosubmit]")?.requestSubmit());

@@ -17,8 +17,8 @@ from retrieval.models.images import Caption
 from tests.browser.writing_forms import FORMS, MANUSCRIPT, TESTED_APART, fill_site
 from tests.factories.bank import make_entries, photo
 from tests.factories.books import make_book
+from tests.factories.curation import give_scores
 from tests.factories.ownership import site_owner
-from tests.factories.runs import give_scores
 
 BOOKKEEPING = ("Send", "Session", "Tally")
 READ_FORM = """async (button) => {

@@ -19,7 +19,8 @@ from retrieval.encoders.registry import find_encoder
 from retrieval.models.alignment import GroundTruth
 from retrieval.models.training import Training
 from tests.factories.bank import make_entries, photo
-from tests.factories.books import approve, make_book
+from tests.factories.books import make_book
+from tests.factories.curation import approve
 from tests.factories.rater import make_participant, pair_campaign, record_highlight
 from tests.factories.runs import make_run
 

@@ -14,7 +14,9 @@ print(make_participant(campaign).token)
 
 class LiveRater:
     def __init__(self, deployment):
-        self.deployment, self.token, self.acknowledged = deployment, deployment.python(SETUP), 0
+        self.deployment = deployment
+        self.token = deployment.python(SETUP)
+        self.acknowledged = 0
         self.client = httpx.Client(timeout=60, trust_env=False)
 
     def answer(self):

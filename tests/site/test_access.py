@@ -85,7 +85,8 @@ def world(researcher, tiny_models):
             route = re.sub(pattern, lambda found, value=value: re.sub("<.*>", str(value), found[0]), route)
         return f"/{route}"
 
-    fill.campaign, fill.rater = campaign, rater
+    fill.campaign = campaign
+    fill.rater = rater
     return fill
 
 

@@ -38,7 +38,8 @@ def owner_client(client):
 def test_the_owner_has_no_password_and_a_link_works_once(client):
     owner = ensure_owner()
     assert not owner.has_usable_password()
-    link, second = sign_in_path(owner), Client()
+    link = sign_in_path(owner)
+    second = Client()
     client.get(link)
     second.get(link)
     assert (signed_in(client), signed_in(second)) == (True, False)

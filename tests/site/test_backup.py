@@ -22,8 +22,9 @@ def contents(path):
     }
 
 
-def test_a_backup_during_a_campaign_moves_the_study_to_postgresql_and_back(embedded, production, tmp_path):
-    rater, enough = LiveRater(embedded), threading.Event()
+def test_a_backup_during_a_campaign_moves_the_study_to_postgresql_and_back(embedded, production, migrated, tmp_path):
+    rater = LiveRater(migrated(embedded))
+    enough = threading.Event()
     embedded.start()
 
     def keep_answering():

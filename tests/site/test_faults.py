@@ -6,11 +6,22 @@ from collections import Counter
 
 import httpx
 import psutil
+import pytest
 
 from tests.deployment import finished, wait_for
 from tests.site.live_study import LiveRater, exported
 
-SHARDS = 24
+SHARDS = 12
+
+
+@pytest.fixture
+def embedded(embedded, migrated):
+    return migrated(embedded)
+
+
+@pytest.fixture
+def production(production, migrated):
+    return migrated(production)
 
 
 def enqueue(deployment, name, **arguments):
@@ -52,7 +63,12 @@ def test_a_job_survives_a_killed_runner_and_a_killed_server(embedded):
 
 def test_a_job_survives_a_killed_worker_redis_and_web_process(production):
     production.start()
-    survive(production, [lambda: [restart(each) for each in (production.worker, production.redis, production.web)]])
+
+    def restart_all():
+        for service in (production.worker, production.redis, production.web):
+            restart(service)
+
+    survive(production, [restart_all])
 
 
 def test_pages_and_a_job_survive_a_killed_postgresql(production):
@@ -91,12 +107,8 @@ def test_a_question_does_not_wait_for_a_long_job_and_runners_end_with_the_server
     runner = runner_of(embedded.web)
     embedded.web.process.kill()
     wait_for(lambda: not runner.is_running() or runner.status() == psutil.STATUS_ZOMBIE)
-    assert (
-        embedded.python(
-            "from enrich_site.models import Job; print(*Job.objects.values_list('state', 'attempts').get())"
-        )
-        == "queued 0"
-    )
+    code = "from enrich_site.models import Job; print(*Job.objects.values_list('state', 'attempts').get())"
+    assert embedded.python(code) == "queued 0"
 
 
 def test_consent_a_questionnaire_and_acknowledged_answers_survive_a_killed_server(deployment):

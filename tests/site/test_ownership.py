@@ -15,7 +15,8 @@ from retrieval.models.books import Book
 from retrieval.models.images import Caption, Collection, Entry
 from tests.conftest import client_of
 from tests.factories.bank import make_entries, photo
-from tests.factories.books import approve, make_book
+from tests.factories.books import make_book
+from tests.factories.curation import approve
 from tests.factories.ownership import site_owner
 from tests.factories.runs import make_run
 

@@ -104,6 +104,16 @@ def test_a_send_whose_server_died_is_not_carried_out_again(client, monkeypatch):
     assert Job.objects.count() == 1
 
 
+def test_past_the_limit_a_second_send_is_refused_and_does_not_wait(client, monkeypatch):
+    monkeypatch.setattr(sends, "_waiting_places", threading.Semaphore(0))
+    monkeypatch.setattr(sends, "step_aside", pytest.fail)
+    token = token_of(client)
+    upload(client, token)
+    Send.objects.update(finished=None, location="")
+
+    assert upload(client, token).status_code == 409
+
+
 def test_old_sends_are_forgotten(client):
     upload(client, token_of(client))
     Send.objects.update(started=timezone.now() - sends.KEPT_FOR)

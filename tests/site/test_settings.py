@@ -48,7 +48,8 @@ def test_data_is_private_even_in_a_folder_that_others_can_read(embedded):
     assert {path.stat().st_mode & 0o077 for path in kept} == {0}
 
 
-def test_behind_an_https_proxy(embedded):
+def test_behind_an_https_proxy(embedded, migrated):
+    migrated(embedded)
     public = embedded.environment["ENRICH_PUBLIC_URL"] = "https://enrich.example.org"
     link = re.search(r"/sign-in/\S+", embedded.start_web().log.read_text())[0]
     with httpx.Client(base_url=embedded.url, trust_env=False) as proxy:

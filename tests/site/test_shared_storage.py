@@ -35,10 +35,15 @@ def embed(deployment, archive):
     return np.array(json.loads(deployment.python(VECTORS)))
 
 
-def test_two_workers_with_no_common_folder_share_one_embedding_job(production, embedded, tiny_checkpoints, tmp_path):
+def test_two_workers_with_no_common_folder_share_one_embedding_job(
+    production, embedded, migrated, tiny_checkpoints, tmp_path
+):
+    migrated(production)
+    migrated(embedded)
     port = free_port()
     production.service([sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", port], port)
-    endpoint, keys = f"http://127.0.0.1:{port}", {"aws_access_key_id": "test", "aws_secret_access_key": "test"}
+    endpoint = f"http://127.0.0.1:{port}"
+    keys = {"aws_access_key_id": "test", "aws_secret_access_key": "test"}
     boto3.client("s3", endpoint_url=endpoint, region_name="us-east-1", **keys).create_bucket(Bucket="enrich")
     production.environment |= {name.upper(): value for name, value in keys.items()}
     production.environment |= {"ENRICH_S3_BUCKET": "enrich", "ENRICH_S3_ENDPOINT": endpoint}

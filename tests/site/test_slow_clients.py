@@ -27,11 +27,11 @@ print(sign_in_path(ensure_owner()))
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def site(tmp_path_factory, migrated):
     """Its broker is not there, so no runner starts and every search waits."""
     folder = tmp_path_factory.mktemp("site")
     with Deployment(folder, CELERY_BROKER_URL="memory://", TMPDIR=folder) as site:
-        site.rater = LiveRater(site)
+        site.rater = LiveRater(migrated(site))
         site.start_web()
         site.client = site.api()
         site.browser = httpx.Client(base_url=site.url, trust_env=False)
@@ -39,9 +39,13 @@ def site(tmp_path_factory):
         site.token = f"Authorization: {site.client.headers['Authorization']}"
         site.process = psutil.Process(site.web.process.pid)
         yield site
-        site.web.process.terminate()  # with searches still waiting
-        assert site.web.process.wait(60) == 0
-        assert "Traceback" not in site.web.log.read_text()
+        assert_stops_in_good_order(site)
+
+
+def assert_stops_in_good_order(site):
+    site.web.process.terminate()
+    assert site.web.process.wait(60) == 0
+    assert "Traceback" not in site.web.log.read_text()
 
 
 @pytest.fixture
@@ -113,6 +117,12 @@ def test_searches_that_wait_for_a_model_stop_nobody(site, connect):
     assert_serves_others(site)
     assert database_connections(site) <= 8 + 4
 
+    # The searches would go on waiting for minutes, with their threads and connections, into whichever test is next.
+    assert_stops_in_good_order(site)
+    site.web.start()
+    site.process = psutil.Process(site.web.process.pid)
+    assert_serves_others(site)
+
 
 @pytest.mark.parametrize(
     ("path", "who", "content_type", "status"),
@@ -166,7 +176,8 @@ def test_a_raters_longest_page_fits(site):
     assert site.rater.client.post(f"{site.url}/rate/{site.rater.token}/save/", data=form).is_success
 
 
-def test_a_full_server_makes_room_and_stops_in_good_order(embedded, connect):
+def test_a_full_server_makes_room_and_stops_in_good_order(embedded, migrated, connect):
+    migrated(embedded)
     few_files = ["bash", "-c", 'ulimit -n 150; exec "$@"', "-"]
     embedded.program = [*few_files, *embedded.program]
     server = embedded.start_web().process

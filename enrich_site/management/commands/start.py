@@ -26,17 +26,11 @@ class Command(EnrichCommand):
         listener = listen(host, port)
         server = load_server()
         bound_host, bound_port = listener.getsockname()[:2]
-        bound = ipaddress.ip_address(bound_host)
-        if not settings.PUBLIC_URL and str(bound) != "127.0.0.1":
+        if not settings.PUBLIC_URL and bound_host != "127.0.0.1":
             settings.ALLOWED_HOSTS = ["*"]  # Visitors may know this machine by any of its names.
-        shown = "127.0.0.1" if bound.is_unspecified else f"[{bound}]" if bound.version == 6 else bound
-        address = settings.PUBLIC_URL or f"http://{shown}:{bound_port}"
+        address = settings.PUBLIC_URL or f"http://{_host_in_links(bound_host)}:{bound_port}"
+        owner = _set_up(with_demo=not no_demo)
 
-        with transaction.atomic():
-            first_start = not User.objects.exclude(last_login=None).exists() and not Job.objects.exists()
-            owner = ensure_owner()
-            if first_start and not no_demo:
-                queue.add(DEMO_JOB, "Build the demo", owner, Job.Lane.GPU, {"user_id": owner.pk})
         self.stdout.write(f"Enrich is running at {address}/ with its data in {settings.DATA_DIR}")
         if owner.has_usable_password():
             self.stdout.write(f"Sign in as {owner.username} with your password, or run: enrich sign_in_link")
@@ -47,3 +41,22 @@ class Command(EnrichCommand):
 
         with embedded_runner(), suppress(KeyboardInterrupt):
             server.run([listener])
+
+
+def _host_in_links(bound_host: str) -> str:
+    bound = ipaddress.ip_address(bound_host)
+    if bound.is_unspecified:
+        return "127.0.0.1"
+    if bound.version == 6:
+        return f"[{bound}]"
+    return str(bound)
+
+
+@transaction.atomic
+def _set_up(with_demo: bool) -> User:
+    """Return the owner. The first start creates them, and queues the demo."""
+    first_start = not User.objects.exclude(last_login=None).exists() and not Job.objects.exists()
+    owner = ensure_owner()
+    if first_start and with_demo:
+        queue.add(DEMO_JOB, "Build the demo", owner, Job.Lane.GPU, {"user_id": owner.pk})
+    return owner
