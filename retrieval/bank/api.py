@@ -14,10 +14,11 @@ from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from enrich_site.ownership import OTHERS_WORK, Deleter
 from enrich_site.tables.fields import EncodingField
-from retrieval.bank import editing
+from retrieval.bank import editing, jobs
 from retrieval.bank.files import picture_response
-from retrieval.bank.licences import KINDS
-from retrieval.bank.search import Query, counted_collections, find_pictures, prepare_search, stash_example
+from retrieval.bank.search import PictureQuery, counted_collections, find_pictures, stash_example
+from retrieval.encoders.jobs import queue_embedding
+from retrieval.licences import KINDS
 from retrieval.models.images import SIZES, Caption, Collection, Entry, Image, RatingSummary
 
 
@@ -129,14 +130,14 @@ class CollectionViewSet(viewsets.ReadOnlyModelViewSet[Collection]):
     @extend_schema(parameters=[OTHERS_WORK], responses={202: JobSerializer})
     def destroy(self, request: Request, slug: str) -> Response:
         """Delete the collection, except for pictures that runs or campaigns use."""
-        return accepted(editing.queue_removal(Deleter.of(request), self.get_object()))
+        return accepted(jobs.queue_removal(Deleter.of(request), self.get_object()))
 
     @extend_schema(request=CreditSerializer, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])
     def credit(self, request: Request, slug: str) -> Response:
         """Give an author and a licence to the pictures that have none."""
         credits = validated(CreditSerializer, request.data)
-        return accepted(editing.queue_credits(user_of(request), self.get_object(), **credits))
+        return accepted(jobs.queue_credits(user_of(request), self.get_object(), **credits))
 
 
 class EntryViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Entry]):
@@ -149,7 +150,8 @@ class EntryViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Entry]
     def filter_queryset(self, queryset: QuerySet[Entry]) -> QuerySet[Entry]:  # type: ignore[override]
         if self.action != "list":
             return queryset
-        entries = Query(**validated(PictureFilterSerializer, self.request.query_params)).entries()
+        filters = validated(PictureFilterSerializer, self.request.query_params)
+        entries = PictureQuery(**filters).entries()
         return entries.select_related(None).prefetch_related("collection")  # A join is made for skipped rows too.
 
     @extend_schema(parameters=[OTHERS_WORK])
@@ -160,18 +162,22 @@ class EntryViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Entry]
 
     @extend_schema(parameters=[PictureFilterSerializer])
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """List the pictures of the bank, the newest first."""
         return super().list(request)
 
     @extend_schema(request=BankUploadSerializer, responses={202: JobSerializer})
     @action(detail=False, methods=["post"], url_path="import", parser_classes=[MultiPartParser])
     def upload(self, request: Request) -> Response:
-        return accepted(editing.queue_import(user_of(request), **validated(BankUploadSerializer, request.data)))
+        """Add pictures to the bank."""
+        upload = validated(BankUploadSerializer, request.data)
+        return accepted(jobs.queue_import(user_of(request), **upload))
 
     @extend_schema(parameters=[PictureQuerySerializer], responses=PictureResultsSerializer)
     @action(detail=False)
     def search(self, request: Request) -> Response:
         """Search by words, a file name or a similar picture. Near-duplicates make one hit."""
-        results = find_pictures(Query(**validated(PictureQuerySerializer, request.query_params)))
+        given = validated(PictureQuerySerializer, request.query_params)
+        results = find_pictures(PictureQuery(**given))
         return Response(PictureResultsSerializer(results).data)
 
     @extend_schema(request=PictureExampleSerializer, responses=PictureResultsSerializer)
@@ -179,14 +185,15 @@ class EntryViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Entry]
     def similar(self, request: Request) -> Response:
         """Search by a picture that is not in the bank."""
         given = validated(PictureExampleSerializer, request.data)
-        results = find_pictures(Query(upload=stash_example(given.pop("example")), **given))
+        example = stash_example(given.pop("example"))
+        results = find_pictures(PictureQuery(upload=example, **given))
         return Response(PictureResultsSerializer(results).data)
 
     @extend_schema(request=None, responses={202: JobSerializer})
     @action(detail=False, methods=["post"])
     def embed(self, request: Request) -> Response:
         """Make the vectors that search still lacks."""
-        return accepted(prepare_search(user_of(request).pk))
+        return accepted(queue_embedding(user_of(request)))
 
 
 class ImageViewSet(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, viewsets.GenericViewSet[Image]):
@@ -199,7 +206,10 @@ class ImageViewSet(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, viewsets.
     @extend_schema(parameters=[OpenApiParameter("size", enum=list(SIZES))], responses={(200, "image/*"): bytes})
     @action(detail=True)
     def file(self, request: Request, sha256: str) -> HttpResponse:
-        return picture_response(self.get_object(), **validated(PictureSizeSerializer, request.query_params))
+        """Download a picture, without its metadata."""
+        image = self.get_object()
+        size = validated(PictureSizeSerializer, request.query_params)["size"]
+        return picture_response(image, size)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from enrich_site.batches import batches
 from retrieval.bank import likeness
-from retrieval.bank.files import open_pixels
 from retrieval.models.images import Image
+from retrieval.pixels.files import open_pixels
 
 MAX_COMPARISONS = 4  # per picture, so that a thousand look-alike graphs stay cheap
 PROBES_PER_QUERY = 10_000

@@ -1,51 +1,27 @@
 """What people change in the bank."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from django.core.files.storage import default_storage
-from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Max, ProtectedError, QuerySet, RestrictedError
-from django.urls import reverse
+from django.db.models import ProtectedError, QuerySet, RestrictedError
 
 from enrich_site.batches import batches
 from enrich_site.errors import InputError
-from enrich_site.jobs.queue import enqueue
-from enrich_site.models import Job, User
 from enrich_site.ownership import Deleter, contributed_work
 from enrich_site.progress import SILENT, Progress
-from enrich_site.uploads import stash
-from retrieval.bank.licences import parse_licence
+from retrieval.licences import parse_licence
 from retrieval.models.images import SIZES, Collection, Entry, Image
 
 ROWS_PER_TRANSACTION = 500
 
 
-def queue_import(
-    user: User,
-    files: Sequence[UploadedFile],
-    collection: str = "",
-    author: str = "",
-    licence: str = "",
-    encoding: str = "",
-) -> Job:
-    kinds = [(file.name or "").lower().rpartition(".")[2] for file in files]
-    pictures = [kind for kind in kinds if kind not in ("csv", "tsv", "xlsx", "npy")]
-    if not pictures:
-        raise InputError("Choose the pictures, or a zip of them, together with the table.")
-    if "zip" in pictures and len(pictures) > 1:
-        raise InputError("Upload a zip without other zips or pictures. A table and vectors may come with it.")
-    options: dict[str, Any] = {"collection": collection, "author": author, "licence": licence, "user_id": user.pk}
-    options["encoding"] = encoding
-    names = [stash(file) for file in files]
-    return enqueue("retrieval.bank.importing.import_job", "Import pictures", user=user, files=names, **options)
-
-
 def edit_entry(entry: Entry, **details: str) -> None:
+    """Set some of `Entry.DETAILS`. A later import leaves them as they are."""
     for name, value in details.items():
         setattr(entry, name, value.strip())
-    entry.licence_code, entry.edited = entry.terms.code, True
+    entry.licence_code = entry.terms.code
+    entry.edited = True
     entry.save(update_fields=[*details, "licence_code", "edited"])
 
 
@@ -58,16 +34,6 @@ def fill_credits(entries: QuerySet[Entry], author: str = "", licence: str = "", 
         code = parse_licence(licence).code
         filled += _update(entries.filter(licence=""), progress, licence=licence, licence_code=code)
     return filled
-
-
-def queue_credits(user: User, collection: Collection, **credits: Any) -> Job:
-    title = f"Fill in the credits of {collection}"
-    return enqueue("retrieval.bank.editing.credits_job", title, user=user, collection_id=collection.pk, **credits)
-
-
-def credits_job(progress: Progress, collection_id: int, author: str = "", licence: str = "") -> dict[str, Any]:
-    filled = fill_credits(Entry.objects.filter(collection=collection_id), author, licence, progress)
-    return {"message": f"Filled {filled:,} empty fields.", "url": reverse("bank:collections")}
 
 
 def set_blocked(image: Image, blocked: bool) -> None:
@@ -97,50 +63,51 @@ def remove_entry(entry: Entry, deleter: Deleter) -> None:
 
 def remove_entries(entries: QuerySet[Entry], progress: Progress = SILENT) -> int:
     """Remove entries, and pictures that have no other. Return how many stay because they are in use."""
-    return sum(map(_remove, progress.track(_batches(entries), "Deleting pictures")))
+    kept = 0
+    for ids in progress.track(_batches(entries), "Deleting pictures"):
+        kept += _remove(ids)
+    return kept
 
 
 def _remove(ids: Sequence[int]) -> int:
-    entries = Entry.objects.filter(pk__in=ids)
+    """Remove these entries, and return how many stay. A batch with one in use is halved until that one is found."""
     try:
-        with transaction.atomic():
-            hashes = list(entries.values_list("image", flat=True))
-            entries.delete()
-            orphans = Image.objects.filter(pk__in=hashes, entries=None)
-            paths = {path for image in orphans for path in (image.original_path, *map(image.path, SIZES))}
-            orphans.delete()
+        paths = _delete_rows(ids)
     except (ProtectedError, RestrictedError):
+        if len(ids) == 1:
+            return 1
         half = len(ids) // 2
-        return _remove(ids[:half]) + _remove(ids[half:]) if half else 1
+        return _remove(ids[:half]) + _remove(ids[half:])
     for path in paths:
         default_storage.delete(path)
     return 0
 
 
-def queue_removal(deleter: Deleter, collection: Collection) -> Job:
-    if collection.kind == Collection.Kind.BOOK and collection.books.exists():
-        raise InputError("These are a book's own figures, and stay as long as the book does.")
-    last_entry = Entry.objects.aggregate(last=Max("pk", default=0))["last"]
-    deleter.check(f"the collection {collection}", contributed_work(collection.contribution_key, "pictures"))
-    title = f"Delete the collection {collection}"
-    return enqueue(
-        "retrieval.bank.editing.removal_job",
-        title,
-        user=deleter.user,
-        collection_id=collection.pk,
-        last_entry=last_entry,
-    )
+@transaction.atomic
+def _delete_rows(ids: Sequence[int]) -> set[str]:
+    """Delete entries and the pictures that only they held. Return the paths of those pictures' files."""
+    entries = Entry.objects.filter(pk__in=ids)
+    hashes = list(entries.values_list("image", flat=True))
+    entries.delete()
+    orphans = Image.objects.filter(pk__in=hashes, entries=None)
+    paths = set()
+    for image in orphans:
+        paths.add(image.original_path)
+        paths.update(image.path(size) for size in SIZES)
+    orphans.delete()
+    return paths
 
 
-def removal_job(progress: Progress, collection_id: int, last_entry: int | None = None) -> dict[str, Any]:
-    """Entries after `last_entry` were added while the job waited, perhaps by someone else, and stay."""
+def remove_collection(collection_id: int, last_entry: int | None, progress: Progress) -> int:
+    """Delete a collection, unless some of its entries must stay. Return how many do.
+
+    Entries after `last_entry` were added while the job waited, perhaps by someone else, and stay too.
+    """
     entries = Entry.objects.filter(collection=collection_id)
-    remove_entries(entries if last_entry is None else entries.filter(pk__lte=last_entry), progress)
+    doomed = entries if last_entry is None else entries.filter(pk__lte=last_entry)
+    remove_entries(doomed, progress)
     Collection.objects.filter(pk=collection_id, entries=None).delete()
-    message = "The collection is deleted."
-    if kept := entries.count():
-        message = f"{kept:,} stay, because runs or campaigns use them, or they were added meanwhile."
-    return {"message": message, "url": reverse("bank:collections")}
+    return entries.count()
 
 
 def _batches(entries: QuerySet[Entry]) -> list[list[int]]:
@@ -148,4 +115,7 @@ def _batches(entries: QuerySet[Entry]) -> list[list[int]]:
 
 
 def _update(entries: QuerySet[Entry], progress: Progress, **values: str) -> int:
-    return sum(entries.filter(pk__in=ids).update(**values) for ids in progress.track(_batches(entries), "Filling in"))
+    updated = 0
+    for ids in progress.track(_batches(entries), "Filling in"):
+        updated += entries.filter(pk__in=ids).update(**values)
+    return updated

@@ -4,34 +4,20 @@ import threading
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.http import HttpResponse
 
-from retrieval.models.images import SIZES, Entry, Image
-
-if TYPE_CHECKING:
-    import PIL.Image
+from retrieval.models.images import Entry, Image
+from retrieval.pixels.files import open_pixels as open_pixels  # ALIAS
+from retrieval.pixels.files import read_file
 
 MEDIA_TYPES = {"jpg": "image/jpeg", "png": "image/png"}
 EXPORT_SIDE = 8000  # over 60 cm at 300 dpi
 RATERS_SIDE = 1280
 
 _making_raters_copy = threading.Lock()
-
-
-def read_file(path: str) -> bytes:
-    with default_storage.open(path) as file:
-        return file.read()
-
-
-def open_pixels(image: Image, longest: int = 800) -> "PIL.Image.Image":
-    """Upright RGB pixels on white, for a model. Uses no database, so threads may call it."""
-    from retrieval.bank.decoding import decode
-
-    return decode(read_file(image.path("thumb" if longest <= SIZES["thumb"] else "display")), longest).pixels
 
 
 def picture_response(image: Image, size: str | None = None) -> HttpResponse:
@@ -53,7 +39,7 @@ def raters_copy(image: Image) -> bytes:
     with _making_raters_copy:
         if default_storage.exists(path):  # made for another rater meanwhile
             return read_file(path)
-        from retrieval.bank.decoding import uniform_jpeg
+        from retrieval.pixels.decoding import uniform_jpeg
 
         copy = uniform_jpeg(read_file(image.path("display")), RATERS_SIDE)
         default_storage.save(path, ContentFile(copy))
@@ -75,7 +61,7 @@ def best_copies(images: Collection[Image]) -> dict[str, Image]:
 
 def export_copy(image: Image) -> tuple[bytes, str]:
     """The picture at full resolution without metadata, and its extension: jpg or png."""
-    from retrieval.bank.decoding import decode, encode
+    from retrieval.pixels.decoding import decode, encode
 
     data = read_file(image.original_path)
     if not image.web_ready:

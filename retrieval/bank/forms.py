@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from enrich_site.tables.fields import encoding_field
-from retrieval.bank.licences import KINDS
+from retrieval.licences import KINDS
 from retrieval.models.images import Collection, Entry
 
 LICENCE_HELP = "A name or an address, such as CC BY-SA 4.0, Public domain or Own work."

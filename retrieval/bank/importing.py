@@ -10,7 +10,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -20,13 +19,12 @@ from enrich_site.progress import SILENT, Progress
 from enrich_site.sources import Source, open_source
 from enrich_site.tables import MissingColumn, read_table
 from enrich_site.uploads import local_copy
-from retrieval.bank.decoding import MAX_BYTES
 from retrieval.bank.editing import fill_credits
-from retrieval.bank.search import prepare_search
-from retrieval.bank.store import Picture, Report, collection_named, store_pictures
+from retrieval.bank.store import NewPicture, StoreReport, collection_named, store_pictures
 from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import check_image_vectors, save_image_vectors
 from retrieval.models.images import Collection, Entry
+from retrieval.pixels.decoding import MAX_BYTES
 
 TABLES = (".csv", ".tsv", ".xlsx")
 FILE_COLUMN = dict.fromkeys(("filename", "file path", "path", "image", "image file", "picture", "photo"), "file")
@@ -54,13 +52,13 @@ class Options:
 
 @dataclass
 class Listing:
-    listed: list[Picture] = field(default_factory=list)  # one for each row of the tables
-    others: list[Picture] = field(default_factory=list)
+    listed: list[NewPicture] = field(default_factory=list)  # one for each row of the tables
+    others: list[NewPicture] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
 @dataclass
-class ImportReport(Report):
+class ImportReport(StoreReport):
     table_notes: list[str] = field(default_factory=list)
 
     @property
@@ -91,7 +89,7 @@ class NameIndex:
 
 def import_images(
     path: Path, options: Options, progress: Progress = SILENT, tables: Sequence[Path] = ()
-) -> tuple[Collection, Report]:
+) -> tuple[Collection, StoreReport]:
     """A CSV brings the pictures that it lists. A folder or zip brings all, described by its CSVs and `tables`."""
     progress.start("Listing the pictures")
     whole = not path.is_file() or path.suffix.lower() == ".zip"
@@ -101,7 +99,7 @@ def import_images(
         elif path.suffix.lower() in (*TABLES, ".txt"):
             listing = _listed_pictures(source, path, options.encoding)
         else:
-            listing = Listing(others=[Picture(path.name, path.read_bytes)])
+            listing = Listing(others=[NewPicture(path.name, path.read_bytes)])
         pictures = listing.listed + listing.others
         if not pictures:
             raise InputError(f"{path.name}: there are no pictures in it")
@@ -123,29 +121,28 @@ def import_images(
     return collection, ImportReport(**vars(report), table_notes=listing.notes)
 
 
-def import_job(progress: Progress, files: list[str], user_id: int, **given: str) -> dict[str, Any]:
-    """Import what `queue_import` stored: a zip or loose pictures, with any CSV and vectors."""
-    options = Options(
-        given["collection"], given["author"], given["licence"], encoding=given.get("encoding", ""), user_id=user_id
-    )
+def import_uploads(uploads: list[str], options: Options, progress: Progress) -> tuple[Collection, StoreReport]:
+    """Import stashed uploads: a zip or loose pictures, with any tables and vectors."""
     with ExitStack() as stack:
-        pictures = folder = Path(stack.enter_context(tempfile.TemporaryDirectory()), "Uploads")
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()), "Uploads")
         folder.mkdir()
+        archive = None
         tables = []
-        for name in progress.track(files, "Fetching the upload"):
+        for name in progress.track(uploads, "Fetching the upload"):
             path = stack.enter_context(local_copy(name))
-            if path.suffix.lower() == ".zip":
-                pictures = path
-            elif path.suffix.lower() == ".npy":
+            suffix = path.suffix.lower()
+            if suffix == ".zip":
+                archive = path
+            elif suffix == ".npy":
                 options.vectors = path
-            elif path.suffix.lower() in TABLES:
+            elif suffix in TABLES:
                 tables.append(path)
             else:
                 target = folder / path.name
-                shutil.move(path, target.with_stem(f"{path.stem} ({progress.done})") if target.exists() else target)
-        collection, report = import_images(pictures, options, progress, tables)
-    prepare_search(user_id, collection)
-    return {"message": report.summary, "notes": report.notes, "url": collection.get_absolute_url()}
+                if target.exists():
+                    target = target.with_stem(f"{path.stem} ({progress.done})")
+                shutil.move(path, target)
+        return import_images(archive or folder, options, progress, tables)
 
 
 def _listed_pictures(source: Source, table: Path, encoding: str) -> Listing:
@@ -173,7 +170,7 @@ def _all_pictures(source: Source, tables: Mapping[str, bytes], encoding: str) ->
             # A folder may hold tables about other things. Any other fault would lose captions and credits.
             if name in tables:
                 raise
-            unread.append(Picture(name, partial(_refuse, str(error))))
+            unread.append(NewPicture(name, partial(_refuse, str(error))))
             continue
         for picture in table.listed:
             beside = source.find(posixpath.join(posixpath.dirname(name), picture.name))
@@ -185,14 +182,14 @@ def _all_pictures(source: Source, tables: Mapping[str, bytes], encoding: str) ->
                 described.update(found)
         listing.listed += table.listed
         listing.notes += table.notes
-    others = [Picture(name, partial(_read, source, name)) for name in files if name not in described]
+    others = [NewPicture(name, partial(_read, source, name)) for name in files if name not in described]
     listing.others = others + unread
     return listing
 
 
 def _table_pictures(data: bytes, name: str, encoding: str) -> Listing:
     rows = read_table(data, name, ["file"], Entry.DETAILS, ALIASES, encoding=encoding, lookalikes=LOOKALIKES)
-    pictures = [Picture(row.pop("file") or f"line {row.line}", b"", **row) for row in rows]
+    pictures = [NewPicture(row.pop("file") or f"line {row.line}", b"", **row) for row in rows]
     return Listing(pictures, notes=rows.notes)
 
 

@@ -10,20 +10,19 @@ from django.core.signing import BadSignature, TimestampSigner
 from django.db.models import Count, QuerySet
 
 from enrich_site.errors import InputError
-from enrich_site.jobs.queue import ask, enqueue
-from enrich_site.models import Job, User
 from enrich_site.uploads import KEPT_SECONDS, stash
+from retrieval.bank.jobs import search_pictures
 from retrieval.models.images import Collection, Entry, Image
 
 PAGE = 48
 MAX_EXAMPLE_BYTES = 50 * 2**20
 SIGNER = TimestampSigner(salt="search by picture")
-EMBED_JOB = "retrieval.encoders.jobs.embed_job"
+
 FILE_NAME = re.compile(r"\S*(_|\.[A-Za-z]{3,4}$)\S*")
 
 
 @dataclass
-class Query:
+class PictureQuery:
     text: str = ""
     like: str = ""  # the hash of a picture
     upload: str = ""  # from `stash_example`
@@ -41,8 +40,12 @@ class Query:
         blocked = Image.objects.filter(blocked=True)  # few, so counting needs no join over the whole bank
         return entries.filter(image__in=blocked) if self.blocked else entries.exclude(image__in=blocked)
 
-    def admits(self, entry: Entry) -> bool:
-        return self.collection in (None, entry.collection) and self.licence in ("", entry.licence_code)
+    def first_admitted(self, entries: list[Entry]) -> Entry | None:
+        """The first entry in the chosen collection and under the chosen licence."""
+        for entry in entries:
+            if self.collection in (None, entry.collection) and self.licence in ("", entry.licence_code):
+                return entry
+        return None
 
 
 @dataclass
@@ -53,18 +56,24 @@ class Hit:
 
 
 @dataclass
-class Results:
+class SearchResults:
     hits: list[Hit] = field(default_factory=list)
     before: int | None = None  # for the next page, if there is one
     pending: int = 0  # pictures that could not be searched, for lack of a vector
 
 
-def find_pictures(query: Query) -> Results:
+Query = PictureQuery  # ALIAS
+
+
+def find_pictures(query: PictureQuery) -> SearchResults:
+    """Look for a file's name if the words seem to be one, or else search by meaning, or else browse."""
     if query.text and (query.blocked or FILE_NAME.fullmatch(query.text)):
         named = _browse(query, query.entries().filter(name__icontains=query.text), collapse=False)
         if named.hits or query.blocked:
             return named
-    return _search(query) if query.text or query.like or query.upload else _browse(query, query.entries())
+    if query.text or query.like or query.upload:
+        return _search(query)
+    return _browse(query, query.entries())
 
 
 def stash_example(file: UploadedFile) -> str:
@@ -86,43 +95,40 @@ def counted_collections() -> QuerySet[Collection]:
     return Collection.objects.annotate(size=Count("entries")).order_by("name", "pk")
 
 
-def prepare_search(user_id: int, collection: Collection | None = None) -> Job:
-    """Queue the embedding of whatever has no vector yet."""
-    user = User.objects.filter(pk=user_id).first()
-    title = f"Prepare {collection or 'the pictures'} for search"
-    return enqueue(EMBED_JOB, title, user=user, lane="gpu", collection_id=collection.pk if collection else None)
-
-
-def _browse(query: Query, entries: QuerySet[Entry], collapse: bool = True) -> Results:
-    rows = list((entries.filter(pk__lt=query.before) if query.before else entries)[: PAGE + 1])
+def _browse(query: PictureQuery, entries: QuerySet[Entry], collapse: bool = True) -> SearchResults:
+    """One page of entries. With `collapse`, only its largest picture stands for a group of near-duplicates."""
+    if query.before:
+        entries = entries.filter(pk__lt=query.before)
+    rows = list(entries[: PAGE + 1])
     groups = _groups(entry.image.group for entry in rows)
-    hits = [
-        Hit(entry, _copies(groups[entry.image.group]))
-        for entry in rows[:PAGE]
-        if not collapse or entry == next(filter(query.admits, groups[entry.image.group]), None)
-    ]
-    return Results(hits, before=rows[PAGE - 1].pk if len(rows) > PAGE else None)
+    hits = []
+    for entry in rows[:PAGE]:
+        group = groups[entry.image.group]
+        if not collapse or entry == query.first_admitted(group):
+            hits.append(Hit(entry, _copies(group)))
+    has_next_page = len(rows) > PAGE
+    return SearchResults(hits, before=rows[PAGE - 1].pk if has_next_page else None)
 
 
-def _search(query: Query) -> Results:
-    found = ask(
-        "retrieval.ranking.search.search",
+def _search(query: PictureQuery) -> SearchResults:
+    found = search_pictures.ask(
         text=query.text,
         image=query.like,
-        upload=query.upload and _example_named(query.upload),
+        upload=_example_named(query.upload) if query.upload else "",
         collection_id=query.collection.pk if query.collection else None,
         licences=[query.licence] if query.licence else [],
         limit=PAGE,
     )
-    scores = {result["image"]: result["score"] for result in found["results"]}
+    scores = {result["image"]: result["score"] for result in found.results}
     group_of = dict(Image.objects.filter(pk__in=scores).values_list("pk", "group"))
     groups = _groups(group_of.values())
     hits = []
     for sha256, score in scores.items():
         group = groups.pop(group_of.get(sha256, ""), [])
-        if entry := next(filter(query.admits, group), None):
+        entry = query.first_admitted(group)
+        if entry:
             hits.append(Hit(entry, _copies(group), score))
-    return Results(hits, pending=found["pending"])
+    return SearchResults(hits, pending=found.pending)
 
 
 def _groups(groups: Iterable[str]) -> dict[str, list[Entry]]:

@@ -15,7 +15,7 @@ from django.utils.text import slugify
 from enrich_site.errors import InputError
 from enrich_site.ownership import note_contribution
 from enrich_site.progress import SILENT, Progress
-from retrieval.bank.licences import parse_licence
+from retrieval.licences import parse_licence
 from retrieval.models.images import SIZES, Collection, Entry, Image
 
 BATCH_PICTURES = 200
@@ -24,7 +24,7 @@ MAX_NAME = 500
 
 
 @dataclass
-class Picture:
+class NewPicture:
     """`data` may be a function, called once; an InputError from it skips the picture."""
 
     name: str
@@ -36,8 +36,11 @@ class Picture:
     source: str = ""
 
 
+Picture = NewPicture  # ALIAS
+
+
 @dataclass
-class Report:
+class StoreReport:
     """`hashes` and `entry_ids` follow the order of the input, with None for a skipped picture."""
 
     hashes: list[str | None] = field(default_factory=list)
@@ -68,14 +71,14 @@ def collection_named(name: str, kind: str = Collection.Kind.UPLOAD, user_id: int
     return collection
 
 
-def store_pictures(collection: Collection, pictures: Sequence[Picture], progress: Progress = SILENT) -> Report:
+def store_pictures(collection: Collection, pictures: Sequence[NewPicture], progress: Progress = SILENT) -> StoreReport:
     """Add pictures to a collection. Safe to repeat; call it outside any transaction.
 
     Files are written before their rows, so a picture in the database always has its files.
     """
     from retrieval.bank.duplicates import assign_groups
 
-    report = Report()
+    report = StoreReport()
     progress.start("Storing pictures", len(pictures))
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
         for batch in _read_batches(pictures):
@@ -106,9 +109,9 @@ def store_pictures(collection: Collection, pictures: Sequence[Picture], progress
 
 
 def _read_batches(
-    pictures: Iterable[Picture],
-) -> Iterator[list[tuple[Picture, str, bytes | InputError]]]:
-    batch: list[tuple[Picture, str, bytes | InputError]] = []
+    pictures: Iterable[NewPicture],
+) -> Iterator[list[tuple[NewPicture, str, bytes | InputError]]]:
+    batch: list[tuple[NewPicture, str, bytes | InputError]] = []
     size = 0
     for picture in pictures:
         # A Mac writes accents decomposed, and an old disk may have names that are not Unicode.
@@ -130,7 +133,8 @@ def _read_batches(
 
 
 def _write_copies(sha256: str, data: bytes) -> Image | InputError:
-    from retrieval.bank import decoding, likeness
+    from retrieval.bank import likeness
+    from retrieval.pixels import decoding
 
     try:
         decoded = decoding.decode(data, SIZES["display"])
@@ -155,7 +159,7 @@ def _write_copies(sha256: str, data: bytes) -> Image | InputError:
     return image
 
 
-def _entry(collection: Collection, sha256: str, picture: Picture) -> Entry:
+def _entry(collection: Collection, sha256: str, picture: NewPicture) -> Entry:
     details = {name: getattr(picture, name).replace("\0", "").strip() for name in Entry.DETAILS}
     return Entry(
         collection_id=collection.pk,

@@ -12,30 +12,29 @@ from enrich_site.errors import InputError
 from enrich_site.jobs.queue import jobs_of
 from enrich_site.ownership import Deleter, deletes
 from enrich_site.versions import StaleError, Version
-from retrieval.bank import editing
+from retrieval.bank import editing, jobs
 from retrieval.bank.files import picture_response
 from retrieval.bank.forms import CreditForm, EntryForm, QueryForm, UploadForm
-from retrieval.bank.licences import KINDS
 from retrieval.bank.search import (
-    EMBED_JOB,
-    Query,
-    Results,
+    PictureQuery,
+    SearchResults,
     counted_collections,
     find_pictures,
-    prepare_search,
     stash_example,
 )
+from retrieval.encoders import jobs as embedding_jobs
+from retrieval.licences import KINDS
 from retrieval.models.images import SIZES, Collection, Entry, Image
 
 
 def picture_list(request: HttpRequest) -> HttpResponse:
     form = QueryForm(request.GET)
     form.is_valid()  # A filter from a stale link is dropped, and the others still apply.
-    query = Query(**form.cleaned_data)
+    query = PictureQuery(**form.cleaned_data)
     try:
         results, problem = find_pictures(query), ""
     except InputError as error:
-        results, problem = Results(), str(error)
+        results, problem = SearchResults(), str(error)
     context = {"query": query, "results": results, "problem": problem}
     if "before" in request.GET and "HX-Request" in request.headers:
         return render(request, "retrieval/bank/_hits.html", context)
@@ -43,7 +42,7 @@ def picture_list(request: HttpRequest) -> HttpResponse:
         "collections": counted_collections(),
         "licences": KINDS,
         "like": Image.objects.filter(pk=query.like).first(),
-        "embedding": jobs_of(user_of(request)).active().filter(function=EMBED_JOB).last(),
+        "embedding": jobs_of(user_of(request)).active().filter(function=embedding_jobs.embed.name).last(),
     }
     return render(request, "retrieval/bank/list.html", context)
 
@@ -125,9 +124,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
         try:
-            return redirect(
-                editing.queue_import(user_of(request), form.cleaned_data.pop("pictures"), **form.cleaned_data)
-            )
+            return redirect(jobs.queue_import(user_of(request), form.cleaned_data.pop("pictures"), **form.cleaned_data))
         except InputError as error:
             form.add_error("pictures", str(error))
     collections = Collection.objects.filter(kind=Collection.Kind.UPLOAD)
@@ -136,7 +133,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def embed(request: HttpRequest) -> HttpResponse:
-    return redirect(prepare_search(user_of(request).pk))
+    return redirect(embedding_jobs.queue_embedding(user_of(request)))
 
 
 def collection_list(request: HttpRequest) -> HttpResponse:
@@ -147,8 +144,8 @@ def collection_list(request: HttpRequest) -> HttpResponse:
 def collection_change(request: HttpRequest, slug: str) -> HttpResponse:
     collection = get_object_or_404(Collection, slug=slug)
     if "delete" in request.POST:
-        return redirect(editing.queue_removal(Deleter.of(request), collection))
+        return redirect(jobs.queue_removal(Deleter.of(request), collection))
     form = CreditForm(request.POST or None)
     if form.is_valid():
-        return redirect(editing.queue_credits(user_of(request), collection, **form.cleaned_data))
+        return redirect(jobs.queue_credits(user_of(request), collection, **form.cleaned_data))
     return render(request, "retrieval/bank/collection.html", {"collection": collection, "form": form})

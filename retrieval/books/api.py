@@ -14,10 +14,10 @@ from enrich_site.jobs.api import JobSerializer, accepted
 from enrich_site.ownership import OTHERS_WORK, Deleter
 from enrich_site.tables.fields import EncodingField
 from enrich_site.uploads import stash
-from retrieval.books import editing, queries
+from retrieval.books import editing, jobs, queries
 from retrieval.books.removal import delete_book
-from retrieval.books.structure import check_slug, parse_levels
 from retrieval.models.books import Book, Figure, Paragraph, Section, Subsection
+from retrieval.readers.structure import check_slug, parse_levels
 
 
 class BookSerializer(serializers.ModelSerializer[Book]):
@@ -56,7 +56,8 @@ class BookImportSerializer(serializers.Serializer[None]):
             raise serializers.ValidationError("Give either a file or an article.")
         if "slug" in values:
             check_slug(values["slug"])
-        if (levels := values.pop("levels", None)) and not values["preview"]:
+        levels = values.pop("levels", None)
+        if levels and not values["preview"]:
             values["levels"] = parse_levels(levels)
         return values
 
@@ -121,8 +122,10 @@ class BookViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Book]):
         """Import a book. The finished job's result lists the slugs under `books`."""
         choices = validated(BookImportSerializer, request.data)
         if "file" in choices:
-            return accepted(editing.start_import(stash(choices.pop("file")), user_of(request), **choices))
-        return accepted(editing.start_article(choices.pop("article"), user_of(request), **choices))
+            upload = stash(choices.pop("file"))
+            return accepted(jobs.queue_import(upload, user_of(request), **choices))
+        article = choices.pop("article")
+        return accepted(jobs.queue_article(article, user_of(request), **choices))
 
     @extend_schema(parameters=[OTHERS_WORK])
     def destroy(self, request: Request, *args: Any, **kwargs: Any) -> Response:
@@ -132,6 +135,8 @@ class BookViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Book]):
 
 
 class SectionList(generics.ListAPIView[Section]):
+    """List a book's sections, without their text."""
+
     serializer_class = SectionSerializer
     queryset = Section.objects.none()
 
@@ -157,7 +162,6 @@ class SubsectionDetail(generics.RetrieveUpdateAPIView[Subsection]):
     http_method_names = ["get", "patch", "head", "options"]
 
     def get_object(self) -> Subsection:
+        book = queries.book_or_404(self.kwargs["slug"])
         subsections = Subsection.objects.prefetch_related("figures__entry")
-        return get_object_or_404(
-            subsections, section__book=queries.book_or_404(self.kwargs["slug"]), pk=self.kwargs["pk"]
-        )
+        return get_object_or_404(subsections, section__book=book, pk=self.kwargs["pk"])

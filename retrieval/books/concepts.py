@@ -5,8 +5,6 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-MAX_CONCEPTS = 200  # in one subsection
-
 # Scripts without spaces match character by character. Punctuation counts as a word, so that a
 # mention does not run across it.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"

@@ -1,28 +1,21 @@
 """What people do to books from a page or the API."""
 
 from collections.abc import Iterable
-from pathlib import PurePosixPath
 from typing import Any
 
 from enrich_site.errors import InputError
-from enrich_site.jobs.queue import enqueue
 from enrich_site.models import Job, User
-from retrieval.books.concepts import MAX_CONCEPTS, distinct
+from retrieval.books.concepts import distinct
 from retrieval.models.books import Book, Subsection
+from retrieval.readers.structure import MAX_CONCEPTS
 
 MAX_CONCEPT_CHARACTERS = 300
 
 
-def start_import(upload: str, user: User, *, preview: bool, **choices: Any) -> Job:
-    name = PurePosixPath(upload).name
-    function, verb = ("preview_job", "Read") if preview else ("import_job", "Import")
-    title = f"{verb} {name}"
-    return enqueue(f"retrieval.books.jobs.{function}", title, user=user, user_id=user.pk, upload=upload, **choices)
+def start_import(upload: str, user: User, **choices: Any) -> Job:  # ALIAS
+    from retrieval.books.jobs import queue_import
 
-
-def start_article(article: str, user: User, **choices: Any) -> Job:
-    title = f"Fetch “{article}” from Wikipedia"
-    return enqueue("retrieval.books.jobs.article_job", title, user=user, user_id=user.pk, article=article, **choices)
+    return queue_import(upload, user, **choices)
 
 
 def correct_concepts(subsection: Subsection, concepts: Iterable[str]) -> None:

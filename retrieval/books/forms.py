@@ -5,7 +5,7 @@ from django import forms
 
 from enrich_site.errors import InputError
 from enrich_site.tables.fields import encoding_field
-from retrieval.books.structure import Levels, check_slug
+from retrieval.readers.structure import Levels, check_slug
 from retrieval.readers.suffixes import FORMATS
 
 if TYPE_CHECKING:

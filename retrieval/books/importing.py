@@ -2,46 +2,71 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
-from retrieval.books.store import Stored, slug_for, store_book
-from retrieval.books.structure import Levels, Manuscript
+from enrich_site.uploads import local_copy
+from retrieval.books.previews import Preview, save_preview
+from retrieval.books.store import StoredBook, slug_for, store_book
 from retrieval.readers.formats import open_books
+from retrieval.readers.structure import Levels, Manuscript
 
 MAX_BLOCKS = 200_000
 
 
 def import_books(
-    path: Path, slug: str = "", *, progress: Progress = SILENT, encoding: str = "", **choices: Any
-) -> list[Stored]:
-    """Every book is read and checked before any is stored, so a broken file leaves nothing behind."""
-    with open_books(path, progress, encoding) as manuscripts:
-        for manuscript in manuscripts:
-            manuscript.encoding = encoding
-        return store_books(check_books(manuscripts, path.name, slug), progress, slug, **choices)
-
-
-def store_books(
-    manuscripts: list[Manuscript],
-    progress: Progress,
+    path: Path,
     slug: str = "",
+    *,
     title: str = "",
     subject: str = "",
     levels: Sequence[int] | None = None,
+    encoding: str = "",
     user_id: int | None = None,
-) -> list[Stored]:
+    progress: Progress = SILENT,
+) -> list[StoredBook]:
+    """Store the books in a file, a folder or a zip.
+
+    Every book is read and checked before any is stored, so a broken file leaves nothing behind.
+    """
+    chosen_levels = Levels(*levels) if levels else None
+    with open_books(path, progress, encoding) as manuscripts:
+        manuscripts = _books_to_store(manuscripts, path.name, slug)
+        _describe(manuscripts, title, subject)
+        for manuscript in manuscripts:
+            manuscript.encoding = encoding
+        return [store_book(manuscript, slug, chosen_levels, progress, user_id) for manuscript in manuscripts]
+
+
+def preview_or_import(
+    upload: str,
+    progress: Progress,
+    *,
+    slug: str = "",
+    title: str = "",
+    subject: str = "",
+    encoding: str = "",
+    user_id: int | None = None,
+) -> Preview | list[StoredBook]:
+    """Save a preview of how the upload would be cut. A format that states its own sections is stored at once."""
+    with local_copy(upload) as path, open_books(path, progress, encoding) as manuscripts:
+        manuscripts = _books_to_store(manuscripts, path.name, slug)
+        _describe(manuscripts, title, subject)
+        if manuscripts[0].levels:
+            return [store_book(manuscript, slug, None, progress, user_id) for manuscript in manuscripts]
+    return save_preview(manuscripts[0], upload, slug, encoding)
+
+
+def _describe(manuscripts: list[Manuscript], title: str, subject: str) -> None:
+    """What the user typed replaces what the file says."""
     for manuscript in manuscripts:
         manuscript.subject = subject or manuscript.subject
     if title and len(manuscripts) == 1:
         manuscripts[0].title = title
-    chosen = Levels(*levels) if levels else None
-    return [store_book(each, slug, chosen, progress, user_id) for each in manuscripts]
 
 
-def check_books(manuscripts: list[Manuscript], name: str, slug: str = "") -> list[Manuscript]:
-    """The manuscripts to store. Among several, a slug picks one."""
+def _books_to_store(manuscripts: list[Manuscript], name: str, slug: str = "") -> list[Manuscript]:
+    """Check the manuscripts, and return those to store. Among several, a slug picks one."""
     for manuscript in manuscripts:
         if not any(block.teaching and block.kind not in ("heading", "figure") for block in manuscript.blocks):
             raise InputError(f"{name} has no teaching text.")

@@ -1,62 +1,90 @@
-"""Imports that a page or the API has started."""
+"""Imports that a page or the API asks for.
 
+The readers load lxml and more, which a web process does without, so they are imported when a job runs.
+"""
+
+from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Any
 
-from django.core.files import File
 from django.urls import reverse
 
+from enrich_site.jobs.define import Result, job
+from enrich_site.models import Job, User
 from enrich_site.progress import Progress
-from enrich_site.uploads import local_copy, stash
-from retrieval.books import previews
-from retrieval.books.importing import check_books, import_books, store_books
-from retrieval.books.store import Stored
-from retrieval.books.wikipedia import saved_article
-from retrieval.readers.formats import open_books
+from enrich_site.uploads import local_copy
+from retrieval.books.previews import Preview
+from retrieval.books.store import StoredBook
 
 
-def import_job(progress: Progress, upload: str, **choices: Any) -> dict[str, Any]:
+@dataclass(frozen=True, kw_only=True)
+class BookImportResult(Result):
+    books: list[str]  # their slugs
+
+
+@dataclass(frozen=True, kw_only=True)
+class BookPreviewResult(Result):
+    levels: list[int]  # our guess
+    headings: list[dict[str, Any]]
+
+
+@job("books.import")
+def import_book(progress: Progress, *, upload: str, **choices: Any) -> BookImportResult:
+    """`choices` are the keywords of `import_books`."""
+    from retrieval.books.importing import import_books
+
     with local_copy(upload) as path:
-        return _result(import_books(path, progress=progress, **choices))
+        stored = import_books(path, progress=progress, **choices)
+    return _stored_result(stored)
 
 
-def preview_job(
-    progress: Progress,
-    upload: str,
-    slug: str = "",
-    title: str = "",
-    subject: str = "",
-    encoding: str = "",
-    user_id: int | None = None,
-) -> dict[str, Any]:
-    """Show how a manuscript would be cut. A format that states its own sections is imported at once."""
-    with local_copy(upload) as path, open_books(path, progress, encoding) as manuscripts:
-        manuscripts = check_books(manuscripts, path.name, slug)
-        if (first := manuscripts[0]).levels:
-            return _result(store_books(manuscripts, progress, slug, title, subject, user_id=user_id))
-    first.title, first.subject = title or first.title, subject or first.subject
-    preview = previews.save_preview(first, upload, slug, encoding)
-    return {
-        "url": reverse("books:preview", args=[preview.token]),
-        "levels": preview.guess,
-        "headings": preview.headings(),
-    }
+@job("books.preview")
+def preview_book(progress: Progress, *, upload: str, **choices: Any) -> BookPreviewResult | BookImportResult:
+    """`choices` are the keywords of `preview_or_import`."""
+    from retrieval.books.importing import preview_or_import
+
+    outcome = preview_or_import(upload, progress, **choices)
+    if isinstance(outcome, Preview):
+        url = reverse("books:preview", args=[outcome.token])
+        return BookPreviewResult(url=url, levels=outcome.guess, headings=outcome.headings())
+    return _stored_result(outcome)
 
 
-def article_job(progress: Progress, article: str, preview: bool, **choices: Any) -> dict[str, Any]:
-    with saved_article(article, progress) as path, path.open("rb") as file:
-        upload = stash(File(file, path.name))
-    return (preview_job if preview else import_job)(progress, upload, **choices)
+@job("books.import_article")
+def import_article(
+    progress: Progress, *, article: str, preview: bool, **choices: Any
+) -> BookPreviewResult | BookImportResult:
+    """Fetch an article from Wikipedia, and treat it as an uploaded book."""
+    from retrieval.books.wikipedia import stash_article
+
+    upload = stash_article(article, progress)
+    if preview:
+        return preview_book(progress, upload=upload, **choices)
+    return import_book(progress, upload=upload, **choices)
 
 
-def _result(stored: list[Stored]) -> dict[str, Any]:
-    def outcome(each: Stored) -> str:
-        if not each.changed:
-            return f"“{each.book.title}” is here already, and nothing in it has changed."
-        revision = f" as revision {each.book.revision}" if each.book.revision != 1 else ""
-        return f"Imported “{each.book.title}”{revision}."
+def queue_import(upload: str, user: User, *, preview: bool, **choices: Any) -> Job:
+    name = PurePosixPath(upload).name
+    if preview:
+        return preview_book.enqueue(f"Read {name}", user, upload=upload, user_id=user.pk, **choices)
+    return import_book.enqueue(f"Import {name}", user, upload=upload, user_id=user.pk, **choices)
 
-    return {
-        "message": " ".join(map(outcome, stored)),
-        "url": stored[0].book.get_absolute_url() if len(stored) == 1 else reverse("books:list"),
-        "books": [each.book.slug for each in stored],
-    }
+
+def queue_article(article: str, user: User, *, preview: bool, **choices: Any) -> Job:
+    title = f"Fetch “{article}” from Wikipedia"
+    return import_article.enqueue(title, user, article=article, preview=preview, user_id=user.pk, **choices)
+
+
+def _stored_result(stored: list[StoredBook]) -> BookImportResult:
+    url = stored[0].book.get_absolute_url() if len(stored) == 1 else reverse("books:list")
+    message = " ".join(_describe(each) for each in stored)
+    return BookImportResult(message=message, url=url, books=[each.book.slug for each in stored])
+
+
+def _describe(stored: StoredBook) -> str:
+    book = stored.book
+    if not stored.changed:
+        return f"“{book.title}” is here already, and nothing in it has changed."
+    if book.revision == 1:
+        return f"Imported “{book.title}”."
+    return f"Imported “{book.title}” as revision {book.revision}."

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from retrieval.books.concepts import forms
-from retrieval.books.text import word_set
+from retrieval.text.plain import word_set
 
 LONGEST = 3
 WORDS_PER_PHRASE, FEWEST, MOST = 80, 3, 8

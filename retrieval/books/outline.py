@@ -9,9 +9,9 @@ from functools import partial
 from django.utils.text import slugify
 
 from enrich_site.progress import SILENT, Progress
-from retrieval.books.references import LABEL, NOTE_MARK, mark_written, series
-from retrieval.books.structure import CHAPTER, LONGEST_TITLE, Block, Levels, Manuscript
-from retrieval.books.text import Citation, analyse, one_line
+from retrieval.readers.structure import CHAPTER, LONGEST_TITLE, Block, Levels, Manuscript
+from retrieval.text.plain import FigureCitation, analyse, one_line
+from retrieval.text.references import LABEL, NOTE_MARK, mark_written, series
 
 # Below this many words under each second-level heading, three levels would cut too finely.
 SECTION_WORDS = 400
@@ -20,22 +20,22 @@ PART_WORDS, PARTS_IN_SECTION = 600, 6
 
 
 @dataclass(slots=True)
-class Paragraph:
+class OutlineParagraph:
     block: int
     kind: str
     html: str
     text: str
     sentences: list[tuple[int, int]]
-    citations: list[Citation]
+    citations: list[FigureCitation]
 
 
 @dataclass
-class Subsection:
+class OutlineSubsection:
     key: str
     title: str
     given_concepts: list[str] | None = None
     concepts: list[str] = field(default_factory=list)
-    paragraphs: list[Paragraph] = field(default_factory=list)
+    paragraphs: list[OutlineParagraph] = field(default_factory=list)
     figures: list[tuple[int, Block]] = field(default_factory=list)  # With paragraphs before it.
 
     @property
@@ -44,13 +44,13 @@ class Subsection:
 
 
 @dataclass
-class Section:
+class OutlineSection:
     key: str
     number: str
     chapter: str
     title: str
     key_terms: list[str]
-    subsections: list[Subsection]
+    subsections: list[OutlineSubsection]
 
 
 def guess_levels(blocks: list[Block]) -> Levels:
@@ -79,7 +79,7 @@ def _headings_over_text(blocks: list[Block]) -> Iterator[Block]:
             waiting = []
 
 
-def cut(book: Manuscript, levels: Levels, progress: Progress = SILENT) -> list[Section]:
+def cut(book: Manuscript, levels: Levels, progress: Progress = SILENT) -> list[OutlineSection]:
     """Text before a part's first heading is a part of its own. Parts without text are left out."""
     labelled = _key_figures(book.blocks)
     chapter, minor = "", ""
@@ -95,7 +95,7 @@ def cut(book: Manuscript, levels: Levels, progress: Progress = SILENT) -> list[S
             html = mark_written(html, partial(_nearest, labelled, index))
             text, sentences, citations = analyse(html, book.language or "en")
             if text:
-                paragraph = Paragraph(index, block.kind, html, text, sentences, citations)
+                paragraph = OutlineParagraph(index, block.kind, html, text, sentences, citations)
                 subsection.paragraphs.append(paragraph)
             minor = ""
         elif block.level > max(levels):
@@ -108,7 +108,7 @@ def cut(book: Manuscript, levels: Levels, progress: Progress = SILENT) -> list[S
                 sections.append(_section(block, title, chapter))
             else:
                 title = title or sections[-1].title
-                sections[-1].subsections.append(Subsection(block.key, title, block.concepts))
+                sections[-1].subsections.append(OutlineSubsection(block.key, title, block.concepts))
     if not book.levels and not any(block.kind == "heading" for block in book.blocks):
         sections = list(_cut_by_length(sections[0]))
     sections = _with_text(sections)
@@ -116,9 +116,9 @@ def cut(book: Manuscript, levels: Levels, progress: Progress = SILENT) -> list[S
     return sections
 
 
-def _section(heading: Block, title: str, chapter: str) -> Section:
-    lead = Subsection(heading.key, title)
-    return Section(heading.key, heading.number, chapter, title, heading.key_terms or [], [lead])
+def _section(heading: Block, title: str, chapter: str) -> OutlineSection:
+    lead = OutlineSubsection(heading.key, title)
+    return OutlineSection(heading.key, heading.number, chapter, title, heading.key_terms or [], [lead])
 
 
 def _key_figures(blocks: list[Block]) -> dict[str, list[tuple[int, str]]]:
@@ -138,16 +138,16 @@ def _nearest(labelled: dict[str, list[tuple[int, str]]], index: int, number: str
     return min(same[max(0, after - 1) : after + 1], key=lambda each: abs(each[0] - index), default=(0, ""))[1]
 
 
-def _cut_by_length(whole: Section) -> Iterator[Section]:
+def _cut_by_length(whole: OutlineSection) -> Iterator[OutlineSection]:
     lead = whole.subsections[0]
     if len(lead.text.split()) < 2 * PART_WORDS:
         yield whole
         return
-    parts: list[Subsection] = []
+    parts: list[OutlineSubsection] = []
     figures, words = lead.figures[::-1], PART_WORDS
     for seen, paragraph in enumerate(lead.paragraphs, 1):
         if words >= PART_WORDS:
-            parts.append(Subsection("", f"Part {len(parts) + 1}"))
+            parts.append(OutlineSubsection("", f"Part {len(parts) + 1}"))
             words = 0
         words += len(paragraph.text.split())
         parts[-1].paragraphs.append(paragraph)
@@ -155,10 +155,10 @@ def _cut_by_length(whole: Section) -> Iterator[Section]:
             place, block = figures.pop()
             parts[-1].figures.append((len(parts[-1].paragraphs) - seen + place, block))
     for number, start in enumerate(range(0, len(parts), PARTS_IN_SECTION), 1):
-        yield Section("", "", "", f"Section {number}", [], parts[start : start + PARTS_IN_SECTION])
+        yield OutlineSection("", "", "", f"Section {number}", [], parts[start : start + PARTS_IN_SECTION])
 
 
-def _with_text(sections: list[Section]) -> list[Section]:
+def _with_text(sections: list[OutlineSection]) -> list[OutlineSection]:
     """Drop empty parts. Their figures go to the next text, or to the last."""
     waiting: list[Block] = []
     last = None
@@ -180,7 +180,7 @@ def _with_text(sections: list[Section]) -> list[Section]:
     return [section for section in sections if section.subsections]
 
 
-def _give_keys(sections: list[Section]) -> None:
+def _give_keys(sections: list[OutlineSection]) -> None:
     """Where the source has no ids, titles stand in: unlike positions, they survive a revision."""
 
     def unique(key: str, used: Counter[str]) -> str:

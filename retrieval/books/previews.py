@@ -13,8 +13,8 @@ from django.http import Http404
 from enrich_site.uploads import FOLDER
 from retrieval.books import outline
 from retrieval.books.store import likely_levels, slug_for
-from retrieval.books.structure import Block, Levels, Manuscript
-from retrieval.books.text import one_line
+from retrieval.readers.structure import Block, Levels, Manuscript
+from retrieval.text.plain import one_line
 
 OPENING_CHARACTERS = 120
 

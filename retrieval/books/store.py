@@ -17,15 +17,15 @@ from django.utils.text import slugify
 from enrich_site.batches import batches
 from enrich_site.ownership import note_contribution
 from enrich_site.progress import SILENT, Progress
-from retrieval.bank.store import Picture, store_pictures
+from retrieval.bank.store import NewPicture, store_pictures
 from retrieval.books import outline
 from retrieval.books.removal import contribution_key, discard_revision, forget_original
-from retrieval.books.structure import Block, Levels, Manuscript, check_slug
 from retrieval.books.subjects import subject_of
 from retrieval.books.terms import find_concepts
-from retrieval.books.text import one_line
-from retrieval.models.books import Book, Citation, Figure, Flow, Paragraph, Section, Subsection
+from retrieval.models.books import Book, Citation, Figure, FullText, Paragraph, Section, Subsection
 from retrieval.models.images import Collection
+from retrieval.readers.structure import Block, Levels, Manuscript, check_slug
+from retrieval.text.plain import one_line
 
 ROWS_PER_WRITE = 500
 ABANDONED_AFTER = timedelta(hours=6)
@@ -34,7 +34,7 @@ Row = TypeVar("Row", bound=Model)
 
 
 @dataclass
-class Stored:
+class StoredBook:
     book: Book
     changed: bool
 
@@ -63,7 +63,7 @@ def store_book(
     levels: Levels | None = None,
     progress: Progress = SILENT,
     user_id: int | None = None,
-) -> Stored:
+) -> StoredBook:
     """Make the manuscript the book's current revision, unless it is that already.
 
     Rows are written in many short transactions, under a revision that nobody sees until the last.
@@ -92,18 +92,18 @@ def store_book(
             )
             book.delete()
             forget_original(previous.original)
-            return Stored(Book.objects.get(pk=previous.pk), changed=False)
+            return StoredBook(Book.objects.get(pk=previous.pk), changed=False)
         progress.start("Finding concepts")
         find_concepts(sections)
         gold = _write_rows(book, sections, entries, previous, progress)
-        Flow.objects.create(book=book, blocks=flow)
+        FullText.objects.create(book=book, blocks=flow)
         book.report = _account(manuscript.blocks, gold) + skipped + manuscript.notes
         _publish(book, user_id)
     except BaseException:
         if book.pk:
             discard_revision(book, entries_after=entries_before)
         raise
-    return Stored(book, changed=True)
+    return StoredBook(book, changed=True)
 
 
 @transaction.atomic
@@ -134,7 +134,7 @@ def _store_figures(
     # A picture shown twice is described by its first place in the teaching text.
     first = {block.picture: block for block in sorted(figures, key=lambda block: not block.teaching)[::-1]}
     pictures = [
-        Picture(name, partial(manuscript.read_picture, name), one_line(b.html), b.alt, b.author, b.licence, b.source)
+        NewPicture(name, partial(manuscript.read_picture, name), one_line(b.html), b.alt, b.author, b.licence, b.source)
         for name, b in sorted(first.items())
     ]
     report = store_pictures(collection, pictures, progress)
@@ -155,7 +155,7 @@ def _store_original(manuscript: Manuscript) -> str:
 
 def _write_rows(
     book: Book,
-    sections: list[outline.Section],
+    sections: list[outline.OutlineSection],
     entries: dict[str, int | None],
     previous: Book | None,
     progress: Progress,

@@ -2,11 +2,12 @@
 
 import re
 
-from retrieval.books.concepts import MAX_CONCEPTS, Mentions, distinct
+from retrieval.books.concepts import Mentions, distinct
 from retrieval.books.keyphrases import key_phrases
-from retrieval.books.outline import Section, Subsection
-from retrieval.books.references import LABEL
-from retrieval.books.text import one_line
+from retrieval.books.outline import OutlineSection, OutlineSubsection
+from retrieval.readers.structure import MAX_CONCEPTS
+from retrieval.text.plain import one_line
+from retrieval.text.references import LABEL
 
 MOST_WORDS = 6
 _TERM = re.compile(r"<(strong|dfn)>(.*?)</\1>")
@@ -18,7 +19,7 @@ _NAMES_NOTHING = re.compile(
 )
 
 
-def find_concepts(sections: list[Section]) -> None:
+def find_concepts(sections: list[OutlineSection]) -> None:
     """Set the concepts of every subsection."""
     subsections = [each for section in sections for each in section.subsections]
     for section in sections:
@@ -43,7 +44,7 @@ def find_concepts(sections: list[Section]) -> None:
         each.concepts = distinct(list(dict.fromkeys(named + each.concepts))[:MAX_CONCEPTS])
 
 
-def marked_terms(subsection: Subsection) -> list[str]:
+def marked_terms(subsection: OutlineSubsection) -> list[str]:
     return [
         term
         for paragraph in subsection.paragraphs

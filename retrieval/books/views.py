@@ -11,11 +11,11 @@ from enrich_site.errors import InputError
 from enrich_site.ownership import Deleter, deletes
 from enrich_site.uploads import stash
 from enrich_site.versions import StaleError, Version
-from retrieval.books import editing, queries
+from retrieval.books import editing, jobs, queries
 from retrieval.books.forms import ConceptsForm, PreviewForm, SubjectForm, UploadForm, WikipediaForm
 from retrieval.books.removal import delete_book
-from retrieval.books.structure import Levels
 from retrieval.models.books import Subsection
+from retrieval.readers.structure import Levels
 
 PREVIEWED_SECTIONS = 150
 
@@ -31,9 +31,9 @@ def book_import(request: HttpRequest) -> HttpResponse:
     wikipedia = WikipediaForm(request.POST if by_title else None)
     if upload.is_valid():
         file = upload.cleaned_data.pop("file")
-        return redirect(editing.start_import(stash(file), user_of(request), preview=True, **upload.cleaned_data))
+        return redirect(jobs.queue_import(stash(file), user_of(request), preview=True, **upload.cleaned_data))
     if wikipedia.is_valid():
-        return redirect(editing.start_article(wikipedia.cleaned_data["article"], user_of(request), preview=True))
+        return redirect(jobs.queue_article(wikipedia.cleaned_data["article"], user_of(request), preview=True))
     return render(request, "retrieval/books/import.html", {"upload": upload, "wikipedia": wikipedia})
 
 
@@ -45,7 +45,7 @@ def book_preview(request: HttpRequest, token: str) -> HttpResponse:
     valid = form.is_valid()
     if valid and not request.htmx:  # type: ignore[attr-defined]
         choices = form.cleaned_data | {"encoding": preview.encoding}
-        return redirect(editing.start_import(preview.upload, user_of(request), preview=False, **choices))
+        return redirect(jobs.queue_import(preview.upload, user_of(request), preview=False, **choices))
     levels = form.cleaned_data.get("levels") if form.is_bound else Levels(*preview.guess)
     sections = preview.cut(levels) if levels else []
     headings = preview.headings()

@@ -3,8 +3,8 @@
 from django.db import models
 from django.urls import reverse
 
-from retrieval.books.references import blind
 from retrieval.models.images import Collection, Entry
+from retrieval.text.references import blind
 
 
 class Book(models.Model):
@@ -40,11 +40,15 @@ class Book(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("books:detail", args=[self.slug])
 
+    @property
+    def flow(self) -> "FullText":  # ALIAS
+        return self.full_text
 
-class Flow(models.Model):
+
+class FullText(models.Model):
     """Every block of a book in reading order, exercises and notes included, kept for export."""
 
-    book = models.OneToOneField(Book, models.CASCADE, primary_key=True, related_name="flow")
+    book = models.OneToOneField(Book, models.CASCADE, primary_key=True, related_name="full_text")
     blocks = models.JSONField()
 
 
@@ -93,7 +97,7 @@ class Paragraph(models.Model):
     html = models.TextField()
     text = models.TextField()
     sentences = models.JSONField(default=list, help_text="Half-open [start, end] code points")
-    block = models.PositiveIntegerField(default=0, help_text="Index in the book's flow")
+    block = models.PositiveIntegerField(default=0, help_text="Index in the book's full text")
 
     class Meta:
         ordering = ("position",)

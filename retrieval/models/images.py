@@ -1,7 +1,7 @@
 from django.db import models
 from django.urls import reverse
 
-from retrieval.bank.licences import KINDS, Licence, parse_licence
+from retrieval.licences import KINDS, Licence, parse_licence
 
 SIZES = {"thumb": 480, "display": 1600}  # longest side, in pixels
 ORIGINAL_CAPTIONS = "original"  # the caption set made of the entries' own captions

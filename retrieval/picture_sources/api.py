@@ -10,8 +10,9 @@ from enrich_site.access import user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from retrieval.books.queries import book_or_404
-from retrieval.picture_sources.plan import Plan, queue_gathering
-from retrieval.picture_sources.policy import MAX_ARTICLES
+from retrieval.picture_sources.jobs import queue_gathering
+from retrieval.picture_sources.plan import GatheringPlan
+from retrieval.wikimedia.policy import MAX_ARTICLES
 
 
 class GatherPlanSerializer(serializers.Serializer[Any]):
@@ -36,7 +37,7 @@ class GatherView(APIView):
     @extend_schema(parameters=[GatherPlanSerializer], responses=GatherEstimateSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """The expected size and time of gathering pictures for this book. Nothing is fetched."""
-        plan = Plan(book_or_404(slug), **validated(GatherPlanSerializer, request.query_params))
+        plan = GatheringPlan(book_or_404(slug), **validated(GatherPlanSerializer, request.query_params))
         return Response(GatherEstimateSerializer(plan.estimate).data)
 
     @extend_schema(request=GatherStartSerializer, responses={202: JobSerializer})
@@ -44,4 +45,5 @@ class GatherView(APIView):
         """Gather pictures from Wikipedia for this book's concepts."""
         choices = validated(GatherStartSerializer, request.data)
         wit = choices.pop("wit", None)
-        return accepted(queue_gathering(user_of(request), Plan(book_or_404(slug), **choices), wit))
+        plan = GatheringPlan(book_or_404(slug), **choices)
+        return accepted(queue_gathering(user_of(request), plan, wit))

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from retrieval.books.structure import Block
-from retrieval.books.text import one_line, usable, word_set
 from retrieval.readers import mathml
 from retrieval.readers.captions import attach_captions, reads_as_caption
 from retrieval.readers.markup import Element, remove, sanitised, sanitised_content, words
+from retrieval.readers.structure import Block
+from retrieval.text.plain import one_line, usable, word_set
 
 ICON_PIXELS = 40
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")

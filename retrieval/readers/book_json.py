@@ -9,10 +9,9 @@ from typing import Any
 
 from enrich_site.errors import InputError
 from enrich_site.tables import decode
-from retrieval.books.concepts import MAX_CONCEPTS
-from retrieval.books.structure import LONGEST_TITLE, Block, Levels, Manuscript
-from retrieval.books.text import usable
 from retrieval.readers.blocks import describe_lost
+from retrieval.readers.structure import LONGEST_TITLE, MAX_CONCEPTS, Block, Levels, Manuscript
+from retrieval.text.plain import usable
 
 
 class _Object:

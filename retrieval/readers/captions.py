@@ -4,9 +4,9 @@ import re
 from html import escape
 from itertools import groupby
 
-from retrieval.books.references import LABEL
-from retrieval.books.structure import Block
-from retrieval.books.text import one_line
+from retrieval.readers.structure import Block
+from retrieval.text.plain import one_line
+from retrieval.text.references import LABEL
 
 # After its label, a caption goes on with a stop or a capital. "Figure 2 (left) shows" does not.
 _AFTER_LABEL = re.compile(r"\s*(?:$|[.:：|–—-]|(?:\(\w\)\s*)?[“\"]?(?P<letter>\w))")

@@ -13,13 +13,13 @@ from urllib.parse import unquote
 from enrich_site.errors import InputError
 from enrich_site.sources import Source
 from enrich_site.tables import decode
-from retrieval.books.structure import IN_FILE, Block, Manuscript
-from retrieval.books.text import word_set
 from retrieval.readers.blocks import set_aside_back_matter
 from retrieval.readers.manuscript import opening_heading, title_from_name
 from retrieval.readers.markup import MAX_TEXT_BYTES
 from retrieval.readers.pictures import is_file
+from retrieval.readers.structure import IN_FILE, Block, Manuscript
 from retrieval.readers.suffixes import ACCEPTED, FORMATS
+from retrieval.text.plain import word_set
 
 MAX_CHAPTERS = 2000
 _NOT_BOOKS = word_set(

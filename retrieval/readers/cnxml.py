@@ -10,12 +10,12 @@ from html import escape
 
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
-from retrieval.bank.licences import parse_licence
-from retrieval.books.structure import Block, Levels, Manuscript
-from retrieval.books.text import one_line, split_credit
+from retrieval.licences import parse_licence
 from retrieval.readers import cnxml_module
 from retrieval.readers.blocks import BACK_MATTER, describe_lost, read_blocks
 from retrieval.readers.markup import Element, classes, drop_namespaces, parse_xml, remove, words
+from retrieval.readers.structure import Block, Levels, Manuscript
+from retrieval.text.plain import one_line, split_credit
 
 _NUMBERED = ("figure", "table", "example")
 

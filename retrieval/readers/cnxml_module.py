@@ -7,9 +7,9 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from retrieval.books.references import LABEL
 from retrieval.readers.blocks import BACK_MATTER
 from retrieval.readers.markup import Element, classes, remove, words
+from retrieval.text.references import LABEL
 
 _RENAMED = {
     **dict.fromkeys(("content", "note", "example", "exercise", "problem", "solution"), "div"),

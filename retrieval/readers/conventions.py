@@ -2,9 +2,9 @@
 
 import re
 
-from retrieval.books.references import LABEL
-from retrieval.books.text import word_set
 from retrieval.readers.markup import Element, classes, remove, words
+from retrieval.text.plain import word_set
+from retrieval.text.references import LABEL
 
 EPUB_TYPE = "{http://www.idpf.org/2007/ops}type"
 ASIDE = word_set(

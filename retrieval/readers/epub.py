@@ -10,7 +10,6 @@ from lxml import etree
 
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
-from retrieval.books.structure import Block, Manuscript
 from retrieval.readers.blocks import BLOCK_TAGS, HEADINGS, read_blocks
 from retrieval.readers.conventions import ASIDE, apply_conventions, bold_classes
 from retrieval.readers.manuscript import manuscript
@@ -23,6 +22,7 @@ from retrieval.readers.markup import (
     words,
 )
 from retrieval.readers.pictures import Pictures
+from retrieval.readers.structure import Block, Manuscript
 
 XHTML = "application/xhtml+xml"
 _UNCLOSED = re.compile(rb"""(<(br|hr|img)(?=[\s>])(?:[^<>"']|"[^"<]*"|'[^'<]*')*+(?<!/))>(?!\s*</\2)""")

@@ -10,10 +10,10 @@ from pathlib import Path, PurePosixPath
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from enrich_site.sources import Source, open_source
-from retrieval.books.structure import Manuscript
 from retrieval.readers.chapters import book_files, join_chapters
 from retrieval.readers.cnxml import is_collection, read_cnxml
 from retrieval.readers.markup import MAX_TEXT_BYTES, bounded
+from retrieval.readers.structure import Manuscript
 from retrieval.readers.suffixes import ACCEPTED, FORMATS
 
 

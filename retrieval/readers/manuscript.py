@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
-from retrieval.books.structure import CHAPTER, LONGEST_TITLE, Block, Manuscript
-from retrieval.books.text import one_line, usable
 from retrieval.readers.blocks import describe_lost, set_aside_back_matter
+from retrieval.readers.structure import CHAPTER, LONGEST_TITLE, Block, Manuscript
+from retrieval.text.plain import one_line, usable
 
 _BOLD_LINE = re.compile(r"<p><strong>([^<]{1,100}(?<![.:!, ])) ?</strong></p>")
 _SPLIT_LOOK = re.compile(r"</(strong|em)><\1>")  # Editors cut one word into several runs.

@@ -18,12 +18,12 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
 from enrich_site.tables import decode
-from retrieval.books.structure import Manuscript
 from retrieval.readers.blocks import read_blocks
 from retrieval.readers.conventions import apply_conventions
 from retrieval.readers.manuscript import manuscript
 from retrieval.readers.markup import parse_html, remove
 from retrieval.readers.pictures import Pictures
+from retrieval.readers.structure import Manuscript
 
 _ABOUT = {"title": "title", "author": "authors", "subject": "subject", "lang": "language", "language": "language"}
 _ABOUT |= {"license": "licence", "licence": "licence", "rights": "licence"}

@@ -10,7 +10,7 @@ from lxml import etree
 
 from enrich_site.errors import InputError
 from enrich_site.sources import ZipSource
-from retrieval.books.text import usable, word_set
+from retrieval.text.plain import usable, word_set
 
 Element: TypeAlias = etree._Element
 DEEPEST = 200

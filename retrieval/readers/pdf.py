@@ -16,12 +16,12 @@ import pypdfium2.raw as raw
 
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
-from retrieval.books.references import LABEL
-from retrieval.books.structure import Manuscript
 from retrieval.readers.blocks import read_blocks
 from retrieval.readers.manuscript import manuscript
 from retrieval.readers.markup import parse_html
 from retrieval.readers.pdf_layout import SMALLEST_FIGURE, Line, is_under, to_html
+from retrieval.readers.structure import Manuscript
+from retrieval.text.references import LABEL
 
 MAX_PAGES = 5000
 MAX_PICTURE_PIXELS = 100_000_000

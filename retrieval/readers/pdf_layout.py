@@ -8,8 +8,8 @@ from html import escape
 from itertools import pairwise
 from statistics import median
 
-from retrieval.books.references import LABEL
 from retrieval.readers.plain_text import BULLET, SENTENCE_END, join_lists, paragraph_html
+from retrieval.text.references import LABEL
 
 SMALLEST_FIGURE = 48  # points
 LARGER, SMALLER = 1.1, 0.93  # than the body's type: a heading, and a note or a caption

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from urllib.parse import unquote, unquote_to_bytes
 
 from enrich_site.errors import InputError
-from retrieval.books.text import usable
 from retrieval.readers.markup import Element
+from retrieval.text.plain import usable
 
 _ELSEWHERE = re.compile(r"(?i)[a-z][a-z0-9+.-]*:|/")
 

@@ -7,12 +7,12 @@ from html import escape
 from itertools import groupby
 
 from enrich_site.tables import decode
-from retrieval.books.references import LABEL
-from retrieval.books.structure import CHAPTER, Manuscript
-from retrieval.books.text import usable
 from retrieval.readers.blocks import read_blocks
 from retrieval.readers.manuscript import manuscript
 from retrieval.readers.markup import parse_html
+from retrieval.readers.structure import CHAPTER, Manuscript
+from retrieval.text.plain import usable
+from retrieval.text.references import LABEL
 
 BULLET = re.compile(r"\s*(?:[-*•◦▪●·–\uf0b7]|(?P<number>\d{1,3})[.)])\s+(?=\S)")
 SENTENCE_END = re.compile(r"[.!?:;,…。！？][\"'”’)\]]*$")

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from html import escape
 
 from enrich_site.tables import decode
-from retrieval.books.structure import Block, Manuscript
-from retrieval.books.text import word_set
 from retrieval.readers.blocks import read_blocks
 from retrieval.readers.conventions import apply_conventions, bold_classes
 from retrieval.readers.manuscript import manuscript, opening_heading
 from retrieval.readers.markup import Element, classes, parse_html, remove, words
 from retrieval.readers.pictures import Pictures
+from retrieval.readers.structure import Block, Manuscript
+from retrieval.text.plain import word_set
 
 _WIKI_FURNITURE = word_set(
     "mw-editsection toc navbox vertical-navbox navbox-styles sidebar hatnote dablink ambox metadata noprint magnify "

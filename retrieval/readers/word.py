@@ -10,13 +10,13 @@ import mammoth
 from lxml import etree
 
 from enrich_site.errors import InputError
-from retrieval.books.structure import Manuscript
 from retrieval.readers.blocks import read_blocks
 from retrieval.readers.conventions import apply_conventions
 from retrieval.readers.manuscript import manuscript
 from retrieval.readers.markup import MAX_TEXT_BYTES, Element, open_package, parse_html, parse_xml, remove, words
 from retrieval.readers.omml import OMML, to_mathml
 from retrieval.readers.pictures import Pictures
+from retrieval.readers.structure import Manuscript
 from retrieval.readers.word_headings import NAMESPACES, W, mark_headings
 
 _STYLE_MAP = """

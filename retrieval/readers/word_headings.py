@@ -6,8 +6,8 @@ from functools import cache
 
 from lxml import etree
 
-from retrieval.books.references import LABEL
 from retrieval.readers.markup import Element
+from retrieval.text.references import LABEL
 
 NAMESPACES = {"w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main"}
 W = f"{{{NAMESPACES['w']}}}"

@@ -3,7 +3,7 @@ import io
 import numpy as np
 from PIL import Image
 
-from retrieval.bank.store import Picture, collection_named, store_pictures
+from retrieval.bank.store import NewPicture, collection_named, store_pictures
 from retrieval.models.images import Entry
 
 
@@ -34,7 +34,7 @@ def store(*pictures, collection="Photos"):
 def make_entries(count, collection="Photos", first_seed=0, **details):
     """Entries named photo-N.jpg. `details` may hold `{}` for N, as in caption="Photo {}"."""
     pictures = [
-        Picture(f"photo-{n}.jpg", photo(n), **{k: v.format(n) for k, v in details.items()})
+        NewPicture(f"photo-{n}.jpg", photo(n), **{k: v.format(n) for k, v in details.items()})
         for n in range(first_seed, first_seed + count)
     ]
     return store(*pictures, collection=collection)

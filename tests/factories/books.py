@@ -9,10 +9,10 @@ from assignment.curation.decide import Change, decide
 from assignment.curation.revisions import curation_of
 from enrich_site.errors import InputError
 from retrieval.books.store import store_book
-from retrieval.books.text import plain
 from retrieval.readers.book_json import read_book_json
 from retrieval.readers.formats import open_books
 from retrieval.readers.markdown import read_markdown
+from retrieval.text.plain import plain
 from tests.factories.bank import photo
 
 TOPICS = ["cell wall", "volcano", "river delta", "magnet", "glacier", "honey bee", "prism", "lever", "comet"]

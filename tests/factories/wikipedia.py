@@ -117,8 +117,8 @@ class StandIn:
 @pytest.fixture
 def wikipedia(settings, monkeypatch):
     stand_in = StandIn()
-    for module in ("wikimedia", "gathering"):
-        monkeypatch.setattr(f"retrieval.picture_sources.{module}.time", stand_in.clock)
+    for module in ("wikimedia.client", "picture_sources.gathering"):
+        monkeypatch.setattr(f"retrieval.{module}.time", stand_in.clock)
     with loopback_server(stand_in.answer) as stand_in.url:
         settings.WIKIPEDIA_URL, settings.WIKIMEDIA_CONTACT = stand_in.url, "operator@example.org"
         yield stand_in

@@ -5,8 +5,8 @@ from typing import Any
 from enrich_site.commands import EnrichCommand
 from retrieval.books.queries import get_book
 from retrieval.picture_sources.gathering import gather
-from retrieval.picture_sources.plan import Plan
-from retrieval.picture_sources.policy import MAX_ARTICLES
+from retrieval.picture_sources.plan import GatheringPlan
+from retrieval.wikimedia.policy import MAX_ARTICLES
 
 
 class Command(EnrichCommand):
@@ -23,11 +23,11 @@ class Command(EnrichCommand):
         parser.add_argument("--estimate", action="store_true", help="print the expected size and time, and stop")
 
     def handle(self, *args: Any, **given: Any) -> None:
-        plan = Plan(get_book(given["book"]), given["chapter"], given["articles"], given["language"])
+        plan = GatheringPlan(get_book(given["book"]), given["chapter"], given["articles"], given["language"])
         if given["estimate"]:
             self.stdout.write(plan.estimate.summary)
             return
         self.note(plan.estimate.summary)
-        result, _ = gather(plan, given["wit"], self.progress)
+        report = gather(plan, given["wit"], self.progress)
         self.progress.clear()
-        self.stdout.write("\n".join([result["message"], *result["notes"]]))
+        self.stdout.write("\n".join([report.summary, *report.notes]))

@@ -8,7 +8,7 @@ from enrich_site.commands import EnrichCommand
 from enrich_site.tables.fields import add_encoding_argument
 from retrieval.books.importing import import_books
 from retrieval.books.queries import counted_books
-from retrieval.books.structure import parse_levels
+from retrieval.readers.structure import parse_levels
 
 
 class Command(EnrichCommand):

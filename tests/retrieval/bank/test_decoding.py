@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
 from enrich_site.errors import InputError
-from retrieval.bank import svg
-from retrieval.bank.decoding import decode
 from retrieval.bank.files import export_copy, picture_response
-from retrieval.bank.store import Picture
+from retrieval.bank.store import NewPicture
+from retrieval.pixels import svg
+from retrieval.pixels.decoding import decode
 from tests.factories.bank import photo, photo_pixels, saved, store
 from tests.factories.wikipedia import loopback_server
 
@@ -77,7 +77,7 @@ KINDS = {
 @pytest.mark.parametrize("kind", KINDS)
 def test_photos_as_people_have_them_are_served_upright_and_in_their_colours(db, kind):
     data, expected = KINDS[kind]
-    [entry] = store(Picture("wrong-extension.gif", data))
+    [entry] = store(NewPicture("wrong-extension.gif", data))
     response = picture_response(entry.image, "display")
     served = Image.open(io.BytesIO(response.content))
     assert response["Content-Type"] == served.get_format_mimetype()
@@ -100,7 +100,7 @@ def test_photos_as_people_have_them_are_served_upright_and_in_their_colours(db, 
 def test_no_served_or_exported_copy_has_metadata(db, hide, size):
     data = hide(photo_pixels(size=size))
     assert PLACE.encode() in data
-    image = store(Picture("holiday", data))[0].image
+    image = store(NewPicture("holiday", data))[0].image
     copies = [
         export_copy(image)[0],
         picture_response(image, "display").content,
@@ -114,7 +114,7 @@ def test_no_served_or_exported_copy_has_metadata(db, hide, size):
 
 def test_a_clean_file_is_exported_untouched(db):
     data = photo(size=(2000, 100))
-    assert export_copy(store(Picture("wide.jpg", data))[0].image) == (data, "jpg")
+    assert export_copy(store(NewPicture("wide.jpg", data))[0].image) == (data, "jpg")
 
 
 @pytest.mark.parametrize("side", [11_000, 60_000])
@@ -170,7 +170,7 @@ def test_svg_reaches_no_file_or_server_and_its_script_is_never_served(db, tmp_pa
         body = "".join(
             f'<image width="40" height="20" {key}="{to}"/>' for to in targets for key in ("href", "xlink:href")
         )
-        image = store(Picture("links.svg", drawing(body + "<script>alert(1)</script>")))[0].image
+        image = store(NewPicture("links.svg", drawing(body + "<script>alert(1)</script>")))[0].image
     assert not reached
     for copy in picture_response(image, "display").content, export_copy(image)[0]:
         assert Image.open(io.BytesIO(copy), formats=["PNG"]).convert("L").getextrema() == (255, 255)

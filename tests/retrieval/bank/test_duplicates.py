@@ -4,14 +4,14 @@ from skimage import data as samples
 
 from retrieval.bank.editing import separate, set_blocked
 from retrieval.bank.files import best_copies
-from retrieval.bank.store import Picture
+from retrieval.bank.store import NewPicture
 from tests.factories.bank import photo, saved, store
 
 pytestmark = pytest.mark.django_db
 
 
 def images(*files):
-    return [entry.image for entry in store(*(Picture(f"{number}", data) for number, data in enumerate(files)))]
+    return [entry.image for entry in store(*(NewPicture(f"{number}", data) for number, data in enumerate(files)))]
 
 
 def graph(label="x = 15", bar=120, colour="steelblue", ink="black"):
@@ -36,7 +36,7 @@ def test_other_sizes_and_formats_are_one_picture(original):
 
 def test_a_larger_copy_under_another_or_unknown_licence_is_not_the_best_copy():
     licences = {40: "CC BY", 50: "CC BY", 60: "All rights reserved", 70: ""}
-    small, medium, *_ = store(*(Picture(f"{n}", photo(1, (4 * n, 3 * n)), licence=licences[n]) for n in licences))
+    small, medium, *_ = store(*(NewPicture(f"{n}", photo(1, (4 * n, 3 * n)), licence=licences[n]) for n in licences))
     assert best_copies([small.image]) == {small.image_id: medium.image}
 
 

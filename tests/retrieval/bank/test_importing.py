@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from enrich_site.errors import InputError
 from retrieval.bank.editing import edit_entry
 from retrieval.bank.importing import Options, import_images
-from retrieval.bank.store import Picture
+from retrieval.bank.store import NewPicture
 from retrieval.encoders.checkpoints import vector_length
 from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import image_vectors
@@ -69,7 +69,7 @@ def test_a_csv_reads_only_inside_its_folder(folder):
 
 
 def test_a_name_that_is_not_unicode_does_not_stop_the_import():
-    assert store(Picture("caf\udce9.jpg", photo()))[0].name == "caf?.jpg"
+    assert store(NewPicture("caf\udce9.jpg", photo()))[0].name == "caf?.jpg"
 
 
 def test_a_zip_from_a_mac_is_described_by_its_csv(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from retrieval.bank.licences import KINDS, parse_licence
+from retrieval.licences import KINDS, parse_licence
 
 SPELLINGS = {
     "cc-by": ["CC-BY-4.0", "ccby", "Creative Commons Attribution License", "Attribution 4.0 International"],

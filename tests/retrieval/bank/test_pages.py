@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from retrieval.bank import search
-from retrieval.bank.store import Picture
+from retrieval.bank.store import NewPicture
 from retrieval.models.images import Collection, Entry, Image, RatingSummary
 from tests.factories.bank import make_entries, photo, store
 from tests.factories.books import make_book
@@ -75,7 +75,7 @@ def test_search_says_what_it_could_not_see(editor_client, run_jobs, tiny_models)
 @pytest.mark.postgres
 def test_browsing_shows_each_picture_once_over_all_pages(editor_client, monkeypatch):
     monkeypatch.setattr(search, "PAGE", 2)
-    store(Picture("large.jpg", photo(0, (400, 300))), collection="Large")
+    store(NewPicture("large.jpg", photo(0, (400, 300))), collection="Large")
     make_entries(4)
     seen, query = [], {}
     while query.get("before", True):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms
 
-from retrieval.bank import decoding
 from retrieval.bank.files import picture_response
-from retrieval.bank.store import Picture
+from retrieval.bank.store import NewPicture
+from retrieval.pixels import decoding
 from tests.factories.bank import photo_pixels, saved, store
 
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
@@ -26,7 +26,7 @@ def sources():
 
 
 def test_nothing_but_the_pixels_tells_pictures_apart(db):
-    entries = store(*(Picture(str(number), data) for number, data in enumerate(sources())))
+    entries = store(*(NewPicture(str(number), data) for number, data in enumerate(sources())))
     replies = [picture_response(entry.image) for entry in entries]
 
     assert len({tuple(reply.items()) for reply in replies}) == 1
@@ -41,12 +41,12 @@ def test_nothing_but_the_pixels_tells_pictures_apart(db):
 
 @pytest.mark.parametrize(("size", "served"), [((1, 1), (1280, 1280)), ((30, 60), (640, 1280)), ((4000, 1), (1280, 1))])
 def test_a_picture_keeps_its_shape(db, size, served):
-    [entry] = store(Picture("shape", saved(Image.new("RGB", size, "teal"), "PNG")))
+    [entry] = store(NewPicture("shape", saved(Image.new("RGB", size, "teal"), "PNG")))
     assert Image.open(io.BytesIO(picture_response(entry.image).content)).size == served
 
 
 def test_the_copy_is_made_once(db, monkeypatch):
-    [entry] = store(Picture("scene", sources()[0]))
+    [entry] = store(NewPicture("scene", sources()[0]))
     first = picture_response(entry.image).content
     monkeypatch.delattr(decoding, "uniform_jpeg")
     assert picture_response(entry.image).content == first

@@ -6,17 +6,17 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from annotation.campaigns.editing import create_campaign
-from annotation.models.items import Exhibit
+from annotation.models.items import ItemPicture
 from enrich_site.errors import InputError
 from enrich_site.progress import Cancelled, Progress
-from retrieval.bank.files import read_file
 from retrieval.books.editing import correct_concepts, set_subject
 from retrieval.books.removal import delete_book
 from retrieval.books.store import store_book
-from retrieval.books.structure import Levels
 from retrieval.models.books import Book, Citation, Figure, Paragraph, Section, Subsection
 from retrieval.models.images import Collection, Entry, Image
+from retrieval.pixels.files import read_file
 from retrieval.readers.markdown import read_markdown
+from retrieval.readers.structure import Levels
 from tests.factories.bank import photo
 from tests.factories.books import any_picture, approve, book_from_markdown, make_book
 from tests.factories.ownership import agreeing_owner
@@ -226,9 +226,9 @@ def test_a_campaign_outlives_its_book(researcher):
     book = make_book()
     runs = [make_run(book, system, book.collection.entries.all()).pk for system in ("local", "joint")]
     create_campaign(researcher, "Study", kind="rating", runs=runs)
-    shown = list(Exhibit.objects.select_related("image"))
+    shown = list(ItemPicture.objects.select_related("image"))
     delete_book(book, agreeing_owner())
-    assert shown and list(Exhibit.objects.order_by("pk")) == shown
+    assert shown and list(ItemPicture.objects.order_by("pk")) == shown
     assert all(read_file(exhibit.image.path("display")) for exhibit in shown)
 
 

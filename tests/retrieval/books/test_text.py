@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retrieval.books.references import blind, mark_written
-from retrieval.books.text import analyse, plain, split_credit, usable
+from retrieval.text.plain import analyse, plain, split_credit, usable
+from retrieval.text.references import blind, mark_written
 
 
 def read(html):

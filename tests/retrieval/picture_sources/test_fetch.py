@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from enrich_site.errors import InputError
-from retrieval.picture_sources import fetch
-from retrieval.picture_sources.fetch import Fetcher, is_public
+from retrieval.wikimedia import fetch
+from retrieval.wikimedia.fetch import Fetcher, is_public
 from tests.factories.wikipedia import loopback_server
 
 

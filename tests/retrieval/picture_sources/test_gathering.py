@@ -12,9 +12,9 @@ from enrich_site.errors import InputError
 from retrieval.models.images import Entry
 from retrieval.models.web import GatherStep
 from retrieval.picture_sources.gathering import gather
-from retrieval.picture_sources.markup import Shown
-from retrieval.picture_sources.plan import Plan
+from retrieval.picture_sources.plan import GatheringPlan
 from retrieval.picture_sources.wit import read_wit
+from retrieval.wikimedia.markup import ShownPicture
 from tests.factories.bank import photo
 from tests.factories.books import book_from_json
 from tests.factories.wikipedia import figure, loopback_server
@@ -68,9 +68,9 @@ def wit_file(*rows):
 
 @pytest.mark.postgres
 def test_a_book_gets_credited_pictures_and_a_reason_for_each_that_is_left_out(wiki, book):
-    result, _ = gather(Plan(book))
+    result = gather(GatheringPlan(book))
     assert gathered() == GATHERED
-    assert sorted(result["notes"]) == [
+    assert sorted(result.notes) == [
         "Skipped Dead.jpg: the file could not be downloaded (status 404)",
         "Skipped Deleted.jpg: no longer on Wikipedia",
         'Skipped Gone: Wikipedia has no article "Gone" (status 404)',
@@ -92,9 +92,9 @@ def test_an_interrupted_gathering_resumes_and_fetches_nothing_twice(wiki, book, 
 
     wiki.trouble = outage
     with pytest.raises(InputError, match="too busy"):
-        gather(Plan(book))
+        gather(GatheringPlan(book))
     wiki.trouble = lambda path: None
-    gather(Plan(book))
+    gather(GatheringPlan(book))
     assert gathered() == GATHERED
     served = Counter(path for _, path, _ in wiki.requests if "imageinfo" not in path) - Counter(refused)
     assert set(served.values()) == {1}
@@ -102,22 +102,22 @@ def test_an_interrupted_gathering_resumes_and_fetches_nothing_twice(wiki, book, 
 
 def test_one_file_that_never_comes_does_not_stop_the_rest(wiki, book):
     wiki.trouble = lambda path: (429, {}, b"") if "/thumb/Onion" in path else None
-    result, _ = gather(Plan(book))
+    result = gather(GatheringPlan(book))
     assert [name for name, *_ in gathered()] == ["Oak.jpg", "Wall.jpg"]
-    assert any(note.startswith("Skipped Onion cells.jpg") for note in result["notes"])
+    assert any(note.startswith("Skipped Onion cells.jpg") for note in result.notes)
 
 
 def test_a_long_ban_stops_the_job_without_another_request(wiki, book):
     wiki.trouble = lambda path: (429, {"Retry-After": 3600}, b"")
     with pytest.raises(InputError, match="wait 60 minutes"):
-        gather(Plan(book))
+        gather(GatheringPlan(book))
     assert len(wiki.requests) == 1
 
 
 def test_a_second_gathering_downloads_only_what_is_new(wiki, book):
-    gather(Plan(book, chapters=["On Cells"], articles=1))
+    gather(GatheringPlan(book, chapters=["On Cells"], articles=1))
     assert [name for name, *_ in gathered()] == ["Onion cells.jpg"]
-    gather(Plan(book))
+    gather(GatheringPlan(book))
     assert gathered() == GATHERED
     assert sum("/thumb/Onion" in path for _, path, _ in wiki.requests) == 1
 
@@ -126,8 +126,8 @@ def test_a_file_at_a_private_address_is_skipped(wiki, book):
     reached = []
     with loopback_server(lambda request: reached.append(request) or (200, {}, photo(9))) as private:
         wiki.files["Oak.jpg"]["thumburl"] = private
-        result, _ = gather(Plan(book))
-    assert "Skipped Oak.jpg: 127.0.0.1 is a private address, which is never fetched" in result["notes"]
+        result = gather(GatheringPlan(book))
+    assert "Skipped Oak.jpg: 127.0.0.1 is a private address, which is never fetched" in result.notes
     assert not reached
 
 
@@ -167,14 +167,14 @@ def test_wit_rows_are_chosen_by_language_and_concept(tmp_path):
             ("en", "Second.jpg", "Cell", "x" * 200_000),
         )
     )
-    by_title = [Shown("Café 1.jpg"), Shown("Second.jpg", "x" * 200_000)]
+    by_title = [ShownPicture("Café 1.jpg"), ShownPicture("Second.jpg", "x" * 200_000)]
     assert read_wit(path, ["cell"], "en", 1) == by_title
-    assert read_wit(path, ["cell"], "en", 2) == [*by_title, Shown("Caption.jpg", 'Its "cells",\n\tstained')]
+    assert read_wit(path, ["cell"], "en", 2) == [*by_title, ShownPicture("Caption.jpg", 'Its "cells",\n\tstained')]
 
 
 def test_an_excerpt_saved_by_a_spreadsheet_reads_the_same(tmp_path):
     (path := tmp_path / "wit.csv").write_text("Language;Image URL; Page title\r\nEN;a/A.jpg;Cell\r\n", "utf-8-sig")
-    assert read_wit(path, ["cell"], "en", 1) == [Shown("A.jpg")]
+    assert read_wit(path, ["cell"], "en", 1) == [ShownPicture("A.jpg")]
 
 
 @pytest.mark.parametrize("data", [b"", b"file,caption\n", wit_file(("en", "A.jpg", "Cell"))[:-12]])

@@ -5,8 +5,8 @@ from itertools import pairwise
 import pytest
 
 from enrich_site.errors import InputError
-from retrieval.picture_sources.markup import Shown, shown_pictures
-from retrieval.picture_sources.wikimedia import Wikipedia
+from retrieval.wikimedia.client import Wikipedia
+from retrieval.wikimedia.markup import ShownPicture, shown_pictures
 from tests.factories.wikipedia import figure
 
 LAG = json.dumps({"error": {"code": "maxlag", "info": "Waiting for a replica"}}).encode()
@@ -84,10 +84,10 @@ def test_pictures_are_found_in_both_markups():
         <p>{legacy("Flag.svg", 23)} <span class="mwe-math-element"><img src="f.svg" width="200"></span></p>
         <div class="navbox">{legacy("Navigation.jpg")}</div>"""
     assert shown_pictures(article.encode()) == [
-        Shown("Zelle ä?.jpg", "A cell wall"),
-        Shown("Old one.png", "Legacy", "Alt"),
-        Shown("G.jpg", "In a gallery", "Alt"),
-        Shown("I.jpg", "In a box", "Alt"),
+        ShownPicture("Zelle ä?.jpg", "A cell wall"),
+        ShownPicture("Old one.png", "Legacy", "Alt"),
+        ShownPicture("G.jpg", "In a gallery", "Alt"),
+        ShownPicture("I.jpg", "In a box", "Alt"),
     ]
 
 

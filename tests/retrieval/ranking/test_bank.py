@@ -5,14 +5,14 @@ from django.core.files.base import ContentFile
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT
 from enrich_site.uploads import stash
-from retrieval.bank.store import Picture
+from retrieval.bank import nearest
+from retrieval.bank.jobs import NearestPictures, search_pictures
+from retrieval.bank.store import NewPicture
 from retrieval.encoders.jobs import embed_job
 from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import image_vectors, text_vectors
 from retrieval.models.images import Caption, Entry, Image
-from retrieval.ranking import search as searching
 from retrieval.ranking.bank import load_bank
-from retrieval.ranking.search import search
 from tests.factories.bank import make_entries, photo, store
 from tests.factories.books import make_book
 
@@ -40,9 +40,9 @@ def test_a_named_caption_set_replaces_the_original_one():
 
 def test_the_largest_copy_stands_for_near_duplicates_and_blocked_pictures_are_gone():
     small, large, blocked = store(
-        Picture("small", photo(1, (200, 150)), "A fern"),
-        Picture("large", photo(1, (400, 300))),
-        Picture("no", photo(2)),
+        NewPicture("small", photo(1, (200, 150)), "A fern"),
+        NewPicture("large", photo(1, (400, 300))),
+        NewPicture("no", photo(2)),
     )
     make_entries(2, "Elsewhere", first_seed=5)
     Image.objects.filter(pk=blocked.image_id).update(blocked=True)
@@ -59,13 +59,13 @@ def test_an_empty_bank_says_what_to_do():
 
 
 def found(**query):
-    return [result["image"] for result in search(**query)["results"]]
+    return [result["image"] for result in search_pictures(SILENT, **query).results]
 
 
 @pytest.mark.usefixtures("tiny_models")
 def test_search_orders_by_cosine_and_sees_new_pictures_once_they_are_embedded():
     hashes = [entry.image_id for entry in make_entries(4)]
-    assert search(text="fern") == {"results": [], "pending": 4}
+    assert search_pictures(SILENT, text="fern") == NearestPictures(results=[], pending=4)
     embed_job(SILENT)
     assert len(found(text="fern")) == 4
     hashes += [entry.image_id for entry in make_entries(3, first_seed=4)]
@@ -78,7 +78,7 @@ def test_search_orders_by_cosine_and_sees_new_pictures_once_they_are_embedded():
 @pytest.mark.usefixtures("tiny_models")
 @pytest.mark.parametrize("first_look", [1, 100])
 def test_search_filters_however_far_down_the_pictures_are(monkeypatch, first_look):
-    monkeypatch.setattr(searching, "FIRST_LOOK", first_look)
+    monkeypatch.setattr(nearest, "FIRST_LOOK", first_look)
     make_entries(5)
     free, blocked = make_entries(2, "Free", first_seed=5, licence="CC0")
     Image.objects.filter(pk=blocked.image_id).update(blocked=True)

@@ -11,8 +11,8 @@ from docx.shared import Pt
 
 from enrich_site.errors import InputError
 from retrieval.books.outline import cut, guess_levels
-from retrieval.books.text import one_line
 from retrieval.readers.formats import open_books
+from retrieval.text.plain import one_line
 from tests.factories.books import epub, read_file, zipped
 
 A, B = '<p><img src="a.png"></p>', '<p><img src="b.png"></p>'

@@ -23,7 +23,7 @@ BYTES_PER_PICTURE = 450_000
 
 
 @dataclass(frozen=True)
-class Estimate:
+class GatheringEstimate:
     concepts: int
     articles: int
     pictures: int
@@ -42,12 +42,12 @@ class Estimate:
         )
 
 
-def estimate(concepts: int, articles_per_concept: int) -> Estimate:
+def estimate(concepts: int, articles_per_concept: int) -> GatheringEstimate:
     articles = concepts * articles_per_concept
     pictures = articles * PICTURES_PER_ARTICLE
     requests = concepts + articles + pictures + math.ceil(pictures / TITLES_PER_REQUEST)
     seconds = math.ceil(requests * REQUEST_SECONDS)
-    return Estimate(concepts, articles, pictures, pictures * BYTES_PER_PICTURE, seconds)
+    return GatheringEstimate(concepts, articles, pictures, pictures * BYTES_PER_PICTURE, seconds)
 
 
 def site_address(language: str) -> str:

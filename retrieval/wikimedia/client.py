@@ -15,9 +15,9 @@ from django.conf import settings
 
 from enrich_site import __version__
 from enrich_site.errors import InputError
-from retrieval.picture_sources.fetch import Fetcher, Reply, UnreachableError
-from retrieval.picture_sources.markup import file_name, plain_text
-from retrieval.picture_sources.policy import (
+from retrieval.wikimedia.fetch import Fetcher, Reply, UnreachableError
+from retrieval.wikimedia.markup import file_name, plain_text
+from retrieval.wikimedia.policy import (
     FIRST_BACKOFF,
     MEDIA_BYTES_PER_SECOND,
     REQUEST_SECONDS,
@@ -64,6 +64,9 @@ class Wikipedia:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._fetcher.close()
 
     def search(self, words: str, limit: int) -> list[str]:

@@ -19,7 +19,7 @@ CAPTION = (
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownPicture:
     """A file as an article shows it. The name has no "File:", which each language translates."""
 
     name: str
@@ -32,27 +32,51 @@ def file_name(title: str) -> str:
     return title.partition(":")[2].replace("_", " ")
 
 
+def last_part(address: str) -> str:
+    """What follows an address's last slash, decoded and without the query."""
+    path = address.partition("?")[0]
+    return unquote(path.rpartition("/")[2])
+
+
 def plain_text(markup: str) -> str:
-    return _text(html.fragment_fromstring(re.sub(r"[\0-\x1f]", " ", markup), create_parent="div"))
+    without_controls = re.sub(r"[\0-\x1f]", " ", markup)
+    return _text(html.fragment_fromstring(without_controls, create_parent="div"))
 
 
-def shown_pictures(article: bytes) -> list[Shown]:
+def shown_pictures(article: bytes) -> list[ShownPicture]:
+    """The pictures in an article's own content, without icons and navigation boxes."""
     root = html.document_fromstring(article or b"<p>", html.HTMLParser(encoding="utf-8"))
-    for name in FURNITURE.split():
-        for element in root.find_class(name):
+    for class_name in FURNITURE.split():
+        for element in root.find_class(class_name):
             element.drop_tree()
-    found: dict[str, Shown] = {}
+    pictures = []
     for img in root.iter("img"):
-        link = img.getparent()
-        describes = {"mw-file-description", "image"} & set(link.classes)
-        target = img.get("resource") or (link.get("href", "") if describes else "")
-        name = file_name(unquote(target.partition("?")[0].rpartition("/")[2]))
+        name = _file_shown_by(img)
         width = img.get("width", "")
-        if name and not (width.isdecimal() and int(width) < MIN_SHOWN_WIDTH):
-            caption = " ".join(map(_text, img.xpath(CAPTION)[:1]))
-            if name not in found or not found[name].caption:
-                found[name] = Shown(name, caption, img.get("alt", ""))
+        is_icon = width.isdecimal() and int(width) < MIN_SHOWN_WIDTH
+        if name and not is_icon:
+            captions = img.xpath(CAPTION)
+            caption = _text(captions[0]) if captions else ""
+            pictures.append(ShownPicture(name, caption, img.get("alt", "")))
+    return once_each(pictures)
+
+
+def once_each(pictures: list[ShownPicture]) -> list[ShownPicture]:
+    """Each named file once, with the first caption that it was given."""
+    found: dict[str, ShownPicture] = {}
+    for picture in pictures:
+        has_caption = picture.name in found and found[picture.name].caption
+        if picture.name and not has_caption:
+            found[picture.name] = picture
     return list(found.values())
+
+
+def _file_shown_by(img: html.HtmlElement) -> str:
+    target = img.get("resource", "")
+    link = img.getparent()
+    if not target and {"mw-file-description", "image"} & set(link.classes):
+        target = link.get("href", "")
+    return file_name(last_part(target))
 
 
 def _text(element: html.HtmlElement) -> str:

@@ -1,0 +1,91 @@
+"""Licences as people write them, reduced to the few kinds that a book's policy can judge."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+KINDS = {
+    "pd": "Public domain",
+    "cc0": "CC0",
+    "cc-by": "CC BY",
+    "cc-by-sa": "CC BY-SA",
+    "cc-by-nd": "CC BY-ND",
+    "cc-by-nc": "CC BY-NC",
+    "cc-by-nc-sa": "CC BY-NC-SA",
+    "cc-by-nc-nd": "CC BY-NC-ND",
+    "copyleft": "Other copyleft (GFDL, Free Art)",
+    "own": "Own work or used with permission",
+    "reserved": "All rights reserved",
+    "unknown": "Unknown",
+}
+CC_TERMS = {
+    "nc": r"\b(by)?nc(sa|nd)?\b|non ?commercial",
+    "nd": r"\b(by)?(nc)?nd\b|no ?deriv",
+    "sa": r"\b(by)?(nc)?sa\b|share ?alike",
+}
+# The first match wins, so doubt and restriction come before permission.
+PATTERNS = {
+    "reserved": r"all rights reserved|fair use|non ?free",
+    "unknown": r"\?|\b(not|no longer|without|unknown|unclear|maybe|probably|possibly|pending)\b",
+    "cc": r"\bcc ?(by|attribution)|creative ?commons.* (by|attribution)\b|^attribution .*\d\.\d",
+    "cc0": r"\bcc ?(0|zero)\b|publicdomain zero|creative commons zero",
+    "pd": r"public ?domain|^pdm?\b|^no (known copyright )?restrictions$",
+    "copyleft": r"\bgfdl\b|gnu free doc|^fal\b|free art licen",
+    "own": r"^(my )?own (work|photo)|^(used )?(with|by) permission",
+}
+
+
+@dataclass(frozen=True)
+class Licence:
+    code: str  # a key of KINDS
+    label: str  # for a credit line; empty if nothing was stated
+    url: str = ""
+
+    @property
+    def known(self) -> bool:
+        return self.code != "unknown"
+
+    @property
+    def free(self) -> bool:
+        """Whether the picture may be printed unchanged, with its credit, without asking."""
+        return self.code not in ("unknown", "reserved")
+
+    @property
+    def commercial(self) -> bool:
+        return self.free and "-nc" not in self.code
+
+    @property
+    def share_alike(self) -> bool:
+        return self.code.endswith("-sa") or self.code == "copyleft"
+
+
+@lru_cache(maxsize=1024)
+def parse_licence(text: str) -> Licence:
+    """Read a licence's name, code or address. Anything else is unknown, and keeps its wording."""
+    text = " ".join(text.split())
+    words = re.sub(r"[\s_/\u2010-\u2015-]+", " ", re.sub(r"\?\w+=\S*", "", text.lower()))
+    code = next((code for code, pattern in PATTERNS.items() if re.search(pattern, words)), "unknown")
+    if code == "cc":
+        return _creative_commons(words, text)
+    if any(re.search(CC_TERMS[term], words) for term in ("nc", "nd")) and code != "reserved":
+        return Licence("unknown", text)
+    if code == "cc0":
+        return Licence(code, "CC0 1.0", "https://creativecommons.org/publicdomain/zero/1.0/")
+    return Licence(code, KINDS[code] if code == "pd" else text)
+
+
+def _creative_commons(words: str, text: str) -> Licence:
+    terms = [term for term, pattern in CC_TERMS.items() if re.search(pattern, words)]
+    code = "-".join(["cc-by", *terms])
+    if code not in KINDS:
+        return Licence("unknown", text)
+    # A ported licence, such as "3.0 de", is a different legal text.
+    found = re.search(r"\b([1-4]\.[015])\b(?: (?!or\b|by\b)(igo|[a-z]{2})(?: |$))?", words)
+    if not found:
+        return Licence(code, KINDS[code])
+    version = [part for part in found.groups() if part]
+    return Licence(
+        code,
+        " ".join([KINDS[code], *version]).upper(),
+        f"https://creativecommons.org/licenses/{code[3:]}/{'/'.join(version)}/",
+    )

@@ -1,0 +1,91 @@
+"""From a paragraph's sanitised HTML to its plain text, sentences and citations."""
+
+import re
+from bisect import bisect_right
+from html import unescape
+from typing import NamedTuple
+
+from retrieval.text.references import BRACKETED, INLINE, NOTE_MARK, erase, reword, stand_in
+
+_MATH = re.compile(r'<math\b[^>]*? alttext="([^"]*)".*?</math>', re.DOTALL)
+_CELL_END = re.compile(r"(?:</p>\s*)?</t[dh]>\s*<t[dh]\b[^>]*>(?:\s*<p>)?")
+_BREAK = re.compile(r"<(?:br|/?(?:p|li|tr|dt|dd|h\d|caption|blockquote))\b[^>]*>")
+_TAG = re.compile(r"<[^>]*>")
+_SPACE_BEFORE_POINTER = re.compile(rf" ({BRACKETED}+)(?=[\s.,;:!?]|$)")
+_SPACE_AFTER_POINTER = re.compile(rf"(?m)^({BRACKETED}+)\s+")
+_CREDIT = re.compile(r"(?i)\((?:credits?|attribution)\b:?(.{1,1500})\)[.\s]*$")
+# No database or XML file takes these; the last two are the stand-ins of `references`.
+_UNUSABLE = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff\ufeff\xad\ufdd0\ufdd1]")
+_STAND_IN = re.compile(f"[{INLINE}{BRACKETED}]")
+
+
+class FigureCitation(NamedTuple):
+    sentence: int
+    figure: str
+    bracketed: bool
+
+
+def plain(html: str) -> str:
+    """One line for each paragraph, list item and table row; formulas in linear form."""
+    if "<" in html:
+        html = _BREAK.sub("\n", _CELL_END.sub(" | ", _without_markup_in_formulas(html)))
+        html = _TAG.sub("", NOTE_MARK.sub("", html))
+    lines = (" ".join(line.split()) for line in unescape(html).split("\n"))
+    return "\n".join(filter(None, lines))
+
+
+def usable(text: str) -> str:
+    return _UNUSABLE.sub("", text).replace("\f", "\n").replace("\v", "\n")
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def one_line(html: str) -> str:
+    return plain(html).replace("\n", " ")
+
+
+def split_credit(caption: str) -> tuple[str, str]:
+    """A caption without its closing "(credit: …)", and that credit."""
+    found = _CREDIT.search(caption)
+    return (caption[: found.start()].rstrip(), found[1].strip()) if found else (caption, "")
+
+
+def analyse(html: str, language: str) -> tuple[str, list[tuple[int, int]], list[FigureCitation]]:
+    """The text without references to figures, its sentences, and which of them cited what."""
+    html, keys = stand_in(_without_markup_in_formulas(html))
+    marked = plain(html)
+    if keys:
+        marked = reword(_SPACE_AFTER_POINTER.sub(r"\1", _SPACE_BEFORE_POINTER.sub(r"\1", marked)))
+    text = erase(marked).rstrip()
+    sentences = split_sentences(text, language)
+    starts = [start for start, _ in sentences]
+    citations = [
+        FigureCitation(max(0, bisect_right(starts, at.start() - before - 1) - 1), key, at[0] == BRACKETED)
+        for before, (at, cited) in enumerate(zip(_STAND_IN.finditer(marked), keys, strict=False))
+        for key in cited.split()
+    ]
+    return text, sentences, list(dict.fromkeys(citations)) if sentences else []
+
+
+def split_sentences(text: str, language: str) -> list[tuple[int, int]]:
+    """Half-open spans, without the space around them. No sentence runs over a line's end."""
+    from sentencex import get_sentence_boundaries  # A large compiled library, which few pages need.
+
+    language_code = language.split("-")[0]
+    spans = []
+    line_start = 0
+    for line in text.split("\n"):
+        for found in get_sentence_boundaries(language_code, line):
+            piece = line[found["start_index"] : found["end_index"]]
+            sentence = piece.strip()
+            if sentence:
+                start = line_start + found["start_index"] + piece.index(sentence)
+                spans.append((start, start + len(sentence)))
+        line_start += len(line) + 1
+    return spans
+
+
+def _without_markup_in_formulas(html: str) -> str:
+    return _MATH.sub(r"\1", html) if "<math" in html else html
