@@ -3,12 +3,13 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from retrieval.models.books import Book
 from retrieval.models.images import ORIGINAL_CAPTIONS, Caption, Collection, Entry
+from retrieval.ranking.descriptions import caption_with_alt
 
 NO_CAPTIONS = ""  # the caption set that leaves only the pixels
 
@@ -17,7 +18,7 @@ NO_CAPTIONS = ""  # the caption set that leaves only the pixels
 class Bank:
     """Parallel lists in the order of the hashes, so that the order of import cannot matter."""
 
-    images: list[str]
+    images: list[str]  # hashes
     entry_ids: list[int]
     names: list[str]
     captions: list[str]  # empty where a picture has none
@@ -29,8 +30,20 @@ class Bank:
 
     @property
     def signature(self) -> dict[str, Any]:
-        digest = hashlib.sha256("\0".join(self.images + self.captions).encode()).hexdigest()[:16]
+        """What runs and evaluations record of the bank. The digest changes with any picture or caption."""
+        contents = "\0".join(self.images + self.captions)
+        digest = hashlib.sha256(contents.encode()).hexdigest()[:16]
         return {"pictures": len(self), "caption_set": self.caption_set, "digest": digest}
+
+
+class PictureCopy(NamedTuple):
+    """One entry of a picture. Of a group of near-duplicates, the copy that sorts first stands for all."""
+
+    minus_width: int  # so that the widest sorts first
+    image: str
+    licence_is_unknown: bool
+    entry_id: int
+    name: str
 
 
 def load_bank(
@@ -41,42 +54,61 @@ def load_bank(
 ) -> Bank:
     """The unblocked pictures of these collections (or of all), the largest of each group of near-duplicates.
 
-    What `book` itself says about its figures is left out: it would give Gold away.
+    A group gets the longest of its captions. What `book` itself says about its figures is left out: it would give
+    Gold away.
     """
-    chosen = Entry.objects.all() if collections is None else Entry.objects.filter(collection__in=list(collections))
-    entries = chosen.filter(image__blocked=False)
-    progress.start("Listing pictures", chosen.count())
+    entries = Entry.objects.all()
+    if collections is not None:
+        entries = entries.filter(collection__in=list(collections))
+    progress.start("Listing pictures", entries.count())
     named = named_captions(caption_set)
-    own = book.collection_id if book else None
-    groups: dict[str, str] = {}
-    best: dict[str, tuple[int, str, bool, int, str]] = {}
-    captions: dict[str, str] = {}
-    columns = ("pk", "name", "collection", "caption", "alt", "licence_code", "image", "image__group", "image__width")
-    for pk, name, collection, caption, alt, licence, image, group, width in entries.values_list(*columns).iterator():
+    own_collection = book.collection_id if book else None
+
+    group_of_image: dict[str, str] = {}
+    copy_of_group: dict[str, PictureCopy] = {}
+    caption_of_group: dict[str, str] = {}
+    # Rows, not model instances: there may be hundreds of thousands.
+    rows = entries.filter(image__blocked=False).values_list(
+        "pk", "name", "collection", "caption", "alt", "licence_code", "image", "image__group", "image__width"
+    )
+    for pk, name, collection, caption, alt, licence, image, group, width in rows.iterator():
         progress.advance()
-        groups[image] = group
-        copy = (-width, image, licence == "unknown", pk, name)
-        best[group] = min(copy, best.get(group, copy))
-        if caption_set == ORIGINAL_CAPTIONS and collection != own:
-            text = caption if alt in caption else f"{caption} {alt}".strip()
+        group_of_image[image] = group
+
+        copy = PictureCopy(-width, image, licence == "unknown", pk, name)
+        if group not in copy_of_group or copy < copy_of_group[group]:
+            copy_of_group[group] = copy
+
+        if caption_set == ORIGINAL_CAPTIONS and collection != own_collection:
+            text = caption_with_alt(caption, alt)
         else:
             text = named.get(image, "")
-        captions[group] = max(text, captions.get(group, ""), key=lambda words: (len(words), words))
-    if not best:
+        caption_of_group[group] = _longer(text, caption_of_group.get(group, ""))
+    if not copy_of_group:
         raise InputError("There are no pictures to choose from. Import some first.")
-    order = sorted(best, key=lambda group: best[group][1])
-    position = {group: at for at, group in enumerate(order)}
+
+    groups = sorted(copy_of_group, key=lambda group: copy_of_group[group].image)
+    copies = [copy_of_group[group] for group in groups]
+    place_of_group = {group: place for place, group in enumerate(groups)}
     return Bank(
-        images=[best[group][1] for group in order],
-        entry_ids=[best[group][3] for group in order],
-        names=[best[group][4] for group in order],
-        captions=[captions[group] for group in order],
-        index={image: position[group] for image, group in groups.items()},
+        images=[copy.image for copy in copies],
+        entry_ids=[copy.entry_id for copy in copies],
+        names=[copy.name for copy in copies],
+        captions=[caption_of_group[group] for group in groups],
+        index={image: place_of_group[group] for image, group in group_of_image.items()},
         caption_set=caption_set,
     )
 
 
+def _longer(first: str, second: str) -> str:
+    """A tie goes by the alphabet, so that the order of import cannot matter."""
+    if len(first) == len(second):
+        return max(first, second)
+    return first if len(first) > len(second) else second
+
+
 def named_captions(caption_set: str) -> dict[str, str]:
+    """A stored set's captions by the picture's hash. The imported captions and "no captions" are no such set."""
     if caption_set in (ORIGINAL_CAPTIONS, NO_CAPTIONS):
         return {}
     captions = dict(Caption.objects.filter(set_name=caption_set).values_list("image_id", "text"))

@@ -1,4 +1,4 @@
-"""The chance that a picture is one that the authors would choose for a subsection."""
+"""The chance that a picture is one that the authors would choose for a subsection: a logistic regression."""
 
 import numpy as np
 
@@ -6,21 +6,35 @@ from retrieval.ranking.matching import Matches
 
 NEIGHBOURS = 25  # subsections on each side: a bank that has nothing for them rarely has something for this one
 
-# A logistic regression on `features`, and the chance below which nothing is suggested.
-# Both are fitted by benchmarks/retrieval_tuning.py.
+# Both are fitted by benchmarks/retrieval_tuning.py. The first weight is for the gap, and the rest are for `features`.
 WEIGHTS = np.array([1.099, 0.299, 0.269, -0.021, 0.41, 0.369, -0.611, -8.01])
-FITS = 0.105
+FITS = 0.105  # the chance below which nothing is suggested
 
 
 def features(matches: Matches, captioned: np.ndarray) -> np.ndarray:
-    """[subsection, feature]: the evidence for its best picture, by kind, then the mean of that nearby, then 1."""
-    best = matches.scores.argmax(axis=1)
+    """[subsection, 7]: what says whether the bank has anything for a subsection. `captioned` is [picture].
+
+    Three columns describe its best picture: its evidence if it has no caption, its evidence if it has one, and
+    whether it has one. Three more are their means over the subsections nearby, and the last is 1.
+    """
+    best = matches.scores.argmax(axis=1)  # [subsection]
     evidence = matches.scores.max(axis=1) + matches.to_evidence[best]
-    own = np.column_stack([evidence * ~captioned[best], evidence * captioned[best], captioned[best]])
-    nearby = [own[max(0, at - NEIGHBOURS) : at + NEIGHBOURS + 1].mean(axis=0) for at in range(len(own))]
+    has_caption = captioned[best]
+    own = np.column_stack([evidence * ~has_caption, evidence * has_caption, has_caption])
+
+    nearby = []
+    for subsection in range(len(own)):
+        first = max(0, subsection - NEIGHBOURS)
+        nearby.append(own[first : subsection + NEIGHBOURS + 1].mean(axis=0))
     return np.column_stack([own, nearby, np.ones(len(own))])
 
 
-def confidence(subsections: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-    """[subsection, picture], from the subsections' `features` and each score minus that of the best picture."""
-    return np.exp(-np.logaddexp(0, -(WEIGHTS[0] * gaps + (subsections @ WEIGHTS[1:])[:, None])))
+def confidence(subsection_features: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    """The chance [subsection, picture] that each picture fits.
+
+    `subsection_features` are rows of `features`. `gaps` [subsection, picture] is each score minus the subsection's
+    best.
+    """
+    logit_of_best = subsection_features @ WEIGHTS[1:]  # [subsection]
+    logits = WEIGHTS[0] * gaps + logit_of_best[:, None]
+    return np.exp(-np.logaddexp(0, -logits))  # 1 / (1 + exp(-logits)), which cannot overflow

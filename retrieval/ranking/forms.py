@@ -6,10 +6,13 @@ from retrieval.captions.sets import set_names
 from retrieval.encoders.registry import encoder_choices
 from retrieval.models.evaluations import Evaluation
 from retrieval.models.images import ORIGINAL_CAPTIONS, Collection
-from retrieval.ranking.methods import DEFAULT_METHOD, METHODS
+from retrieval.ranking.bank import NO_CAPTIONS
+from retrieval.ranking.methods import BASELINE_METHOD, DEFAULT_METHOD, method_choices
 
 
 class BankForm(forms.Form):
+    """The choice of pictures and captions, which runs and evaluations share."""
+
     collections = forms.MultipleChoiceField(
         required=False, widget=forms.CheckboxSelectMultiple, help_text="Tick none to choose from all pictures."
     )
@@ -18,11 +21,16 @@ class BankForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.label_suffix = ""
-        sets = [(name, "As imported" if name == ORIGINAL_CAPTIONS else name) for name in set_names()]
+        caption_sets = []
+        for name in set_names():
+            label = "As imported" if name == ORIGINAL_CAPTIONS else name
+            caption_sets.append((name, label))
+        caption_sets.append((NO_CAPTIONS, "None: pixels only"))
         self.offer("collections", Collection.objects.values_list("slug", "name"))
-        self.offer("caption_set", [*sets, ("", "None: pixels only")])
+        self.offer("caption_set", caption_sets)
 
     def offer(self, name: str, choices: Any) -> None:
+        """Set a field's choices, as pairs of value and label."""
         field = self.fields[name]
         assert isinstance(field, forms.ChoiceField)
         field.choices = list(choices)
@@ -30,7 +38,7 @@ class BankForm(forms.Form):
 
 class EvaluationForm(BankForm):
     methods = forms.MultipleChoiceField(
-        choices=METHODS, initial=["phrases", DEFAULT_METHOD], widget=forms.CheckboxSelectMultiple
+        choices=method_choices, initial=[BASELINE_METHOD, DEFAULT_METHOD], widget=forms.CheckboxSelectMultiple
     )
     encoders = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
     sample = forms.IntegerField(
@@ -51,6 +59,7 @@ class EvaluationForm(BankForm):
 
 
 def _settings_of(evaluation: Evaluation, encoders: list[tuple[str, str]]) -> dict[str, Any]:
+    """The form's initial values that repeat an evaluation. `encoders` are its choices."""
     # The oldest rows hold only their encoder's label.
     names = {label: name for name, label in encoders}
     return {

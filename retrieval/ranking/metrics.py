@@ -18,29 +18,47 @@ class Estimate(NamedTuple):
 
 
 def gold_ranks(scores: np.ndarray, gold: Iterable[int]) -> list[int]:
-    """Where each gold picture stands, from 1. Ties go to the lower index, as in `top`."""
-    return sorted(int((scores > scores[at]).sum() + (scores[:at] == scores[at]).sum()) + 1 for at in set(gold))
+    """The ranks, from 1 and sorted, of the gold pictures by `scores` [picture]. Ties go to the lower index."""
+    ranks = []
+    for picture in set(gold):
+        higher = (scores > scores[picture]).sum()
+        tied_before = (scores[:picture] == scores[picture]).sum()
+        ranks.append(int(higher + tied_before) + 1)
+    return sorted(ranks)
 
 
 def subsection_metrics(ranks: Sequence[int]) -> dict[str, float]:
-    """All metrics of one subsection, in per cent except for the mean gold rank."""
-    cutoffs = {str(k): k for k in CUTOFFS} | {"r": len(ranks)}
-    found = {name: sum(rank <= k for rank in ranks) for name, k in cutoffs.items()}
-    return {
-        **{f"p_at_{name}": 100 * found[name] / k for name, k in cutoffs.items()},
-        **{f"r_at_{name}": 100 * found[name] / len(ranks) for name in cutoffs},
-        "mrr": 100 / min(ranks),
-        "gold_rank": sum(ranks) / len(ranks),
-    }
+    """All metrics of one subsection from its `gold_ranks`, in per cent except for the mean gold rank."""
+    cutoffs = {str(k): k for k in CUTOFFS}
+    cutoffs["r"] = len(ranks)  # R is the number of gold pictures.
+    found = {}
+    for name, k in cutoffs.items():
+        found[name] = sum(rank <= k for rank in ranks)
+
+    metrics = {}
+    for name, k in cutoffs.items():
+        metrics[f"p_at_{name}"] = 100 * found[name] / k
+    for name in cutoffs:
+        metrics[f"r_at_{name}"] = 100 * found[name] / len(ranks)
+    metrics["mrr"] = 100 / min(ranks)
+    metrics["gold_rank"] = sum(ranks) / len(ranks)
+    return metrics
 
 
 def estimate(values: Sequence[float] | np.ndarray, sections: Sequence[object]) -> Estimate:
-    """The mean over subsections, bootstrapped by section. Pass differences for a paired interval."""
-    labels = np.unique(np.array(sections, str), return_inverse=True)[1]
-    sums, sizes = np.bincount(labels, np.asarray(values, float)), np.bincount(labels)
+    """The mean of a value for each subsection, bootstrapped by the section given for each.
+
+    Pass differences for a paired interval.
+    """
+    _, section_of = np.unique(np.array(sections, str), return_inverse=True)  # [subsection]
+    sums = np.bincount(section_of, np.asarray(values, float))  # [section]
+    sizes = np.bincount(section_of)  # [section]
     mean = float(sums.sum() / sizes.sum())
-    if len(sizes) < 2:
+    section_count = len(sizes)
+    if section_count < 2:
         return Estimate(mean, None, None)
-    drawn = np.random.default_rng(0).integers(len(sizes), size=(RESAMPLES, len(sizes)))
-    low, high = np.percentile(sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1), [2.5, 97.5])
+
+    drawn = np.random.default_rng(0).integers(section_count, size=(RESAMPLES, section_count))
+    means = sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1)  # [resample]
+    low, high = np.percentile(means, [2.5, 97.5])
     return Estimate(mean, float(low), float(high))

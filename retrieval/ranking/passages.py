@@ -2,69 +2,104 @@
 
 import re
 import unicodedata
+from typing import NamedTuple
 
 import numpy as np
 
 from retrieval.books.concepts import distinct
 from retrieval.encoders.windows import Span, cut_windows
 from retrieval.models.books import Subsection
-from retrieval.ranking.queries import Query, located
+from retrieval.ranking.queries import Query, paragraph_texts, queries_of_spans
 
 LIMIT = 63  # estimated tokens; the rare passage that is too long after all is read in two windows
-NAME = re.compile(r"(?<=[a-z,] )[A-Z]")
+NAME = re.compile(r"(?<=[a-z,] )[A-Z]")  # a capital inside a sentence
+PUNCTUATION_AND_SYMBOLS = ("P", "S")  # Unicode's categories
+
+
+class SentencePart(NamedTuple):
+    """A sentence, or a part of one that is too long for a passage. The offsets are into its paragraph."""
+
+    start: int
+    end: int
+    tokens: int
+
+
+def passages(subsection: Subsection) -> list[Query]:
+    """Heading and concepts as one query, then all of the text in passages of at most `LIMIT` tokens."""
+    spans: list[Span] = []  # into the paragraphs joined by spaces
+    offset = 0  # where this paragraph begins there
+    filled = LIMIT  # the tokens of the last passage; `LIMIT` closes it
+    for paragraph in subsection.paragraphs.all():
+        if filled > LIMIT // 2:
+            filled = LIMIT  # A new paragraph starts a new passage, unless the last is half empty.
+        for part in _sentence_parts(paragraph.text, paragraph.sentences):
+            if filled + part.tokens > LIMIT:
+                spans.append((offset + part.start, offset + part.end))
+                filled = part.tokens
+            else:
+                passage_start, _ = spans[-1]
+                spans[-1] = (passage_start, offset + part.end)
+                filled += part.tokens
+        offset += len(paragraph.text) + 1
+    heading = ", ".join(distinct([subsection.title, *subsection.concepts]))
+    return [Query(heading), *queries_of_spans(paragraph_texts(subsection), spans)]
+
+
+def most_telling(queries: list[Query], share: float) -> np.ndarray:
+    """Marks [query] for what `passages` gave: true for the heading and for that share of the rest.
+
+    The passages with the most names go first, and among equals the longest.
+    """
+
+    def worth(place: int) -> tuple[int, int]:
+        text = queries[place].text
+        return len(NAME.findall(text)), len(text)
+
+    order = sorted(range(1, len(queries)), key=worth, reverse=True)
+    count = round(share * len(order))
+    marks = np.zeros(len(queries), bool)
+    marks[0] = True
+    marks[order[:count]] = True
+    return marks
 
 
 def without_punctuation(text: str) -> str:
     """Punctuated prose looks to SigLIP like the description of a page of text, and finds such pictures."""
-    return " ".join("".join(" " if unicodedata.category(c)[0] in "PS" else c for c in text).split())
+    characters = []
+    for character in text:
+        is_punctuation = unicodedata.category(character)[0] in PUNCTUATION_AND_SYMBOLS
+        characters.append(" " if is_punctuation else character)
+    words = "".join(characters).split()
+    return " ".join(words)
 
 
 def estimate_tokens(texts: list[str]) -> list[int]:
-    """Without a tokenizer, so that every encoder gets the same passages."""
-    return [
-        sum(1 + len(word.encode()) // (10 if word.isascii() else 4) + sum(map(str.isdigit, word)) for word in words)
-        for words in (without_punctuation(text).split() for text in texts)
-    ]
+    """The number of tokens in each text. It uses no tokenizer, so that every encoder gets the same passages."""
+    counts = []
+    for text in texts:
+        words = without_punctuation(text).split()
+        counts.append(sum(_tokens_of_word(word) for word in words))
+    return counts
 
 
-def passages(subsection: Subsection) -> list[Query]:
-    """Heading and concepts as one query, then all of the text."""
-    paragraphs = list(subsection.paragraphs.all())
-    spans: list[Span] = []
-    offset, size = 0, LIMIT
-    for paragraph in paragraphs:
-        if size > LIMIT // 2:  # a new paragraph starts a new passage, unless the last is half empty
-            size = LIMIT
-        for start, end, tokens in _pieces(paragraph.text, paragraph.sentences):
-            if size + tokens > LIMIT:
-                spans.append((offset + start, offset + end))
-                size = tokens
-            else:
-                spans[-1] = (spans[-1][0], offset + end)
-                size += tokens
-        offset += len(paragraph.text) + 1
-    heading = ", ".join(distinct([subsection.title, *subsection.concepts]))
-    return [Query(heading), *located([paragraph.text for paragraph in paragraphs], spans)]
+def _tokens_of_word(word: str) -> int:
+    """One, and more for a long word and for each digit."""
+    bytes_per_token = 10 if word.isascii() else 4
+    digits = sum(map(str.isdigit, word))
+    return 1 + len(word.encode()) // bytes_per_token + digits
 
 
-def most_telling(queries: list[Query], share: float) -> np.ndarray:
-    """Marks the heading and that share of the passages: those with the most names, then the longest."""
-    order = sorted(
-        range(1, len(queries)), key=lambda at: (-len(NAME.findall(queries[at].text)), -len(queries[at].text))
-    )
-    return np.isin(range(len(queries)), [0, *order[: round(share * len(order))]])
-
-
-def _pieces(text: str, sentences: list[Span]) -> list[tuple[int, int, int]]:
-    """(start, end, tokens) of each sentence with words in it; a long one comes in parts."""
-    pieces = []
-    for start, end in sentences:
-        sentence = text[start:end]
-        spans, sizes = [(0, len(sentence))], estimate_tokens([sentence])
+def _sentence_parts(text: str, sentences: list[Span]) -> list[SentencePart]:
+    """The sentences of a paragraph that have words in them, with those over `LIMIT` tokens cut up."""
+    parts = []
+    for sentence_start, sentence_end in sentences:
+        sentence = text[sentence_start:sentence_end]
+        spans = [(0, len(sentence))]
+        sizes = estimate_tokens([sentence])
         if sizes[0] > LIMIT:
             spans = cut_windows(sentence, estimate_tokens, LIMIT)
-            sizes = estimate_tokens([sentence[first:last] for first, last in spans])
-        for (first, last), tokens in zip(spans, sizes, strict=True):
+            sizes = estimate_tokens([sentence[start:end] for start, end in spans])
+        for (start, end), tokens in zip(spans, sizes, strict=True):
             if tokens:
-                pieces.append((start + first, start + last, tokens))
-    return pieces
+                parts.append(SentencePart(sentence_start + start, sentence_start + end, tokens))
+    return parts

@@ -1,12 +1,13 @@
-"""Scoring a bank against sections: the operations behind ranking, assignment and evaluation."""
+"""Scoring a bank against sections, by any method: the operations behind ranking, assignment and evaluation."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
 from django.db.models import prefetch_related_objects
 
-from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from retrieval.books.concepts import Mentions, distinct
 from retrieval.encoders.arrays import top
@@ -14,48 +15,24 @@ from retrieval.encoders.registry import find_encoder
 from retrieval.models.books import Section, Subsection
 from retrieval.models.vectors import Encoder
 from retrieval.ranking.bank import Bank
-from retrieval.ranking.methods import METHODS, PAPER_METHODS
-from retrieval.ranking.queries import subsection_queries  # noqa: F401
-from retrieval.ranking.scorers import EnrichScorer, PaperScorer
+from retrieval.ranking.methods import scorer_class
+from retrieval.ranking.methods.base import CandidateScores, Scorer
+from retrieval.ranking.queries import Query
 from retrieval.ranking.shortlist import Phrase, Shortlist
 
 CANDIDATES = 30  # per subsection
 MOST_SUBSECTIONS = 1000  # scored together; a longer book goes in parts, which bounds memory
 
 
-def subsections_of(sections: Sequence[Section]) -> list[Subsection]:
-    prefetch_related_objects(sections, "subsections__paragraphs")
-    return [subsection for section in sections for subsection in section.subsections.all()]
-
-
-def _parts(sections: Sequence[Section]) -> list[list[Section]]:
-    """Runs of sections, about equal in their number of subsections."""
-    total = len(subsections_of(sections))
-    count = -(-total // MOST_SUBSECTIONS)
-    parts: dict[int, list[Section]] = {}
-    before = 0
-    for section in sections:
-        parts.setdefault(before * count // total, []).append(section)
-        before += len(section.subsections.all())
-    return list(parts.values())
-
-
-def _scorer(
-    sections: Sequence[Section], bank: Bank, method: str, encoder: Encoder | None, progress: Progress
-) -> PaperScorer | EnrichScorer:
-    if method not in METHODS:
-        raise InputError(f"There is no method “{method}”. The methods are: {', '.join(METHODS)}.")
-    scorer = PaperScorer if method in PAPER_METHODS else EnrichScorer
-    return scorer(subsections_of(sections), bank, method, encoder or find_encoder(), progress)
-
-
 def rank_subsections(
     sections: Sequence[Section], bank: Bank, method: str, encoder: Encoder | None = None, progress: Progress = SILENT
 ) -> Iterator[tuple[Subsection, np.ndarray]]:
-    """Each subsection with a score for every picture of the bank."""
+    """Each subsection with a score [picture] for the whole bank. No `encoder` means the configured one."""
+    make_scorer = scorer_class(method)
     for part in _parts(sections):
-        rankings = _scorer(part, bank, method, encoder, progress).rankings()
-        yield from zip(progress.track(subsections_of(part), "Ranking"), rankings, strict=True)
+        subsections = subsections_of(part)
+        rankings = make_scorer(subsections, bank, encoder or find_encoder(), progress).rankings()
+        yield from zip(progress.track(subsections, "Ranking"), rankings, strict=True)
 
 
 def score_sections(
@@ -66,29 +43,81 @@ def score_sections(
     progress: Progress = SILENT,
     candidates: int = CANDIDATES,
 ) -> list[Shortlist]:
-    """A shortlist for each section."""
-    return [
-        shortlist
-        for part in _parts(sections)
-        for shortlist in _shortlists(_scorer(part, bank, method, encoder, progress), part, bank, progress, candidates)
-    ]
+    """A shortlist for each section, with at least the best `candidates` pictures of each of its subsections."""
+    make_scorer = scorer_class(method)
+    shortlists = []
+    for part in _parts(sections):
+        scorer = make_scorer(subsections_of(part), bank, encoder or find_encoder(), progress)
+        shortlists.extend(_shortlists(scorer, part, bank, candidates, progress))
+        del scorer  # Its arrays go before those of the next part are made.
+    return shortlists
+
+
+def subsection_queries(method: str, subsections: Sequence[Subsection], encoder: Encoder) -> list[list[Query]]:
+    """For each subsection, the texts that stand for it in this method."""
+    return scorer_class(method).make_queries(subsections, encoder)
+
+
+def subsections_of(sections: Sequence[Section]) -> list[Subsection]:
+    """Their subsections in reading order, with the paragraphs loaded."""
+    prefetch_related_objects(sections, "subsections__paragraphs")
+    subsections: list[Subsection] = []
+    for section in sections:
+        subsections.extend(section.subsections.all())
+    return subsections
+
+
+def _parts(sections: Sequence[Section]) -> list[list[Section]]:
+    """Runs of whole sections, each with about the same number of subsections and at most about `MOST_SUBSECTIONS`."""
+    total = len(subsections_of(sections))
+    part_count = math.ceil(total / MOST_SUBSECTIONS)
+    parts = defaultdict(list)
+    subsections_before = 0
+    for section in sections:
+        part_number = subsections_before * part_count // total
+        parts[part_number].append(section)
+        subsections_before += len(section.subsections.all())
+    return list(parts.values())
 
 
 def _shortlists(
-    scorer: PaperScorer | EnrichScorer, sections: list[Section], bank: Bank, progress: Progress, candidates: int
-) -> Iterator[Shortlist]:
-    rankings, last = scorer.rankings(), 0
+    scorer: Scorer, sections: list[Section], bank: Bank, candidates: int, progress: Progress
+) -> list[Shortlist]:
+    """A shortlist for each of the sections that the scorer was made for."""
+    rankings = scorer.rankings()
+    shortlists = []
+    first = 0
     for section in progress.track(sections, "Ranking"):
-        subsections = section.subsections.all()
-        first, last = last, last + len(subsections)
+        subsections = list(section.subsections.all())
+        places = slice(first, first + len(subsections))
         best = np.unique([top(scores, candidates) for scores in islice(rankings, len(subsections))])
-        images, sim, relevance, confidence = scorer.details(first, last, best)
-        concepts = distinct(concept for one in subsections for concept in one.concepts)
-        mentions = Mentions(concepts)
-        phrases = tuple(
-            Phrase(at, query.paragraph, query.start, query.end, tuple(sorted(mentions.within(query.text))))
-            for at, own in enumerate(scorer.queries[first:last])
-            for query in own
-        )
-        hashes = tuple(bank.images[at] for at in images)
-        yield Shortlist(hashes, phrases, tuple(concepts), sim, relevance, confidence, len(bank))
+        scores = scorer.candidate_scores(places, best)
+        shortlists.append(_shortlist(subsections, scorer.queries[places], scores, bank))
+        first = places.stop
+    return shortlists
+
+
+def _shortlist(
+    subsections: list[Subsection], queries: list[list[Query]], scores: CandidateScores, bank: Bank
+) -> Shortlist:
+    """One section's scores, with its concepts and the queries that mention each."""
+    all_concepts = []
+    for subsection in subsections:
+        all_concepts.extend(subsection.concepts)
+    concepts = distinct(all_concepts)
+    mentions = Mentions(concepts)
+
+    phrases = []
+    for place, own_queries in enumerate(queries):
+        for query in own_queries:
+            mentioned = tuple(sorted(mentions.within(query.text)))
+            phrases.append(Phrase(place, query.paragraph, query.start, query.end, mentioned))
+    return Shortlist(
+        images=tuple(bank.images[picture] for picture in scores.pictures),
+        phrases=tuple(phrases),
+        concepts=tuple(concepts),
+        sim=scores.sim,
+        relevance=scores.relevance,
+        confidence=scores.confidence,
+        bank_size=len(bank),
+    )

@@ -18,10 +18,12 @@ class Phrase:
 
 @dataclass(frozen=True)
 class Shortlist:
+    """One section's candidates. `scoring.score_sections` makes it."""
+
     images: tuple[str, ...]  # hashes of the candidates
     phrases: tuple[Phrase, ...]
     concepts: tuple[str, ...]
     sim: np.ndarray  # [phrase, image]: softmax over the whole bank
     relevance: np.ndarray  # [subsection, image]: what the method ranks by; never negative
-    confidence: np.ndarray | None  # [subsection, image]: chance that it fits; `enrich` only
+    confidence: np.ndarray | None  # [subsection, image]: chance that it fits, if the method can tell
     bank_size: int

@@ -13,7 +13,7 @@ from retrieval.ranking.choosing import has_gold
 from retrieval.ranking.forms import EvaluationForm
 from retrieval.ranking.jobs import queue_evaluation
 from retrieval.ranking.learned import encoders_scored_on_their_training
-from retrieval.ranking.methods import METHODS
+from retrieval.ranking.methods import method_named
 
 HEADLINE = {"p_at_1": "P@1", "gain": "Gain in P@1", "mrr": "MRR", "r_at_5": "R@5", "r_at_20": "R@20"}
 PAPER_TABLE = {
@@ -39,7 +39,7 @@ def evaluate(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResp
             form.add_error(None, str(error))
     rows = [
         row
-        | {"label": METHODS[row["method"]]}
+        | {"label": method_named(row["method"]).label}
         | {"headline": [(name, row[name]) for name in HEADLINE], "paper": [row[name][0] for name in PAPER_TABLE]}
         for row in (shown.rows if shown else ())
     ]

@@ -9,7 +9,7 @@ from retrieval.encoders.store import text_windows
 from retrieval.models.books import Figure, Subsection
 from retrieval.models.images import Entry
 from retrieval.models.training import Training
-from retrieval.ranking.queries import subsection_queries
+from retrieval.ranking.scoring import subsection_queries
 from retrieval.training.contrastive import TrainingPair
 from retrieval.training.recipes import RECIPES
 

@@ -5,10 +5,11 @@ import pytest
 from scipy.special import softmax
 
 from retrieval.encoders.arrays import unit
-from retrieval.ranking import matching, scoring
+from retrieval.ranking import channels, matching, scoring
 from retrieval.ranking.bank import load_bank
+from retrieval.ranking.channels import CaptionChannels, VectorChannel, WordChannel
 from retrieval.ranking.confidence import FITS, confidence, features
-from retrieval.ranking.matching import VectorChannel, WordChannel, match
+from retrieval.ranking.matching import match
 from retrieval.ranking.passages import LIMIT, estimate_tokens, most_telling, passages, without_punctuation
 from retrieval.ranking.queries import Query
 from tests.factories.books import book_from_json, make_book
@@ -26,7 +27,7 @@ def channel(queries, items, sharpness=79):
 def test_tiles_give_what_the_formulas_say(monkeypatch, tile):
     monkeypatch.setattr(matching, "TILE", tile)
     queries, references, images = noise(6, 0), noise(3, 1), noise(9, 2)
-    groups = [unit(own + matching.CONTEXT * unit(own.sum(axis=0))) for own in np.split(queries, [1, 4])]
+    groups = [unit(own + channels.CONTEXT * unit(own.sum(axis=0))) for own in np.split(queries, [1, 4])]
     affinity = np.array([np.exp(79 * own @ images.T).mean(axis=0) for own in groups])
     reference, weight = np.exp(79 * references @ images.T).mean(axis=0), matching.REFERENCE_WEIGHT
     usual = (affinity.sum(axis=0) + weight * reference) / (3 + weight)
@@ -64,7 +65,8 @@ def test_captions_on_some_pictures_help_and_favour_neither_kind(every):
     words = WordChannel(["text"] * 400, ["caption"] * 400)
 
     by_pixels = match(channel(topics, images), None, captioned & False).scores.argmax(axis=1)
-    first = match(channel(topics, images), (channel(topics, captions, 17), words), captioned).scores.argmax(axis=1)
+    by_captions = CaptionChannels(channel(topics, captions, 17), words)
+    first = match(channel(topics, images), by_captions, captioned).scores.argmax(axis=1)
 
     assert captioned[first].mean() == pytest.approx(1 / every, abs=0.04)
     assert (first == np.arange(400)).mean() > (by_pixels == np.arange(400)).mean()

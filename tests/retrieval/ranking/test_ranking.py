@@ -6,14 +6,16 @@ import pytest
 from django.core.management import CommandError, call_command
 from scipy.special import softmax
 
+from enrich_site.models import Job
 from retrieval.encoders import registry
 from retrieval.encoders.registry import find_encoder, logit_scale
 from retrieval.encoders.store import image_vectors, text_vectors
 from retrieval.ranking.bank import load_bank
-from retrieval.ranking.methods import METHODS
-from retrieval.ranking.queries import subsection_queries
+from retrieval.ranking.methods import METHODS, RankingMethod
+from retrieval.ranking.methods.paper import PaperScorer
+from retrieval.ranking.queries import Query
 from retrieval.ranking.rank import rank_book
-from retrieval.ranking.scoring import rank_subsections, score_sections, subsections_of
+from retrieval.ranking.scoring import rank_subsections, score_sections, subsection_queries, subsections_of
 from tests.factories.bank import make_entries
 from tests.factories.books import book_from_json, make_book
 
@@ -119,4 +121,49 @@ def test_the_api_ranks_as_the_command_does(book, api, run_jobs):
     rows = api.get(reply["Location"]).json()["result"]["rows"]
     expected = rank_command("cells", "--top", "2", "--section", "1.2", "--collection", "photos", "--sha256")
     assert [{name: str(value) for name, value in row.items()} for row in rows] == expected
+    assert "rows" not in Job.objects.get(pk=reply.json()["id"]).result
     assert api.post("/api/books/cells/rank/", {"encoder": "/etc"}, "json").status_code == 400
+
+
+def test_a_finished_job_that_holds_its_own_ranking_still_gives_it(book, api):
+    reply = api.post("/api/books/cells/rank/", {}, "json")
+    row = {"subsection": "1.1/1", "rank": 1, "image": "photo-0.jpg", "score": 0.5, "sha256": "0" * 64}
+    stored = {"message": "The ranking is ready; the API returns it with this job.", "rows": [row]}
+    Job.objects.filter(pk=reply.json()["id"]).update(state=Job.State.DONE, result=stored)
+
+    assert api.get(reply["Location"]).json()["result"] == stored
+
+
+class HeadingScorer(PaperScorer):
+    @classmethod
+    def make_queries(cls, subsections, encoder):
+        return [[Query(subsection.title)] for subsection in subsections]
+
+
+def test_a_new_method_is_one_class_and_one_line(book, monkeypatch):
+    monkeypatch.setitem(METHODS, "heading", RankingMethod("Heading", f"{__name__}.HeadingScorer"))
+    sections = list(book.sections.all())
+    bank = load_bank(book)
+    headings = [subsection.title for subsection in subsections_of(sections)]
+    cosines = text_vectors(find_encoder(), headings) @ image_vectors(find_encoder(), bank.images).T
+
+    rows = rank_command("cells", "--method", "heading", "--top", "1")
+    shortlists = score_sections(sections, bank, "heading")
+
+    assert [row["image"] for row in rows] == [bank.names[best] for best in cosines.argmax(axis=1)]
+    assert [len(shortlist.phrases) for shortlist in shortlists] == [2, 2]
+
+
+def test_clustering_keeps_each_concept_with_its_own_scores():
+    make_entries(3)
+    concepts = [f"{kind} {part}" for kind in ("oak", "river", "cell", "star") for part in ("a", "bb", "top", "end")]
+    subsection = {"id": "a", "title": "Many", "concepts": concepts, "paragraphs": ["Some text."]}
+    book = book_from_json({"title": "Many", "sections": [{"id": "1", "title": "One", "subsections": [subsection]}]})
+
+    sim_by_method = {}
+    for method in ("concepts", "clustered-concepts"):
+        [shortlist] = score_sections(list(book.sections.all()), load_bank(book), method)
+        order = np.argsort([phrase.concepts[0] for phrase in shortlist.phrases])
+        sim_by_method[method] = shortlist.sim[order]
+
+    np.testing.assert_allclose(sim_by_method["clustered-concepts"], sim_by_method["concepts"], atol=1e-4)
