@@ -2,10 +2,13 @@
 
 import numpy as np
 
+SAMPLE_PER_RESULT = 256
+
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     """The rows scaled to length 1; a row of zeros stays."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.maximum(lengths, 1e-12)
 
 
 def top(scores: np.ndarray, count: int) -> np.ndarray:
@@ -13,6 +16,8 @@ def top(scores: np.ndarray, count: int) -> np.ndarray:
     if count >= len(scores):
         return np.argsort(-scores, kind="stable")
     # The best of a sample is a floor that spares sorting nearly all of a long vector.
-    sample = scores[:: max(1, len(scores) // (count * 256))]
-    kept = np.flatnonzero(scores >= np.partition(sample, -count)[-count])
-    return kept[np.argsort(-scores[kept], kind="stable")[:count]]
+    stride = max(1, len(scores) // (count * SAMPLE_PER_RESULT))
+    floor = np.partition(scores[::stride], -count)[-count]
+    kept = np.flatnonzero(scores >= floor)
+    order = np.argsort(-scores[kept], kind="stable")
+    return kept[order[:count]]

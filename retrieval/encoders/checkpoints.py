@@ -39,14 +39,20 @@ def checkpoint_folder(name: str) -> str:
         return name
     folder = local_copy_of(name)
     if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as partial:
-            for file in default_storage.listdir(name)[1]:
-                with default_storage.open(f"{name}/{file}") as source, Path(partial, file).open("wb") as copy:
-                    shutil.copyfileobj(source, copy)
-            if not folder.exists():  # another process may have been faster
-                Path(partial).rename(folder)
+        _copy_from_storage(name, folder)
     return str(folder)
+
+
+def _copy_from_storage(saved_name: str, folder: Path) -> None:
+    """The folder appears whole or not at all."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    _, files = default_storage.listdir(saved_name)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as partial:
+        for file in files:
+            with default_storage.open(f"{saved_name}/{file}") as source, Path(partial, file).open("wb") as copy:
+                shutil.copyfileobj(source, copy)
+        if not folder.exists():  # another process may have been faster
+            Path(partial).rename(folder)
 
 
 def local_copy_of(saved_name: str) -> Path:
@@ -56,5 +62,7 @@ def local_copy_of(saved_name: str) -> Path:
 def vector_length(name: str) -> int:
     """The length of a CLIP or SigLIP checkpoint's vectors. Downloads no weights."""
     if is_on_hub(name):
-        return declared_length(name, read_settings(hub.download_file(name, "config.json")))
-    return declared_length(name, read_settings(Path(checkpoint_folder(name), "config.json")))
+        config = hub.download_file(name, "config.json")
+    else:
+        config = Path(checkpoint_folder(name), "config.json")
+    return declared_length(name, read_settings(config))

@@ -34,4 +34,5 @@ def loading(name: str) -> Iterator[None]:
 
 
 def _cause(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__
+    first_line, _, _ = str(error).strip().partition("\n")
+    return first_line or type(error).__name__

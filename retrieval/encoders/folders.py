@@ -17,19 +17,23 @@ def folder_revision(folder: Path) -> str:
         state = file.stat()
         states.append((str(file), state.st_size, state.st_mtime_ns, state.st_ctime_ns))
     # Reading gigabytes takes seconds, so the answer is kept until a file is touched.
-    note = Path(settings.DATA_DIR, "cache", "revisions", _short_hash(states))
-    revision = note.read_text() if note.exists() else ""
+    cached = Path(settings.DATA_DIR, "cache", "revisions", _short_hash(states))
+    revision = cached.read_text() if cached.exists() else ""
     if len(revision) != DIGITS:
-        revision = _short_hash([(file.relative_to(folder).as_posix(), file_hash(file).hex()) for file in files])
-        note.parent.mkdir(parents=True, exist_ok=True)
-        note.write_text(revision)
+        contents = [(file.relative_to(folder).as_posix(), file_hash(file).hex()) for file in files]
+        revision = _short_hash(contents)
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        cached.write_text(revision)
     return revision
 
 
 def revision_by_dates(folder: Path) -> str:
     """The revision under which the first release stored this folder's vectors."""
-    files = [(file.name, file.stat().st_size, int(file.stat().st_mtime)) for file in folder.glob("*.*")]
-    return _short_hash(sorted(files))
+    states = []
+    for file in folder.glob("*.*"):
+        state = file.stat()
+        states.append((file.name, state.st_size, int(state.st_mtime)))
+    return _short_hash(sorted(states))
 
 
 def file_hash(file: Path) -> bytes:

@@ -22,7 +22,8 @@ def pin(name: str) -> HubModel:
         return pinned
     with downloading(name):
         commit = _current_commit(name)
-    return HubModel.objects.get_or_create(name=name, defaults={"commit": commit})[0]
+    pinned, _ = HubModel.objects.get_or_create(name=name, defaults={"commit": commit})
+    return pinned
 
 
 def _current_commit(name: str) -> str:

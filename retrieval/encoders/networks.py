@@ -16,6 +16,8 @@ from retrieval.encoders.windows import Span, cut_windows
 
 
 class TextEncoder(ABC):
+    """Turns texts of any length into vectors."""
+
     def __init__(self, tokenizer: Any, max_tokens: int):
         self.tokenizer = tokenizer
         self.max_tokens = max_tokens  # special ones included
@@ -33,19 +35,24 @@ class TextEncoder(ABC):
 
     @property
     def window(self) -> int:
+        """How many tokens of a text fit into one forward pass."""
         return self.max_tokens - self.tokenizer.num_special_tokens_to_add()
 
     def windows(self, text: str, overlap: float = 0) -> list[Span]:
         return cut_windows(text, self.count_tokens, self.window, overlap)
 
     def texts(self, texts: Sequence[str]) -> np.ndarray:
-        """Unit vectors. Nothing is cut off: a long text is the weighted mean of its windows."""
-        parts = [
-            (row, text[start:end])
-            for row, (text, size) in enumerate(zip(texts, self.count_tokens(list(texts)), strict=True))
-            for start, end in (self.windows(text) if size > self.window else []) or [(0, len(text))]
-        ]
+        """Unit vectors [text, dimension]. Nothing is cut off: a long text is the weighted mean of its windows."""
+        parts = []  # each window, with the row of the text that it is from
+        token_counts = self.count_tokens(list(texts))
+        for row, text in enumerate(texts):
+            spans = self.windows(text) if token_counts[row] > self.window else []
+            if not spans:
+                spans = [(0, len(text))]
+            for start, end in spans:
+                parts.append((row, text[start:end]))
         parts.sort(key=lambda part: len(part[1]))  # similar lengths need less padding
+
         features = unit(self.text_batches(self.text_features, [text for _, text in parts]))
         vectors = np.zeros((len(texts), features.shape[1]), np.float32)
         for (row, text), feature in zip(parts, features, strict=True):
@@ -83,7 +90,9 @@ class ImageTextEncoder(TextEncoder):
 
     def image_features(self, prepared: Sequence[Any]) -> torch.Tensor:
         """One forward pass over the results of `prepare`; not normalised."""
-        inputs = {name: torch.cat([one[name] for one in prepared]).to(self.model.device) for name in prepared[0]}
+        inputs = {}
+        for name in prepared[0]:
+            inputs[name] = torch.cat([picture[name] for picture in prepared]).to(self.model.device)
         inputs["pixel_values"] = inputs["pixel_values"].to(self.model.dtype)
         return self.model.get_image_features(**inputs).pooler_output
 

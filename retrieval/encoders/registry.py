@@ -15,6 +15,7 @@ from enrich_site.errors import InputError
 from retrieval.encoders.checkpoints import SAVED, checkpoint_folder, checkpoint_revision, is_folder, local_copy_of
 from retrieval.encoders.folders import file_hash, revision_by_dates
 from retrieval.encoders.sentence_settings import was_misread
+from retrieval.encoders.vector_rows import KEYS_PER_QUERY
 from retrieval.models.vectors import Encoder, Vector
 
 if TYPE_CHECKING:
@@ -25,13 +26,16 @@ def find_encoder(name: str | None = None, kind: str = Encoder.Kind.IMAGE_TEXT) -
     """The row for a hub name, a folder or a saved checkpoint. Loads nothing, and needs no connection."""
     name = str(name or settings.ENCODER)
     if not is_folder(name):
-        return Encoder.objects.get_or_create(name=name, kind=kind, revision="")[0]
+        encoder, _ = Encoder.objects.get_or_create(name=name, kind=kind, revision="")
+        return encoder
     folder = Path(name).resolve()
     revision = checkpoint_revision(name)
     rows = Encoder.objects.filter(name=str(folder), kind=kind)
     if not rows.filter(revision=revision).exists():
+        # The first release told a folder's weights apart by their dates. Its vectors are still good.
         rows.filter(revision=revision_by_dates(folder)).update(revision=revision)
-    return rows.get_or_create(name=str(folder), kind=kind, revision=revision)[0]
+    encoder, _ = Encoder.objects.get_or_create(name=str(folder), kind=kind, revision=revision)
+    return encoder
 
 
 def find_encoders(names: Sequence[str]) -> list[Encoder]:
@@ -84,7 +88,10 @@ def encoder_choices() -> list[tuple[str, str]]:
     """(name, label) of the configured encoder, saved checkpoints and all that ran before."""
     default = find_encoder()
     known = Encoder.objects.filter(kind=Encoder.Kind.IMAGE_TEXT).exclude(scale=None, label="")
-    return list({encoder.name: str(encoder) for encoder in [default, *known.order_by("pk")]}.items())
+    labels = {default.name: str(default)}
+    for encoder in known.order_by("pk"):
+        labels[encoder.name] = str(encoder)
+    return list(labels.items())
 
 
 def check_encoder(name: str) -> None:
@@ -105,27 +112,32 @@ def save_checkpoint(folder: Path, label: str) -> Encoder:
             default_storage.delete(f"{name}/{file.name}")  # left by an interrupted attempt
             with file.open("rb") as stream:
                 default_storage.save(f"{name}/{file.name}", File(stream))
-    return Encoder.objects.update_or_create(name=name, kind=Encoder.Kind.IMAGE_TEXT, defaults={"label": label})[0]
+    encoder, _ = Encoder.objects.update_or_create(name=name, kind=Encoder.Kind.IMAGE_TEXT, defaults={"label": label})
+    return encoder
 
 
 def delete_checkpoint(encoder: Encoder) -> None:
     """Remove a saved checkpoint with its vectors, and this machine's copy of it."""
     assert encoder.name.startswith(SAVED)
     _delete_with_vectors(encoder)
-    for file in default_storage.listdir(encoder.name)[1]:
+    _, files = default_storage.listdir(encoder.name)
+    for file in files:
         default_storage.delete(f"{encoder.name}/{file}")
     shutil.rmtree(local_copy_of(encoder.name), ignore_errors=True)
 
 
 def _delete_with_vectors(encoder: Encoder) -> None:
+    """A batch at a time, because a long transaction would hold up every other writer."""
     vectors = Vector.objects.filter(encoder=encoder)
-    while some := list(vectors.values_list("pk", flat=True)[:5000]):  # short transactions
-        Vector.objects.filter(pk__in=some).delete()
+    while vectors.exists():
+        batch = list(vectors.values_list("pk", flat=True)[:KEYS_PER_QUERY])
+        Vector.objects.filter(pk__in=batch).delete()
     encoder.delete()
 
 
 @lru_cache(maxsize=3)
 def _network(name: str, kind: str, revision: str) -> "TextEncoder":
+    """`revision` is only part of the cache's key. The networks are imported here, as they import torch."""
     if kind == Encoder.Kind.SENTENCE:
         from retrieval.encoders.sentences import SentenceEncoder
 
@@ -147,4 +159,5 @@ def load(encoder: Encoder) -> Any:
 
 
 def logit_scale(encoder: Encoder) -> float:
+    """What the encoder multiplies cosines by. Only its first use loads the model."""
     return encoder.scale or load(encoder).scale

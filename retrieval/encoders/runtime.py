@@ -12,6 +12,8 @@ from retrieval.encoders.errors import loading
 
 Item = TypeVar("Item")
 
+GPU_BATCH_SIZE = 256
+
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
@@ -19,14 +21,18 @@ transformers.logging.disable_progress_bar()
 def best_device() -> torch.device:
     if torch.cuda.is_available():
         return torch.device("cuda")
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+    if torch.backends.mps.is_available():
+        return torch.device("mps")
+    return torch.device("cpu")
 
 
 def best_dtype(device: torch.device) -> torch.dtype:
     """Half precision wherever the hardware has it; emulated, it would be slower than float32."""
     if device.type != "cpu":
         return torch.float16
-    return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+    if torch.cpu.get_capabilities().get("avx512_bf16"):
+        return torch.bfloat16
+    return torch.float32
 
 
 class Checkpoint:
@@ -61,10 +67,12 @@ class Batcher:
     """Runs a forward pass in batches, and halves them for good when memory runs out."""
 
     def __init__(self, cpu_size: int):
-        self.size = cpu_size if best_device().type == "cpu" else 256
+        self.size = cpu_size if best_device().type == "cpu" else GPU_BATCH_SIZE
 
     def __call__(self, forward: Callable[[Sequence[Item]], torch.Tensor], items: Sequence[Item]) -> np.ndarray:
-        outputs, done = [], 0
+        """The outputs [item, ...] of `forward` for all the items, in their order."""
+        outputs = []
+        done = 0
         while done < len(items):
             batch = items[done : done + self.size]
             try:

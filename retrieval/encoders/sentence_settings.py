@@ -17,6 +17,7 @@ E5_PREFIX = "query: "  # Its authors ask for this on both sides, wherever texts 
 
 
 def sentence_folder(name: str) -> Path:
+    """The checkpoint's folder on this machine, downloaded if need be."""
     if is_on_hub(name):
         return hub.download(name, trust_cache=name in MEAN_ONLY)
     return Path(checkpoint_folder(name))
@@ -40,10 +41,21 @@ def was_misread(name: str) -> bool:
     folder = sentence_folder(name)
     if text_prefix(name, folder) or read_settings(folder / "sentence_bert_config.json").get("do_lower_case"):
         return True
+    return _has_unusual_layers(folder) or _has_unusual_pooling(folder)
+
+
+def _has_unusual_layers(folder: Path) -> bool:
+    """Whether it has more than a transformer, pooling and normalising, each in its usual place."""
+    usual_paths = {"Transformer": "", "Pooling": "1_Pooling"}
     for module in read_settings(folder / "modules.json"):
-        kind = module["type"].rpartition(".")[2]
-        if kind != "Normalize" and (kind, module["path"]) not in (("Transformer", ""), ("Pooling", "1_Pooling")):
+        _, _, class_name = module["type"].rpartition(".")
+        if class_name != "Normalize" and module["path"] != usual_paths.get(class_name):
             return True
+    return False
+
+
+def _has_unusual_pooling(folder: Path) -> bool:
+    """Whether it pools by anything but the mean alone or the first token alone."""
     pooling = read_settings(folder / "1_Pooling/config.json")
     if not pooling:
         return not reads_both_ways(folder)
@@ -57,4 +69,5 @@ def reads_both_ways(folder: Path) -> bool:
     """Whether it is of BERT's family, whose first token has seen the whole text."""
     config = read_settings(folder / "config.json")
     model_type = config.get("model_type", "")
-    return ("bert" in model_type or model_type in ("electra", "mpnet")) and not config.get("is_decoder")
+    is_like_bert = "bert" in model_type or model_type in ("electra", "mpnet")
+    return is_like_bert and not config.get("is_decoder")

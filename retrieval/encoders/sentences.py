@@ -38,7 +38,8 @@ class SentenceEncoder(TextEncoder):
 
     @property
     def window(self) -> int:
-        return super().window - self.count_tokens([self.prefix])[0]
+        [prefix_tokens] = self.count_tokens([self.prefix])
+        return super().window - prefix_tokens
 
     def text_features(self, texts: Sequence[str]) -> torch.Tensor:
         return self.model.encode(

@@ -5,6 +5,12 @@ from retrieval.models.books import Book
 from retrieval.models.wording import captions_in_words, collections_in_words
 
 
+class EvaluationQuerySet(models.QuerySet["Evaluation"]):
+    def of_book(self, slug: str) -> "EvaluationQuerySet":
+        """Those of every revision of the book."""
+        return self.filter(book__slug=slug).select_related("book")
+
+
 class Evaluation(models.Model):
     """How well some methods and encoders find a book's own figures. `ranking.evaluation.evaluate` makes it."""
 
@@ -17,6 +23,8 @@ class Evaluation(models.Model):
     subsections = models.PositiveIntegerField(help_text="Those with a gold picture")
     rows = models.JSONField(help_text="Per method and encoder: each metric as [mean, low, high]")
     created = models.DateTimeField(auto_now_add=True)
+
+    objects = EvaluationQuerySet.as_manager()
 
     class Meta:
         ordering = ("-pk",)

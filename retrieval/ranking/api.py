@@ -12,7 +12,6 @@ from retrieval.books.queries import book_or_404
 from retrieval.models.evaluations import Evaluation
 from retrieval.ranking.jobs import queue_evaluation, queue_ranking
 from retrieval.ranking.methods import METHODS
-from retrieval.ranking.views import evaluations_of
 
 MOST_RANKED = 100
 
@@ -70,7 +69,8 @@ class EvaluationList(generics.ListAPIView[Evaluation]):
     queryset = Evaluation.objects.none()
 
     def get_queryset(self) -> QuerySet[Evaluation]:
-        return evaluations_of(book_or_404(self.kwargs["slug"]).slug)
+        book = book_or_404(self.kwargs["slug"])
+        return Evaluation.objects.of_book(book.slug)
 
     @extend_schema(request=EvaluationPlanSerializer, responses={202: JobSerializer})
     def post(self, request: Request, slug: str) -> Response:

@@ -48,10 +48,15 @@ def encoders_scored_on_their_training(evaluation: Evaluation) -> list[str]:
     labels = {row["encoder"] for row in evaluation.rows}
     trainings = Training.objects.filter(checkpoint__label__in=labels, created__lt=evaluation.created)
     sections = illustrated_sections(evaluation.book)
-    return [str(one.checkpoint) for one in trainings if _unseen_by(one, evaluation.book, sections) != sections]
+    inflated = []
+    for training in trainings:
+        if _unseen_by(training, evaluation.book, sections) != sections:
+            inflated.append(str(training.checkpoint))
+    return inflated
 
 
 def _unseen_by(training: Training, book: Book, sections: Sequence[Section]) -> list[Section]:
+    """Those of the book's sections that have no figure that the training learned from."""
     if book.slug in training.seen or book.digest in training.seen:
         return []
     # Another edition, format or chapter of a training book has a name and digest of its own, but the same figures.

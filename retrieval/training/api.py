@@ -26,14 +26,33 @@ class TrainingSerializer(serializers.ModelSerializer[Training]):
         model = Training
         read_only_fields = ("curve", "effect")
         fields = (
-            *("id", "name", "setting", "encoder", "training_books", "test_books", "captioned"),
-            *(*LIMITS, "created", "job", "checkpoint", *read_only_fields),
+            "id",
+            "name",
+            "setting",
+            "encoder",
+            "training_books",
+            "test_books",
+            "captioned",
+            "epochs",
+            "batch_size",
+            "learning_rate",
+            "created",
+            "job",
+            "checkpoint",
+            "curve",
+            "effect",
         )
-        extra_kwargs = {name: {"required": False, **LIMITS.get(name, {})} for name in ("name", *LIMITS)}
+        extra_kwargs = {
+            "name": {"required": False},
+            "epochs": {"required": False, **LIMITS["epochs"]},
+            "batch_size": {"required": False, **LIMITS["batch_size"]},
+            "learning_rate": {"required": False, **LIMITS["learning_rate"]},
+        }
 
     def create(self, validated_data: dict[str, Any]) -> Training:
-        encoder = validated_data.pop("base", {}).get("name", "")
-        return queue_training(user_of(self.context["request"]), encoder=encoder, **validated_data)
+        base = validated_data.pop("base", {})  # The field `encoder` arrives here, by its source.
+        user = user_of(self.context["request"])
+        return queue_training(user, encoder=base.get("name", ""), **validated_data)
 
 
 class TrainingViewSet(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Training]):

@@ -1,5 +1,5 @@
 from django import forms
-from django.utils.html import format_html
+from django.template.loader import render_to_string
 
 from retrieval.books.queries import current_books
 from retrieval.encoders.registry import encoder_choices
@@ -7,31 +7,30 @@ from retrieval.models.images import Collection
 from retrieval.models.training import Training
 from retrieval.training.recipes import EPOCHS, LIMITS, RECIPES
 
-ILLUSTRATED = current_books().filter(sections__subsections__figures__isnull=False).distinct()
+ILLUSTRATED_BOOKS = current_books().filter(sections__subsections__figures__isnull=False).distinct()
+
+
+def setting_choices() -> list[tuple[str, str]]:
+    """Each setting, labelled with its name and its explanation."""
+    choices = []
+    for setting in Training.Setting:
+        context = {"label": setting.label, "explanation": RECIPES[setting.value].explanation}
+        choices.append((setting.value, render_to_string("retrieval/training/_setting_label.html", context)))
+    return choices
 
 
 class TrainingForm(forms.Form):
     setting = forms.ChoiceField(
-        choices=[
-            (
-                key,
-                format_html(
-                    '{} <span class="explanation muted small">{}</span>',
-                    Training.Setting(key).label,
-                    recipe.explanation,
-                ),
-            )
-            for key, recipe in RECIPES.items()
-        ],
-        initial="frozen",
+        choices=setting_choices,
+        initial=Training.Setting.FROZEN,
         help_text="All but the first want a GPU.",
         widget=forms.RadioSelect,
     )
     training_books = forms.ModelMultipleChoiceField(
-        ILLUSTRATED, to_field_name="slug", label="Train on", widget=forms.CheckboxSelectMultiple
+        ILLUSTRATED_BOOKS, to_field_name="slug", label="Train on", widget=forms.CheckboxSelectMultiple
     )
     test_books = forms.ModelMultipleChoiceField(
-        ILLUSTRATED,
+        ILLUSTRATED_BOOKS,
         to_field_name="slug",
         label="Test on",
         help_text="Other books. The training sees neither their text nor their pictures.",

@@ -10,7 +10,7 @@ from enrich_site.jobs.queue import jobs_of
 from enrich_site.ownership import may_delete
 from retrieval.models.training import Training
 from retrieval.training.deleting import delete_training
-from retrieval.training.forms import ILLUSTRATED, TrainingForm
+from retrieval.training.forms import ILLUSTRATED_BOOKS, TrainingForm
 from retrieval.training.jobs import queue_training
 
 
@@ -18,7 +18,8 @@ from retrieval.training.jobs import queue_training
 def training_list(request: HttpRequest) -> HttpResponse:
     trainings = Training.objects.select_related("job").defer("curve", "pictures")
     page = Paginator(trainings, 25).get_page(request.GET.get("page"))
-    return render(request, "retrieval/training/list.html", {"page": page, "books": ILLUSTRATED.all().count()})
+    context = {"page": page, "illustrated_books": ILLUSTRATED_BOOKS.all().count()}
+    return render(request, "retrieval/training/list.html", context)
 
 
 @researcher_only
@@ -35,31 +36,37 @@ def new(request: HttpRequest) -> HttpResponse:
 @researcher_only
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     training = get_object_or_404(Training, pk=pk)
-    job = jobs_of(user_of(request)).filter(pk=training.job_id or 0).first()
-    effect = [row | {"label": _label(row["metric"])} for row in training.effect]
+    user = user_of(request)
+    job = None  # Only its owner sees a job's progress.
+    if training.job_id:
+        job = jobs_of(user).filter(pk=training.job_id).first()
+    effect = [(_metric_label(row["metric"]), row) for row in training.effect]
     context = {
         "training": training,
         "job": job,
         "effect": effect,
-        "may_delete": may_delete(user_of(request), training.created_by_id),
+        "may_delete": may_delete(user, training.created_by_id),
     }
     return render(request, "retrieval/training/detail.html", context)
 
 
-def _label(metric: str) -> str:
-    return "Mean gold rank" if metric == "gold_rank" else metric.replace("_at_", "@").upper()
+def _metric_label(metric: str) -> str:
+    if metric == "gold_rank":
+        return "Mean gold rank"
+    return metric.replace("_at_", "@").upper()
 
 
 @researcher_only
 def loss(request: HttpRequest, pk: int, file_type: str) -> HttpResponse:
-    from enrich_site.plots import new_figure, plot_response
+    from enrich_site.plots import new_figure, plot_response  # imports matplotlib
 
     curve = get_object_or_404(Training, pk=pk).curve
     if not curve:
         raise Http404
     figure = new_figure()
     axes = figure.subplots()
-    axes.plot(*zip(*curve, strict=True), marker="." if len(curve) < 30 else "")
+    steps, losses = zip(*curve, strict=True)
+    axes.plot(steps, losses, marker="." if len(curve) < 30 else "")
     axes.set(xlabel="Step", ylabel="Contrastive loss")
     return plot_response(figure, "loss", file_type)
 

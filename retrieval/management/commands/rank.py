@@ -26,13 +26,15 @@ class Command(EnrichCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         rows = rank_book(
             options["book"],
-            options["method"],
-            options["top"],
-            options["section"],
-            options["collection"],
-            options["captions"],
-            options["encoder"],
-            self.progress,
+            method=options["method"],
+            count=options["top"],
+            sections=options["section"],
+            collections=options["collection"],
+            caption_set=options["captions"],
+            encoder=options["encoder"],
+            progress=self.progress,
         )
-        width = len(RankingRow._fields) if options["sha256"] else RankingRow._fields.index("sha256")
-        self.write_csv(RankingRow._fields[:width], (row[:width] for row in rows))
+        columns = list(RankingRow._fields)
+        if not options["sha256"]:
+            columns.remove("sha256")  # the last one
+        self.write_csv(columns, (row[: len(columns)] for row in rows))
