@@ -61,8 +61,10 @@ def local_copy_of(saved_name: str) -> Path:
 
 def vector_length(name: str) -> int:
     """The length of a CLIP or SigLIP checkpoint's vectors. Downloads no weights."""
+    return declared_length(name, read_settings(_config_file(name)))
+
+
+def _config_file(name: str) -> Path:
     if is_on_hub(name):
-        config = hub.download_file(name, "config.json")
-    else:
-        config = Path(checkpoint_folder(name), "config.json")
-    return declared_length(name, read_settings(config))
+        return hub.download_file(name, "config.json")
+    return Path(checkpoint_folder(name), "config.json")

@@ -29,7 +29,8 @@ def hashes_of(count):
 @pytest.mark.postgres
 def test_a_text_is_embedded_once_and_vectors_come_in_the_order_asked(monkeypatch):
     encoder = find_encoder()
-    network, asked = load(encoder), []
+    network = load(encoder)
+    asked = []
     embed = network.texts
     expected = embed(["oak", "fern", "oak", "moss"])
     monkeypatch.setattr(network, "texts", lambda texts: asked.extend(texts) or embed(texts))
@@ -43,7 +44,8 @@ def test_a_text_is_embedded_once_and_vectors_come_in_the_order_asked(monkeypatch
 
 
 def test_each_picture_gets_its_own_vector():
-    entries, encoder = make_entries(5), find_encoder()
+    entries = make_entries(5)
+    encoder = find_encoder()
     network = load(encoder)
     expected = network.images([network.prepare(open_pixels(entry.image)) for entry in entries])
 

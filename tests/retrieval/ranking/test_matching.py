@@ -26,10 +26,13 @@ def channel(queries, items, sharpness=79):
 @pytest.mark.parametrize("tile", [1, 4, 100])
 def test_tiles_give_what_the_formulas_say(monkeypatch, tile):
     monkeypatch.setattr(matching, "TILE", tile)
-    queries, references, images = noise(6, 0), noise(3, 1), noise(9, 2)
+    queries = noise(6, 0)
+    references = noise(3, 1)
+    images = noise(9, 2)
     groups = [unit(own + channels.CONTEXT * unit(own.sum(axis=0))) for own in np.split(queries, [1, 4])]
     affinity = np.array([np.exp(79 * own @ images.T).mean(axis=0) for own in groups])
-    reference, weight = np.exp(79 * references @ images.T).mean(axis=0), matching.REFERENCE_WEIGHT
+    reference = np.exp(79 * references @ images.T).mean(axis=0)
+    weight = matching.REFERENCE_WEIGHT
     usual = (affinity.sum(axis=0) + weight * reference) / (3 + weight)
 
     pixels = VectorChannel(queries, [1, 3, 2], references, images, 79)
@@ -60,8 +63,10 @@ def test_shared_words_find_a_name():
 
 @pytest.mark.parametrize("every", [2, 10])
 def test_captions_on_some_pictures_help_and_favour_neither_kind(every):
-    topics, captioned = noise(400, 0), np.arange(400) % every == 0
-    images, captions = unit(0.11 * topics + noise(400, 1)), unit(0.5 * topics + noise(400, 2))
+    topics = noise(400, 0)
+    captioned = np.arange(400) % every == 0
+    images = unit(0.11 * topics + noise(400, 1))
+    captions = unit(0.5 * topics + noise(400, 2))
     words = WordChannel(["text"] * 400, ["caption"] * 400)
 
     by_pixels = match(channel(topics, images), None, captioned & False).scores.argmax(axis=1)
@@ -73,7 +78,8 @@ def test_captions_on_some_pictures_help_and_favour_neither_kind(every):
 
 
 def test_confidence_is_high_only_where_the_bank_is_on_the_subject():
-    topics, none = noise(30, 0), np.zeros(30, bool)
+    topics = noise(30, 0)
+    none = np.zeros(30, bool)
 
     def chances(images):
         matches = match(channel(topics, images), None, none)
@@ -113,7 +119,8 @@ def test_the_most_telling_passages_have_names():
 def test_a_long_book_is_scored_in_even_parts(monkeypatch):
     monkeypatch.setattr(scoring, "MOST_SUBSECTIONS", 6)
     book = make_book(sections=4)
-    sections, bank = list(book.sections.all()), load_bank(book)
+    sections = list(book.sections.all())
+    bank = load_bank(book)
 
     whole = scoring.score_sections(sections, bank, "enrich")
 

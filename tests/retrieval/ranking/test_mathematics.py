@@ -17,7 +17,8 @@ def random_vectors(count, seed=0):
 
 @given(st.lists(st.integers(1, 6), min_size=1, max_size=6), st.integers(1, 30), st.integers(1, 2000))
 def test_blocks_of_any_size_give_the_full_softmax(sizes, pictures, block_bytes):
-    queries, images = random_vectors(sum(sizes)), random_vectors(pictures, 1)
+    queries = random_vectors(sum(sizes))
+    images = random_vectors(pictures, 1)
     expected = softmax(112 * queries.astype(float) @ images.T, axis=1)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(blocks, "BLOCK_BYTES", block_bytes)

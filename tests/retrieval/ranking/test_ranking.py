@@ -49,7 +49,9 @@ def test_the_papers_queries(book):
 
 @pytest.mark.parametrize("method", ["concepts", "concatenated-concepts", "phrases"])
 def test_a_score_is_the_sum_of_each_querys_softmax(book, method):
-    sections, bank, encoder = list(book.sections.all()), load_bank(book), find_encoder()
+    sections = list(book.sections.all())
+    bank = load_bank(book)
+    encoder = find_encoder()
     for subsection, scores in rank_subsections(sections, bank, method):
         [queries] = subsection_queries(method, [subsection], encoder)
         cosines = text_vectors(encoder, [query.text for query in queries]) @ image_vectors(encoder, bank.images).T
@@ -58,7 +60,8 @@ def test_a_score_is_the_sum_of_each_querys_softmax(book, method):
 
 @pytest.mark.parametrize("method", ["phrases", "enrich"])
 def test_shortlists_agree_with_the_ranking(book, method):
-    sections, bank = list(book.sections.all()), load_bank(book)
+    sections = list(book.sections.all())
+    bank = load_bank(book)
     rankings = [scores for _, scores in rank_subsections(sections, bank, method)]
 
     shortlists = score_sections(sections, bank, method)

@@ -17,8 +17,11 @@ TEXTS = ["cell wall", "volcano", "river delta", "magnet"]
 
 def test_the_loss_is_cross_entropy_over_each_pair_and_its_negatives():
     rng = np.random.default_rng(0)
-    texts, images, negatives = rng.normal(size=(6, 4)), rng.normal(size=(6, 4)), rng.random((6, 6)) < 0.6
-    logits, rivals = 10 * unit(texts) @ unit(images).T, negatives | np.eye(6, dtype=bool)
+    texts = rng.normal(size=(6, 4))
+    images = rng.normal(size=(6, 4))
+    negatives = rng.random((6, 6)) < 0.6
+    logits = 10 * unit(texts) @ unit(images).T
+    rivals = negatives | np.eye(6, dtype=bool)
     expected = np.mean(
         [[logsumexp(logits[n][rivals[n]]), logsumexp(logits[:, n][rivals[:, n]])] - logits[n, n] for n in range(6)]
     )

@@ -81,7 +81,8 @@ def test_a_training_cancelled_after_its_last_step_owns_its_checkpoint_and_trains
         def changed(self):
             assert self.label != "Training" or not self.total
 
-    others, training = [entry.image_id for entry in make_entries(3)], start(name="Tuned")
+    others = [entry.image_id for entry in make_entries(3)]
+    training = start(name="Tuned")
     image_vectors(find_encoder(), others)
     with pytest.raises(Cancelled):
         train(CancelsAtTheVectors(), training_id=training.pk)
