@@ -1,3 +1,5 @@
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status, viewsets
 from rest_framework.decorators import action
@@ -6,6 +8,7 @@ from rest_framework.response import Response
 
 from enrich_site.access import user_of
 from enrich_site.jobs import queue
+from enrich_site.jobs.result_files import whole_result
 from enrich_site.models.jobs import Job, JobQuerySet
 
 
@@ -41,6 +44,13 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet[Job]):
 
     def get_queryset(self) -> JobQuerySet:
         return queue.jobs_of(user_of(self.request))
+
+    def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """Read one job. A finished one has its whole result, of which the list leaves out the large parts."""
+        job = self.get_object()
+        reply = JobSerializer(job).data
+        reply["result"] = whole_result(job.result)
+        return Response(reply)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from enrich_site.jobs.broker import DRAIN_TASK, celery_app, wake
+from enrich_site.jobs.broker import DRAIN_TASK, app, wake
 from enrich_site.jobs.runner import drain
 from enrich_site.models import Job
 
@@ -19,7 +19,6 @@ ANNOUNCE_EVERY_SECONDS = 2
 
 def serve(lanes: Sequence[str]) -> None:
     """Run the jobs of these lanes until the process is stopped."""
-    app = celery_app()
     app.task(drain, name=DRAIN_TASK)
     threading.Thread(target=_announce_due_jobs, args=[lanes], daemon=True).start()
     app.worker_main(

@@ -12,7 +12,6 @@ from django.db.models import Q
 from django.db.models.functions import Now
 
 from enrich_site.errors import BusyError, InputError
-from enrich_site.jobs.broker import wake
 from enrich_site.jobs.execution import work
 from enrich_site.jobs.origin import current_form
 from enrich_site.jobs.shards import fan_out
@@ -112,4 +111,6 @@ def jobs_of(user: User) -> JobQuerySet:
 
 def _wake(lane: str) -> None:
     if settings.CELERY_BROKER_URL:
+        from enrich_site.jobs.broker import wake
+
         transaction.on_commit(lambda: wake(lane))

@@ -6,7 +6,6 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from enrich_site.errors import InputError
-from enrich_site.jobs.broker import wake
 from enrich_site.jobs.execution import JobProgress, work
 from enrich_site.jobs.registry import function_named
 from enrich_site.models import Job
@@ -26,6 +25,8 @@ def fan_out(progress: Progress, function: str, shards: Sequence[dict[str, Any]],
             run = function_named(function) if function.count(".") == 1 else import_string(function)
             run(Part(progress), **shard)
         return
+
+    from enrich_site.jobs.broker import wake
 
     parent = whole.job
     own = Job.objects.filter(parent=parent)

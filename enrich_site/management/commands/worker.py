@@ -10,7 +10,6 @@ from filelock import FileLock
 
 from enrich_site.commands import EnrichCommand
 from enrich_site.errors import InputError
-from enrich_site.jobs import celery_worker
 from enrich_site.jobs.execution import release_own_jobs
 from enrich_site.jobs.runner import serve_lane, tidy_regularly
 from enrich_site.models import Job
@@ -31,6 +30,8 @@ class Command(EnrichCommand):
         if Job.Lane.DEFAULT in lanes:
             threading.Thread(target=tidy_regularly, daemon=True).start()
         if settings.CELERY_BROKER_URL:
+            from enrich_site.jobs import celery_worker
+
             celery_worker.serve(lanes)
         else:
             _serve_from_table(lanes, server_lock=child)
