@@ -8,11 +8,11 @@ from typing import Any
 
 from enrich_site.batches import batches
 from enrich_site.progress import Progress
-from retrieval.bank.files import open_pixels
 from retrieval.encoders.registry import load
 from retrieval.encoders.vector_rows import missing_keys, save_vectors
 from retrieval.models.images import Image
 from retrieval.models.vectors import Encoder, Vector
+from retrieval.pixels.files import open_pixels
 
 MOST_THREADS = 8
 FEWEST_PER_SAVE = 32

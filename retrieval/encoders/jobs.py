@@ -49,7 +49,3 @@ def embed_images(encoder: Encoder, hashes: Sequence[str], progress: Progress) ->
     shards = [{"encoder_id": encoder.pk, "hashes": chunk} for chunk in batches(missing, size)]
     embed_shard.fan_out(progress, shards, f"Embedding {len(missing):,} pictures, batch")
     return len(missing)
-
-
-def embed_job(progress: Progress, collection_id: int | None = None) -> dict[str, str]:
-    return {"message": embed(progress, collection_id=collection_id).message}

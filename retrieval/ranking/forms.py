@@ -36,7 +36,7 @@ class BankForm(forms.Form):
         field.choices = list(choices)
 
 
-class EvaluationForm(BankForm):
+class RankingEvaluationForm(BankForm):
     methods = forms.MultipleChoiceField(
         choices=method_choices, initial=[BASELINE_METHOD, DEFAULT_METHOD], widget=forms.CheckboxSelectMultiple
     )

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -65,12 +66,15 @@ def most_telling(queries: list[Query], share: float) -> np.ndarray:
 
 def without_punctuation(text: str) -> str:
     """Punctuated prose looks to SigLIP like the description of a page of text, and finds such pictures."""
-    characters = []
-    for character in text:
-        is_punctuation = unicodedata.category(character)[0] in PUNCTUATION_AND_SYMBOLS
-        characters.append(" " if is_punctuation else character)
-    words = "".join(characters).split()
+    words = "".join(map(_space_if_punctuation, text)).split()
     return " ".join(words)
+
+
+@lru_cache(maxsize=4096)
+def _space_if_punctuation(character: str) -> str:
+    if unicodedata.category(character).startswith(PUNCTUATION_AND_SYMBOLS):
+        return " "
+    return character
 
 
 def estimate_tokens(texts: list[str]) -> list[int]:
@@ -82,6 +86,7 @@ def estimate_tokens(texts: list[str]) -> list[int]:
     return counts
 
 
+@lru_cache(maxsize=4096)
 def _tokens_of_word(word: str) -> int:
     """One, and more for a long word and for each digit."""
     bytes_per_token = 10 if word.isascii() else 4

@@ -11,7 +11,7 @@ from enrich_site.errors import InputError
 from retrieval.books.queries import book_or_404
 from retrieval.models.evaluations import Evaluation
 from retrieval.ranking.choosing import has_gold
-from retrieval.ranking.forms import EvaluationForm
+from retrieval.ranking.forms import RankingEvaluationForm
 from retrieval.ranking.jobs import queue_evaluation
 from retrieval.ranking.learned import encoders_scored_on_their_training
 from retrieval.ranking.methods import method_named
@@ -40,7 +40,7 @@ def evaluate(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResp
     book = book_or_404(slug)
     evaluations = Evaluation.objects.of_book(slug)
     shown = get_object_or_404(evaluations, pk=pk) if pk else evaluations.first()
-    form = EvaluationForm(request.POST if request.method == "POST" else None, like=shown)
+    form = RankingEvaluationForm(request.POST if request.method == "POST" else None, like=shown)
     if form.is_valid():
         try:
             return redirect(queue_evaluation(book, user_of(request), **form.cleaned_data))

@@ -13,13 +13,13 @@ from django.core.files.storage import default_storage
 from enrich_site.batches import batches
 from enrich_site.progress import Cancelled, Progress
 from enrich_site.uploads import local_copy
-from retrieval.bank.files import open_pixels
 from retrieval.encoders.registry import encoder_folder, save_checkpoint
 from retrieval.encoders.store import image_vectors, save_image_vectors, text_vectors
 from retrieval.encoders.vector_rows import KEYS_PER_QUERY
 from retrieval.models.images import Image
 from retrieval.models.training import Training
 from retrieval.models.vectors import Encoder, Vector
+from retrieval.pixels.files import open_pixels
 from retrieval.ranking.learned import pictures_learned
 from retrieval.training.contrastive import Trainer, TrainingPair
 from retrieval.training.effect import measure_effect

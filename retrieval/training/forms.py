@@ -12,7 +12,7 @@ ILLUSTRATED_BOOKS = current_books().filter(sections__subsections__figures__isnul
 
 def setting_choices() -> list[tuple[str, str]]:
     """Each setting, labelled with its name and its explanation."""
-    choices = []
+    choices: list[tuple[str, str]] = []
     for setting in Training.Setting:
         context = {"label": setting.label, "explanation": RECIPES[setting.value].explanation}
         choices.append((setting.value, render_to_string("retrieval/training/_setting_label.html", context)))

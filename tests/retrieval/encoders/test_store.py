@@ -9,13 +9,13 @@ from django.core.files.storage import default_storage
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Cancelled, Progress
-from retrieval.bank.files import open_pixels
 from retrieval.encoders import registry, store
 from retrieval.encoders.arrays import unit
 from retrieval.encoders.jobs import embed_images, embed_shard
 from retrieval.encoders.registry import encoder_choices, find_encoder, load
 from retrieval.encoders.store import image_vectors, save_image_vectors, text_vectors
 from retrieval.models.vectors import Encoder, Vector
+from retrieval.pixels.files import open_pixels
 from tests.factories.bank import make_entries
 from tests.factories.ranking import tiny_encoder
 

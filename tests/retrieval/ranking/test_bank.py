@@ -8,7 +8,7 @@ from enrich_site.uploads import stash
 from retrieval.bank import nearest
 from retrieval.bank.jobs import NearestPictures, search_pictures
 from retrieval.bank.store import NewPicture
-from retrieval.encoders.jobs import embed_job
+from retrieval.encoders.jobs import embed
 from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import image_vectors, text_vectors
 from retrieval.models.images import Caption, Entry, Image
@@ -20,7 +20,8 @@ pytestmark = pytest.mark.usefixtures("db")
 
 
 def test_a_books_own_captions_are_left_out_only_for_that_book():
-    book, other = make_book(sections=1, subsections=1), make_book("rocks", figures=0)
+    book = make_book(sections=1, subsections=1)
+    other = make_book("rocks", figures=0)
     book.collection.entries.update(caption="Figure of a wall", alt="A wall")
 
     assert load_bank(book).captions == [""]
@@ -66,7 +67,7 @@ def found(**query):
 def test_search_orders_by_cosine_and_sees_new_pictures_once_they_are_embedded():
     hashes = [entry.image_id for entry in make_entries(4)]
     assert search_pictures(SILENT, text="fern") == NearestPictures(results=[], pending=4)
-    embed_job(SILENT)
+    embed(SILENT)
     assert len(found(text="fern")) == 4
     hashes += [entry.image_id for entry in make_entries(3, first_seed=4)]
     cosines = image_vectors(find_encoder(), hashes) @ text_vectors(find_encoder(), ["fern"])[0]
@@ -82,7 +83,7 @@ def test_search_filters_however_far_down_the_pictures_are(monkeypatch, first_loo
     make_entries(5)
     free, blocked = make_entries(2, "Free", first_seed=5, licence="CC0")
     Image.objects.filter(pk=blocked.image_id).update(blocked=True)
-    embed_job(SILENT)
+    embed(SILENT)
 
     assert found(text="fern", collection_id=free.collection_id) == [free.image_id]
     assert found(text="fern", licences=[free.licence_code]) == [free.image_id]
