@@ -1,13 +1,14 @@
-"""The alignment tables and targets, on a fixed sample of two books that nothing was tuned on.
+"""The alignment tables, on a fixed sample of two books that nothing was tuned on.
 
 python -m benchmarks.alignment
 """
 
-import time
+from itertools import product
 
 import numpy as np
 
 from benchmarks.openstax_books import TEST, load_books
+from benchmarks.tools import cpu_timer, print_header, print_row
 
 # isort: split
 from django.conf import settings
@@ -32,72 +33,101 @@ def encoding_seconds(articles):
     """The CPU time of encoding alone, with the models loaded. It is kept beside the vectors for the next run."""
     record = settings.DATA_DIR / "alignment-encoding-seconds"
     if not record.exists():
-        encoders = find_encoder(), find_sentence_encoder()
-        sentences = [text for article in articles for text in article.texts]
-        captions = [text for article in articles for text in article.captions]
-        for encoder in encoders:
-            load(encoder)
-        started = time.process_time()
-        for encoder, texts in zip(encoders, (sentences, sentences + captions), strict=True):
-            text_vectors(encoder, texts, TerminalProgress())
-        record.write_text(str(time.process_time() - started))
+        encoder = find_encoder()
+        sentence_encoder = find_sentence_encoder()
+        sentences = []
+        captions = []
+        for article in articles:
+            sentences += article.texts
+            captions += article.captions
+        load(encoder)
+        load(sentence_encoder)
+        with cpu_timer() as encoding:
+            text_vectors(encoder, sentences, TerminalProgress())
+            text_vectors(sentence_encoder, sentences + captions, TerminalProgress())
+        record.write_text(str(encoding.seconds))
     return float(record.read_text())
 
 
 def print_tables(cells):
     for table in report.tables(cells):
         columns = table["columns"]
-        print(f"\n| {table['title']} |", *(f"{each['level']}, {each['sentences']} |" for each in columns))
-        print("|---" * (len(columns) + 1) + "|")
+        titles = [f"{column['level']}, {column['sentences']}" for column in columns]
+        print()
+        print_header(table["title"], *titles)
         for label, row in table["rows"]:
-            print(f"| {label} |", *(f"{cell['value']} [{cell['low']}, {cell['high']}] |" for cell in row))
+            values = [f"{cell['value']} [{cell['low']}, {cell['high']}]" for cell in row]
+            print_row(label, *values)
         if table["shares"]:
-            print("| Chance (candidates) |", *(f"{each['chance']} ({each['candidates']:.0f}) |" for each in columns))
+            chances = [f"{column['chance']} ({column['candidates']:.0f})" for column in columns]
+            print_row("Chance (candidates)", *chances)
+
+
+def first_guesses(method, articles):
+    """For each cited picture: whether the method's best sentence is right, and the number of its article."""
+    scorer = aligner(method, articles)
+    hits = []
+    homes = []
+    for number, article in enumerate(articles):
+        right = pair_mask(article, article.matched).T  # [picture, sentence]
+        cited = right.any(axis=1)
+        scores = scorer(article).T[cited]
+        every_sentence = np.ones_like(right[cited])
+        hits.extend(top_k(scores, right[cited], every_sentence, 1)[0])
+        homes += [number] * cited.sum()
+    return np.array(hits), np.array(homes)
 
 
 def print_leads(articles):
     """Image to sentence within a section, paired by picture."""
-    hits, homes = {}, []
+    ours, homes = first_guesses("enrich", articles)
     for method in (*USUAL_METHODS, TEXT_ONLY):
-        scorer, hits[method], homes = aligner(method, articles), [], []
-        for number, article in enumerate(articles):
-            right = pair_mask(article, article.matched).T
-            asked = right.any(axis=1)
-            hits[method] += [*top_k(scorer(article).T[asked], right[asked], np.ones_like(right[asked]), 1)[0]]
-            homes += [number] * asked.sum()
-    ours = np.array(hits.pop("enrich"))
-    for method, theirs in hits.items():
-        low, high = mean_interval(100 * (ours - theirs), np.array(homes))
-        print(f"Top-1 against {LABELS[method]}: {ours.mean() / np.mean(theirs):.2f}x, {low:+.1f} to {high:+.1f} points")
+        if method == "enrich":
+            continue
+        theirs, _ = first_guesses(method, articles)
+        low, high = mean_interval(100 * (ours - theirs), homes)
+        print(f"Top-1 against {LABELS[method]}: {ours.mean() / theirs.mean():.2f}x, {low:+.1f} to {high:+.1f} points")
 
 
 def print_screening(sections, articles):
-    scores, found, homes = score_pairs(sections), [], []
+    """How many true pairs of a paragraph and a picture are in the best fifth of their section's pairs."""
+    scores = score_pairs(sections)
+    found = []
+    homes = []
     for number, article in enumerate(articles):
-        pairs = {(sentence.paragraph, image) for sentence in article.sentences for image in article.images}
-        first_fifth = sorted(pairs, key=lambda pair: (-scores[pair], pair))[: len(pairs) // 5]
-        true = {(article.sentences[row].paragraph, article.images[column]) for row, column in article.matched}
-        found += [pair in first_fifth for pair in true]
-        homes += [number] * len(true)
+        paragraphs = [sentence.paragraph for sentence in article.sentences]
+        pairs = set(product(paragraphs, article.images))
+        best_first = sorted(pairs, key=lambda pair: (-scores[pair], pair))
+        first_fifth = best_first[: len(pairs) // 5]
+        true_pairs = {(paragraphs[row], article.images[column]) for row, column in article.matched}
+        found += [pair in first_fifth for pair in true_pairs]
+        homes += [number] * len(true_pairs)
     low, high = share_interval(np.array(found, float), np.array(homes))
     print(f"Screening: {np.mean(found):.1%} [{low:.1%}, {high:.1%}] of {len(found)} true pairs in the first fifth")
 
 
 def main():
-    samples = {book: scorable_articles(book, SECTIONS_PER_BOOK) for book in load_books(TEST)}
-    started = time.process_time()
-    articles = [article for book, numbers in samples.items() for article in load_articles(book, numbers, scoring=True)]
-    reading = time.process_time() - started
+    sections = []
+    articles = []
+    other_seconds = 0
+    for book in load_books(TEST):
+        positions = scorable_articles(book, SECTIONS_PER_BOOK)
+        sections += book.sections.filter(position__in=positions)
+        with cpu_timer() as reading:
+            articles += load_articles(book, positions, scoring=True)
+        other_seconds += reading.seconds
     encoding = encoding_seconds(articles)
-    stored, started = Vector.objects.count(), time.process_time()
-    result = evaluate(articles, USUAL_METHODS, ["original"])
-    rest = reading + time.process_time() - started
+    vectors_before = Vector.objects.count()
+    with cpu_timer() as evaluating:
+        result = evaluate(articles, USUAL_METHODS, ["original"])
+    other_seconds += evaluating.seconds
+
     print({key: result[key] for key in ("articles", "sentences", "pictures", "matches")})
     print_tables(result["cells"])
-    print(f"\nEncoding: {encoding:.0f} CPU s. All else: {rest:.1f} CPU s. Together {1 + rest / encoding:.3f}x")
-    print(f"Vectors made after the encoding: {Vector.objects.count() - stored}")
+    together = 1 + other_seconds / encoding
+    print(f"\nEncoding: {encoding:.0f} CPU s. All else: {other_seconds:.1f} CPU s. Together {together:.3f}x")
+    print(f"Vectors made after the encoding: {Vector.objects.count() - vectors_before}")
     print_leads(articles)
-    sections = [each for book, numbers in samples.items() for each in book.sections.filter(position__in=numbers)]
     print_screening(sections, articles)
 
 

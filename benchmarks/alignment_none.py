@@ -6,9 +6,9 @@ python -m benchmarks.alignment_none --fit    # on the tuning books, after fittin
 A short article is one to six consecutive sentences of a section.
 """
 
-import argparse
 import json
 import random
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.alignment import SECTIONS_PER_BOOK
 from benchmarks.openstax_books import TEST, TUNING, load_books
+from benchmarks.tools import option_parser, print_header, print_row
 
 # isort: split
 from enrich_site.progress import TerminalProgress
@@ -28,7 +29,9 @@ from retrieval.alignment.metrics import share_interval
 from retrieval.alignment.sources import load_articles, scorable_articles, with_captions
 
 SHORT = range(1, 7)
-CITING, SAME_BOOK, OTHER_BOOK = "cites the picture", "another section", "another book"
+CITING = "cites the picture"
+SAME_BOOK = "another section"
+OTHER_BOOK = "another book"
 ALIGNERS = [("enrich", "original"), ("enrich", ""), ("clip", ""), ("sbert", "original")]
 
 
@@ -50,7 +53,9 @@ def excerpt(section, picture, length, row, generator):
 def make_cases(books):
     """For each true pair and each length: the citing text, and two texts that the picture is foreign to."""
     generator = random.Random(0)
-    sections = [(number, section) for number, book in enumerate(books) for section in book]
+    sections = []
+    for number, book in enumerate(books):
+        sections += [(number, section) for section in book]
     cases = []
     for home, (number, section) in enumerate(sections):
         for row, column in sorted(section.matched):
@@ -76,7 +81,9 @@ def fit(cases):
     is_related = [case.text == CITING for case in cases]
     fitted = {}
     for names in (["pixels"], ["caption"], ["caption", "pixels"]):
-        table = [[each[name][0] for name in names] for each in leads]
+        table = []
+        for lead in leads:
+            table.append([lead[name][0] for name in names])
         model = LogisticRegression(class_weight="balanced").fit(table, is_related)
         values = np.append(model.intercept_, model.coef_).astype(float).round(2).tolist()
         fitted["+".join(names)] = dict(zip(["intercept", *names], values, strict=True))
@@ -85,8 +92,9 @@ def fit(cases):
 
 
 def print_shares(cases):
-    columns = [(is_short, text) for is_short in (True, False) for text in (CITING, SAME_BOOK, OTHER_BOOK)]
-    print("| |", *(f"{'Short' if is_short else 'Whole section'}, {text} |" for is_short, text in columns))
+    columns = list(product((True, False), (CITING, SAME_BOOK, OTHER_BOOK)))
+    titles = [f"{'Short' if is_short else 'Whole section'}, {text}" for is_short, text in columns]
+    print_header("", *titles)
     homes = np.array([case.home for case in cases])
     for method, caption_set in ALIGNERS:
         articles = with_captions([case.article for case in cases], caption_set)
@@ -96,15 +104,16 @@ def print_shares(cases):
         for column in columns:
             among = np.array([(case.is_short, case.text) == column for case in cases])
             low, high = share_interval(has_sentence[among], homes[among])
-            cells.append(f"{100 * has_sentence[among].mean():.0f} [{100 * low:.0f}, {100 * high:.0f}] |")
-        print(f"| {method}, captions: {caption_set or 'none'} |", *cells)
+            cells.append(f"{100 * has_sentence[among].mean():.0f} [{100 * low:.0f}, {100 * high:.0f}]")
+        print_row(f"{method}, captions: {caption_set or 'none'}", *cells)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = option_parser(__doc__)
     parser.add_argument("--fit", action="store_true")
     options = parser.parse_args()
-    folders, sample = (TUNING, None) if options.fit else (TEST, SECTIONS_PER_BOOK)
+    folders = TUNING if options.fit else TEST
+    sample = None if options.fit else SECTIONS_PER_BOOK
     books = [load_articles(book, scorable_articles(book, sample), scoring=True) for book in load_books(folders)]
     cases = make_cases(books)
     if options.fit:

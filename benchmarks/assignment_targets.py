@@ -1,4 +1,4 @@
-"""The assignment rows of the table of targets. Each function gives one value per section, for the bootstrap."""
+"""The assignment rows of benchmarks/retrieval_targets.py. Each function gives one value per section."""
 
 from collections import Counter
 
@@ -7,28 +7,30 @@ import numpy as np
 from assignment.solver.exact import optimum
 from assignment.solver.objectives import Problem, coverage, redundancy
 from assignment.solver.search import greedy, local_search
-from assignment.solver.sheets import Sheet, Unit
+from assignment.solver.sections import ScoredSection, Unit
 from assignment.solver.systems import SYSTEMS, Settings, enrich_problem, global_problem, joint_problem
 
 MEASURES = ("places", "gold", "gold in section", "coverage", "redundancy", "repeats")
 
 
-def gold_sheets(sections, gold, shortlists):
-    """Sheets at Gold's counts. `gold` maps a subsection's key to the hashes of its authors' pictures."""
-    return [
-        Sheet(
-            shortlist, [Unit(at, None, len(gold.get(one.key, ()))) for at, one in enumerate(section.subsections.all())]
-        )
-        for section, shortlist in zip(sections, shortlists, strict=True)
-    ]
+def at_gold_counts(sections, gold, shortlists):
+    """Scored sections with Gold's budgets. `gold` maps a subsection's key to the hashes of its authors' pictures."""
+    scored = []
+    for section, shortlist in zip(sections, shortlists, strict=True):
+        units = []
+        for position, subsection in enumerate(section.subsections.all()):
+            budget = len(gold.get(subsection.key, ()))
+            units.append(Unit(position, None, budget))
+        scored.append(ScoredSection(shortlist, units))
+    return scored
 
 
 def measure(picks, sections, gold, judges):
     """Coverage and redundancy are read from the `judges`, so that every system meets the same cov."""
     rows = np.zeros((len(sections), len(MEASURES)), int)
     for at, (section, judge) in enumerate(zip(sections, judges, strict=True)):
-        right = [gold.get(one.key, set()) for one in section.subsections.all()]
-        own = [pick for pick in picks if pick.sheet == at]
+        right = [gold.get(subsection.key, set()) for subsection in section.subsections.all()]
+        own = [pick for pick in picks if pick.section == at]
         images = Counter(pick.image for pick in own)
         # A picture outside the judge's shortlist is among no phrase's best, so it covers nothing.
         covered = dict(zip(judge.images, judge.covers, strict=True))
@@ -46,11 +48,13 @@ def measure(picks, sections, gold, judges):
 
 def gold_placed(sections, gold, phrases, enrich):
     """{system: {measure: values}} at Gold's counts, with cov as the paper defines it on its phrases."""
-    theirs, ours = gold_sheets(sections, gold, phrases), gold_sheets(sections, gold, enrich)
-    return {
-        name: measure(system(ours if name == "enrich" else theirs, Settings()), sections, gold, theirs)
-        for name, system in SYSTEMS.items()
-    }
+    theirs = at_gold_counts(sections, gold, phrases)
+    ours = at_gold_counts(sections, gold, enrich)
+    placed = {}
+    for name, system in SYSTEMS.items():
+        picks = system(ours if name == "enrich" else theirs, Settings())
+        placed[name] = measure(picks, sections, gold, judges=theirs)
+    return placed
 
 
 def gap(problem: Problem, solver) -> float:
@@ -58,16 +62,18 @@ def gap(problem: Problem, solver) -> float:
     return (best - problem.objective(solver(problem))) / abs(best)
 
 
+def with_a_budget(scored_sections):
+    return [section for section in scored_sections if any(unit.budget for unit in section.units)]
+
+
 def solver_gaps(sections, gold, phrases, enrich):
     """{solver: shortfall as a share of the optimum}, on the sections that Gold gives a picture."""
-    theirs, ours = (
-        [sheet for sheet in gold_sheets(sections, gold, shortlists) if any(unit.budget for unit in sheet.units)]
-        for shortlists in (phrases, enrich)
-    )
-    problems = [enrich_problem(sheet, Settings()) for sheet in ours]
+    theirs = with_a_budget(at_gold_counts(sections, gold, phrases))
+    ours = with_a_budget(at_gold_counts(sections, gold, enrich))
+    problems = [enrich_problem(section, Settings()) for section in ours]
     return {
         "enrich": np.array([gap(problem, local_search) for problem in problems]),
         "enrich, greedy alone": np.array([gap(problem, greedy) for problem in problems]),
-        "joint": np.array([gap(joint_problem([sheet]), greedy) for sheet in theirs]),
-        "global": np.array([gap(global_problem([sheet]), greedy) for sheet in theirs]),
+        "joint": np.array([gap(joint_problem([section]), greedy) for section in theirs]),
+        "global": np.array([gap(global_problem([section]), greedy) for section in theirs]),
     }

@@ -3,35 +3,37 @@
 python -m benchmarks.bank
 """
 
-import csv
 import hashlib
 import io
-import os
 import random
-import tempfile
-import time
-from collections.abc import Callable
+import statistics
 from pathlib import Path
 
 from PIL import Image as Pixels
 from PIL import ImageFilter
 
-from benchmarks.scratch import start_django
+import benchmarks.scratch  # noqa: F401  Starts Django.
+from benchmarks.builders import fileless_image
+from benchmarks.tools import OPENSTAX, cpu_seconds, read_rows
+from enrich_site.batches import batches
+from enrich_site.upgrade import upgrade_database
+from retrieval.bank.importing import Options, import_images
+from retrieval.bank.store import Picture, collection_named, store_pictures
+from retrieval.models.images import Entry, Image
 
-DATA = Path(os.environ.get("ENRICH_TEST_DATA", "../shared"), "data", "openstax")
 PAPER_SCALE = 312_000
 COPIES = {
-    "three quarters of the size": (0.75, 85, False),
-    "half the size": (0.5, 80, False),
-    "half the size, sharpened": (0.5, 80, True),
-    "JPEG quality 50": (1, 50, False),
+    "three quarters of the size": {"scale": 0.75},
+    "half the size": {"scale": 0.5, "quality": 80},
+    "half the size, sharpened": {"scale": 0.5, "quality": 80, "sharpen": True},
+    "JPEG quality 50": {"scale": 1, "quality": 50},
 }
 
 
-def cpu_seconds(work: Callable[[], object]) -> float:
-    started = time.process_time()
-    work()
-    return time.process_time() - started
+def as_jpeg(pixels: Pixels.Image, **options) -> bytes:
+    output = io.BytesIO()
+    pixels.save(output, "JPEG", **options)
+    return output.getvalue()
 
 
 def copy_of(path: Path, scale: float, quality: int = 85, sharpen: bool = False) -> bytes:
@@ -39,61 +41,72 @@ def copy_of(path: Path, scale: float, quality: int = 85, sharpen: bool = False) 
     pixels = pixels.resize((round(pixels.width * scale), round(pixels.height * scale)), Pixels.Resampling.LANCZOS)
     if sharpen:
         pixels = pixels.filter(ImageFilter.UnsharpMask(0.8, 60, 0))
-    pixels.save(output := io.BytesIO(), "JPEG", quality=quality, exif=Pixels.Exif().tobytes())
-    return output.getvalue()
+    return as_jpeg(pixels, quality=quality, exif=Pixels.Exif().tobytes())
 
 
 def fill_bank(size: int) -> None:
     """Rows without files: enough for the look-ups of an import."""
-    from retrieval.bank.store import collection_named
-    from retrieval.models.images import Entry, Image
-
     collection = collection_named("Filler")
-    for start in range(Image.objects.count(), size, 10_000):
-        hashes = [hashlib.sha256(b"%d" % n).hexdigest() for n in range(start, min(size, start + 10_000))]
-        Image.objects.bulk_create(Image(h, 640, 480, "jpg", True, h, int(h[:8], 16), bytes(144)) for h in hashes)
-        Entry.objects.bulk_create(Entry(collection=collection, image_id=h, name=f"{h[:12]}.jpg") for h in hashes)
+    for numbers in batches(range(Image.objects.count(), size), 10_000):
+        hashes = [hashlib.sha256(b"%d" % number).hexdigest() for number in numbers]
+        Image.objects.bulk_create(fileless_image(key) for key in hashes)
+        Entry.objects.bulk_create(Entry(collection=collection, image_id=key, name=f"{key[:12]}.jpg") for key in hashes)
 
 
-def measure() -> None:
-    from retrieval.bank.importing import Options, import_images
-    from retrieval.bank.store import Picture, collection_named, store_pictures
-    from retrieval.models.images import Entry, Image
-
-    with (DATA / "bank.csv").open(encoding="utf-8") as file:
-        names = [row["file"] for row in csv.DictReader(file)]
-    for label in "Import", "Import again":
-        seconds = cpu_seconds(lambda: import_images(DATA / "bank.csv", Options()))
+def time_import(names: list[str]) -> None:
+    for label in ("Import", "Import again"):
+        seconds = cpu_seconds(import_images, OPENSTAX / "bank.csv", Options())
         print(f"{label} {len(names):,} figures: {seconds:.1f} CPU s, {1000 * seconds / len(names):.1f} ms each")
-    group_of = dict(Entry.objects.values_list("name", "image__group"))
-    print(f"They make {len(set(group_of.values())):,} groups")
 
-    sample, copies = random.Random(0).sample(names, 200), collection_named("Copies")
-    for label, how in COPIES.items():
-        hashes = store_pictures(copies, [Picture(name, copy_of(DATA / name, *how)) for name in sample]).hashes
+
+def find_copies(sample: list[str]) -> None:
+    group_of_name = dict(Entry.objects.values_list("name", "image__group"))
+    original_groups = set(group_of_name.values())
+    print(f"They make {len(original_groups):,} groups")
+    for label, changes in COPIES.items():
+        copies = [Picture(name, copy_of(OPENSTAX / name, **changes)) for name in sample]
+        hashes = store_pictures(collection_named("Copies"), copies).hashes
         groups = dict(Image.objects.filter(pk__in=hashes).values_list("pk", "group"))
-        right = sum(groups[sha256] == group_of[name] for name, sha256 in zip(sample, hashes, strict=True))
-        joined = sum(group in group_of.values() for group in groups.values())
+        right = sum(groups[sha256] == group_of_name[name] for name, sha256 in zip(sample, hashes, strict=True))
+        joined = sum(group in original_groups for group in groups.values())
         print(f"Copies at {label}: {right} of {len(sample)} found, {joined - right} joined another picture")
 
-    photos = [Picture(name, copy_of(DATA / name, 9)) for name in sample if name.startswith("us-history")][:10]
-    megapixels = (
-        sum(Pixels.open(io.BytesIO(p.data)).width * Pixels.open(io.BytesIO(p.data)).height for p in photos) / 1e7
-    )
-    print(f"A {megapixels:.0f}-megapixel JPEG: {100 * cpu_seconds(lambda: store_pictures(copies, photos)):.0f} ms")
 
+def milliseconds_to_store(pictures: list[Picture]) -> float:
+    """For each of them."""
+    return 1000 * cpu_seconds(store_pictures, collection_named("Copies"), pictures) / len(pictures)
+
+
+def time_large_photos(sample: list[str]) -> None:
+    names = [name for name in sample if name.startswith("us-history")]
+    photos = []
+    megapixels = []
+    for name in names[:10]:
+        data = copy_of(OPENSTAX / name, scale=9)
+        width, height = Pixels.open(io.BytesIO(data)).size
+        photos.append(Picture(name, data))
+        megapixels.append(width * height / 1e6)
+    print(f"A {statistics.mean(megapixels):.0f}-megapixel JPEG: {milliseconds_to_store(photos):.0f} ms")
+
+
+def time_large_bank(names: list[str]) -> None:
     fill_bank(PAPER_SCALE)
-    mirrored = []
+    new_pictures = []
     for name in names[:1000]:
-        Pixels.open(DATA / name).transpose(Pixels.Transpose.ROTATE_180).save(output := io.BytesIO(), "JPEG")
-        mirrored.append(Picture(name, output.getvalue()))
-    print(f"Import into a bank of {PAPER_SCALE:,}: {cpu_seconds(lambda: store_pictures(copies, mirrored)):.1f} ms each")
+        upside_down = Pixels.open(OPENSTAX / name).transpose(Pixels.Transpose.ROTATE_180)
+        new_pictures.append(Picture(name, as_jpeg(upside_down)))
+    print(f"Import into a bank of {PAPER_SCALE:,}: {milliseconds_to_store(new_pictures):.1f} ms each")
+
+
+def main() -> None:
+    upgrade_database()
+    names = [row["file"] for row in read_rows(OPENSTAX / "bank.csv")]
+    sample = random.Random(0).sample(names, 200)
+    time_import(names)
+    find_copies(sample)
+    time_large_photos(sample)
+    time_large_bank(names)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        start_django(folder)
-        from enrich_site.upgrade import upgrade_database
-
-        upgrade_database()
-        measure()
+    main()

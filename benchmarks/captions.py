@@ -5,17 +5,15 @@
 ClipCap is trained on the alt texts of five books. The 50 pictures come from a sixth.
 """
 
-import argparse
-import csv
 import random
-import time
 
 import numpy as np
 import torch
 from PIL import Image
 from scipy.stats import binomtest
 
-from benchmarks.openstax_books import OPENSTAX
+import benchmarks.openstax_books  # noqa: F401  Starts Django.
+from benchmarks.tools import OPENSTAX, cpu_timer, option_parser, print_header, print_row, read_rows
 
 # isort: split
 from enrich_site.upgrade import upgrade_database
@@ -42,30 +40,31 @@ def trained_clipcap(vectors: torch.Tensor, texts: list[str], epochs: int) -> Cli
     return model
 
 
-def retrieval_scores(queries: np.ndarray, targets: np.ndarray) -> str:
+def retrieval_scores(queries: np.ndarray, targets: np.ndarray) -> list[str]:
+    """Two cells: how often a query's own target is first, and how often among the first five."""
     scores = queries @ targets.T
     ranks = (scores >= scores.diagonal()[:, None]).sum(axis=1)  # a tie counts against the caption
     interval = binomtest(int((ranks == 1).sum()), len(ranks)).proportion_ci(method="wilson")
-    return f"{np.mean(ranks == 1):.0%} ({interval.low:.0%} to {interval.high:.0%}) | {np.mean(ranks <= 5):.0%}"
+    return [f"{np.mean(ranks == 1):.0%} ({interval.low:.0%} to {interval.high:.0%})", f"{np.mean(ranks <= 5):.0%}"]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = option_parser(__doc__)
     parser.add_argument("--book", default="psychology", help="the folder that is held out")
     parser.add_argument("--epochs", type=int, default=5)
     options = parser.parse_args()
     upgrade_database()  # It holds the models' revisions.
-    with (OPENSTAX / "bank-described.csv").open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
+    rows = read_rows(OPENSTAX / "bank-described.csv")
     vectors = unit(np.load(OPENSTAX / "bank-vectors.npy").astype(np.float32))
     described = [at for at, row in enumerate(rows) if row["caption"].strip()]
     held_out = [at for at in described if rows[at]["file"].startswith(options.book + "/")]
-    train, test = sorted(set(described) - set(held_out)), random.Random(0).sample(held_out, PICTURES)
+    train = sorted(set(described) - set(held_out))
+    test = random.Random(0).sample(held_out, PICTURES)
 
-    started = time.process_time()
-    texts = [first_sentence(rows[at]["caption"]) for at in train]
-    clipcap = trained_clipcap(torch.from_numpy(vectors[train]), texts, options.epochs)
-    print(f"Trained on {len(train)} pictures in {time.process_time() - started:.0f} CPU s")
+    with cpu_timer() as training:
+        texts = [first_sentence(rows[at]["caption"]) for at in train]
+        clipcap = trained_clipcap(torch.from_numpy(vectors[train]), texts, options.epochs)
+    print(f"Trained on {len(train)} pictures in {training.seconds:.0f} CPU s")
     hub = HubCaptioner("HuggingFaceTB/SmolVLM-256M-Instruct")
     writers = {
         "SmolVLM": lambda: hub.captions([Image.open(OPENSTAX / rows[at]["file"]).convert("RGB") for at in test]),
@@ -75,15 +74,18 @@ def main() -> None:
     siglip = ImageTextEncoder(checkpoint_folder(ENCODER))
     minilm = SentenceEncoder("sentence-transformers/all-MiniLM-L6-v2")
     alt_texts = minilm.texts([rows[at]["caption"] for at in test])
-    print("| Captions | Picture, top-1 | top-5 | Alt text, top-1 | top-5 | Distinct | CPU s a caption | Example |")
-    print(f"| Chance | {1 / PICTURES:.0%} | {5 / PICTURES:.0%} | {1 / PICTURES:.0%} | {5 / PICTURES:.0%} | | | |")
+    print_header(
+        "Captions", "Picture, top-1", "top-5", "Alt text, top-1", "top-5", "Distinct", "CPU s a caption", "Example"
+    )
+    by_chance = [f"{1 / PICTURES:.0%}", f"{5 / PICTURES:.0%}"]
+    print_row("Chance", *by_chance, *by_chance, "", "", "")
     for name, write in writers.items():
-        started = time.process_time()
-        captions = write()
-        seconds = (time.process_time() - started) / PICTURES
+        with cpu_timer() as writing:
+            captions = write()
         by_picture = retrieval_scores(siglip.texts(captions), vectors[test])
         by_alt_text = retrieval_scores(minilm.texts(captions), alt_texts)
-        print(f"| {name} | {by_picture} | {by_alt_text} | {len(set(captions))} | {seconds:.2f} | {captions[0]} |")
+        seconds_each = f"{writing.seconds / PICTURES:.2f}"
+        print_row(name, *by_picture, *by_alt_text, len(set(captions)), seconds_each, captions[0])
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@
 It fails on any error page, on an item over its quota, and on an acknowledged answer that the export lacks.
 """
 
-import argparse
 import csv
 import io
 import random
@@ -18,12 +17,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from threading import Barrier
+from typing import NamedTuple
 
 from benchmarks.peers.measuring import client
+from benchmarks.tools import option_parser, print_header, print_row
 from tests.deployment import Deployment, Postgres, finished
 from tests.factories.ranking import tiny_encoder
 
-RATERS, TASKS_EACH, QUOTA = 200, 10, 3
+RATERS = 200
+TASKS_EACH = 10
+QUOTA = 3
 ITEMS = 600  # Fewer places than the raters want, so that they compete for the last ones.
 CAMPAIGN = f"""
 from benchmarks.peers.measuring import text
@@ -33,9 +36,19 @@ print(pair_campaign(texts=texts, slug="crowd", raters_per_item={QUOTA}, items_pe
 """
 
 
+class Acknowledged(NamedTuple):
+    """An answer that the server said it had stored."""
+
+    pseudonym: str
+    item: str
+    moment: float
+    seconds_waited: float
+
+
 def rate(url, entry, number, start):
-    """One rater from the link to the code. Returns (pseudonym, item, time, seconds waited) for each answer."""
-    rng, acknowledged = random.Random(number), []
+    """One rater from the link to the code. Returns their acknowledged answers."""
+    rng = random.Random(number)
+    acknowledged = []
     with client(url, follow_redirects=True) as http:
         start.wait()
         http.get(entry)
@@ -50,7 +63,7 @@ def rate(url, entry, number, start):
             http.post(f"{path}save/", data=form)
             time.sleep(rng.uniform(1, 4))
             reply = http.post(f"{path}submit/", data=form, headers={"HX-Request": "true"})
-            acknowledged.append((pseudonym, item, time.monotonic(), reply.elapsed.total_seconds()))
+            acknowledged.append(Acknowledged(pseudonym, item, time.monotonic(), reply.elapsed.total_seconds()))
             page = reply.text
         assert "All done" in http.get(path).text
     return acknowledged
@@ -58,7 +71,8 @@ def rate(url, entry, number, start):
 
 def keep_busy(site, api, books, crowd):
     """Import one book after another while the pictures so far are embedded. Returns the moments when both ran."""
-    jobs, both = [], []
+    jobs = []
+    both = []
     with ThreadPoolExecutor(1) as pool:
         for book in books:
             jobs.append(api.post("/api/pictures/embed/", json={}).raise_for_status().json())
@@ -76,31 +90,40 @@ def keep_busy(site, api, books, crowd):
 
 def run(name, site, books):
     site.run("import_book", books[0])
-    entry, api = site.python(CAMPAIGN), site.start().api()
+    entry = site.python(CAMPAIGN)
+    api = site.start().api()
     start = Barrier(RATERS)
     with ThreadPoolExecutor(RATERS) as pool:
         crowd = [pool.submit(rate, site.url, entry, number, start) for number in range(RATERS)]
         both = keep_busy(site, api, books[1:], crowd)
-        answers = [answer for rater in crowd for answer in rater.result()]
+        answers = []
+        for rater in crowd:
+            answers += rater.result()
 
-    rows = list(csv.DictReader(io.StringIO(site.run("export_annotations", "crowd").stdout.lstrip("\ufeff"))))
-    assert sorted((row["rater"], row["item"]) for row in rows) == sorted(answer[:2] for answer in answers)
+    export = site.run("export_annotations", "crowd").stdout.lstrip("\ufeff")
+    rows = list(csv.DictReader(io.StringIO(export)))
+    exported = sorted((row["rater"], row["item"]) for row in rows)
+    assert exported == sorted((answer.pseudonym, answer.item) for answer in answers)
     assert Counter(row["item"] for row in rows) == {str(item): QUOTA for item in range(ITEMS)}
-    contended = sum(any(abs(moment - answer[2]) <= 0.5 for moment in both) for answer in answers)
+    contended = 0
+    for answer in answers:
+        contended += any(abs(moment - answer.moment) <= 0.5 for moment in both)
     assert contended, "The import and the embedding never ran beside the raters"
-    waits = statistics.quantiles([answer[3] for answer in answers], n=100)
-    print(f"| {name} | {len(answers):,} | {len(rows):,} | {contended:,} | {waits[49]:.2f} s | {waits[98]:.2f} s |")
+    waits = statistics.quantiles([answer.seconds_waited for answer in answers], n=100)
+    print_row(name, f"{len(answers):,}", f"{len(rows):,}", f"{contended:,}", f"{waits[49]:.2f} s", f"{waits[98]:.2f} s")
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = option_parser(__doc__)
     parser.add_argument("books", type=Path, help="a folder with several books, each in a folder of its own")
     parser.add_argument("--only", choices=["SQLite", "PostgreSQL"])
     options = parser.parse_args()
     books = sorted(path.resolve() for path in options.books.iterdir() if path.is_dir())
-    print("| Database | Acknowledged | Exported | During import and embedding | Median wait | 99th percentile |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for name in [options.only] if options.only else ["SQLite", "PostgreSQL"]:
+    print_header(
+        "Database", "Acknowledged", "Exported", "During import and embedding", "Median wait", "99th percentile"
+    )
+    databases = [options.only] if options.only else ["SQLite", "PostgreSQL"]
+    for name in databases:
         with ExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             (folder / "encoder").mkdir()

@@ -4,18 +4,39 @@ ENRICH_BENCHMARK_DIR=SCRATCH python -m benchmarks.curation
 """
 
 import statistics
-import time
 
-from benchmarks.retrieval_data import OPENSTAX, the_bank
+from benchmarks.retrieval_data import the_bank
+from benchmarks.tools import OPENSTAX, cpu_timer
 
 # isort: split
+from assignment.curation.cards import next_candidates, solve_cards
+from assignment.curation.review import review_or_404
 from django.test import Client
 from django.urls import reverse
 
-from assignment.curation.overview import board_or_404
 from assignment.curation.suggest import suggest
 from enrich_site.accounts.people import ensure_owner
 from retrieval.books.importing import import_books
+
+
+def seconds_to_decide(client, book, section, action):
+    """Accept or reject the section's first suggestion. None if it has none."""
+    review = review_or_404(book, section.pk)
+    open_cards = [card for card in solve_cards(review) if card.is_open]
+    offered = open_cards or next_candidates(review, review.subsections[0])
+    if not offered:
+        return None
+    change = {
+        "version": review.version,
+        "action": action,
+        "entry": offered[0].entry.pk,
+        "subsection": offered[0].subsection.key,
+        "licence_note": "A measurement",
+    }
+    with cpu_timer() as deciding:
+        response = client.post(reverse("curation:change", args=[book.slug, section.pk]), change)
+    assert f"{action.title()}ed." in response.text
+    return deciding.seconds
 
 
 def main():
@@ -25,19 +46,14 @@ def main():
     print(f"{count} suggestions in {book.sections.count()} sections")
     client = Client(headers={"Host": "127.0.0.1", "HX-Request": "true"})
     client.force_login(ensure_owner())
-    seconds = []
+    milliseconds = []
     for section in book.sections.all():
         for action in ("reject", "accept"):
-            board = board_or_404(book, section.pk)
-            change = {"version": board.worksheet.version, "action": action, "licence_note": "A measurement"}
-            if offered := [card for card in board.cards if card.is_open] or board.candidates(board.subsections[0]):
-                change |= {"entry": offered[0].entry.pk, "subsection": offered[0].subsection.key}
-                started = time.process_time()
-                response = client.post(reverse("curation:change", args=[book.slug, section.pk]), change)
-                seconds.append(time.process_time() - started)
-                assert f"{action.title()}ed." in response.text
-    median, worst = 1000 * statistics.median(seconds[1:]), 1000 * max(seconds[1:])  # the first loads the views
-    print(f"{len(seconds)} decisions: median {median:.0f} ms of CPU, worst {worst:.0f} ms")
+            seconds = seconds_to_decide(client, book, section, action)
+            if seconds is not None:
+                milliseconds.append(1000 * seconds)
+    warm = milliseconds[1:]  # The first loads the views.
+    print(f"{len(milliseconds)} decisions: median {statistics.median(warm):.0f} ms of CPU, worst {max(warm):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 Run with `python -m benchmarks.few_sections [--campaigns N]`.
 """
 
-import argparse
 from dataclasses import dataclass, field
 from statistics import median
 
@@ -14,6 +13,7 @@ from annotation.stats.pages import Pages
 from annotation.stats.planning import Design
 from annotation.stats.ttests import ALPHA
 from benchmarks.significance import ADVANTAGE, SEED, simulate
+from benchmarks.tools import option_parser, print_header, print_row
 
 RATERS_PER_SECTION = 3  # a campaign's default
 SECTIONS = (2, 3, 4, 5, 6, 8)
@@ -50,18 +50,21 @@ def outcome(sections: int, count: int, advantage: float) -> Outcome:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = option_parser(__doc__)
     parser.add_argument("--campaigns", type=int, default=10_000)
     count = parser.parse_args().campaigns
-    print("| Sections | No gap | Of those, flukes | A real gap | Of those, flukes | Undone | Gap claimed |")
-    print("|--:|--:|--:|--:|--:|--:|--:|")
+    print_header("Sections", "No gap", "Of those, flukes", "A real gap", "Of those, flukes", "Undone", "Gap claimed")
     for sections in SECTIONS:
         equal = outcome(sections, count, 0)
         apart = outcome(sections, count, ADVANTAGE)
-        print(
-            f"| {sections} | {equal.significant / count:.1%} | {equal.flukes / equal.significant:.0%} "
-            f"| {apart.significant / count:.1%} | {apart.flukes / apart.significant:.0%} "
-            f"| {apart.undone / apart.significant:.0%} | {median(apart.gaps):.2f} |"
+        print_row(
+            sections,
+            f"{equal.significant / count:.1%}",
+            f"{equal.flukes / equal.significant:.0%}",
+            f"{apart.significant / count:.1%}",
+            f"{apart.flukes / apart.significant:.0%}",
+            f"{apart.undone / apart.significant:.0%}",
+            f"{median(apart.gaps):.2f}",
         )
 
 

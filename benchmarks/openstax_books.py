@@ -4,7 +4,6 @@ Importing this module starts Django. The folder, ENRICH_BENCHMARK_DIR, keeps the
 """
 # ruff: noqa: E402
 
-import csv
 import hashlib
 import os
 import tempfile
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.scratch import start_django
+from benchmarks.tools import OPENSTAX, read_rows, start_django
 
 FOLDER = os.environ.get("ENRICH_BENCHMARK_DIR", str(Path(tempfile.gettempdir(), "enrich-retrieval-benchmark")))
 start_django(FOLDER)
@@ -22,16 +21,19 @@ from retrieval.books.importing import import_books
 from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import save_image_vectors
 
-SHARED = Path(os.environ.get("ENRICH_TEST_DATA", "../shared"))
-OPENSTAX = SHARED / "data/openstax"
-TUNING, TEST = ("business-ethics", "entrepreneurship", "physics"), ("psychology", "us-history")
+TUNING = ("business-ethics", "entrepreneurship", "physics")
+TEST = ("psychology", "us-history")
 
 
 def load_books(folders):
     """The books, with the ready-made vectors of their figures."""
     upgrade_database()
-    books = [stored.book for folder in folders for stored in import_books(OPENSTAX / folder)]
-    with (OPENSTAX / "bank.csv").open(encoding="utf-8", newline="") as file:
-        hashes = [hashlib.sha256((OPENSTAX / row["file"]).read_bytes()).hexdigest() for row in csv.DictReader(file)]
+    books = []
+    for folder in folders:
+        books += [stored.book for stored in import_books(OPENSTAX / folder)]
+    hashes = []
+    for row in read_rows(OPENSTAX / "bank.csv"):
+        picture = (OPENSTAX / row["file"]).read_bytes()
+        hashes.append(hashlib.sha256(picture).hexdigest())
     save_image_vectors(find_encoder(), hashes, np.load(OPENSTAX / "bank-vectors.npy"))
     return books

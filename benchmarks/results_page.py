@@ -3,67 +3,70 @@
 python -m benchmarks.results_page [--answers N] [--pictures N]
 """
 
-import argparse
 import json
+import math
 import random
 import statistics
-import tempfile
-import time
-from pathlib import Path
 
-from benchmarks.scratch import start_django
+from benchmarks.scratch import SCRATCH
+from benchmarks.tools import cpu_seconds, option_parser, print_header, print_row
 
-SYSTEMS, RATERS_PER_SECTION, QUESTIONS = ("gold", "local", "global", "joint"), 4, 6
-RELEVANCE, YES_NO = ["irrelevant", "somewhat relevant", "relevant", "undecided"], ["yes", "no", "undecided"]
+# isort: split
+from django.core.cache import cache
+from django.db import connection
+from django.test import Client
+
+from annotation.results.importing import import_ratings
+from enrich_site.accounts.people import ensure_owner
+from enrich_site.upgrade import upgrade_database
+
+SYSTEMS = ("gold", "local", "global", "joint")
+RATERS_PER_SECTION = 4
+QUESTIONS = 6
+RELEVANCE = ["irrelevant", "somewhat relevant", "relevant", "undecided"]
+YES_NO = ["yes", "no", "undecided"]
 TYPES = ["natural image", "diagram / flowchart", "graph / plot", "table", "other"]
 
 
+def random_response(rng):
+    return {
+        "l_local_relevancy": rng.choice(RELEVANCE),
+        "l_global_relevant": rng.choice(RELEVANCE),
+        "l_local_redundancy": rng.choice(YES_NO),
+        "l_global_redundancy": rng.choice(YES_NO),
+        "l_global_useful": rng.choice(YES_NO),
+        "l_what_included": dict.fromkeys(rng.sample(TYPES, rng.randint(1, 2)), "ok"),
+    }
+
+
+def random_page(rng, system, section, pictures):
+    return {
+        "mode": system,
+        "subsection": f"subject{section % 4}/book{section % 35}/{section}",
+        "texts": ["text.htm"],
+        "imgs": [[f"{system}/{section}/{number}.jpg" for number in range(pictures)]],
+        "start_time": 0,
+        "end_time": rng.randint(60_000, 600_000),
+        "responses": {f"s_0_q_{number}": random_response(rng) for number in range(pictures)},
+    }
+
+
 def write_ratings(folder, answers, pictures):
+    """One file for each rater, in the format that the paper released."""
     rng = random.Random(0)
-
-    def response():
-        return {
-            **{field: rng.choice(RELEVANCE) for field in ("l_local_relevancy", "l_global_relevant")},
-            **{field: rng.choice(YES_NO) for field in ("l_local_redundancy", "l_global_redundancy", "l_global_useful")},
-            "l_what_included": dict.fromkeys(rng.sample(TYPES, rng.randint(1, 2)), "ok"),
-        }
-
-    for rater in range(-(-answers // (len(SYSTEMS) * pictures * QUESTIONS))):
+    answers_per_rater = len(SYSTEMS) * pictures * QUESTIONS
+    for rater in range(math.ceil(answers / answers_per_rater)):
         section = rater // RATERS_PER_SECTION
-        pages = (
-            {
-                "mode": system,
-                "subsection": f"subject{section % 4}/book{section % 35}/{section}",
-                "texts": ["text.htm"],
-                "imgs": [[f"{system}/{section}/{n}.jpg" for n in range(pictures)]],
-                "start_time": 0,
-                "end_time": rng.randint(60_000, 600_000),
-                "responses": {f"s_0_q_{n}": response() for n in range(pictures)},
-            }
-            for system in rng.sample(SYSTEMS, len(SYSTEMS))
-        )
+        pages = [random_page(rng, system, section, pictures) for system in rng.sample(SYSTEMS, len(SYSTEMS))]
         (folder / f"rater{rater}.jsonl").write_text("\n".join(map(json.dumps, pages)))
 
 
-def seconds(work):
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
 def measure(folder):
-    from django.core.cache import cache
-    from django.db import connection
-    from django.test import Client
-
-    from annotation.results.importing import import_ratings
-    from enrich_site.accounts.people import ensure_owner
-    from enrich_site.upgrade import upgrade_database
-
     upgrade_database()
-    owner, client = ensure_owner(), Client(SERVER_NAME="localhost")
+    owner = ensure_owner()
+    client = Client(SERVER_NAME="localhost")
     client.force_login(owner)
-    print(f"Import: {seconds(lambda: import_ratings(folder, 'bench', owner)):.1f} s")
+    print(f"Import: {cpu_seconds(import_ratings, folder, 'bench', owner):.1f} s")
     answers = owner.campaigns.get().answers
 
     def get(path=""):
@@ -91,22 +94,22 @@ def measure(folder):
     rounds = []
     for _ in range(6):
         cache.clear()
-        rounds.append([seconds(case) for case in cases.values()])
+        rounds.append([cpu_seconds(case) for case in cases.values()])
     medians = [statistics.median(times) for times in zip(*rounds[1:], strict=True)]  # The first round imports.
-    print("| | CPU ms | Against the fetch |\n|---|--:|--:|")
+    print_header("", "CPU ms", "Against the fetch")
     for name, spent in zip(cases, medians, strict=True):
-        print(f"| {name} | {spent * 1000:,.0f} | {spent / medians[0]:.1f}x |")
+        print_row(name, f"{spent * 1000:,.0f}", f"{spent / medians[0]:.1f}x")
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = option_parser(__doc__)
     parser.add_argument("--answers", type=int, default=100_000)
     parser.add_argument("--pictures", type=int, default=5, help="on each page")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as data, tempfile.TemporaryDirectory() as ratings:
-        start_django(data)
-        write_ratings(Path(ratings), options.answers, options.pictures)
-        measure(Path(ratings))
+    ratings = SCRATCH / "ratings"
+    ratings.mkdir()
+    write_ratings(ratings, options.answers, options.pictures)
+    measure(ratings)
 
 
 if __name__ == "__main__":

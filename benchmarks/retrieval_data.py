@@ -1,12 +1,11 @@
 """The bank, the 66 benchmark sections and the tuning sample. Importing this module starts Django."""
 
-import csv
 import json
 import random
 from dataclasses import replace
-from itertools import compress
 
-from benchmarks.openstax_books import OPENSTAX, SHARED
+import benchmarks.openstax_books  # noqa: F401  Starts Django.
+from benchmarks.tools import OPENSTAX, SHARED, read_rows
 
 # isort: split
 from enrich_site.upgrade import upgrade_database
@@ -45,12 +44,27 @@ def half_described(bank: Bank, every: int = 2) -> Bank:
     return replace(bank, captions=["" if at % every else caption for at, caption in enumerate(bank.captions)])
 
 
+def part_of(bank: Bank, places: list[int]) -> Bank:
+    """The bank with only the pictures at these places."""
+    images = [bank.images[place] for place in places]
+    return replace(
+        bank,
+        images=images,
+        entry_ids=[bank.entry_ids[place] for place in places],
+        names=[bank.names[place] for place in places],
+        captions=[bank.captions[place] for place in places],
+        index={image: place for place, image in enumerate(images)},
+    )
+
+
 def off_subject(bank: Bank, folder: str) -> Bank:
     """Only the pictures of books on other subjects."""
-    subjects = [SUBJECTS.get(book, book) for book in (name.partition("/")[0] for name in bank.names)]
-    kept = [subject != SUBJECTS.get(folder, folder) for subject in subjects]
-    columns = {name: list(compress(getattr(bank, name), kept)) for name in ("images", "entry_ids", "names", "captions")}
-    return replace(bank, **columns, index={image: at for at, image in enumerate(columns["images"])})
+    places = []
+    for place, name in enumerate(bank.names):
+        book = name.partition("/")[0]
+        if SUBJECTS.get(book, book) != SUBJECTS.get(folder, folder):
+            places.append(place)
+    return part_of(bank, places)
 
 
 def tuning_sections() -> dict[str, list[Section]]:
@@ -61,13 +75,12 @@ def tuning_sections() -> dict[str, list[Section]]:
     for folder, slug in BOOKS.items():
         if not current_books().filter(slug=slug).exists():
             import_books(OPENSTAX / folder)
-        sections = [
-            section
-            for section in get_book(slug).sections.all()
-            if f"{folder}/{section.key}" not in held_out
-            and section.subsections.count() > 1
-            and gold_of([section], bank)
-        ]
+        sections = []
+        for section in get_book(slug).sections.all():
+            if f"{folder}/{section.key}" in held_out:
+                continue
+            if section.subsections.count() > 1 and gold_of([section], bank):
+                sections.append(section)
         random.Random(0).shuffle(sections)
         samples[folder] = sorted(sections[:TUNING_SECTIONS], key=lambda section: section.position)
     return samples
@@ -85,7 +98,6 @@ def bench_gold(bank: Bank) -> dict[str, list[int]]:
     entries = Entry.objects.filter(collection__slug="bank").values_list("name", "image")
     place = {name: bank.index[image] for name, image in entries}
     gold: dict[str, list[int]] = {}
-    with (SHARED / "bench/gold.csv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file):
-            gold.setdefault(row["subsection"], []).append(place[row["image"]])
+    for row in read_rows(SHARED / "bench/gold.csv"):
+        gold.setdefault(row["subsection"], []).append(place[row["image"]])
     return gold

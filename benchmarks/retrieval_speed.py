@@ -2,57 +2,71 @@
 
 python -m benchmarks.retrieval_speed scale|photos
 """
-# ruff: noqa: E402
 
-import os
 import resource
 import sys
-import tempfile
-import time
 from pathlib import Path
-
-FOLDER = tempfile.TemporaryDirectory()
-os.environ["ENRICH_BENCHMARK_DIR"] = FOLDER.name
 
 import numpy as np
 from PIL import Image
 
-from benchmarks.retrieval_data import OPENSTAX  # isort: skip
+from benchmarks.scratch import SCRATCH
+from benchmarks.tools import OPENSTAX, cpu_seconds, cpu_timer, print_row
 
-from benchmarks.bank import cpu_seconds
+# isort: split
+from enrich_site.batches import batches
 from enrich_site.progress import SILENT
 from enrich_site.upgrade import upgrade_database
 from retrieval.bank.importing import Options, import_images
 from retrieval.encoders.arrays import top, unit
-from retrieval.encoders.jobs import embed_job
+from retrieval.encoders.jobs import embed
 from retrieval.encoders.registry import find_encoder, load
 from retrieval.encoders.store import Kind, image_vectors, save_vectors, text_key, text_vectors
-from retrieval.ranking.matching import TILE, VectorChannel, match
+from retrieval.ranking.channels import VectorChannel
+from retrieval.ranking.matching import TILE, match
 from retrieval.ranking.softmax import BankSoftmax
 
-IMAGES, SUBSECTIONS, QUERIES_EACH, PHOTOS = 312_000, 500, 20, 64
+IMAGES = 312_000
+SUBSECTIONS = 500
+QUERIES_EACH = 20
+PHOTOS = 64
+SAMPLE = 16  # of the photos, for the plain loop
+
+
+def store_random_vectors(kind: int, keys: list[str], generator: np.random.Generator) -> None:
+    for part in batches(generator.permutation(keys).tolist(), 5000):
+        vectors = unit(generator.standard_normal((len(part), 768), np.float32))
+        save_vectors(find_encoder(), kind, part, vectors)
+
+
+def time_bare_product(hashes: list[str], texts: list[str]) -> float:
+    """Print the row of the matrix product alone, and return its CPU seconds."""
+    with cpu_timer() as loading:
+        images = image_vectors(find_encoder(), hashes)
+        queries = text_vectors(find_encoder(), texts)
+    with cpu_timer() as product:
+        block = np.empty((len(queries), TILE), np.float32)
+        for start in range(0, IMAGES, TILE):
+            tile = images[start : start + TILE]
+            np.matmul(queries, tile.T, out=block[:, : len(tile)])
+    result = f"{product.seconds:.0f} s; loading them {loading.seconds:.1f} s"
+    print_row(f"Bare product of {len(texts):,} by {IMAGES:,} vectors", result, "")
+    return product.seconds
 
 
 def scale() -> None:
     """From vectors in the database to each subsection's best pictures."""
-    encoder, generator = find_encoder(), np.random.default_rng(0)
+    encoder = find_encoder()
+    generator = np.random.default_rng(0)
     hashes = sorted(text_key(str(number)) for number in range(IMAGES))
-    texts, sizes = [str(number) for number in range(SUBSECTIONS * QUERIES_EACH)], [QUERIES_EACH] * SUBSECTIONS
-    for kind, keys in ((Kind.IMAGE, hashes), (Kind.TEXT, list(map(text_key, texts)))):
-        for part in np.array_split(generator.permutation(keys), len(keys) // 5000):
-            save_vectors(encoder, kind, part.tolist(), unit(generator.standard_normal((len(part), 768), np.float32)))
-
-    def bare() -> tuple[float, float]:
-        loading = time.process_time()
-        images, queries = image_vectors(encoder, hashes), text_vectors(encoder, texts)
-        started, block = time.process_time(), np.empty((len(queries), TILE), np.float32)
-        for start in range(0, IMAGES, TILE):
-            tile = images[start : start + TILE]
-            np.matmul(queries, tile.T, out=block[:, : len(tile)])
-        return started - loading, time.process_time() - started
+    texts = [str(number) for number in range(SUBSECTIONS * QUERIES_EACH)]
+    sizes = [QUERIES_EACH] * SUBSECTIONS
+    store_random_vectors(Kind.IMAGE, hashes, generator)
+    store_random_vectors(Kind.TEXT, [text_key(text) for text in texts], generator)
 
     def phrases() -> None:
-        for scores in BankSoftmax(text_vectors(encoder, texts), image_vectors(encoder, hashes), 112).sums(sizes):
+        softmax = BankSoftmax(text_vectors(encoder, texts), image_vectors(encoder, hashes), 112)
+        for scores in softmax.sums(sizes):
             top(scores, 30)
 
     def enrich() -> None:
@@ -61,53 +75,62 @@ def scale() -> None:
         for scores in match(pixels, None, np.zeros(IMAGES, bool)).scores:
             top(scores, 30)
 
-    loading, product = bare()
-    print(f"| Bare product of {len(texts):,} by {IMAGES:,} vectors | {product:.0f} s; loading them {loading:.1f} s | |")
+    product_seconds = time_bare_product(hashes, texts)
     for method in (enrich, phrases):
-        seconds, peak = cpu_seconds(method), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-        print(f"| The same with `{method.__name__}`, loading included | {seconds / product:.2f}x, {peak:.1f} GB | |")
+        seconds = cpu_seconds(method)
+        peak_gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+        result = f"{seconds / product_seconds:.2f}x, {peak_gigabytes:.1f} GB"
+        print_row(f"The same with `{method.__name__}`, loading included", result, "")
 
 
-def photos() -> None:
+def write_photos(folder: Path) -> list[Path]:
     """Figures of a book, enlarged to 12 megapixels with a camera's grain."""
+    folder.mkdir()
+    grain = Image.effect_noise((4000, 3000), 64).convert("RGB")
+    figures = sorted((OPENSTAX / "us-history/media").glob("*.jpg"))
+    for path in figures[:PHOTOS]:
+        enlarged = Image.open(path).convert("RGB").resize(grain.size)
+        Image.blend(enlarged, grain, 0.05).save(folder / path.name, quality=90)
+    return sorted(folder.iterdir())
+
+
+def plain_loop(model_name: str, paths: list[Path]) -> tuple[np.ndarray, float]:
+    """The vectors that transformers gives with its defaults, and the CPU seconds for each picture."""
     import torch
     from transformers import AutoImageProcessor, AutoModel
 
-    folder = Path(FOLDER.name, "photos")
-    folder.mkdir()
-    grain = Image.effect_noise((4000, 3000), 64).convert("RGB")
-    for path in sorted((OPENSTAX / "us-history/media").glob("*.jpg"))[:PHOTOS]:
-        Image.blend(Image.open(path).convert("RGB").resize(grain.size), grain, 0.05).save(
-            folder / path.name, quality=90
-        )
-    paths, encoder = sorted(folder.iterdir()), find_encoder()
+    model = AutoModel.from_pretrained(model_name)
+    processor = AutoImageProcessor.from_pretrained(model_name)
+    vectors = []
+    with torch.inference_mode(), cpu_timer() as spent:
+        for batch in batches(paths, 8):
+            inputs = processor(images=[Image.open(path) for path in batch], return_tensors="pt")
+            vectors.extend(model.get_image_features(**inputs).pooler_output.numpy())
+    return unit(np.array(vectors)), spent.seconds / len(paths)
+
+
+def photos() -> None:
+    """Times are CPU seconds for each photo."""
+    folder = SCRATCH / "photos"
+    sample = write_photos(folder)[:SAMPLE]
+    encoder = find_encoder()
     network = load(encoder)
-    prepared = [network.prepare(Image.open(path)) for path in paths[:16]]
-    fast = network.images(prepared)
-    importing = cpu_seconds(lambda: import_images(folder, Options())) / PHOTOS
-    bare = cpu_seconds(lambda: network.images(prepared * (PHOTOS // 16))) / PHOTOS
-    embedding = cpu_seconds(lambda: embed_job(SILENT)) / PHOTOS
+    prepared = [network.prepare(Image.open(path)) for path in sample]
+    our_vectors = network.images(prepared)
+    importing = cpu_seconds(import_images, folder, Options()) / PHOTOS
+    bare = cpu_seconds(network.images, prepared * (PHOTOS // SAMPLE)) / PHOTOS
+    embedding = cpu_seconds(embed, SILENT) / PHOTOS
+    exact_vectors, plain = plain_loop(encoder.name, sample)
 
-    model, processor = AutoModel.from_pretrained(encoder.name), AutoImageProcessor.from_pretrained(encoder.name)
-    exact = []
+    def rate(seconds: float) -> str:
+        return f"{1 / seconds:.1f} a second, {bare / seconds:.0%}"
 
-    @torch.inference_mode()
-    def plain_loop() -> None:
-        for start in (0, 8):
-            inputs = processor(images=[Image.open(path) for path in paths[start : start + 8]], return_tensors="pt")
-            exact.extend(model.get_image_features(**inputs).pooler_output.numpy())
-
-    plain = cpu_seconds(plain_loop) / 16
-    cosines = (unit(np.array(exact)) * fast).sum(axis=1)
-    print(
-        f"| Embedding 12-megapixel photos | {1 / embedding:.1f} a second, {bare / embedding:.0%} of the bare rate | |"
-    )
-    both = embedding + importing
-    print(f"| The same with importing them | {1 / both:.1f} a second, {bare / both:.0%} | |")
-    print(f"| A plain transformers loop | {1 / plain:.1f} a second, {bare / plain:.0%} | |")
-    print(
-        f"| Cosine of {network.model.dtype} to float32 vectors | {cosines.mean():.4f}, at least {cosines.min():.4f} | |"
-    )
+    print_row("Embedding 12-megapixel photos", f"{rate(embedding)} of the bare rate", "")
+    print_row("The same with importing them", rate(embedding + importing), "")
+    print_row("A plain transformers loop", rate(plain), "")
+    cosines = (exact_vectors * our_vectors).sum(axis=1)
+    closeness = f"{cosines.mean():.4f}, at least {cosines.min():.4f}"
+    print_row(f"Cosine of {network.model.dtype} to float32 vectors", closeness, "")
 
 
 if __name__ == "__main__":

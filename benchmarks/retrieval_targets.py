@@ -1,4 +1,4 @@
-"""Prints the table of docs/retrieval.md: `enrich` beside `phrases` on the 66 benchmark sections.
+"""`enrich` beside `phrases` on the 66 benchmark sections.
 
 python -m benchmarks.retrieval_targets [ranking] [assignment] [empty] [speed]
 
@@ -23,32 +23,41 @@ from benchmarks.retrieval_data import bench_gold, bench_sections, off_subject, t
 from assignment.runs.budgets import budget_units
 from assignment.runs.plan import Budget, Plan
 from assignment.solver import systems
-from assignment.solver.sheets import Sheet
+from assignment.solver.sections import ScoredSection
 from benchmarks.assignment_targets import gold_placed, solver_gaps
 from benchmarks.retrieval_tuning import fit, tuning_cases
+from benchmarks.tools import print_header, print_row
 from retrieval.models.vectors import Vector
 from retrieval.ranking import confidence, matching
 from retrieval.ranking.metrics import estimate
 from retrieval.ranking.scoring import rank_subsections, score_sections, subsections_of
 
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
-PIXELS, DESCRIBED, SECTIONS = the_bank(""), the_bank(), bench_sections()
+PIXELS = the_bank("")
+DESCRIBED = the_bank()
+BANKS = {"described": DESCRIBED, "pixels": PIXELS}
+SECTIONS = bench_sections()
 GOLD = bench_gold(PIXELS)
 SECTION_OF = {subsection.key: subsection.section_id for subsection in subsections_of(SECTIONS)}
 BOOKS = {book: list(own) for book, own in groupby(SECTIONS, lambda section: section.key.partition("/")[0])}
 
 
-def row(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
 def shown(values, sections=None, form=".1f") -> str:
-    mean, low, high = estimate(values, [SECTION_OF[key] for key in GOLD] if sections is None else sections)
+    """The mean with its interval. `sections` has each value's section; by default the values follow `GOLD`."""
+    if sections is None:
+        sections = [SECTION_OF[key] for key in GOLD]
+    mean, low, high = estimate(values, sections)
     return f"{mean:{form}} ({low:{form}} to {high:{form}})"
 
 
 def hits(first: dict[str, int]) -> np.ndarray:
+    """100 or 0 for each subsection in `GOLD`. `first` has the place in the bank of each one's best picture."""
     return np.array([100 * (first[key] in gold) for key, gold in GOLD.items()])
+
+
+def cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def cold_run(method: str, captions: str) -> tuple[np.ndarray, float]:
@@ -58,27 +67,34 @@ def cold_run(method: str, captions: str) -> tuple[np.ndarray, float]:
     command = ["rank", "bench", "--method", method, "--top", "1", "--collection", "bank", "--captions", captions]
     texts.delete()
     try:
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        before = cpu_of_children()
         output = subprocess.check_output([sys.executable, "manage.py", *command], env=ONE_THREAD, text=True)
-        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        seconds = cpu_of_children() - before
     finally:
         Vector.objects.bulk_create(kept, ignore_conflicts=True)
-    return hits(
-        {one["subsection"]: PIXELS.names.index(one["image"]) for one in csv.DictReader(io.StringIO(output))}
-    ), seconds
+    rows = csv.DictReader(io.StringIO(output))
+    first = {row["subsection"]: PIXELS.names.index(row["image"]) for row in rows}
+    return hits(first), seconds
 
 
 def stored_run(groups, bank) -> np.ndarray:
-    return hits({one.key: scores.argmax() for own in groups for one, scores in rank_subsections(own, bank, "enrich")})
+    """The hits of `enrich` when it sees one group of sections at a time."""
+    first = {}
+    for sections in groups:
+        for subsection, scores in rank_subsections(sections, bank, "enrich"):
+            first[subsection.key] = scores.argmax()
+    return hits(first)
 
 
 def ranking() -> None:
-    baseline, time = cold_run("phrases", "")
-    row("P@1 of `phrases`", f"{shown(baseline)}, in {time:.0f} s", "")
+    baseline, baseline_seconds = cold_run("phrases", "")
+    print_row("P@1 of `phrases`", f"{shown(baseline)}, in {baseline_seconds:.0f} s", "")
 
     def compare(label: str, found: np.ndarray, seconds: float | None = None) -> np.ndarray:
-        cost = f", in {seconds:.0f} s ({seconds / time:.2f}x)" if seconds else ""
-        row(label, f"{shown(found)}, {found.mean() / baseline.mean():.2f}x{cost}", shown(found - baseline, form="+.1f"))
+        result = f"{shown(found)}, {found.mean() / baseline.mean():.2f}x"
+        if seconds:
+            result += f", in {seconds:.0f} s ({seconds / baseline_seconds:.2f}x)"
+        print_row(label, result, shown(found - baseline, form="+.1f"))
         return found
 
     described = compare("P@1, described bank", *cold_run("enrich", "original"))
@@ -87,8 +103,9 @@ def ranking() -> None:
     for label, without in (("the sentence encoder", {"PIXELS": 0, "WORDS": 0}), ("shared words too", {"PIXELS": 0})):
         with patch.multiple(matching, **without):
             alone = stored_run([SECTIONS], DESCRIBED)
-        row(f"Captions alone, with {label}", shown(alone), f"described is {shown(described - alone, form='+.1f')}")
-    for name, bank in (("described", DESCRIBED), ("pixels", PIXELS)):
+        lead = shown(described - alone, form="+.1f")
+        print_row(f"Captions alone, with {label}", shown(alone), f"described is {lead}")
+    for name, bank in BANKS.items():
         compare(f"One book alone, {name}", stored_run(BOOKS.values(), bank))
         compare(f"One section alone, {name}", stored_run([[section] for section in SECTIONS], bank))
 
@@ -103,41 +120,58 @@ def fitted_without(book: str):
         yield
 
 
+def held_out_shortlists(bank) -> list:
+    """For each section, the shortlist of `enrich` under weights that were fitted without its book."""
+    shortlists = []
+    for book, sections in BOOKS.items():
+        with fitted_without(book):
+            of_all_books = score_sections(SECTIONS, bank, "enrich")
+        start = len(shortlists)
+        shortlists += of_all_books[start : start + len(sections)]
+    return shortlists
+
+
 def assignment() -> None:
-    gold = {key: {PIXELS.images[at] for at in own} for key, own in GOLD.items()}
+    gold = {}
+    for key, places in GOLD.items():
+        gold[key] = {PIXELS.images[place] for place in places}
     phrases = score_sections(SECTIONS, PIXELS, "phrases")
-    for name, bank in (("described", DESCRIBED), ("pixels", PIXELS)):
-        ours = []
-        for book, own in BOOKS.items():
-            with fitted_without(book):
-                ours += score_sections(SECTIONS, bank, "enrich")[len(ours) :][: len(own)]
-        placed = gold_placed(SECTIONS, gold, phrases, ours)
+    shortlists = {name: held_out_shortlists(bank) for name, bank in BANKS.items()}
+    for name in BANKS:
+        placed = gold_placed(SECTIONS, gold, phrases, shortlists[name])
         for label, measure, other in (("Gold pictures placed", "gold", "local"), ("Redundancy", "redundancy", "joint")):
-            own, theirs = placed["enrich"][measure], placed[other][measure]
-            total = shown(len(own) * (own - theirs), range(len(own)), "+.0f")
-            row(f"{label}, {name}", f"{own.sum()}, against {other.title()}'s {theirs.sum()}", total)
-    for solver, gaps in solver_gaps(SECTIONS, gold, phrases, ours).items():
-        row(f"Per cent below the exact optimum: {solver}", shown(100 * gaps.clip(0), range(len(gaps)), ".2f"), "")
+            ours = placed["enrich"][measure]
+            theirs = placed[other][measure]
+            total = shown(len(ours) * (ours - theirs), range(len(ours)), "+.0f")
+            print_row(f"{label}, {name}", f"{ours.sum()}, against {other.title()}'s {theirs.sum()}", total)
+    for solver, gaps in solver_gaps(SECTIONS, gold, phrases, shortlists["pixels"]).items():
+        shortfall = shown(100 * gaps.clip(0), range(len(gaps)), ".2f")
+        print_row(f"Per cent below the exact optimum: {solver}", shortfall, "")
 
 
 def illustrated(sections, bank) -> set[str]:
-    """The subsections that get a picture when the budget is not fixed."""
+    """The keys of the subsections that get a picture when the budget is not fixed."""
     units = budget_units(sections[0].book, sections, Plan(budget=Budget.PREDICTED), at_least=1)
-    sheets = list(map(Sheet, score_sections(sections, bank, "enrich"), units))
-    picks = systems.assign_enrich(sheets, systems.Settings(fill=False))
-    return {sections[pick.sheet].subsections.all()[units[pick.sheet][pick.unit].subsection].key for pick in picks}
+    scored = list(map(ScoredSection, score_sections(sections, bank, "enrich"), units))
+    keys = set()
+    for pick in systems.assign_enrich(scored, systems.Settings(fill=False)):
+        unit = units[pick.section][pick.unit]
+        keys.add(sections[pick.section].subsections.all()[unit.subsection].key)
+    return keys
 
 
 def empty() -> None:
-    for name, bank in (("described", DESCRIBED), ("pixels", PIXELS)):
-        rightly, wrongly = set(), set()
+    for name, bank in BANKS.items():
+        rightly = set()
+        wrongly = set()
         for book, sections in BOOKS.items():
             with fitted_without(book):
                 rightly |= illustrated(sections, bank)
                 wrongly |= illustrated(sections, off_subject(bank, book))
-        left = [100 * (key not in wrongly) for key in SECTION_OF]
-        row(f"Per cent left empty by a bank on other subjects, {name}", shown(left, list(SECTION_OF.values())), "")
-        row(f"Per cent with a suggestion from the right bank, {name}", shown([100 * (k in rightly) for k in GOLD]), "")
+        left_empty = shown([100 * (key not in wrongly) for key in SECTION_OF], list(SECTION_OF.values()))
+        suggested = shown([100 * (key in rightly) for key in GOLD])
+        print_row(f"Per cent left empty by a bank on other subjects, {name}", left_empty, "")
+        print_row(f"Per cent with a suggestion from the right bank, {name}", suggested, "")
 
 
 def speed() -> None:
@@ -147,7 +181,6 @@ def speed() -> None:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (ranking, assignment, empty, speed)}
-    row("Measure", "Result", "Difference")
-    row("---", "---", "---")
+    print_header("Measure", "Result", "Difference")
     for name in sys.argv[1:] or parts:
         parts[name]()

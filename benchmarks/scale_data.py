@@ -1,6 +1,5 @@
-"""Fills the empty data folder that Django was started in, for benchmarks/scale.py."""
+"""Fills an empty data folder for benchmarks/scale.py. Importing this module starts Django."""
 
-import csv
 import random
 from itertools import cycle, islice
 from pathlib import Path
@@ -9,21 +8,25 @@ import numpy as np
 from django.conf import settings
 from django.db import transaction
 
+import benchmarks.openstax_books  # noqa: F401  Starts Django.
+from benchmarks.tools import OPENSTAX, read_rows
+
+# isort: split
 from annotation.campaigns import states
 from annotation.campaigns.editing import create_campaign
-from annotation.campaigns.rows import insert_rows
-from annotation.rating.questions import parse_questions
-from benchmarks.openstax_books import OPENSTAX
+from annotation.models.campaigns import Campaign
+from annotation.tasks.questions import parse_questions
+from benchmarks.builders import fileless_image
 from enrich_site.accounts.people import ensure_owner
 from enrich_site.batches import batches
 from enrich_site.progress import SILENT
+from enrich_site.upgrade import upgrade_database
 from retrieval.bank.store import collection_named
 from retrieval.books.store import store_book
 from retrieval.encoders.arrays import unit
 from retrieval.encoders.registry import find_encoder
-from retrieval.encoders.store import Kind, text_key
+from retrieval.encoders.store import save_image_vectors, text_key
 from retrieval.models.images import Caption, Entry, Image
-from retrieval.models.vectors import Vector
 from retrieval.readers.formats import open_books
 from tests.factories.curation import give_scores
 from tests.factories.ranking import tiny_encoder, tiny_sentence_encoder
@@ -32,6 +35,8 @@ from tests.factories.runs import make_run
 
 BOOKS = ("psychology", "us-history", "physics", "business-ethics", "entrepreneurship")
 WIDTH = 768
+BATCH = 10_000
+LICENCES = [("CC BY-SA 4.0", "cc-by-sa"), ("Public domain", "pd"), ("", "unknown")]
 rng = random.Random(0)
 
 
@@ -53,33 +58,36 @@ def add_books(count):
 
 
 @transaction.atomic
-def add_pictures(total):
-    """Rows without files, with the real figures' captions over and over; then a vector and a draft for all."""
-    with (OPENSTAX / "bank-described.csv").open(encoding="utf-8") as file:
-        captions = [row["caption"] for row in csv.DictReader(file)]
-    hashes = [text_key(str(n)) for n in range(Image.objects.count(), total)]
-    web = collection_named("Web").pk
-    insert_rows(
-        Image,
-        ["sha256", "group", "fingerprint", "width", "height", "extension", "web_ready", "sketch", "blocked"],
-        [(key, key, int(key[:8], 16), 1280, 960, "jpg", True, bytes(144), False) for key in hashes],
-    )
-    licences = cycle([("CC BY-SA 4.0", "cc-by-sa"), ("Public domain", "pd"), ("", "unknown")])
-    insert_rows(
-        Entry,
-        ["collection", "image", "name", "caption", "alt", "author", "source", "edited", "licence", "licence_code"],
-        [
-            (web, key, f"Photo_{key[:20]}.jpg", text, "", "", f"https://example.org/{key}", False, *licence)
-            for key, text, licence in zip(hashes, cycle(captions), licences)
-        ],
-    )
-    encoder, generator = find_encoder().pk, np.random.default_rng(0)
-    for keys in batches(list(Image.objects.order_by("pk").values_list("pk", flat=True)), 10_000):
-        vectors = unit(generator.random((len(keys), WIDTH), np.float32) - 0.5).astype("<f2")
-        rows = [(encoder, int(Kind.IMAGE), key, row.tobytes()) for key, row in zip(keys, vectors, strict=True)]
-        insert_rows(Vector, ["encoder", "kind", "key", "data"], rows)
-        drafts = [(key, "drafts", rng.choice(captions)[:80], True, "a model") for key in keys]
-        insert_rows(Caption, ["image", "set_name", "text", "generated", "origin"], drafts)
+def add_pictures(total, captions):
+    """Rows without files, with these captions over and over."""
+    web = collection_named("Web")
+    hashes = [text_key(str(number)) for number in range(Image.objects.count(), total)]
+    for batch in batches(zip(hashes, cycle(captions), cycle(LICENCES)), BATCH):
+        images = []
+        entries = []
+        for key, caption, (licence, licence_code) in batch:
+            images.append(fileless_image(key))
+            entry = Entry(collection=web, image_id=key, name=f"Photo_{key[:20]}.jpg", caption=caption)
+            entry.source = f"https://example.org/{key}"
+            entry.licence = licence
+            entry.licence_code = licence_code
+            entries.append(entry)
+        Image.objects.bulk_create(images)
+        Entry.objects.bulk_create(entries)
+
+
+@transaction.atomic
+def add_vectors_and_drafts(captions):
+    """A random vector and a generated caption for every picture."""
+    generator = np.random.default_rng(0)
+    hashes = list(Image.objects.order_by("pk").values_list("pk", flat=True))
+    for keys in batches(hashes, BATCH):
+        save_image_vectors(find_encoder(), keys, unit(generator.random((len(keys), WIDTH), np.float32) - 0.5))
+        drafts = []
+        for key in keys:
+            text = rng.choice(captions)[:80]
+            drafts.append(Caption(image_id=key, set_name="drafts", text=text, generated=True, origin="a model"))
+        Caption.objects.bulk_create(drafts)
 
 
 def answer_all(rating):
@@ -87,7 +95,8 @@ def answer_all(rating):
     for item in rating.items.select_related("passage"):
         for rater in [make_participant(rating) for _ in range(rating.raters_per_item)]:
             for system in rating.systems:
-                record_page(rater, item, {one.key: rng.choice(one.choices).value for one in questions}, system["name"])
+                answers = {question.key: rng.choice(question.choices).value for question in questions}
+                record_page(rater, item, answers, system["name"])
 
 
 @transaction.atomic
@@ -101,9 +110,10 @@ def add_studies(books, owner):
             runs.append(make_run(book, method, rng.sample(figures, len(figures)), collections=collections).pk)
     entries = list(Entry.objects.order_by("-pk")[:5000])
     keys = books[0].sections.values_list("subsections__key", flat=True)
-    give_scores(
-        books[0], entries, {key: {rng.randrange(len(entries)): rng.random() for _ in range(30)} for key in keys}
-    )
+    scores = {}
+    for key in keys:
+        scores[key] = {rng.randrange(len(entries)): rng.random() for _ in range(30)}
+    give_scores(books[0], entries, scores)
 
     rating = create_campaign(owner, "rating", runs=runs, section_sample=max(20, 3 * len(books)), progress=SILENT)
     slugs = [book.slug for book in books]
@@ -119,9 +129,16 @@ def add_studies(books, owner):
     states.close(marking)
 
 
+def is_built():
+    upgrade_database()
+    return Campaign.objects.exists()
+
+
 def build(book_count, picture_count):
     if not Path(settings.ENCODER).exists():
         make_models()
     books = add_books(book_count)
-    add_pictures(picture_count)
+    captions = [row["caption"] for row in read_rows(OPENSTAX / "bank-described.csv")]
+    add_pictures(picture_count, captions)
+    add_vectors_and_drafts(captions)
     add_studies(books, ensure_owner())

@@ -1,10 +1,13 @@
+"""Importing this module starts Django on an empty data folder, which is deleted when the process ends."""
+
 import os
+import tempfile
+from pathlib import Path
 
-import django
+from benchmarks.tools import start_django
 
+_temporary = tempfile.TemporaryDirectory()
+SCRATCH = Path(_temporary.name)
 
-def start_django(folder):
-    """Start Django on this data folder alone, whatever deployment the environment names."""
-    os.environ.update(ENRICH_DATA_DIR=str(folder), DJANGO_SETTINGS_MODULE="enrich_site.settings")
-    os.environ.update(DATABASE_URL="", CELERY_BROKER_URL="", ENRICH_S3_BUCKET="")
-    django.setup()
+os.environ["ENRICH_BENCHMARK_DIR"] = str(SCRATCH / "data")
+start_django(SCRATCH / "data")

@@ -3,23 +3,30 @@
 Run with `python -m benchmarks.significance [--campaigns N]`.
 """
 
-import argparse
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from annotation.stats.comparison import Pair, compare
+from annotation.stats.comparison import SystemPair, compare
 from annotation.stats.pages import Pages, group_means
 from annotation.stats.planning import Design, pilot_spread, power, sections_needed
 from annotation.stats.ttests import ALPHA, holm
+from benchmarks.tools import option_parser, print_header, print_row
 
 SYSTEMS = 4
 SEED = 2023
 # Standard deviations on a hidden scale, which two thresholds cut into the answers 1, 2 and 3.
-SECTION, RATER, SECTION_BY_SYSTEM, TASTE, PICTURE, ANSWER = 0.5, 0.5, 0.35, 0.2, 0.5, 0.8
+SECTION = 0.5
+RATER = 0.5
+SECTION_BY_SYSTEM = 0.35
+TASTE = 0.2
+PICTURE = 0.5
+ANSWER = 0.8
 THRESHOLDS = (-0.9, 0.0)
 MOST_PICTURES = 9
-PAGES_LOST, UNDECIDED = 0.05, 0.07
+PAGES_LOST = 0.05
+UNDECIDED = 0.07
 ADVANTAGE = 0.4
 STRONG_TASTE = 0.5
 
@@ -30,8 +37,9 @@ def simulate(rng: np.random.Generator, design: Design, advantage: float = 0.0, t
     swing = design.raters_per_section // 3
     places = design.raters_per_section + rng.integers(-swing, swing + 1, sections)
     read = np.repeat(np.arange(sections), places)
-    raters = max(places.max(), -(-len(read) // design.sections_per_rater))
-    section, rater = np.repeat(read, SYSTEMS), np.repeat(np.arange(len(read)) % raters, SYSTEMS)
+    raters = max(places.max(), math.ceil(len(read) / design.sections_per_rater))
+    section = np.repeat(read, SYSTEMS)
+    rater = np.repeat(np.arange(len(read)) % raters, SYSTEMS)
     system = np.tile(np.arange(SYSTEMS), len(read))
     page_effect = (
         advantage * (system == 0)
@@ -53,7 +61,7 @@ def simulate(rng: np.random.Generator, design: Design, advantage: float = 0.0, t
     return Pages(means, system, section, rater, position=system)[~np.isnan(means)]
 
 
-def campaigns(design: Design, count: int, advantage: float = 0.0, taste: float = TASTE) -> list[list[Pair]]:
+def campaigns(design: Design, count: int, advantage: float = 0.0, taste: float = TASTE) -> list[list[SystemPair]]:
     rng = np.random.default_rng([SEED, design.sections, design.sections_per_rater])
     return [compare(simulate(rng, design, advantage, taste)).pairs for _ in range(count)]
 
@@ -70,13 +78,10 @@ def false_alarms(design: Design, count: int, taste: float = TASTE) -> list[float
 
 def detections(design: Design, count: int) -> float:
     """The share of campaigns that call system 0 better than system 1."""
-    return (
-        sum(
-            any(pair.significant and pair.lead == (0, 1) for pair in pairs)
-            for pairs in campaigns(design, count, ADVANTAGE)
-        )
-        / count
-    )
+    detected = 0
+    for pairs in campaigns(design, count, ADVANTAGE):
+        detected += any(pair.significant and pair.lead == (0, 1) for pair in pairs)
+    return detected / count
 
 
 def plan(design: Design) -> tuple[Design, float, float]:
@@ -88,27 +93,39 @@ def plan(design: Design) -> tuple[Design, float, float]:
     return planned, power(planned, spread, difference), difference
 
 
+def print_false_alarms(count: int) -> None:
+    print_header("Sections", "Sections per rater", "Enrich", "Welch", "Welch with Holm", "Enrich's power")
+    for sections, per_rater in [(5, 1), (40, 1), (5, 3), (40, 5), (40, 40)]:
+        design = Design(sections, 6, per_rater, SYSTEMS)
+        rates = [*false_alarms(design, count), detections(design, count)]
+        cells = [f"{rate:.1%}" for rate in rates]
+        print_row(sections, per_rater, *cells)
+
+
+def print_strong_tastes(count: int) -> None:
+    print_header("Raters per section", "Sections per rater", "False alarms with strong tastes")
+    for raters, per_rater in [(2, 40), (3, 40), (6, 40), (2, 10)]:
+        by_enrich, _, _ = false_alarms(Design(40, raters, per_rater, SYSTEMS), count, STRONG_TASTE)
+        print_row(raters, per_rater, f"{by_enrich:.1%}")
+
+
+def print_plans(count: int) -> None:
+    print_header("Raters per section", "Sections per rater", "Difference", "Sections", "Promised", "Met")
+    for raters, per_rater in [(3, 1), (6, 1), (3, 3), (3, 20)]:
+        planned, promised, difference = plan(Design(2, raters, per_rater, SYSTEMS))
+        met = detections(planned, count)
+        print_row(raters, per_rater, f"{difference:.2f}", planned.sections, f"{promised:.1%}", f"{met:.1%}")
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = option_parser(__doc__)
     parser.add_argument("--campaigns", type=int, default=2000)
     count = parser.parse_args().campaigns
-    print("| Sections | Sections per rater | Enrich | Welch | Welch with Holm | Enrich's power |")
-    print("|---|---|---|---|---|---|")
-    for sections, each in (5, 1), (40, 1), (5, 3), (40, 5), (40, 40):
-        design = Design(sections, 6, each, SYSTEMS)
-        rates = [*false_alarms(design, count), detections(design, count)]
-        print(f"| {sections} | {each} | " + " | ".join(f"{rate:.1%}" for rate in rates) + " |")
-    print("\n| Raters per section | Sections per rater | False alarms with strong tastes |\n|---|---|---|")
-    for raters, each in (2, 40), (3, 40), (6, 40), (2, 10):
-        print(f"| {raters} | {each} | {false_alarms(Design(40, raters, each, SYSTEMS), count, STRONG_TASTE)[0]:.1%} |")
-    print("\n| Raters per section | Sections per rater | Difference | Sections | Promised | Met |")
-    print("|---|---|---|---|---|---|")
-    for raters, each in (3, 1), (6, 1), (3, 3), (3, 20):
-        planned, promised, difference = plan(Design(2, raters, each, SYSTEMS))
-        print(
-            f"| {raters} | {each} | {difference:.2f} | {planned.sections} | {promised:.1%} "
-            f"| {detections(planned, count):.1%} |"
-        )
+    print_false_alarms(count)
+    print()
+    print_strong_tastes(count)
+    print()
+    print_plans(count)
 
 
 if __name__ == "__main__":
