@@ -18,7 +18,7 @@ from benchmarks.tools import OPENSTAX, cpu_seconds, read_rows
 from enrich_site.batches import batches
 from enrich_site.upgrade import upgrade_database
 from retrieval.bank.importing import Options, import_images
-from retrieval.bank.store import Picture, collection_named, store_pictures
+from retrieval.bank.store import NewPicture, collection_named, store_pictures
 from retrieval.models.images import Entry, Image
 
 PAPER_SCALE = 312_000
@@ -64,7 +64,7 @@ def find_copies(sample: list[str]) -> None:
     original_groups = set(group_of_name.values())
     print(f"They make {len(original_groups):,} groups")
     for label, changes in COPIES.items():
-        copies = [Picture(name, copy_of(OPENSTAX / name, **changes)) for name in sample]
+        copies = [NewPicture(name, copy_of(OPENSTAX / name, **changes)) for name in sample]
         hashes = store_pictures(collection_named("Copies"), copies).hashes
         groups = dict(Image.objects.filter(pk__in=hashes).values_list("pk", "group"))
         right = sum(groups[sha256] == group_of_name[name] for name, sha256 in zip(sample, hashes, strict=True))
@@ -72,7 +72,7 @@ def find_copies(sample: list[str]) -> None:
         print(f"Copies at {label}: {right} of {len(sample)} found, {joined - right} joined another picture")
 
 
-def milliseconds_to_store(pictures: list[Picture]) -> float:
+def milliseconds_to_store(pictures: list[NewPicture]) -> float:
     """For each of them."""
     return 1000 * cpu_seconds(store_pictures, collection_named("Copies"), pictures) / len(pictures)
 
@@ -84,7 +84,7 @@ def time_large_photos(sample: list[str]) -> None:
     for name in names[:10]:
         data = copy_of(OPENSTAX / name, scale=9)
         width, height = Pixels.open(io.BytesIO(data)).size
-        photos.append(Picture(name, data))
+        photos.append(NewPicture(name, data))
         megapixels.append(width * height / 1e6)
     print(f"A {statistics.mean(megapixels):.0f}-megapixel JPEG: {milliseconds_to_store(photos):.0f} ms")
 
@@ -94,7 +94,7 @@ def time_large_bank(names: list[str]) -> None:
     new_pictures = []
     for name in names[:1000]:
         upside_down = Pixels.open(OPENSTAX / name).transpose(Pixels.Transpose.ROTATE_180)
-        new_pictures.append(Picture(name, as_jpeg(upside_down)))
+        new_pictures.append(NewPicture(name, as_jpeg(upside_down)))
     print(f"Import into a bank of {PAPER_SCALE:,}: {milliseconds_to_store(new_pictures):.1f} ms each")
 
 

@@ -13,7 +13,7 @@ from assignment.models.analyses import CountFit
 from enrich_site.jobs import queue
 from enrich_site.models import Job, User
 from enrich_site.uploads import stash
-from retrieval.books.editing import start_import
+from retrieval.books.jobs import queue_import
 from retrieval.captions.sets import save_captions
 from retrieval.encoders.registry import find_encoder
 from retrieval.models.alignment import GroundTruth
@@ -156,7 +156,7 @@ def fill_site(owner, run_jobs):
     record_highlight(rater, marks.items.get(), "roof")
     publish(marks)
 
-    start_import(stash(ContentFile(MANUSCRIPT, "earth.md")), owner, preview=True)
+    queue_import(stash(ContentFile(MANUSCRIPT, "earth.md")), owner, preview=True)
     preview = run_jobs()[-1].result["url"]
     waiting_job = queue.add("sample.never_run", "Waiting", owner, Job.Lane.DEFAULT, {})
     failed_job = Job.objects.create(title="Failed", function=waiting_job.function, user=owner, state="failed")

@@ -9,7 +9,7 @@ from rest_framework.test import APIClient
 
 from assignment.models.curation import Decision
 from assignment.models.runs import Run
-from retrieval.bank.store import Picture, collection_named, store_pictures
+from retrieval.bank.store import NewPicture, collection_named, store_pictures
 from retrieval.books.queries import get_book
 from retrieval.models.books import Book
 from retrieval.models.images import Caption, Collection, Entry
@@ -52,7 +52,7 @@ def add_decision(book, user):
 
 def add_picture(user, seed):
     collection = collection_named("Ours", user_id=user.pk)
-    store_pictures(collection, [Picture(f"{seed}.jpg", photo(seed))])
+    store_pictures(collection, [NewPicture(f"{seed}.jpg", photo(seed))])
     return collection
 
 

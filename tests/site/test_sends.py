@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from enrich_site import sends
 from enrich_site.models import Job, Send
-from retrieval.books import editing
+from retrieval.books import jobs as book_jobs
 
 IMPORT = "/books/import/"
 
@@ -74,7 +74,7 @@ def test_a_refused_send_can_be_repeated(client, monkeypatch):
 
     token = token_of(client)
     with monkeypatch.context() as patch:
-        patch.setattr(editing, "start_import", fill_the_disk)
+        patch.setattr(book_jobs, "queue_import", fill_the_disk)
         assert upload(client, token).status_code == 507
 
     assert upload(client, token).url == Job.objects.get().get_absolute_url()
