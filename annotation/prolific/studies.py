@@ -9,19 +9,11 @@ from annotation.campaigns.dashboard import dashboard
 from annotation.models.campaigns import Campaign, ProlificStudy
 from annotation.prolific.client import Project, Prolific, Unavailable
 from annotation.prolific.links import ID, study_url
+from annotation.tasks.kind import kind_of
 from enrich_site import limits
 from enrich_site.errors import InputError
 
 LONGEST_DRAFT_SECONDS = 600
-# Participants read these, so they must not be the campaign's name, which may give the systems away.
-LISTINGS = {
-    "rating": ("Rate pictures for a textbook", "Read part of a textbook and judge how well pictures fit it."),
-    "screening": (
-        "Match pictures with paragraphs",
-        "Decide quickly whether a paragraph mentions what a picture shows.",
-    ),
-    "highlighting": ("Mark the words that describe a picture", "Highlight the words that describe what you can see."),
-}
 
 
 def study_of(campaign: Campaign) -> ProlificStudy:
@@ -128,12 +120,13 @@ def _only_project(campaign: Campaign) -> str:
 def _describe(campaign: Campaign, name: str, description: str) -> dict[str, object]:
     """The study in the fields of Prolific's API."""
     figures = dashboard(campaign)
-    usual_name, usual_description = LISTINGS[campaign.kind]
+    kind = kind_of(campaign)
     minutes = campaign.expected_minutes or ceil(figures.minutes_per_person)
     shortest_allowed_limit = ceil(2 + 2 * minutes + 2 * sqrt(minutes))  # Prolific refuses a shorter time limit.
     return {
-        "name": name or usual_name,
-        "description": description or usual_description,
+        # Participants read these, so they must not be the campaign's name, which may give the systems away.
+        "name": name or kind.prolific_name,
+        "description": description or kind.prolific_description,
         "external_study_url": study_url(settings.PUBLIC_URL + campaign.entry_path),
         "prolific_id_option": "url_parameters",
         "total_available_places": figures.people_needed,

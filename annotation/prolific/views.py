@@ -10,6 +10,7 @@ from annotation.models.campaigns import Campaign
 from annotation.prolific import studies, submissions
 from annotation.prolific.jobs import queue_sync
 from annotation.prolific.links import study_url
+from annotation.tasks.kind import kind_of
 from enrich_site.access import user_of
 from enrich_site.errors import InputError
 from enrich_site.links import public_link
@@ -27,7 +28,7 @@ def study(request: HttpRequest, slug: str) -> HttpResponse:
     found = studies.study_of(campaign)
     figures = dashboard(campaign)
     payments = submissions.payments(campaign, figures)
-    name, description = studies.LISTINGS[campaign.kind]
+    kind = kind_of(campaign)
     context = {
         "campaign": campaign,
         "version": digest(_settings_shown(campaign)),
@@ -36,8 +37,8 @@ def study(request: HttpRequest, slug: str) -> HttpResponse:
         "synced_at": found.synced_at,
         "study_url": study_url(public_link(request, campaign.entry_path)),
         "is_public": bool(settings.PUBLIC_URL),
-        "name": request.POST.get("name", name),
-        "description": request.POST.get("description", description),
+        "name": request.POST.get("name", kind.prolific_name),
+        "description": request.POST.get("description", kind.prolific_description),
         "figures": figures,
         "payments": payments,
         "approve": ",".join(each.person.external_id for each in payments["approve"]),

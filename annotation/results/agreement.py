@@ -1,153 +1,153 @@
-"""Agreement between raters, on ratings and on highlights."""
+"""The tables of agreement between raters."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
-from annotation.models.answers import Span
-from annotation.models.campaigns import Campaign
-from annotation.models.items import Item
-from annotation.rating.questions import HIGHLIGHT, Question
-from annotation.rating.spans import touched, words
 from annotation.results.study import Answers, Study
-from annotation.results.tables import Column, Table
+from annotation.results.tables import ResultColumn, ResultTable, yes_or_no
 from annotation.results.verdicts import scale_of
 from annotation.results.wording import question_label
 from annotation.stats.agreement import RESAMPLES, Labels, against_the_rest, agreement
 from annotation.stats.pages import Codes, Floats, Undefined, renumber
+from annotation.tasks.questions import Question
 
 
 @dataclass(frozen=True)
 class Judgements:
+    """The labels that raters gave on one question, or on one aspect of it."""
+
     question: str
-    aspect: str  # a choice of a question that allows several, or the unit of a highlight
+    aspect: str  # such as one choice of a question that allows several
     labels: Labels
     ordinal: bool = False
-    scores: Floats | None = None  # from 0 to 1, where raters are compared on this question
-    clusters: Codes | None = None
+    scores: Floats | None = None  # of the labels, from 0 to 1, where raters are compared on this question
+    clusters: Codes | None = None  # of the units, where they depend on each other
 
 
-def agreement_table(study: Study) -> Table:
-    highlights = study.campaign.kind == Campaign.Kind.HIGHLIGHTING
-    table = Table(
-        "Agreement between raters",
-        f"Krippendorff's α has a 95% interval from {RESAMPLES:,} resamples of "
-        + (
-            "the pairs. A sentence counts as marked if any word of it is; whole-paragraph answers are left out."
-            if highlights
-            else "the pictures. Answers without a score, such as “undecided”, and repeated pages are left out."
-        )
-        + " For α and Fleiss' κ, 0 is chance and 1 is perfect.",
-        "question aspect label level units alpha alpha_low alpha_high kappa pairwise unanimous note",
-        [
-            Column("Judgement", "{label}", False),
-            Column("Scale", "{level}", False),
-            Column("Judged twice or more", "{units:,d}"),
-            Column("α", "{alpha:.2f}"),
-            Column("95% interval", "[{alpha_low:.2f}, {alpha_high:.2f}]"),
-            Column("κ", "{kappa:.2f}"),
-            Column("Two agree", "{pairwise:.0%}"),
-            Column("All agree", "{unanimous:.0%}"),
+def comparable_answers(study: Study, question: Question) -> Answers:
+    """The kept answers, without those of repeated pages and those that mark a whole paragraph."""
+    answers = study.answers(question)
+    is_first = study.column("repeated", answers) == 0
+    is_specific = study.column("whole_paragraph", answers) == 0
+    return answers[is_first & is_specific]
+
+
+def choice_judgements(study: Study, question: Question, answers: Answers) -> list[Judgements]:
+    """One set of judgements or, for a question that allows several answers, one for each choice."""
+    if question.scored:
+        answers = answers.scored()
+    rater = study.column("rater", answers)
+    if question.scope == "page":
+        unit = study.column("item", answers) * len(study.ratings.systems) + study.column("system", answers)
+    else:
+        unit = answers.item_picture
+
+    if question.kind == "multiple":
+        judgements = []
+        for choice, ticked in zip(question.choices, answers.chosen.T, strict=True):
+            judgements.append(Judgements(question.key, choice.value, Labels(unit, rater, ticked.astype(np.intp))))
+        return judgements
+    if not question.scored:
+        return [Judgements(question.key, "", Labels(unit, rater, answers.chosen.argmax(axis=1)))]
+
+    low, high = scale_of(question)
+    steps = {choice.score for choice in question.choices} - {None}
+    labels = Labels(unit, rater, renumber(answers.score))
+    scores = (answers.score - low) / ((high - low) or 1)
+    return [Judgements(question.key, "", labels, ordinal=len(steps) > 2, scores=scores)]
+
+
+def agreement_table(all_judgements: list[Judgements], resampled_units: str, note: str) -> ResultTable:
+    table = ResultTable(
+        title="Agreement between raters",
+        note=f"Krippendorff's α has a 95% interval from {RESAMPLES:,} resamples of {resampled_units}. {note} "
+        "For α and Fleiss' κ, 0 is chance and 1 is perfect.",
+        fields="question aspect label level units alpha alpha_low alpha_high kappa pairwise unanimous note",
+        columns=[
+            ResultColumn("Judgement", "{label}", numeric=False),
+            ResultColumn("Scale", "{level}", numeric=False),
+            ResultColumn("Judged twice or more", "{units:,d}"),
+            ResultColumn("α", "{alpha:.2f}"),
+            ResultColumn("95% interval", "[{alpha_low:.2f}, {alpha_high:.2f}]"),
+            ResultColumn("κ", "{kappa:.2f}"),
+            ResultColumn("Two agree", "{pairwise:.0%}"),
+            ResultColumn("All agree", "{unanimous:.0%}"),
         ],
     )
-    for judged in _judgements(study, ("sentences", "words")):
-        label = ": ".join(filter(None, [question_label(judged.question), judged.aspect]))
-        row = {"question": judged.question, "aspect": judged.aspect, "label": label}
-        row["level"] = "ordinal" if judged.ordinal else "nominal"
-        try:
-            result = agreement(judged.labels.counts(), judged.ordinal, judged.clusters)
-        except Undefined as reason:
-            table.add(**row, units=0, note=f"undefined: {reason}")
-            continue
-        figures = dict(vars(result))
-        figures["alpha_low"], figures["alpha_high"] = figures.pop("interval") or (None, None)
-        same = "undefined: everyone always gave the same answer, as chance would"
-        table.add(**row, **figures, note=same if result.alpha is None else "")
-    if reasons := sorted({row["note"] for row in table.rows} - {""}):
+    for judgements in all_judgements:
+        label = question_label(judgements.question)
+        if judgements.aspect:
+            label += f": {judgements.aspect}"
+        table.add(
+            question=judgements.question,
+            aspect=judgements.aspect,
+            label=label,
+            level="ordinal" if judgements.ordinal else "nominal",
+            **_agreement_figures(judgements),
+        )
+    reasons = table.row_notes()
+    if reasons:
         table.note += f" A dash is {'; or '.join(reasons)}."
     return table
 
 
-def raters_table(study: Study) -> Table:
-    table = Table(
-        "Each rater against the rest",
-        "Over all scored judgements that somebody else also made, least agreeing first. "
+def _agreement_figures(judgements: Judgements) -> dict[str, Any]:
+    try:
+        result = agreement(judgements.labels.counts(), judgements.ordinal, judgements.clusters)
+    except Undefined as reason:
+        return {"units": 0, "note": f"undefined: {reason}"}
+    low, high = result.interval or (None, None)
+    return {
+        "units": result.units,
+        "alpha": result.alpha,
+        "alpha_low": low,
+        "alpha_high": high,
+        "kappa": result.kappa,
+        "pairwise": result.pairwise,
+        "unanimous": result.unanimous,
+        "note": "undefined: everyone always gave the same answer, as chance would" if result.alpha is None else "",
+    }
+
+
+def raters_table(study: Study, all_judgements: list[Judgements]) -> ResultTable:
+    table = ResultTable(
+        title="Each rater against the rest",
+        note="Over all scored judgements that somebody else also made, least agreeing first. "
         "Leniency is how much higher than the others they score, as a share of the scale.",
-        "rater group flagged shared agreement leniency correlation",
-        [
-            Column("Rater", "{rater}", False),
-            Column("Group", "{group}", False),
-            Column("Flagged", "{flagged}", False),
-            Column("Shared judgements", "{shared:,d}"),
-            Column("Agrees with another", "{agreement:.0%}"),
-            Column("Leniency", "{leniency:+.2f}"),
-            Column("Correlation with the rest", "{correlation:.2f}"),
+        fields="rater group flagged shared agreement leniency correlation",
+        columns=[
+            ResultColumn("Rater", "{rater}", numeric=False),
+            ResultColumn("Group", "{group}", numeric=False),
+            ResultColumn("Flagged", "{flagged}", numeric=False),
+            ResultColumn("Shared judgements", "{shared:,d}"),
+            ResultColumn("Agrees with another", "{agreement:.0%}"),
+            ResultColumn("Leniency", "{leniency:+.2f}"),
+            ResultColumn("Correlation with the rest", "{correlation:.2f}"),
         ],
     )
-    parts = [(j.labels, j.scores) for j in _judgements(study, ("sentences",)) if j.scores is not None]
-    if not parts:
+    scored = [judgements for judgements in all_judgements if judgements.scores is not None]
+    if not scored:
         return table
-    labels = Labels(
-        np.concatenate([part.unit * len(parts) + at for at, (part, _) in enumerate(parts)]),
-        np.concatenate([part.rater for part, _ in parts]),
-        np.concatenate([part.category for part, _ in parts]),
-    )
-    results = against_the_rest(labels, np.concatenate([scores for _, scores in parts]))
-    for code, result in sorted(results.items(), key=lambda entry: entry[1].agreement):
+    labels = _joined([judgements.labels for judgements in scored])
+    scores = np.concatenate([judgements.scores for judgements in scored])
+    results = against_the_rest(labels, scores)
+    for code in sorted(results, key=lambda code: results[code].agreement):
         rater = study.ratings.participants[code]
-        flagged = "yes" if rater.flagged else "no"
-        table.add(rater=rater.pseudonym, group=rater.group or None, flagged=flagged, **vars(result))
+        table.add(
+            rater=rater.pseudonym,
+            group=rater.group or None,
+            flagged=yes_or_no(rater.flagged),
+            **asdict(results[code]),
+        )
     return table
 
 
-def _judgements(study: Study, aspects: Sequence[str]) -> Iterator[Judgements]:
-    for question in study.questions:
-        answers = study.answers(question)
-        answers = answers[(study.column("repeated", answers) | study.column("whole_paragraph", answers)) == 0]
-        if study.campaign.kind == Campaign.Kind.HIGHLIGHTING and question.key == HIGHLIGHT:
-            yield from _highlights(study, answers, aspects)
-        else:
-            yield from _choices(study, question, answers.scored() if question.scored else answers)
-
-
-def _choices(study: Study, question: Question, answers: Answers) -> Iterator[Judgements]:
-    whole_page = study.column("item", answers) * len(study.ratings.systems) + study.column("system", answers)
-    unit, rater = whole_page if question.scope == "page" else answers.item_picture, study.column("rater", answers)
-    if question.kind == "multiple":
-        for choice, ticked in zip(question.choices, answers.chosen.T, strict=True):
-            yield Judgements(question.key, choice.value, Labels(unit, rater, ticked.astype(np.intp)))
-    elif question.scored:
-        low, high = scale_of(question)
-        steps = len({choice.score for choice in question.choices} - {None})
-        labels = Labels(unit, rater, renumber(answers.score))
-        yield Judgements(question.key, "", labels, steps > 2, (answers.score - low) / ((high - low) or 1))
-    else:
-        yield Judgements(question.key, "", Labels(unit, rater, answers.chosen.argmax(axis=1)))
-
-
-def _highlights(study: Study, answers: Answers, aspects: Sequence[str]) -> Iterator[Judgements]:
-    spans = defaultdict(list)
-    for page, *span in Span.objects.filter(answer__campaign__in=study.campaigns).values_list(
-        "answer__page", "start", "end"
-    ):
-        spans[page].append(span)
-    marks = defaultdict(list)
-    for item, rater, page in zip(*(study.column(n, answers).tolist() for n in ("item", "rater", "id")), strict=True):
-        marks[item].append((rater, spans[page]))
-    items = Item.objects.filter(campaign__in=study.campaigns).order_by("pk")
-    passages = [row for row in items.values_list("pk", "passage__text", "passage__sentences") if row[0] in marks]
-    for aspect in aspects:
-        unit, rater, marked, clusters = list[int](), list[int](), list[bool](), list[int]()
-        for item, text, sentences in passages:
-            units = sentences if aspect == "sentences" else words(text)
-            for person, own in marks[item]:
-                unit += range(len(clusters), len(clusters) + len(units))
-                rater += [person] * len(units)
-                marked += touched(units, own)
-            clusters += [item] * len(units)
-        labels = Labels(np.array(unit, np.intp), np.array(rater, np.intp), np.array(marked, np.intp))
-        yield Judgements(
-            HIGHLIGHT, aspect, labels, scores=np.array(marked, float), clusters=np.array(clusters, np.intp)
-        )
+def _joined(parts: list[Labels]) -> Labels:
+    """All labels as one set, in which no two parts share a unit."""
+    return Labels(
+        unit=np.concatenate([part.unit * len(parts) + index for index, part in enumerate(parts)]),
+        rater=np.concatenate([part.rater for part in parts]),
+        category=np.concatenate([part.category for part in parts]),
+    )

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.campaigns.queries import campaigns_of
-from annotation.results.forms import PlanForm
+from annotation.results.forms import StudyPlanForm
 from annotation.results.jobs import queue_import
 from annotation.results.selection import ARCHIVE, FILTERS, FOCUS
 from annotation.results.views import file_response, open_study
@@ -21,13 +21,13 @@ from enrich_site.tables.fields import EncodingField
 
 Fields = dict[str, serializers.Field]
 
-SELECTION = [OpenApiParameter(name, str, many=True, description=option.help) for name, option in FILTERS.items()]
-PICTURES = [OpenApiParameter(name, str, description=option.help) for name, option in FOCUS.items()]
-PLANNING = [
+FILTER_QUERY = [OpenApiParameter(name, str, many=True, description=option.help) for name, option in FILTERS.items()]
+FOCUS_QUERY = [OpenApiParameter(name, str, description=option.help) for name, option in FOCUS.items()]
+PLAN_QUERY = [
     OpenApiParameter(
         name, str if isinstance(field.initial, str) else float, description=description, default=field.initial
     )
-    for name, field, description in PlanForm.described_fields()
+    for name, field, description in StudyPlanForm.described_fields()
 ]
 
 
@@ -68,14 +68,14 @@ SUMMARY: Fields = {
 }
 
 
-@extend_schema(parameters=SELECTION, responses=inline_serializer("Results", SUMMARY), tags=["results"])
+@extend_schema(parameters=FILTER_QUERY, responses=inline_serializer("Results", SUMMARY), tags=["results"])
 @api_view(["GET"])
 def summary(request: Request, slug: str) -> Response:
     """The verdicts, and the names of the tables and files that these results have."""
     from annotation.results import files, verdicts
 
     study = open_study(request, slug)
-    compares = "comparison" in files.table_names(study)
+    compares = files.compares_systems(study)
     return Response(
         {
             "signature": study.signature,
@@ -91,10 +91,17 @@ def summary(request: Request, slug: str) -> Response:
     )
 
 
-TABLE: Fields = {**{name: serializers.CharField() for name in ("title", "note", "signature")}, "rows": _rows()}
+TABLE: Fields = {
+    "title": serializers.CharField(),
+    "note": serializers.CharField(),
+    "signature": serializers.CharField(),
+    "rows": _rows(),
+}
 
 
-@extend_schema(parameters=SELECTION + PICTURES, responses=inline_serializer("ResultsTable", TABLE), tags=["results"])
+@extend_schema(
+    parameters=FILTER_QUERY + FOCUS_QUERY, responses=inline_serializer("ResultsTable", TABLE), tags=["results"]
+)
 @api_view(["GET"])
 def table(request: Request, slug: str, name: str) -> Response:
     """One table, such as `comparison`, `agreement` or `pictures`. A statistic that is undefined is null."""
@@ -105,7 +112,7 @@ def table(request: Request, slug: str, name: str) -> Response:
     return Response({"title": found.title, "note": found.note, "signature": study.signature, "rows": found.records()})
 
 
-@extend_schema(parameters=SELECTION + PICTURES, responses={(200, "*/*"): OpenApiTypes.BINARY}, tags=["results"])
+@extend_schema(parameters=FILTER_QUERY + FOCUS_QUERY, responses={(200, "*/*"): OpenApiTypes.BINARY}, tags=["results"])
 @api_view(["GET"])
 def file(request: Request, slug: str, name: str) -> HttpResponseBase:
     """A table as CSV or LaTeX, a plot as SVG or PDF, `methods.txt` or `replication.zip`."""
@@ -120,12 +127,12 @@ PLAN: Fields = {
 }
 
 
-@extend_schema(parameters=PLANNING + SELECTION, responses=inline_serializer("StudyPlan", PLAN), tags=["results"])
+@extend_schema(parameters=PLAN_QUERY + FILTER_QUERY, responses=inline_serializer("StudyPlan", PLAN), tags=["results"])
 @api_view(["GET"])
 def plan(request: Request) -> Response:
     """How many sections and raters detect a difference, and what that costs. Filters apply to the pilot."""
     from annotation.results.planner import make_plan
 
-    form = PlanForm(request.query_params.dict())
+    form = StudyPlanForm(request.query_params.dict())
     filters = {name: request.query_params.getlist(name) for name in FILTERS}
     return Response(make_plan(form, campaigns_of(user_of(request)), filters))

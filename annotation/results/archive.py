@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from django.template.loader import render_to_string
@@ -14,22 +15,22 @@ from annotation.results.study import Study
 from retrieval.bank.files import read_file
 from retrieval.models.images import Entry, Image
 
-Member = tuple[str, Iterable[str | bytes]]
+Member = tuple[str, Iterable[str | bytes]]  # a path in the zip, and its content in chunks
 
 
 def archive_chunks(study: Study) -> Iterator[bytes]:
     """The zip as it is written, so that a download starts at once and memory stays flat."""
-    sink = _Sink()
-    with zipfile.ZipFile(sink, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    buffer = _ZipBuffer()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, chunks in _members(study):
             with archive.open(name, "w", force_zip64=True) as member:
                 for chunk in chunks:
                     member.write(chunk.encode() if isinstance(chunk, str) else chunk)
-                    yield sink.take()
-    yield sink.take()
+                    yield buffer.take()
+    yield buffer.take()
 
 
-class _Sink(io.BytesIO):
+class _ZipBuffer(io.BytesIO):
     """A stream that cannot be rewound, which makes zipfile write strictly in order."""
 
     def tell(self) -> int:
@@ -49,12 +50,16 @@ def _members(study: Study) -> Iterator[Member]:
             yield f"campaigns/{campaign.slug}/{name}", chunks
     for image in Image.objects.filter(item_pictures__item__campaign__in=study.campaigns).distinct().iterator():
         yield f"pictures/{image.sha256}.{image.extension}", [read_file(image.path("display"))]
-    credits = (
-        Entry.objects.filter(image__item_pictures__item__campaign__in=study.campaigns).distinct().order_by("image")
-    )
-    yield "pictures/credits.txt", (f"{e.image_id}: {e.credit}\n" for e in credits.iterator() if e.credit)
+    yield "pictures/credits.txt", _credit_lines(study)
     for name in file_names(study):
         yield f"results/{name}", [get_file(study, name)]
+
+
+def _credit_lines(study: Study) -> Iterator[str]:
+    entries = Entry.objects.filter(image__item_pictures__item__campaign__in=study.campaigns)
+    for entry in entries.distinct().order_by("image").iterator():
+        if entry.credit:
+            yield f"{entry.image_id}: {entry.credit}\n"
 
 
 def _campaign_members(campaign: Campaign) -> Iterator[Member]:
@@ -67,17 +72,18 @@ def _campaign_members(campaign: Campaign) -> Iterator[Member]:
         yield f"consent-{consent.version}.md", [consent.text]
     items = campaign.items.select_related("passage").prefetch_related("item_pictures__image").order_by("position")
     for item in items.iterator(chunk_size=200):
-        yield f"shown/item-{item.position}.html", [_shown(campaign, item)]
+        yield f"shown/item-{item.position}.html", [_item_page(campaign, item)]
 
 
-def _shown(campaign: Campaign, item: Item) -> str:
-    item_pictures = sorted(item.item_pictures.all(), key=lambda item_picture: item_picture.position)
-    pages = {
-        system: [
-            (subsection, [e for e in item_pictures if (e.system, e.subsection) == (system, subsection["key"])])
-            for subsection in item.passage.subsections
-        ]
-        for system in campaign.system_names
-    }
-    context = {"campaign": campaign, "passage": item.passage, "pages": pages.items(), "item_pictures": item_pictures}
+def _item_page(campaign: Campaign, item: Item) -> str:
+    """What raters saw of an item, as a web page."""
+    pictures = sorted(item.item_pictures.all(), key=lambda picture: picture.position)
+    pictures_in = defaultdict(list)
+    for picture in pictures:
+        pictures_in[picture.system, picture.subsection].append(picture)
+    pages = []
+    for system in campaign.system_names:
+        subsections = [(subsection, pictures_in[system, subsection["key"]]) for subsection in item.passage.subsections]
+        pages.append((system, subsections))
+    context = {"campaign": campaign, "passage": item.passage, "pages": pages, "pictures": pictures}
     return render_to_string("annotation/results/archive_item.html", context)

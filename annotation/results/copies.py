@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
 import numpy as np
+from django.db.models import F
 
 from annotation.models.answers import Page
 from annotation.models.campaigns import Campaign
@@ -11,20 +12,20 @@ from annotation.models.items import ItemPicture
 from annotation.stats.pages import Codes
 
 
-def share_item_pictures(imports: Sequence[Campaign], item_pictures: Codes) -> Codes:
-    """These item_picture ids, with one id for a picture that several imports show in the same place."""
-    first: dict[tuple[object, ...], int] = {}
-    shared = {}
-    rows = ItemPicture.objects.filter(item__campaign__in=imports).order_by("pk")
-    for pk, *place in rows.values_list("pk", "item__passage__key", "system", "subsection", "position", "name"):
-        shared[pk] = first.setdefault(tuple(place), pk)
-    return np.array([shared.get(pk, pk) for pk in item_pictures.tolist()], np.intp)
+def share_picture_ids(imports: Sequence[Campaign], picture_ids: Codes) -> Codes:
+    """These ids of `ItemPicture`s, with one id for a picture that several imports show in the same place."""
+    first_in_place: dict[tuple[object, ...], int] = {}
+    shared_id = {}
+    pictures = ItemPicture.objects.filter(item__campaign__in=imports).order_by("pk")
+    for pk, *place in pictures.values_list("pk", "item__passage__key", "system", "subsection", "position", "name"):
+        shared_id[pk] = first_in_place.setdefault(tuple(place), pk)
+    return np.array([shared_id.get(pk, pk) for pk in picture_ids.tolist()], np.intp)
 
 
 def find_copies(imports: Sequence[Campaign], answers: dict[str, Codes]) -> tuple[set[int], set[int]]:
     """The ids of the pages that must not count, and of those that count for all their copies.
 
-    `answers` holds page ids and shared item_pictures. A page whose rater is excluded in any import counts in none.
+    `answers` holds page ids and shared picture ids. A page whose rater is excluded in any import counts in none.
     """
     dropped: set[int] = set()
     standing_in = set()
@@ -42,35 +43,26 @@ def find_copies(imports: Sequence[Campaign], answers: dict[str, Codes]) -> tuple
 def _same_pages(imports: Sequence[Campaign], answers: dict[str, Codes]) -> list[dict[int, bool]]:
     """For each rated page, the ids of its copies, the best first, and whether each counts in its own campaign."""
     given = defaultdict(set)
-    for page, item_picture, label in zip(
-        *(answers[name].tolist() for name in ("page", "item_picture", "label")), strict=True
-    ):
-        given[page].add((item_picture, label))
+    columns = [answers[name].tolist() for name in ("page", "item_picture", "label")]
+    for page_id, picture_id, label in zip(*columns, strict=True):
+        given[page_id].add((picture_id, label))
 
-    pages = Page.objects.filter(campaign__in=imports).values_list(
-        "pk",
-        "campaign",
-        "system",
-        "started_at",
-        "submitted_at",
-        "task__holds_place",
-        "task__item__passage__key",
-        "task__participant__pseudonym",
-        "task__participant__group",
-        "task__participant__pages_done",
-        named=True,
+    pages = Page.objects.filter(campaign__in=imports).annotate(
+        holds_place=F("task__holds_place"),
+        section=F("task__item__passage__key"),
+        pseudonym=F("task__participant__pseudonym"),
+        group=F("task__participant__group"),
+        pages_done=F("task__participant__pages_done"),
     )
     # The best copy knows its rater's group, and comes from the fuller file.
-    best_first = sorted(
-        pages, key=lambda page: (not page.task__participant__group, -page.task__participant__pages_done, page.pk)
-    )
-    seen = Counter[Hashable]()
-    copies = defaultdict[Hashable, dict[int, bool]](dict)
+    best_first = sorted(pages, key=lambda page: (not page.group, -page.pages_done, page.pk))
+    seen: Counter[Hashable] = Counter()
+    copies: dict[Hashable, dict[int, bool]] = defaultdict(dict)
     for page in best_first:
         # Times tell a page under any file name. Without them, two raters may well answer alike.
-        origin = (page.started_at, page.submitted_at) if page.submitted_at else page.task__participant__pseudonym
-        content = (page.task__item__passage__key, page.system, origin, frozenset(given[page.pk]))
+        origin = (page.started_at, page.submitted_at) if page.submitted_at else page.pseudonym
+        content = (page.section, page.system, origin, frozenset(given[page.pk]))
         # Pages that are alike within one campaign all count there, so they pair off one by one.
-        seen[page.campaign, content] += 1
-        copies[content, seen[page.campaign, content]][page.pk] = page.task__holds_place
+        seen[page.campaign_id, content] += 1
+        copies[content, seen[page.campaign_id, content]][page.pk] = page.holds_place
     return list(copies.values())

@@ -1,57 +1,47 @@
 """Every table, plot and text of the results, by name."""
 
-from collections.abc import Callable
-
-from annotation.models.campaigns import Campaign
-from annotation.results import agreement, comparison, figures
+from annotation.results.analysis import analysis_of
+from annotation.results.latex import latex_table
 from annotation.results.methods import methods_paragraph
-from annotation.results.pictures import pictures_table
 from annotation.results.study import Study
-from annotation.results.tables import Table
+from annotation.results.tables import ResultTable
 from enrich_site.errors import InputError
 
-TABLES: dict[str, Callable[[Study], Table]] = {
-    "ordering": comparison.ordering_table,
-    "comparison": comparison.comparison_table,
-    "sections": comparison.sections_table,
-    "budgets": comparison.budgets_table,
-    "position": figures.position_table,
-    "order": figures.order_table,
-    "distribution": figures.distribution_table,
-    "types": figures.type_table,
-    "agreement": agreement.agreement_table,
-    "raters": agreement.raters_table,
-    "pictures": pictures_table,
-}
-WITHOUT_SYSTEMS = ("agreement", "raters")
-PLOTS = ("sections", "position", "distribution", "types")
+PLOTS = ("sections", "position", "distribution", "types")  # the tables that can be drawn
 METHODS = "methods.txt"
 
 
 def table_names(study: Study) -> list[str]:
-    return list(TABLES if study.campaign.kind == Campaign.Kind.RATING else WITHOUT_SYSTEMS)
+    return list(analysis_of(study).tables)
+
+
+def compares_systems(study: Study) -> bool:
+    return "comparison" in table_names(study)
 
 
 def file_names(study: Study) -> list[str]:
     tables = table_names(study)
-    return [
-        *(f"{name}.{kind}" for name in tables for kind in ("csv", "tex")),
-        *(f"{name}.{kind}" for name in PLOTS if name in tables for kind in ("svg", "pdf")),
-        METHODS,
-    ]
+    names = []
+    for name in tables:
+        names += [f"{name}.csv", f"{name}.tex"]
+    for name in PLOTS:
+        if name in tables:
+            names += [f"{name}.svg", f"{name}.pdf"]
+    return [*names, METHODS]
 
 
-def get_table(study: Study, name: str) -> Table:
-    if name not in table_names(study):
-        raise InputError(f"These results have no table “{name}”. Choose from: {', '.join(table_names(study))}.")
+def get_table(study: Study, name: str) -> ResultTable:
+    tables = analysis_of(study).tables
+    if name not in tables:
+        raise InputError(f"These results have no table “{name}”. Choose from: {', '.join(tables)}.")
+    make_table = tables[name]
     if name == "pictures":  # One for every mark of every figure would crowd the cache.
-        return pictures_table(study)
-    return study.cached(name, lambda: TABLES[name](study))
+        return make_table(study)
+    return study.cached(name, lambda: make_table(study))
 
 
 def methods(study: Study) -> str:
-    order = study.cached("order", lambda: figures.order_table(study))
-    return methods_paragraph(study, get_table(study, "agreement"), order)
+    return methods_paragraph(study, get_table(study, "agreement"))
 
 
 def get_file(study: Study, file_name: str) -> bytes:
@@ -59,14 +49,13 @@ def get_file(study: Study, file_name: str) -> bytes:
         raise InputError(f"These results have no file “{file_name}”. Choose from: {', '.join(file_names(study))}.")
     if file_name == METHODS:
         return f"{methods(study)}\n".encode()
-    name, kind = file_name.split(".")
+    name, extension = file_name.split(".")
     table = get_table(study, name)
-    if kind == "csv":
+    if extension == "csv":
         return table.csv(study.signature).encode("utf-8-sig")  # Excel needs the byte order mark.
-    if kind == "tex":
-        return table.latex(study.signature).encode()
+    if extension == "tex":
+        return latex_table(table, study.signature).encode()
 
-    from annotation.results.plots import draw
-    from enrich_site.plots import render
+    from annotation.results.plots import plot_file  # Only a plot needs matplotlib.
 
-    return study.cached(file_name, lambda: render(draw(study, name, table), kind))
+    return study.cached(file_name, lambda: plot_file(study, name, table, extension))

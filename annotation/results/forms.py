@@ -6,7 +6,7 @@ from annotation.results.importing import MAX_CAMPAIGN_NAME
 from enrich_site.tables.fields import encoding_field
 
 
-class ImportForm(forms.Form):
+class RatingsImportForm(forms.Form):
     file = forms.FileField(
         label="Ratings",
         help_text="A zip of .jsonl files, or one such file.",
@@ -22,7 +22,7 @@ def _spread(label: str, help_text: str, initial: float) -> forms.FloatField:
     return forms.FloatField(label=label, help_text=help_text, initial=initial, min_value=0, max_value=1000)
 
 
-class PlanForm(forms.Form):
+class StudyPlanForm(forms.Form):
     """The planner's inputs, for the page, the API and the command. What is left empty keeps its initial value."""
 
     difference = forms.FloatField(
@@ -56,11 +56,12 @@ class PlanForm(forms.Form):
     )
 
     def __init__(self, given: dict[str, Any]) -> None:
-        values = {
-            name: f.initial if given.get(name) in (None, "") else given[name] for name, f in self.base_fields.items()
-        }
+        data = {}
+        for name, field in self.base_fields.items():
+            is_empty = given.get(name) in (None, "")
+            data[f"plan-{name}"] = field.initial if is_empty else given[name]
         # The prefix keeps these apart from the fields of a campaign's form.
-        super().__init__({f"plan-{name}": value for name, value in values.items()}, prefix="plan", label_suffix="")
+        super().__init__(data, prefix="plan", label_suffix="")
         for field in self.fields.values():
             field.required = False
             field.widget.attrs["hx-preserve"] = True  # A new answer must not undo what is being typed.
@@ -72,4 +73,9 @@ class PlanForm(forms.Form):
 
     @classmethod
     def described_fields(cls) -> list[tuple[str, forms.Field, str]]:
-        return [(name, f, f"{f.label or name.title()}. {f.help_text}".strip()) for name, f in cls.base_fields.items()]
+        """Each field with its name and a description, for the API's schema and the command's help."""
+        described = []
+        for name, field in cls.base_fields.items():
+            label = field.label or name.title()
+            described.append((name, field, f"{label}. {field.help_text}".strip()))
+        return described

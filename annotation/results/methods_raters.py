@@ -7,10 +7,10 @@ import numpy as np
 
 from annotation.models.answers import Answer, Page
 from annotation.models.participants import Participant
-from annotation.rating.questions import SEPARATOR
-from annotation.results.ratings import Rater
+from annotation.results.ratings import RaterSummary, person_key
 from annotation.results.study import IMAGE_TYPE, Study
 from annotation.results.wording import counted, listing, sentence
+from annotation.tasks.questions import SEPARATOR
 
 ROUTES = {
     "link": "through an open link",
@@ -20,10 +20,20 @@ ROUTES = {
 }
 
 
-def counted_raters(study: Study) -> list[Rater]:
+def counted_raters(study: Study) -> list[RaterSummary]:
     """One for each person with a kept answer, as the campaign of their first such page knows them."""
     first_pages = np.unique(study.pages["rater"], return_index=True)[1]
     return [study.ratings.participants[code] for code in study.pages["participant"][first_pages]]
+
+
+def describe_raters(study: Study) -> str:
+    """Such as "12 raters (educators: 7, authors: 5)"."""
+    raters = counted(study.size["raters"], "rater")
+    groups = Counter(rater.group or "others" for rater in counted_raters(study))
+    if len(groups) < 2:
+        return raters
+    sizes = ", ".join(f"{group}: {size}" for group, size in groups.most_common())
+    return f"{raters} ({sizes})"
 
 
 def about_raters(study: Study) -> list[str]:
@@ -32,7 +42,7 @@ def about_raters(study: Study) -> list[str]:
     return [_routes(raters), _pay(study, raters), _time(study), _flags(study), *_not_counted(study), _screened(study)]
 
 
-def _routes(raters: list[Rater]) -> str:
+def _routes(raters: list[RaterSummary]) -> str:
     routes = Counter(rater.route for rater in raters)
     if len(routes) == 1:
         return f"Recruitment was {ROUTES[raters[0].route]}."
@@ -40,7 +50,7 @@ def _routes(raters: list[Rater]) -> str:
     return f"Recruitment was {listing(parts)}."
 
 
-def _pay(study: Study, raters: list[Rater]) -> str:
+def _pay(study: Study, raters: list[RaterSummary]) -> str:
     rewards = {campaign.pk: f"{campaign.reward} {campaign.currency}" for campaign in study.campaigns if campaign.reward}
     offers = Counter(rewards[rater.campaign] for rater in raters if rater.campaign in rewards)
     if list(offers.values()) == [len(raters)]:
@@ -61,7 +71,8 @@ def _time(study: Study) -> str:
 
 def _flags(study: Study) -> str:
     flags_of: dict[int, set[str]] = {}
-    for person, code in np.unique(np.c_[study.pages["rater"], study.pages["participant"]], axis=0).tolist():
+    codes = np.column_stack([study.pages["rater"], study.pages["participant"]])
+    for person, code in np.unique(codes, axis=0).tolist():
         flags_of.setdefault(person, set()).update(study.ratings.participants[code].flags)
     flagged = [sorted(flags) for flags in flags_of.values() if flags]
     if not flagged:
@@ -79,19 +90,20 @@ def _not_counted(study: Study) -> list[str]:
     of_kept_type = _uncounted_pages_of_kept_types(study)
     excluded: set[str] = set()
     surplus: set[str] = set()
-    for pk, item, pseudonym, external_id, group, is_excluded in pages.values_list(
+    rows = pages.values_list(
         "pk",
         "task__item",
         "task__participant__pseudonym",
         "task__participant__external_id",
         "task__participant__group",
         "task__participant__excluded",
-    ):
+    )
+    for pk, item, pseudonym, external_id, group, is_excluded in rows:
         if "image_type" in study.filters and pk not in of_kept_type:
             continue
         if study.passes("group", group) and study.keeps_item(item):
             people = excluded if is_excluded else surplus
-            people.add(external_id.casefold() or pseudonym)
+            people.add(person_key(external_id, pseudonym))
     sentences = []
     if excluded:
         sentences.append(f"The answers of {counted(len(excluded), 'further rater')} were excluded.")

@@ -6,10 +6,10 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from annotation.campaigns.queries import campaigns_of
-from annotation.rating.questions import parse_questions
-from annotation.results.forms import PlanForm
+from annotation.results.forms import StudyPlanForm
 from annotation.results.selection import FILTERS
 from annotation.results.wording import question_label
+from annotation.tasks.questions import parse_questions
 from enrich_site.access import user_of
 from enrich_site.errors import InputError
 
@@ -17,12 +17,14 @@ from enrich_site.errors import InputError
 @require_safe
 def plan_page(request: HttpRequest) -> HttpResponse:
     context = _plan_context(request, request.GET, _pilot_filters(request.GET))
-    return render(request, "annotation/results/plan.html", context | {"standalone": True})
+    context["standalone"] = True
+    return render(request, "annotation/results/plan.html", context)
 
 
 def plan_panel(request: HttpRequest) -> HttpResponse:
     """The planner inside a campaign's form, which posts all of its fields here."""
-    return render(request, "annotation/results/_plan.html", _plan_context(request, request.POST or request.GET, {}))
+    context = _plan_context(request, request.POST or request.GET, filters={})
+    return render(request, "annotation/results/_plan.html", context)
 
 
 def _pilot_filters(query: QueryDict) -> dict[str, list[str]]:
@@ -37,11 +39,15 @@ def _plan_context(request: HttpRequest, data: QueryDict, filters: dict[str, list
     from annotation.results.planner import make_plan, pilots
 
     visible = campaigns_of(user_of(request))
-    given = {name: data.get(f"plan-{name}", data.get(name)) for name in PlanForm.base_fields}
-    campaigns = {campaign.slug: campaign for campaign in pilots(visible)}
+    given = {name: data.get(f"plan-{name}", data.get(name)) for name in StudyPlanForm.base_fields}
+    campaigns = pilots(visible)
     pilot = campaigns.get(given["pilot"] or "")
-    keys = [question.key for question in parse_questions(pilot.questions) if question.scored] if pilot else []
-    form = PlanForm(given | {"question": given["question"] if given["question"] in keys else ""})
+    keys = []
+    if pilot:
+        keys = [question.key for question in parse_questions(pilot.questions) if question.scored]
+    if given["question"] not in keys:  # It may be left over from another pilot.
+        given["question"] = ""
+    form = StudyPlanForm(given)
     form.fields["pilot"].widget = forms.Select(choices=[("", "None: assume a spread"), *campaigns.items()])
     form.fields["question"].widget = forms.Select(choices=[(key, question_label(key)) for key in keys])
     context: dict[str, Any] = {"form": form, "pilot": pilot}

@@ -1,24 +1,26 @@
 """What a campaign needs and costs, from a pilot or an assumed spread."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import combinations
 from typing import Any
 
 from django.db.models import QuerySet
 
 from annotation.models.campaigns import Campaign
-from annotation.results.forms import PlanForm
-from annotation.results.study import Study, choose
+from annotation.results.forms import StudyPlanForm
+from annotation.results.selection import choose
+from annotation.results.study import Study
 from annotation.stats.pages import Undefined
 from annotation.stats.planning import MOST_SECTIONS_PER_RATER, Design, Spread, pilot_spread, power, sections_needed
+from annotation.tasks.kind import all_kinds
 from enrich_site.errors import InputError
 
 RATERS_PER_SECTION = {1, 2, 4, 8}
 Filters = Mapping[str, Sequence[str]]
 
 
-def make_plan(form: PlanForm, visible: QuerySet[Campaign], filters: Filters) -> dict[str, Any]:
+def make_plan(form: StudyPlanForm, visible: QuerySet[Campaign], filters: Filters) -> dict[str, Any]:
     """`chosen` is the design as it stands; `options` reach the wanted power with more or fewer raters.
 
     `filters` select among the pilot's answers, as on its results page.
@@ -26,53 +28,73 @@ def make_plan(form: PlanForm, visible: QuerySet[Campaign], filters: Filters) -> 
     if not form.is_valid():
         raise InputError(" ".join(f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items()))
     given = form.cleaned_data
-    spread, question = Spread(given["section_spread"], given["rater_spread"], given["taste_spread"]), None
     if given["pilot"]:
         spread, question = _from_pilot(given["pilot"], given["question"], visible, filters)
     elif any(filters.values()):
         raise InputError("A filter selects among a pilot's answers, so it needs a pilot.")
+    else:
+        spread = Spread(section=given["section_spread"], noise=given["rater_spread"], taste=given["taste_spread"])
+        question = None
     design = Design(
-        given["sections"],
-        given["raters_per_item"],
-        given["items_per_rater"] or MOST_SECTIONS_PER_RATER,
-        max(given["systems"], 2),
+        sections=given["sections"],
+        raters_per_section=given["raters_per_item"],
+        sections_per_rater=given["items_per_rater"] or MOST_SECTIONS_PER_RATER,
+        systems=max(given["systems"], 2),
     )
+    options = _sufficient_designs(design, spread, given["difference"], given["power"] / 100)
+    return {
+        "spread": asdict(spread),
+        "question": question,
+        "chosen": _describe(design, spread, given) if design.sections else None,
+        "options": [_describe(option, spread, given) for option in options],
+    }
 
-    def described(design: Design) -> dict[str, Any]:
-        return {
-            "sections": design.sections,
-            "raters_per_section": design.raters_per_section,
-            "raters": design.raters,
-            "power": power(design, spread, given["difference"]),
-            "cost": round(design.raters * given["reward"] * (1 + given["fee"] / 100), 2),
-            "currency": given["currency"],
-            "sections_per_rater": min(design.sections_per_rater, design.sections),
-        }
 
-    options, reasons = [], set()
+def _sufficient_designs(design: Design, spread: Spread, difference: float, wanted_power: float) -> list[Design]:
+    """The smallest design that reaches the power, for the usual numbers of raters a section and for its own."""
+    designs = []
+    why_not = ""
     for raters in sorted(RATERS_PER_SECTION | {design.raters_per_section}):
+        option = replace(design, raters_per_section=raters)
         try:
-            option = replace(design, raters_per_section=raters)
-            options.append(described(sections_needed(option, spread, given["difference"], given["power"] / 100)))
+            designs.append(sections_needed(option, spread, difference, wanted_power))
         except Undefined as reason:
-            reasons.add(str(reason))
-    if not options:
-        raise InputError(f"No design will do: {reasons.pop()}. Look for a larger one.")
-    chosen = described(design) if design.sections else None
-    return {"spread": vars(spread), "question": question, "chosen": chosen, "options": options}
+            why_not = str(reason)
+    if not designs:
+        raise InputError(f"No design will do: {why_not}. Look for a larger one.")
+    return designs
 
 
-def pilots(visible: QuerySet[Campaign]) -> QuerySet[Campaign]:
-    return visible.filter(kind=Campaign.Kind.RATING).exclude(state=Campaign.State.DRAFT)
+def _describe(design: Design, spread: Spread, given: dict[str, Any]) -> dict[str, Any]:
+    """A design with its power and cost. `given` holds the form's values."""
+    return {
+        "sections": design.sections,
+        "raters_per_section": design.raters_per_section,
+        "raters": design.raters,
+        "power": power(design, spread, given["difference"]),
+        "cost": round(design.raters * given["reward"] * (1 + given["fee"] / 100), 2),
+        "currency": given["currency"],
+        "sections_per_rater": min(design.sections_per_rater, design.sections),
+    }
+
+
+def pilots(visible: QuerySet[Campaign]) -> dict[str, Campaign]:
+    """The launched campaigns that compare systems, by slug."""
+    kinds = [name for name, kind in all_kinds().items() if kind.compares_systems]
+    campaigns = visible.filter(kind__in=kinds).exclude(state=Campaign.State.DRAFT)
+    return {campaign.slug: campaign for campaign in campaigns}
 
 
 def _from_pilot(slug: str, key: str, visible: QuerySet[Campaign], filters: Filters) -> tuple[Spread, str]:
-    campaigns = {campaign.slug: campaign for campaign in pilots(visible)}
-    study = Study(campaigns[choose("pilot campaign", [slug], campaigns)[0]], filters, visible)
+    """The spread of the pilot's answers to the question with this key, or else to its first, and that key."""
+    campaigns = pilots(visible)
+    slug = choose("pilot campaign", [slug], campaigns)[0]
+    study = Study(campaigns[slug], filters, visible)
     scored = {question.key: question for question in study.scored_questions}
     if not scored:
         raise InputError("The pilot has no scored question.")
-    question = scored[(choose("scored question", [key], scored) or [*scored])[0]]
+    keys = choose("scored question", [key], scored) or list(scored)
+    question = scored[keys[0]]
     pairs = list(combinations(range(len(study.ratings.systems)), 2))
     try:
         return pilot_spread(study.page_means(study.answers(question)), pairs), question.key

@@ -1,10 +1,10 @@
 """The answers that count, of one or more campaigns, as arrays."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from django.db.models import Count
@@ -13,18 +13,27 @@ from annotation.models.answers import Answer, Page
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Item, ItemPicture
 from annotation.models.participants import Participant
-from annotation.results.copies import find_copies, share_item_pictures
-from annotation.results.systems import match_systems
+from annotation.results.copies import find_copies, share_picture_ids
+from annotation.results.systems import MatchedSystems, SectionKey, match_systems
 from annotation.stats.pages import Codes
+from annotation.tasks.kind import kind_of
+
+PAGE_COLUMNS = ("id", "item", "system", "section", "rater", "participant", "position", "repeated", "whole_paragraph")
+ANSWER_COLUMNS = ("page", "item_picture", "label")
+
+Columns = dict[str, Codes]  # arrays of one length, by name
+AnswerLabel = tuple[str, str]  # a question's key, and the value given
 
 
-class Section(NamedTuple):
+class RatedSection(NamedTuple):
     book: str
     key: str
     subject: str
 
 
-class Rater(NamedTuple):
+class RaterSummary(NamedTuple):
+    """What results need to know of a `Participant`."""
+
     pseudonym: str
     group: str
     flags: list[str]
@@ -36,10 +45,6 @@ class Rater(NamedTuple):
         return bool(self.flags)
 
 
-PAGE_COLUMNS = ("id", "item", "system", "section", "rater", "participant", "position", "repeated", "whole_paragraph")
-ANSWER_COLUMNS = ("page", "item_picture", "label")
-
-
 @dataclass(frozen=True)
 class Ratings:
     """Columns hold indexes into these lists and into the pages, except the ids `id`, `item` and `item_picture`.
@@ -48,95 +53,141 @@ class Ratings:
     """
 
     systems: list[str]
-    kinds: list[str]  # of the systems
+    methods: list[str]  # of the systems
     own_systems: dict[str, str]  # from the first campaign's names to those here
-    sections: list[Section]
+    sections: list[RatedSection]
     section_of: dict[int, int]  # by an item's id
-    participants: list[Rater]
-    labels: list[tuple[str, str]]  # (question, value)
-    pages: dict[str, Codes]
-    answers: dict[str, Codes]  # `item_picture` is 0 in an answer about the whole page
+    participants: list[RaterSummary]
+    labels: list[AnswerLabel]
+    pages: Columns  # the `PAGE_COLUMNS`
+    answers: Columns  # the `ANSWER_COLUMNS`; `item_picture` is 0 in an answer about the whole page
     pictures: dict[tuple[int, int], int]  # how many a (section, system) shows, if it took part
     copied: set[int]  # ids of the pages that count here, and that another pooled import holds too
 
 
+class _PageRow(NamedTuple):
+    id: int
+    item: int
+    campaign: int
+    system: str
+    participant: int
+    position: int
+    repeated: bool
+    whole_paragraph: bool
+
+
+@dataclass(frozen=True)
+class _Sections:
+    listed: list[RatedSection]
+    code_of_item: dict[int, int]
+    items_of_campaign: dict[int, list[int]]
+    keys_of_campaign: dict[int, set[SectionKey]]
+
+
+@dataclass(frozen=True)
+class _Raters:
+    """Both codes are indexes into `listed`, by a participant's id. A person's is that of their first participant."""
+
+    listed: list[RaterSummary]
+    person_code: dict[int, int]
+    participant_code: dict[int, int]
+
+
 def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str], subjects: Mapping[str, str]) -> Ratings:
-    """`subjects` are those that books have now, for sections that were frozen without one."""
-    labels = _numbering()
-    # Read from the leaves up: whatever is submitted meanwhile is left out whole.
-    given = Answer.objects.filter(campaign__in=campaigns, question__in=questions).order_by("campaign", "pk")
-    answers = _columns(
-        ANSWER_COLUMNS,
-        (
-            (page, item_picture or 0, labels[question, value])
-            for page, item_picture, question, value in given.values_list(
-                "page", "item_picture", "question", "value"
-            ).iterator()
-        ),
-    )
-    counted = Page.objects.filter(campaign__in=campaigns, task__holds_place=True).order_by("pk")
-    page_rows = list(
-        counted.values_list(
-            "pk", "task__item", "campaign", "system", "task__participant", "position", "repeated", "whole_paragraph"
-        )
-    )
+    """Read the answers to these questions. `subjects`, by book, serve sections that were frozen without one."""
+    # Answers first, then their pages, then the pages' owners: whatever is submitted meanwhile is left out whole.
+    answers, labels = _read_answers(campaigns, questions)
+    page_rows = _read_counted_pages(campaigns)
+
     imports = [campaign for campaign in campaigns if campaign.imported]
     copied: set[int] = set()
     if len(imports) > 1:
-        answers["item_picture"] = share_item_pictures(imports, answers["item_picture"])
+        answers["item_picture"] = share_picture_ids(imports, answers["item_picture"])
         dropped, copied = find_copies(imports, answers)
-        page_rows = [row for row in page_rows if row[0] not in dropped]
-    item_pictures = ItemPicture.objects.filter(item__campaign__in=campaigns).exclude(system="")
-    shown = {(item, system): n for item, system, n in item_pictures.values_list("item", "system").annotate(Count("pk"))}
+        page_rows = [page for page in page_rows if page.id not in dropped]
 
-    items = _items(campaigns, subjects)
-    sections, offered = _numbering(), defaultdict(set)
-    for _, campaign, section in items:
-        offered[campaign].add(section[:2])
-    section_of = {item: sections[section] for item, _, section in items}
-    systems = match_systems(campaigns, offered)
-    entrants = {campaign.pk: campaign.system_names for campaign in campaigns}
-    pictures = {
-        (section_of[item], systems.codes[campaign, name]): shown.get((item, name), 0)
-        for item, campaign, _ in items
-        for name in entrants[campaign]
-    }
+    sections = _read_sections(campaigns, subjects)
+    systems = match_systems(campaigns, sections.keys_of_campaign)
+    raters = _read_raters(campaigns)
+    pages = _columns(PAGE_COLUMNS, _coded_pages(page_rows, systems, sections, raters))
 
-    participants, people, codes_of = list[Rater](), dict[str, int](), {}
-    imported = {campaign.pk for campaign in imports}
-    listed = Participant.objects.filter(campaign__in=campaigns).order_by("pk")
-    for pk, pseudonym, external_id, session_id, group, flags, campaign in listed.values_list(
-        "pk", "pseudonym", "external_id", "session_id", "group", "flags", "campaign"
-    ):
-        person = people.setdefault(external_id.casefold() or pseudonym, len(participants))
-        codes_of[pk] = person, len(participants)
-        route = "import" if campaign in imported else _route(external_id, session_id)
-        participants.append(Rater(pseudonym, group, flags, campaign, route))
-    pages = _columns(
-        PAGE_COLUMNS,
-        (
-            (pk, item, systems.codes[campaign, system], section_of[item], *codes_of[participant], *marks)
-            for pk, item, campaign, system, participant, *marks in page_rows
-        ),
-    )
-
-    counts = np.isin(answers["page"], pages["id"])
-    answers = {name: column[counts] for name, column in answers.items()}
-    answers["page"] = np.searchsorted(pages["id"], answers["page"])
-    own = {name: systems.names[systems.codes[campaigns[0].pk, name]] for name in campaigns[0].system_names}
+    first = campaigns[0]
     return Ratings(
         systems=systems.names,
-        kinds=systems.kinds,
-        own_systems=own,
-        sections=list(sections),
-        section_of=section_of,
-        participants=participants,
-        labels=list(labels),
+        methods=systems.methods,
+        own_systems={name: systems.names[systems.codes[first.pk, name]] for name in first.system_names},
+        sections=sections.listed,
+        section_of=sections.code_of_item,
+        participants=raters.listed,
+        labels=labels,
         pages=pages,
-        answers=answers,
-        pictures=pictures,
+        answers=_answers_on(pages, answers),
+        pictures=_count_pictures(campaigns, systems, sections),
         copied=copied,
     )
+
+
+def _read_answers(campaigns: Sequence[Campaign], questions: Sequence[str]) -> tuple[Columns, list[AnswerLabel]]:
+    """The answers, whose `page` is still an id, and the labels to which their `label` points."""
+    answers = Answer.objects.filter(campaign__in=campaigns, question__in=questions).order_by("campaign", "pk")
+    rows = answers.values_list("page", "item_picture", "question", "value")
+    label_codes: dict[AnswerLabel, int] = {}
+
+    def coded_rows() -> Iterator[tuple[int, int, int]]:
+        for page, item_picture, question, value in rows.iterator():
+            yield page, item_picture or 0, label_codes.setdefault((question, value), len(label_codes))
+
+    columns = _columns(ANSWER_COLUMNS, coded_rows())
+    return columns, list(label_codes)
+
+
+def _read_counted_pages(campaigns: Sequence[Campaign]) -> list[_PageRow]:
+    pages = Page.objects.filter(campaign__in=campaigns, task__holds_place=True).order_by("pk")
+    rows = pages.values_list(
+        "pk", "task__item", "campaign", "system", "task__participant", "position", "repeated", "whole_paragraph"
+    )
+    return [_PageRow(*row) for row in rows]
+
+
+def _read_sections(campaigns: Sequence[Campaign], subjects: Mapping[str, str]) -> _Sections:
+    # A rated section stays one if its subject was renamed. In files of pairs, keys need not be unique.
+    keys_are_unique = kind_of(campaigns[0]).compares_systems
+    first_with_key: dict[SectionKey, RatedSection] = {}
+    codes: dict[RatedSection, int] = {}
+    code_of_item = {}
+    items_of_campaign = defaultdict(list)
+    keys_of_campaign = defaultdict(set)
+
+    items = Item.objects.filter(campaign__in=campaigns).order_by("campaign", "position")
+    rows = items.values_list("pk", "campaign", "passage__book", "passage__key", "passage__subject")
+    for item, campaign, book, key, subject in rows:
+        section = RatedSection(book, key, subject or subjects.get(book, ""))
+        if keys_are_unique:
+            section = first_with_key.setdefault((book, key), section)
+        code_of_item[item] = codes.setdefault(section, len(codes))
+        items_of_campaign[campaign].append(item)
+        keys_of_campaign[campaign].add((book, key))
+    return _Sections(list(codes), code_of_item, items_of_campaign, keys_of_campaign)
+
+
+def _read_raters(campaigns: Sequence[Campaign]) -> _Raters:
+    imported = {campaign.pk for campaign in campaigns if campaign.imported}
+    participants = Participant.objects.filter(campaign__in=campaigns).order_by("pk")
+    rows = participants.values_list("pk", "pseudonym", "external_id", "session_id", "group", "flags", "campaign")
+    raters = _Raters(listed=[], person_code={}, participant_code={})
+    first_code: dict[str, int] = {}
+    for pk, pseudonym, external_id, session_id, group, flags, campaign in rows:
+        code = len(raters.listed)
+        route = "import" if campaign in imported else _route(external_id, session_id)
+        raters.listed.append(RaterSummary(pseudonym, group, flags, campaign, route))
+        raters.person_code[pk] = first_code.setdefault(person_key(external_id, pseudonym), code)
+        raters.participant_code[pk] = code
+    return raters
+
+
+def person_key(external_id: str, pseudonym: str) -> str:
+    """What is equal for one person in several campaigns."""
+    return external_id.casefold() or pseudonym
 
 
 def _route(external_id: str, session_id: str) -> str:
@@ -148,26 +199,47 @@ def _route(external_id: str, session_id: str) -> str:
     return Campaign.Recruitment.LINK.value
 
 
-def _items(campaigns: Sequence[Campaign], subjects: Mapping[str, str]) -> list[tuple[int, int, Section]]:
-    """Each item's id, campaign and section."""
-    rows = Item.objects.filter(campaign__in=campaigns).order_by("campaign", "position")
-    items, known = [], dict[tuple[str, str], Section]()
-    for item, campaign, book, key, subject in rows.values_list(
-        "pk", "campaign", "passage__book", "passage__key", "passage__subject"
-    ):
-        section = Section(book, key, subject or subjects.get(book, ""))
-        # A rated section stays one if its subject was renamed. In files of pairs, keys need not be unique.
-        if campaigns[0].kind == Campaign.Kind.RATING:
-            section = known.setdefault((book, key), section)
-        items.append((item, campaign, section))
-    return items
+def _coded_pages(
+    pages: list[_PageRow], systems: MatchedSystems, sections: _Sections, raters: _Raters
+) -> Iterator[tuple[int, ...]]:
+    """A row of `PAGE_COLUMNS` for each page."""
+    for page in pages:
+        yield (
+            page.id,
+            page.item,
+            systems.codes[page.campaign, page.system],
+            sections.code_of_item[page.item],
+            raters.person_code[page.participant],
+            raters.participant_code[page.participant],
+            page.position,
+            page.repeated,
+            page.whole_paragraph,
+        )
 
 
-def _numbering() -> defaultdict[Any, int]:
-    """Gives each new key the next number."""
-    return defaultdict(count().__next__)
+def _answers_on(pages: Columns, answers: Columns) -> Columns:
+    """The answers on these pages, with `page` turned from an id into an index."""
+    is_counted = np.isin(answers["page"], pages["id"])
+    counted = {name: column[is_counted] for name, column in answers.items()}
+    counted["page"] = np.searchsorted(pages["id"], counted["page"])
+    return counted
 
 
-def _columns(names: Sequence[str], rows: Iterable[tuple[int, ...]]) -> dict[str, Codes]:
+def _count_pictures(
+    campaigns: Sequence[Campaign], systems: MatchedSystems, sections: _Sections
+) -> dict[tuple[int, int], int]:
+    """By the codes of a section and a system. Of campaigns that share both, the latest counts."""
+    pictures = ItemPicture.objects.filter(item__campaign__in=campaigns).exclude(system="")
+    rows = pictures.values_list("item", "system").annotate(Count("pk"))
+    shown = {(item, system): number for item, system, number in rows}
+    counts = {}
+    for campaign in sorted(campaigns, key=lambda campaign: campaign.pk):
+        for item in sections.items_of_campaign[campaign.pk]:
+            for name in campaign.system_names:
+                counts[sections.code_of_item[item], systems.codes[campaign.pk, name]] = shown.get((item, name), 0)
+    return counts
+
+
+def _columns(names: Sequence[str], rows: Iterable[tuple[int, ...]]) -> Columns:
     table = np.fromiter(chain.from_iterable(rows), np.intp).reshape(-1, len(names))
     return dict(zip(names, table.T.copy(), strict=True))

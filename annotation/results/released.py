@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from annotation.rating.defaults import default_settings
-from annotation.rating.questions import Question, parse_questions
+from annotation.tasks.kind import default_settings
+from annotation.tasks.questions import Question, parse_questions
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from enrich_site.sources import FolderSource, Source, open_source
@@ -26,14 +26,18 @@ FIELDS = {
     "l_global_redundancy": "global_redundancy",
     "l_global_useful": "usefulness",
 }
-QUESTIONS = {question.key: question for question in parse_questions(default_settings("rating")["questions"])}
+KIND = "rating"  # the kind of task whose questions these are
+QUESTIONS = {question.key: question for question in parse_questions(default_settings(KIND)["questions"])}
 GROUPS = {"author_annotation": "authors", "user_annotation": "educators"}
 
 
-class Picture(NamedTuple):
+class RatedPicture(NamedTuple):
     subsection: str
     position: int
     name: str
+
+
+PageAnswers = dict[tuple[RatedPicture, str], str]  # values, by picture and question
 
 
 @dataclass(frozen=True)
@@ -41,14 +45,26 @@ class RatedPage:
     section: str  # subject/book/number
     system: str
     subsections: list[str]
-    pictures: list[Picture]
-    answers: dict[tuple[Picture, str], str]
+    pictures: list[RatedPicture]
+    answers: PageAnswers
     started: datetime | None
     submitted: datetime | None
 
     @property
     def seconds(self) -> float | None:
-        return (self.submitted - self.started).total_seconds() if self.started and self.submitted else None
+        if self.started and self.submitted:
+            return (self.submitted - self.started).total_seconds()
+        return None
+
+    @property
+    def subject(self) -> str:
+        parts = self.section.split("/")
+        return parts[0] if len(parts) > 2 else ""
+
+    @property
+    def book(self) -> str:
+        parts = self.section.split("/")
+        return parts[1] if len(parts) > 2 else ""
 
 
 @dataclass(frozen=True)
@@ -68,15 +84,17 @@ def read_ratings(path: Path, progress: Progress = SILENT, encoding: str = "") ->
         names = [name for name in source.names if name.lower().endswith(".jsonl")]
         if not names:
             raise InputError(f"{path.name}: holds no .jsonl file of ratings")
-        return [
-            _read_file(source, name, PurePosixPath(name).parent.name or GROUPS.get(source.label, ""), encoding)
-            for name in progress.track(names, "Reading ratings")
-        ]
+        files = []
+        for name in progress.track(names, "Reading ratings"):
+            folder = PurePosixPath(name).parent.name or GROUPS.get(source.label, "")
+            files.append(_read_file(source, name, folder, encoding))
+        return files
 
 
 def _read_file(source: Source, name: str, folder: str, encoding: str) -> RaterFile:
+    text = decode(source.read(name, MAX_FILE_BYTES), name, encoding)
     pages = []
-    for line, record in _records(decode(source.read(name, MAX_FILE_BYTES), name, encoding), name):
+    for line, record in _records(text, name):
         try:
             pages.append(_read_page(record))
         except KeyError as error:
@@ -91,6 +109,7 @@ def _read_file(source: Source, name: str, folder: str, encoding: str) -> RaterFi
 
 
 def _records(text: str, name: str) -> Iterator[tuple[int, Any]]:
+    """Each line's number and JSON value."""
     for line, content in enumerate(re.split(r"\r\n?|\n", text), 1):
         try:
             if content.strip():
@@ -101,36 +120,54 @@ def _records(text: str, name: str) -> Iterator[tuple[int, Any]]:
 
 
 def _read_page(record: Any) -> RatedPage:
-    system, section = _text(record["mode"]).lower().removeprefix("retrievals_"), _text(record["subsection"])
+    system = _text(record["mode"]).lower().removeprefix("retrievals_")
+    section = _text(record["subsection"])
     subsections = [PurePosixPath(_text(text)).stem for text in record["texts"]]
-    if len(record["imgs"]) != len(subsections) or not all(isinstance(names, list) for names in record["imgs"]):
+    pictures = _read_pictures(record["imgs"], subsections)
+    answers = _read_answers(record["responses"], pictures)
+    started = _moment(record.get("start_time"))
+    submitted = _moment(record.get("end_time"))
+    return RatedPage(section, system, subsections, list(pictures.values()), answers, started, submitted)
+
+
+def _read_pictures(names_by_subsection: Any, subsections: list[str]) -> dict[str, RatedPicture]:
+    """The pictures, by the key that a response has for them."""
+    has_all_subsections = len(names_by_subsection) == len(subsections)
+    if not has_all_subsections or not all(isinstance(names, list) for names in names_by_subsection):
         raise InputError("'imgs' must hold a list of pictures for each of the 'texts'")
-    pictures = {
-        f"s_{at}_q_{position}": Picture(subsections[at], position + 1, _text(name))
-        for at, names in enumerate(record["imgs"])
-        for position, name in enumerate(names)
-    }
+    pictures = {}
+    for index, names in enumerate(names_by_subsection):
+        for position, name in enumerate(names):
+            pictures[f"s_{index}_q_{position}"] = RatedPicture(subsections[index], position + 1, _text(name))
+    return pictures
+
+
+def _read_answers(responses: Any, pictures: dict[str, RatedPicture]) -> PageAnswers:
     answers = {}
-    for place, response in record["responses"].items():
+    for place, response in responses.items():
         if place not in pictures:
             raise InputError(f"the response {place!r} belongs to no picture in 'imgs'")
         for field, given in response.items():
             if field not in FIELDS:
                 raise InputError(f"{field!r} is not one of the questions ({', '.join(FIELDS)})")
-            if value := _read_value(QUESTIONS[FIELDS[field]], given):
-                answers[pictures[place], FIELDS[field]] = value
-    started, submitted = (_moment(record.get(key)) for key in ("start_time", "end_time"))
-    return RatedPage(section, system, subsections, list(pictures.values()), answers, started, submitted)
+            question = FIELDS[field]
+            value = _read_value(QUESTIONS[question], given)
+            if value:
+                answers[pictures[place], question] = value
+    return answers
 
 
 def _moment(stamp: Any) -> datetime | None:
     """Milliseconds since 1970. Ten digits are seconds: as milliseconds they would fall in that year."""
     if stamp is None:
         return None
-    return datetime.fromtimestamp(float(stamp) / (1 if 1e9 <= float(stamp) < 1e10 else 1000), UTC)
+    number = float(stamp)
+    seconds = number if 1e9 <= number < 1e10 else number / 1000
+    return datetime.fromtimestamp(seconds, UTC)
 
 
 def _read_value(question: Question, given: Any) -> str:
+    """The value to store for a response, which is one choice, a list of them, or a dictionary of ticks."""
     if isinstance(given, dict):
         given = [choice for choice, ticked in given.items() if ticked]
     chosen = given if isinstance(given, list) else [given or ""]

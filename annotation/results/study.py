@@ -13,17 +13,18 @@ from django.db.models import QuerySet
 
 from annotation.models.campaigns import Campaign
 from annotation.rating.allocation import release_expired
-from annotation.rating.questions import SEPARATOR, Question, parse_questions
-from annotation.results.ratings import Ratings, Section, load_ratings
-from annotation.results.selection import FILTERS, FOCUS, LEAVE_OUT, UnknownChoice
+from annotation.results.ratings import RatedSection, Ratings, load_ratings
+from annotation.results.selection import FILTERS, FOCUS, LEAVE_OUT, choose
 from annotation.stats.comparison import Comparison, compare
-from annotation.stats.pages import Codes, Floats, Mask, Pages, group_means
+from annotation.stats.pages import Codes, Floats, Mask, Pages, group_means, renumber
+from annotation.tasks.questions import SEPARATOR, Question, parse_questions
 from enrich_site import __version__
 from retrieval.books.queries import current_books
 
 T = TypeVar("T")
 IMAGE_TYPE = "image_type"
 UNNAMED = "(none)"  # the group, subject or book of those that have none
+STILL_COLLECTING = (Campaign.State.OPEN, Campaign.State.PAUSED)
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Answers:
     rows: Codes
     page: Codes
     item_picture: Codes
-    chosen: Mask  # an answer by the question's choices
+    chosen: Mask  # (answers, the question's choices)
     score: Floats  # NaN where the answer has none
 
     def __getitem__(self, keep: Mask) -> "Answers":
@@ -51,26 +52,27 @@ class Study:
         campaign.refresh_from_db(fields=["revision"])
         self.campaign = campaign
         self.questions = _closed_questions(campaign)
-        self.poolable = {
-            other.slug: other
-            for other in visible.filter(kind=campaign.kind).exclude(pk=campaign.pk).exclude(state="draft")
-            if _scales(_closed_questions(other)) == _scales(self.questions)
-        }
+        self.poolable = _poolable_campaigns(campaign, self.questions, visible)
         pool = choose("campaign with the same questions", query.get("pool", ()), self.poolable, "pool")
-        self.campaigns = [campaign, *(self.poolable[slug] for slug in pool)]
-        self.interim = any(c.state in (Campaign.State.OPEN, Campaign.State.PAUSED) for c in self.campaigns)
+        self.campaigns = [campaign] + [self.poolable[slug] for slug in pool]
+        self.interim = any(each.state in STILL_COLLECTING for each in self.campaigns)
+
         subjects = dict(current_books().exclude(subject="").values_list("slug", "subject"))
-        self.version = subjects, [(c.data_version(), c.state, c.name, c.questions, c.systems) for c in self.campaigns]
-        self.ratings: Ratings = self._remember(
-            "ratings", lambda: load_ratings(self.campaigns, [question.key for question in self.questions], subjects)
-        )
-        self.filters: dict[str, list[str]] = {}
+        self.version = (subjects, [_version_of(each) for each in self.campaigns])
+        keys = [question.key for question in self.questions]
+        self.ratings: Ratings = self._remember("ratings", lambda: load_ratings(self.campaigns, keys, subjects))
+
+        self.filters = self._chosen_filters(query)
+        self.focus = {name: query[name][-1] for name in FOCUS if query.get(name)}
+        self.query = urlencode(self.filters, doseq=True)
+
+    def _chosen_filters(self, query: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+        filters = {}
         for name, options in self.options.items():
             chosen = choose(FILTERS[name].title.lower(), query.get(name, ()), options, name)
             if chosen:
-                self.filters[name] = chosen
-        self.focus = {name: query[name][-1] for name in FOCUS if query.get(name)}
-        self.query = urlencode(self.filters, doseq=True)
+                filters[name] = chosen
+        return filters
 
     def cached(self, name: str, compute: Callable[[], T]) -> T:
         """Compute something of this selection once, until the data changes."""
@@ -78,12 +80,13 @@ class Study:
 
     def _remember(self, name: str, compute: Callable[[], T]) -> T:
         # The version is in the value, so that an open campaign replaces its entries instead of piling them up.
-        key = hashlib.sha256(repr((name, [c.pk for c in self.campaigns])).encode()).hexdigest()
-        stored = cache.get(key)
-        if stored is None or stored[0] != self.version:
-            stored = self.version, compute()
-            cache.set(key, stored, timeout=None)
-        return stored[1]
+        campaign_ids = [campaign.pk for campaign in self.campaigns]
+        key = hashlib.sha256(repr((name, campaign_ids)).encode()).hexdigest()
+        version, value = cache.get(key, default=(None, None))
+        if version != self.version:
+            value = compute()
+            cache.set(key, (self.version, value), timeout=None)
+        return value
 
     def question(self, key: str) -> Question | None:
         return next((question for question in self.questions if question.key == key), None)
@@ -105,18 +108,13 @@ class Study:
     @cached_property
     def options(self) -> dict[str, dict[str, str]]:
         """For each filter, its values and their labels."""
-
-        def listed(values: Iterable[str]) -> dict[str, str]:
-            found = set(values)
-            return {value or UNNAMED: value or UNNAMED for value in sorted(found)} if any(found) else {}
-
         raters = (self.ratings.participants[code] for code in np.unique(self.ratings.pages["participant"]))
         return {
             "pool": {slug: other.name for slug, other in self.poolable.items()},
-            "subject": listed(section.subject for section in self.ratings.sections),
-            "book": listed(section.book for section in self.ratings.sections),
+            "subject": _filter_options(section.subject for section in self.ratings.sections),
+            "book": _filter_options(section.book for section in self.ratings.sections),
             "image_type": {value: value for value in self.image_types},
-            "group": listed(rater.group for rater in raters),
+            "group": _filter_options(rater.group for rater in raters),
             "leave_out": LEAVE_OUT,
         }
 
@@ -124,7 +122,7 @@ class Study:
         """Whether the filter of this name keeps this value."""
         return name not in self.filters or (value or UNNAMED) in self.filters[name]
 
-    def keeps_section(self, section: Section) -> bool:
+    def keeps_section(self, section: RatedSection) -> bool:
         return self.passes("subject", section.subject) and self.passes("book", section.book)
 
     def keeps_item(self, item: int) -> bool:
@@ -146,33 +144,41 @@ class Study:
         if "repeated" in left_out:
             pages &= ratings.pages["repeated"] == 0
         kept = pages[ratings.answers["page"]]
-        if types := self.filters.get("image_type"):
-            kept &= self.types[:, np.isin(self.image_types, types)].any(axis=1)
+        if "image_type" in self.filters:
+            wanted_types = np.isin(self.image_types, self.filters["image_type"])
+            kept &= self.types[:, wanted_types].any(axis=1)
         return kept
 
     @cached_property
     def types(self) -> Mask:
-        """For every answer, the types that its rater gave its picture on the same page."""
+        """(answers, image types): the types that each answer's rater gave its picture on the same page."""
         answers = self.ratings.answers
-        view = answers["page"] * (answers["item_picture"].max(initial=0) + 1) + answers["item_picture"]
-        views, view = np.unique(view, return_inverse=True)
-        types = np.zeros((len(views), len(self.image_types)), bool)
-        if question := self.question(IMAGE_TYPE):
-            given = self._answers(question, np.ones(len(view), bool))
-            types[view[given.rows]] = given.chosen
-        return types[view]
+        # A showing is one picture on one page. Its answers to all questions share a code.
+        showing = renumber(answers["page"] * (answers["item_picture"].max(initial=0) + 1) + answers["item_picture"])
+        types_of_showing = np.zeros((showing.max(initial=-1) + 1, len(self.image_types)), bool)
+        question = self.question(IMAGE_TYPE)
+        if question:
+            given = self._answers(question, among=np.ones(len(showing), bool))
+            types_of_showing[showing[given.rows]] = given.chosen
+        return types_of_showing[showing]
 
     def answers(self, question: Question) -> Answers:
-        return self._answers(question, self.kept)
+        """The answers to this question that pass the filters."""
+        return self._answers(question, among=self.kept)
 
     def _answers(self, question: Question, among: Mask) -> Answers:
-        labels, answers = self.ratings.labels, self.ratings.answers
-        chosen, scores = np.zeros((len(labels), len(question.choices)), bool), np.full(len(labels), np.nan)
+        # There are few different labels, so each is read once.
+        labels = self.ratings.labels
+        chosen = np.zeros((len(labels), len(question.choices)), bool)
+        scores = np.full(len(labels), np.nan)
         for code, (key, value) in enumerate(labels):
             if key == question.key:
                 chosen[code] = [choice.value in value.split(SEPARATOR) for choice in question.choices]
                 scores[code] = question.score(value)
-        rows = np.flatnonzero(among & np.isin(answers["label"], np.flatnonzero(chosen.any(axis=1)), kind="table"))
+
+        answers = self.ratings.answers
+        answers_the_question = chosen.any(axis=1)[answers["label"]]
+        rows = np.flatnonzero(among & answers_the_question)
         label = answers["label"][rows]
         return Answers(rows, answers["page"][rows], answers["item_picture"][rows], chosen[label], scores[label])
 
@@ -181,15 +187,20 @@ class Study:
         return self.ratings.pages[name][answers.page]
 
     def page_means(self, answers: Answers) -> Pages:
-        scored, pages = answers.scored(), self.ratings.pages
-        means = group_means(scored.page, scored.score, len(pages["id"]))
-        return Pages(means, pages["system"], pages["section"], pages["rater"], pages["position"])[~np.isnan(means)]
+        """The mean score of each page that has a score among these answers."""
+        scored = answers.scored()
+        columns = self.ratings.pages
+        means = group_means(scored.page, scored.score, len(columns["id"]))
+        pages = Pages(means, columns["system"], columns["section"], columns["rater"], columns["position"])
+        return pages[~np.isnan(means)]
 
     @cached_property
     def comparisons(self) -> dict[str, Comparison]:
-        return self.cached(
-            "comparisons", lambda: {q.key: compare(self.page_means(self.answers(q))) for q in self.scored_questions}
-        )
+        """For each scored question, by its key."""
+        return self.cached("comparisons", self._compare_systems)
+
+    def _compare_systems(self) -> dict[str, Comparison]:
+        return {question.key: compare(self.page_means(self.answers(question))) for question in self.scored_questions}
 
     @cached_property
     def pages(self) -> dict[str, Codes]:
@@ -210,41 +221,73 @@ class Study:
 
     @cached_property
     def size(self) -> dict[str, int]:
-        distinct = {f"{name}s": len(np.unique(self.pages[name])) for name in ("section", "rater", "system", "item")}
-        return {**distinct, "pages": len(self.pages["id"]), "answers": int(self.kept.sum())}
+        """How much passes the filters."""
+        return {
+            "sections": len(np.unique(self.pages["section"])),
+            "raters": len(np.unique(self.pages["rater"])),
+            "systems": len(np.unique(self.pages["system"])),
+            "items": len(np.unique(self.pages["item"])),
+            "pages": len(self.pages["id"]),
+            "answers": int(self.kept.sum()),
+        }
 
     @cached_property
     def signature(self) -> str:
         """Names the answers behind a result. The same answers give the same signature on any machine."""
-        ratings = self.ratings
-        digest = hashlib.sha256(repr((ratings.systems, ratings.sections, ratings.labels)).encode())
-        for name in "system", "section", "rater", "position":
-            digest.update(self.pages[name].astype("<i4").tobytes())
-        digest.update(ratings.answers["label"][self.kept].astype("<i4").tobytes())
+        filters = ",".join(f"{name}={'+'.join(values)}" for name, values in self.filters.items())
         parts = {
             "enrich": __version__,
-            "data": digest.hexdigest()[:12],
+            "data": self._data_hash()[:12],
             "answers": self.size["answers"],
-            "filters": ",".join(f"{name}={'+'.join(values)}" for name, values in self.filters.items()) or "none",
+            "filters": filters or "none",
             "status": "interim" if self.interim else "final",
         }
         return "|".join(f"{name}:{value}" for name, value in parts.items())
 
-
-def choose(what: str, wanted: Iterable[str], options: Iterable[str], parameter: str = "") -> list[str]:
-    """The options that were asked for, in any letter case. `parameter` names them in a query, if `what` does not."""
-    known = {option: option.strip().casefold() for option in options}
-    asked = {value: value.strip().casefold() for value in wanted if value.strip()}
-    if unknown := [value for value, folded in asked.items() if folded not in known.values()]:
-        hint = f"Choose from: {', '.join(list(known)[:40])}." if known else "These results have none."
-        raise UnknownChoice(what, unknown, hint, parameter or what)
-    return [option for option, folded in known.items() if folded in asked.values()]
+    def _data_hash(self) -> str:
+        """Papers quote it, so the bytes that go into it must never change."""
+        ratings = self.ratings
+        sections = ", ".join(
+            f"Section(book={book!r}, key={key!r}, subject={subject!r})" for book, key, subject in ratings.sections
+        )
+        digest = hashlib.sha256(f"({ratings.systems!r}, [{sections}], {ratings.labels!r})".encode())
+        for name in ("system", "section", "rater", "position"):
+            digest.update(self.pages[name].astype("<i4").tobytes())
+        digest.update(ratings.answers["label"][self.kept].astype("<i4").tobytes())
+        return digest.hexdigest()
 
 
 def _closed_questions(campaign: Campaign) -> list[Question]:
     return [question for question in parse_questions(campaign.questions) if question.choices]
 
 
+def _poolable_campaigns(
+    campaign: Campaign, questions: list[Question], visible: QuerySet[Campaign]
+) -> dict[str, Campaign]:
+    """The other launched campaigns of its kind whose questions have the same scales, by slug."""
+    others = visible.filter(kind=campaign.kind).exclude(pk=campaign.pk).exclude(state=Campaign.State.DRAFT)
+    scales = _scales(questions)
+    return {other.slug: other for other in others if _scales(_closed_questions(other)) == scales}
+
+
 def _scales(questions: list[Question]) -> dict[str, object]:
     """What must be equal for answers to be pooled. The wording may differ."""
-    return {q.key: (q.scope, q.kind, {choice.value: choice.score for choice in q.choices}) for q in questions}
+    scales: dict[str, object] = {}
+    for question in questions:
+        scores = {choice.value: choice.score for choice in question.choices}
+        scales[question.key] = (question.scope, question.kind, scores)
+    return scales
+
+
+def _version_of(campaign: Campaign) -> tuple[object, ...]:
+    """Everything about a campaign that cached results depend on."""
+    return campaign.data_version(), campaign.state, campaign.name, campaign.questions, campaign.systems
+
+
+def _filter_options(values: Iterable[str]) -> dict[str, str]:
+    """Each different value as its own label; none if all are empty."""
+    found = set(values)
+    if not any(found):
+        return {}
+    names = [value or UNNAMED for value in sorted(found)]
+    return {name: name for name in names}

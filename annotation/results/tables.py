@@ -1,144 +1,104 @@
-"""One description of a table, shown as HTML, CSV, LaTeX or JSON."""
+"""One description of a table, from which its page, CSV, LaTeX and JSON are made."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from html import escape
 from itertools import groupby
 from string import Formatter
 from typing import Any, NamedTuple
 
-from django.utils.safestring import mark_safe
-
 from annotation.results.wording import p_value, question_label, system_label
-from enrich_site.batches import batches
 from enrich_site.tables import csv_lines
 
 MISSING = "–"
-ROWS_PER_FLOAT = 32
-LATEX = str.maketrans(
-    {
-        **{character: "\\" + character for character in "&%$#_{}"},
-        **{character: "{" + character + "}" for character in "[]*"},  # After \\, they would be its options.
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "|": r"\textbar\allowbreak{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "−": "$-$",
-        "–": "--",
-        "α": r"$\alpha$",
-        "κ": r"$\kappa$",
-    }
-)
+NAMED_FORMATS: dict[str, Callable[[Any], str]] = {"p": p_value, "system": system_label, "question": question_label}
+
+Row = dict[str, Any]
 
 
-def latex_text(text: str) -> str:
-    return re.sub(r"\s+", " ", text).translate(LATEX)
+class OrderingStep(NamedTuple):
+    sign: str
+    p: str
+    system: str
 
 
-class Typeset(str):
-    """Plain text that has richer forms."""
+class OrderingLine(str):
+    """Text such as "Gold > (0.012) Local". Pages and LaTeX set each p as a subscript, from `first` and `steps`."""
 
-    html: str
-    latex: str
+    first: str
+    steps: list[OrderingStep]
 
 
 class CellFormatter(Formatter):
-    """`str.format` with the formats `p`, `system` and `question`."""
+    """`str.format` with the `NAMED_FORMATS`, a real minus sign, and no sign before a rounded zero."""
 
     def format_field(self, value: Any, format_spec: str) -> str:
-        if named := {"p": p_value, "system": system_label, "question": question_label}.get(format_spec):
-            return named(value)  # type: ignore[operator]
+        if format_spec in NAMED_FORMATS:
+            return NAMED_FORMATS[format_spec](value)
+        text = format(value, format_spec)
         if isinstance(value, float):
-            return re.sub(r"^-(?=[0.%]+$)", "", format(value, format_spec)).replace("-", "−")
-        return format(value, format_spec)
+            return re.sub(r"^-(?=[0.%]+$)", "", text).replace("-", "−")
+        return text
 
 
-class Column(NamedTuple):
+def format_cell(template: str, row: Row) -> str:
+    """The template, filled with the row's fields. A dash if one of them is missing."""
+    formatter = CellFormatter()
+    values = [row[name] for _, name, _, _ in formatter.parse(template) if name]
+    if None in values:
+        return MISSING
+    if isinstance(values[0], OrderingLine):
+        return values[0]
+    return formatter.vformat(template, (), row)
+
+
+class ResultColumn(NamedTuple):
     heading: str
-    template: str  # over a row's fields; a cell with a missing one is a dash
+    template: str  # for `format_cell`
     numeric: bool = True
     links: bool = False  # to the pictures that a row's `link` selects
 
-    def cell(self, row: dict[str, Any]) -> str:
-        values = [row[name] for _, name, _, _ in Formatter().parse(self.template) if name]
-        if None in values:
-            return MISSING
-        return values[0] if isinstance(values[0], Typeset) else CellFormatter().vformat(self.template, (), row)
-
 
 @dataclass
-class Table:
+class ResultTable:
     """CSV and JSON get the `fields` in full. Pages and LaTeX get the `columns`, under `group` headings."""
 
     title: str
     note: str
-    fields: str
-    columns: list[Column]
-    group: str = ""
-    rows: list[dict[str, Any]] = field(default_factory=list)
+    fields: str  # names, with spaces between them
+    columns: list[ResultColumn]
+    group: str = ""  # a template for `format_cell`
+    rows: list[Row] = field(default_factory=list)
 
     def add(self, **values: Any) -> None:
-        self.rows.append(dict.fromkeys(self.fields.split()) | values)
+        """Add a row. A field that is not given is None."""
+        row = dict.fromkeys(self.fields.split())
+        row.update(values)
+        self.rows.append(row)
 
-    def records(self) -> list[dict[str, Any]]:
+    def row_notes(self) -> list[str]:
+        """The different texts in the field `note`."""
+        return sorted({row["note"] for row in self.rows} - {""})
+
+    def grouped(self, rows: Iterable[Row]) -> Iterator[tuple[str, Iterator[Row]]]:
+        """These rows under their headings. A table without groups has one, which is empty."""
+        return groupby(rows, key=lambda row: format_cell(self.group, row) if self.group else "")
+
+    def records(self) -> list[Row]:
         fields = self.fields.split()
-        return [{name: _rounded(row[name]) for name in fields} for row in self.rows]
+        records = []
+        for row in self.rows:
+            records.append({name: _rounded(row[name]) for name in fields})
+        return records
 
     def csv(self, signature: str) -> str:
+        header = [*self.fields.split(), "signature"]
         rows = ([*record.values(), signature] for record in self.records())
-        return "".join(csv_lines([*self.fields.split(), "signature"], rows))
+        return "".join(csv_lines(header, rows))
 
-    def _groups(self, rows: Iterable[dict[str, Any]]) -> Iterator[tuple[str, Iterator[dict[str, Any]]]]:
-        return groupby(rows, lambda row: Column("", self.group).cell(row) if self.group else "")
 
-    def html_body(self, limit: int, link: Callable[[dict[str, Any]], str]) -> str:
-        """The first rows. Written here because a template takes ten times as long over a thousand cells."""
-        parts = []
-        for heading, rows in self._groups(self.rows[:limit]):
-            parts.append("<tbody>")
-            if heading:
-                parts.append(f'<tr><th scope="rowgroup" colspan="{len(self.columns)}">{escape(heading)}</th></tr>')
-            for row in rows:
-                parts.append('<tr class="called">' if row.get("significant") == "yes" else "<tr>")
-                for column in self.columns:
-                    cell = column.cell(row)
-                    content = cell.html if isinstance(cell, Typeset) else escape(cell)
-                    if column.links and row.get("link"):
-                        content = f'<a href="{escape(link(row["link"]))}">{content}</a>'
-                    parts.append(f'<td class="number">{content}</td>' if column.numeric else f"<td>{content}</td>")
-                parts.append("</tr>")
-            parts.append("</tbody>")
-        return mark_safe("".join(parts))
-
-    def latex(self, signature: str) -> str:
-        """A float cannot break across pages, so a long table becomes several."""
-        first, *further = list(batches(self.rows, ROWS_PER_FLOAT)) or [[]]
-        floats = [self._float(first, f"{self.title}. {self.note}", signature)]
-        floats += [self._float(rows, f"{self.title}, continued.", signature) for rows in further]
-        return "\n".join([r"% Needs \usepackage{booktabs,graphicx}", f"% {' '.join(signature.split())}", *floats, ""])
-
-    def _float(self, rows: Iterable[dict[str, Any]], caption: str, signature: str) -> str:
-        def line(cells: Iterable[str]) -> str:
-            return " & ".join(c.latex if isinstance(c, Typeset) else latex_text(c) for c in cells) + r" \\"
-
-        lines = [
-            r"\begin{table*}",
-            r"\centering\small",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            r"\begin{tabular}{" + "".join("r" if column.numeric else "l" for column in self.columns) + "}",
-            r"\toprule",
-            line(column.heading for column in self.columns),
-        ]
-        for heading, group in self._groups(rows):
-            lines.append(r"\midrule")
-            if heading:
-                lines.append(rf"\multicolumn{{{len(self.columns)}}}{{l}}{{\emph{{{latex_text(heading)}}}}} \\")
-            lines += [line(column.cell(row) for column in self.columns) for row in group]
-        signed = rf"\caption{{{latex_text(caption)} \texttt{{\scriptsize {latex_text(signature)}}}}}"
-        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}", signed, r"\end{table*}"])
+def yes_or_no(truth: bool) -> str:
+    return "yes" if truth else "no"
 
 
 def _rounded(value: Any) -> Any:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotation.results import api, picture_views, plan_views, views
+from annotation.results import api, plan_views, views
 
 app_name = "results"
 urlpatterns = [
@@ -9,7 +9,7 @@ urlpatterns = [
     path("results/plan/", plan_views.plan_page, name="plan"),
     path("results/plan/panel/", plan_views.plan_panel, name="plan_panel"),
     path("campaigns/<slug:slug>/results/", views.results_page, name="campaign"),
-    path("campaigns/<slug:slug>/results/pictures/", picture_views.pictures_page, name="pictures"),
+    path("campaigns/<slug:slug>/results/pictures/", views.pictures_page, name="pictures"),
     path("campaigns/<slug:slug>/results/parts/<slug:part>/", views.results_part, name="part"),
     path("campaigns/<slug:slug>/results/files/<str:name>", views.download, name="file"),
     path("api/ratings/", api.import_ratings, name="api_import"),

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Any
-from urllib.parse import urlencode
+from typing import TYPE_CHECKING
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -11,15 +10,14 @@ from django.db.models import Count, Q, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_safe
 from rest_framework.request import Request
 
 from annotation.campaigns.queries import campaign_or_404, campaigns_of
 from annotation.models.campaigns import Campaign
-from annotation.results.forms import ImportForm
+from annotation.results.forms import RatingsImportForm
 from annotation.results.jobs import queue_import
-from annotation.results.selection import ARCHIVE, FILTERS, UnknownChoice
+from annotation.results.selection import ARCHIVE, UnknownChoice
 from annotation.results.wording import listing
 from enrich_site.access import researcher_only, user_of
 from enrich_site.downloads import attachment
@@ -29,12 +27,11 @@ if TYPE_CHECKING:
     from annotation.results.study import Study
 
 CONTENT_TYPES = {"csv": "text/csv", "tex": "application/x-tex", "txt": "text/plain"}
-PARTS = {
+PARTS = {  # and the tables in each
     "figures": ("position", "order", "distribution", "types"),
     "agreement": ("agreement", "raters"),
     "methods": (),
 }
-ROWS_SHOWN = 300
 StudyPage = Callable[[HttpRequest, str], HttpResponse]
 
 
@@ -73,14 +70,13 @@ def campaign_list(request: HttpRequest) -> HttpResponse:
         raters=Count("participants", filter=counted),
         page_count=Sum("participants__pages_done", filter=counted, default=0),
     )
-    return render(
-        request, "annotation/results/list.html", {"page": Paginator(campaigns, 50).get_page(request.GET.get("page"))}
-    )
+    page = Paginator(campaigns, 50).get_page(request.GET.get("page"))
+    return render(request, "annotation/results/list.html", {"page": page})
 
 
 @researcher_only
 def import_page(request: HttpRequest) -> HttpResponse:
-    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    form = RatingsImportForm(request.POST, request.FILES) if request.method == "POST" else RatingsImportForm()
     if form.is_valid():
         given = form.cleaned_data
         try:
@@ -93,61 +89,31 @@ def import_page(request: HttpRequest) -> HttpResponse:
 @require_safe
 @drops_unknown_choices
 def results_page(request: HttpRequest, slug: str) -> HttpResponse:
-    from annotation.results import verdicts
-    from annotation.results.comparison import budgets_differ
+    from annotation.results import page_context
 
-    study = open_study(request, slug)
-    context = study_context(study)
-    context["filters"] = [
-        (
-            name,
-            FILTERS[name].title,
-            [(value, label, value in study.filters.get(name, ())) for value, label in options.items()],
-        )
-        for name, options in study.options.items()
-        if len(options) > 1 or (name == "pool" and options)
-    ]
-    if study.campaign.kind == Campaign.Kind.RATING and study.size["answers"]:
-        names = ["ordering", "comparison", "sections", *(["budgets"] if budgets_differ(study) else [])]
-        context |= {
-            "tables": {name: _shown(study, name) for name in names},
-            "headline": verdicts.headline(study),
-            "primary": verdicts.primary_result(study),
-            "findings": verdicts.findings(study),
-            "plan_query": _plan_query(study),
-        }
+    context = page_context.results_page(open_study(request, slug))
     return render(request, "annotation/results/campaign.html", context)
-
-
-def _plan_query(study: "Study") -> str:
-    """The planner's query for this selection as a pilot, starting from its own size."""
-    readings = set(zip(study.pages["section"].tolist(), study.pages["rater"].tolist(), strict=True))
-    design = {
-        "plan-pilot": study.campaign.slug,
-        "plan-question": study.campaign.primary_comparison.get("question", ""),
-        "plan-systems": study.size["systems"],
-        "plan-sections": study.size["sections"],
-        "plan-raters_per_item": round(len(readings) / study.size["sections"]),
-        "plan-items_per_rater": round(len(readings) / study.size["raters"]),
-    }
-    return urlencode(design | study.filters, doseq=True)
 
 
 @require_safe
 def results_part(request: HttpRequest, slug: str, part: str) -> HttpResponse:
     """The slower parts of the page, which follow through htmx."""
-    from annotation.results import files
-    from annotation.results.figures import order_verdict
+    from annotation.results import page_context
 
     study = open_study(request, slug)
     if part not in PARTS:
         raise Http404
-    context = study_context(study) | {"tables": {name: _shown(study, name) for name in PARTS[part]}}
-    if part == "figures":
-        context["order_verdict"] = order_verdict(files.get_table(study, "order"))
-    if part == "methods":
-        context["methods"] = files.methods(study)
+    context = page_context.results_part(study, part, PARTS[part])
     return render(request, f"annotation/results/_{part}.html", context)
+
+
+@require_safe
+@drops_unknown_choices
+def pictures_page(request: HttpRequest, slug: str) -> HttpResponse:
+    from annotation.results import page_context
+
+    context = page_context.pictures_page(open_study(request, slug), request.GET.get("page"))
+    return render(request, "annotation/results/pictures.html", context)
 
 
 @require_safe
@@ -159,26 +125,14 @@ def file_response(study: "Study", name: str) -> HttpResponseBase:
     from annotation.results.archive import archive_chunks
     from annotation.results.files import get_file
 
-    stem, _, kind = f"{study.campaign.slug}-{name}".rpartition(".")
+    download_name = f"{study.campaign.slug}-{name}"
+    stem, _, extension = download_name.rpartition(".")
     if name == ARCHIVE:
-        return attachment(f"{stem}.{kind}", archive_chunks(study), "application/zip")
+        return attachment(download_name, archive_chunks(study), "application/zip")
     content = get_file(study, name)
-    if kind in CONTENT_TYPES:
-        return attachment(f"{stem}.{kind}", content, f"{CONTENT_TYPES[kind]}; charset=utf-8")
+    if extension in CONTENT_TYPES:
+        return attachment(download_name, content, f"{CONTENT_TYPES[extension]}; charset=utf-8")
 
     from enrich_site.plots import plot_response
 
-    return plot_response(content, stem, kind)
-
-
-def study_context(study: "Study") -> dict[str, Any]:
-    return {"study": study, "campaign": study.campaign, "query": f"?{study.query}" if study.query else ""}
-
-
-def _shown(study: "Study", name: str) -> dict[str, Any]:
-    """A table as its template wants it."""
-    from annotation.results.files import get_table
-
-    table, pictures = get_table(study, name), reverse("results:pictures", args=[study.campaign.slug])
-    body = table.html_body(ROWS_SHOWN, lambda focus: f"{pictures}?{urlencode(study.filters | focus, doseq=True)}")
-    return {"name": name, "table": table, "body": body, "cut": len(table.rows) > ROWS_SHOWN}
+    return plot_response(content, stem, extension)

@@ -78,6 +78,11 @@ class Comparison:
     pairs: list[SystemPair]
 
     @property
+    def is_settled(self) -> bool:
+        """Whether every pair has a winner."""
+        return all(pair.significant for pair in self.pairs)
+
+    @property
     def neighbours(self) -> list[SystemPair]:
         """The pairs of the paper's ordering line."""
         following = dict(zip(self.order, self.order[1:], strict=False))

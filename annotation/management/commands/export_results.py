@@ -2,9 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotation.kinds.rating.analysis import RatingAnalysis
 from annotation.results.archive import archive_chunks
 from annotation.results.commands import StudyCommand
-from annotation.results.files import METHODS, PLOTS, TABLES, get_file
+from annotation.results.files import METHODS, PLOTS, get_file
 from annotation.results.selection import ARCHIVE, FILTERS, FOCUS
 
 
@@ -14,15 +15,17 @@ class Command(StudyCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
+        tables = ", ".join(RatingAnalysis.tables)
         parser.add_argument(
             "file",
-            help=f"A table ({', '.join(TABLES)}) with .csv or .tex, a plot ({', '.join(PLOTS)}) with .svg or .pdf, "
+            help=f"A table ({tables}) with .csv or .tex, a plot ({', '.join(PLOTS)}) with .svg or .pdf, "
             f"{METHODS} or {ARCHIVE}.",
         )
         parser.add_argument("--output", type=Path, help="Where to write it. By default, text is printed.")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        study, name = self.open_study(options), options["file"]
+        study = self.open_study(options)
+        name = options["file"]
         chunks = archive_chunks(study) if name == ARCHIVE else [get_file(study, name)]
         if not options["output"] and name.endswith((".csv", ".tex", ".txt")):
             self.stdout.write(b"".join(chunks).decode("utf-8-sig"), ending="")

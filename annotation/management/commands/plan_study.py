@@ -4,7 +4,7 @@ from typing import Any
 from annotation.campaigns.queries import get_campaign
 from annotation.models.campaigns import Campaign
 from annotation.results.commands import add_selection, read_selection
-from annotation.results.forms import PlanForm
+from annotation.results.forms import StudyPlanForm
 from annotation.results.planner import make_plan
 from annotation.results.selection import FILTERS
 from enrich_site.commands import EnrichCommand
@@ -14,15 +14,17 @@ class Command(EnrichCommand):
     help = "Print how many sections and raters detect a difference between systems, and what that costs."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        for name, field, description in PlanForm.described_fields():
+        for name, field, description in StudyPlanForm.described_fields():
             default = f" Default: {field.initial}." if field.initial else ""
             parser.add_argument(f"--{name.replace('_', '-')}", help=(description + default).replace("%", "%%"))
         add_selection(parser, FILTERS)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        pilot = options["pilot"] and get_campaign(options["pilot"]).slug
-        plan = make_plan(PlanForm(options | {"pilot": pilot}), Campaign.objects.all(), read_selection(options, FILTERS))
-        designs = [("needed", option) for option in plan["options"]]
-        designs += [("chosen", plan["chosen"])] if plan["chosen"] else []
+        if options["pilot"]:
+            options["pilot"] = get_campaign(options["pilot"]).slug
+        plan = make_plan(StudyPlanForm(options), Campaign.objects.all(), read_selection(options, FILTERS))
+        rows = [["needed", *design.values()] for design in plan["options"]]
+        if plan["chosen"]:
+            rows.append(["chosen", *plan["chosen"].values()])
         self.note("Spread: " + ", ".join(f"{name} {value:.3f}" for name, value in plan["spread"].items()))
-        self.write_csv(["design", *designs[0][1]], ([kind, *design.values()] for kind, design in designs))
+        self.write_csv(["design", *plan["options"][0]], rows)

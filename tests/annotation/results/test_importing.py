@@ -8,7 +8,6 @@ from django.core.management import CommandError, call_command
 from annotation.models.answers import Answer, Page
 from annotation.models.campaigns import Campaign
 from annotation.rating.records import erase, exclude
-from annotation.results import importing
 from annotation.results.importing import import_ratings
 from enrich_site.accounts.people import ensure_owner
 from enrich_site.errors import InputError
@@ -185,8 +184,8 @@ def test_a_file_in_a_legacy_encoding_needs_it_named(tmp_path, api, run_jobs):
 
 
 def test_an_import_that_fails_halfway_leaves_no_campaign(folder, monkeypatch):
-    writes = iter([importing.insert_rows, Mock(side_effect=OSError("The disk is full."))])
-    monkeypatch.setattr(importing, "insert_rows", lambda *rows: next(writes)(*rows))
+    writes = iter([Answer.objects.bulk_create, Mock(side_effect=OSError("The disk is full."))])
+    monkeypatch.setattr(Answer.objects, "bulk_create", lambda answers: next(writes)(answers))
     with pytest.raises(OSError, match="full"):
         import_ratings(folder, "Pilot")
     assert not Campaign.objects.exists()

@@ -8,7 +8,7 @@ import pytest
 from django.core.management import call_command
 from scipy import stats
 
-from annotation.results.forms import PlanForm
+from annotation.results.forms import StudyPlanForm
 from annotation.results.importing import import_ratings
 from tests.factories.stats import rows_of
 
@@ -85,7 +85,7 @@ def test_figures_and_filters_match_pandas(paper, shared, api):
         assert (row["mean_better"], row["n_better"]) == pytest.approx((scores.mean(), len(scores)))
 
     spread = api.get("/api/plan/", {"pilot": "paper"}).json()["spread"]
-    assumed = [PlanForm.base_fields[name].initial for name in ("section_spread", "rater_spread")]
+    assumed = [StudyPlanForm.base_fields[name].initial for name in ("section_spread", "rater_spread")]
     assert assumed == pytest.approx([spread["section"], spread["noise"]], abs=0.005)
 
 

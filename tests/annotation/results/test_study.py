@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 
 from annotation.models.participants import Task
 from annotation.rating.records import exclude, reinstate
-from annotation.results.comparison import budgets_differ
+from annotation.results.budgets import budgets_differ
 from annotation.results.files import methods
 from annotation.results.verdicts import findings, headline, primary_result
 from enrich_site.errors import InputError

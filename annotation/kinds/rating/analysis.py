@@ -1,0 +1,32 @@
+from typing import ClassVar
+
+from annotation.kinds.rating import methods
+from annotation.results import budgets, comparison, figures, pictures
+from annotation.results.analysis import Analysis, TableMaker, agreement_table, raters_table
+from annotation.results.files import get_table
+from annotation.results.study import Study
+
+
+class RatingAnalysis(Analysis):
+    """Adds the comparison of systems and the paper's figures."""
+
+    tables: ClassVar[dict[str, TableMaker]] = {
+        "ordering": comparison.ordering_table,
+        "comparison": comparison.comparison_table,
+        "sections": comparison.sections_table,
+        "budgets": budgets.budgets_table,
+        "position": figures.position_table,
+        "order": figures.order_table,
+        "distribution": figures.distribution_table,
+        "types": figures.type_table,
+        "agreement": agreement_table,
+        "raters": raters_table,
+        "pictures": pictures.pictures_table,
+    }
+
+    def describe_design(self, study: Study) -> list[str]:
+        return methods.design(study) + methods.presentation(study)
+
+    def describe_tests(self, study: Study) -> list[str]:
+        order_verdict = figures.order_verdict(get_table(study, "order"))
+        return [methods.scoring(study), *methods.tests(study), order_verdict]
