@@ -14,7 +14,7 @@ from assignment.runs.assign import assign
 from assignment.runs.plan import SYSTEMS, Plan
 from enrich_site.models import User
 from enrich_site.progress import Progress
-from retrieval.bank.store import Picture, collection_named, store_pictures
+from retrieval.bank.store import NewPicture, collection_named, store_pictures
 from retrieval.books.store import store_book
 from retrieval.models.books import Book
 from retrieval.models.images import Collection
@@ -52,7 +52,7 @@ def _open_campaign(run_ids: list[int], user: User, progress: Progress) -> None:
 
 def _store_material(progress: Progress) -> tuple[Book, Collection]:
     drawn = {name: drawing.png() for name, drawing in progress.track(DRAWINGS.items(), "Drawing pictures")}
-    pictures = [Picture(name, drawn[name], each.caption, each.caption, **CREDIT) for name, each in DRAWINGS.items()]
+    pictures = [NewPicture(name, drawn[name], each.caption, each.caption, **CREDIT) for name, each in DRAWINGS.items()]
     collection = collection_named(COLLECTION)
     store_pictures(collection, pictures, progress)
     text = files(__package__).joinpath("book.md").read_bytes()

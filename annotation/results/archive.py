@@ -12,8 +12,8 @@ from annotation.models.campaigns import Campaign
 from annotation.models.items import Item
 from annotation.results.files import file_names, get_file
 from annotation.results.study import Study
-from retrieval.bank.files import read_file
 from retrieval.models.images import Entry, Image
+from retrieval.pixels.files import read_file
 
 Member = tuple[str, Iterable[str | bytes]]  # a path in the zip, and its content in chunks
 

@@ -10,8 +10,9 @@ from assignment.runs.assign import assign
 from assignment.runs.plan import Plan
 from tests.factories.bank import make_entries
 from tests.factories.books import make_book
+from tests.factories.curation import act, give_scores
 from tests.factories.rater import rating_campaign
-from tests.factories.runs import act, give_scores, make_run, upload_run
+from tests.factories.runs import make_run, upload_run
 from tests.factories.stats import clear_win, rate, rows_of, study_of
 
 
