@@ -1,6 +1,7 @@
 """Making the three kinds of analysis. This loads models, so it runs in a job."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -59,26 +60,50 @@ ANALYSES: dict[str, Callable[..., dict[str, Any]]] = {
 def compare_language(
     articles: Sequence[Article], caption_sets: Sequence[str], english: bool, progress: Progress
 ) -> dict[str, Any]:
-    groups: dict[str, list[str]] = {"Matched sentences": [], "Unmatched sentences": []}
-    for article in articles:
-        matched = {row for row, _ in article.matched}
-        for row, text in enumerate(article.texts):
-            groups["Matched sentences" if row in matched else "Unmatched sentences"].append(text)
-    for name in caption_sets:
-        pictures = [picture for article in with_captions(articles, name) for picture in article.pictures]
-        groups[f"Captions: {name}"] = [picture.caption for picture in pictures if picture.caption]
-    notes = [f"{name}: left out, with fewer than two texts." for name, texts in groups.items() if len(texts) < 2]
-    groups = {name: texts for name, texts in groups.items() if len(texts) >= 2}
+    """How matched sentences, unmatched ones and captions differ. Tags are compared only in English."""
+    groups = {}
+    notes = []
+    for name, texts in _groups_of_texts(articles, caption_sets).items():
+        if len(texts) >= 2:
+            groups[name] = texts
+        else:
+            notes.append(f"{name}: left out, with fewer than two texts.")
     if len(groups) < 2:
         raise InputError("There is too little to compare: two kinds of text need at least two texts each.")
-    plotted = language.sampled(groups, language.MOST_PLOTTED)
-    vectors = text_vectors(find_sentence_encoder(), [text for texts in plotted.values() for text in texts], progress)
-    progress.start("Mapping the texts")
-    places = np.split(language.project(vectors), np.cumsum([len(texts) for texts in plotted.values()])[:-1])
     return {
         "groups": language.describe(groups),
-        "points": [group.astype(float).round(2).tolist() for group in places],
+        "points": _map_of_meanings(groups, progress),
         "tags": language.compare_tags(groups, progress) if english and language.has_tagger() else [],
         "english": english,
         "notes": notes,
     }
+
+
+def _groups_of_texts(articles: Sequence[Article], caption_sets: Sequence[str]) -> dict[str, list[str]]:
+    matched = []
+    unmatched = []
+    for article in articles:
+        matched_rows = {row for row, _ in article.matched}
+        for row, text in enumerate(article.texts):
+            if row in matched_rows:
+                matched.append(text)
+            else:
+                unmatched.append(text)
+    groups = {"Matched sentences": matched, "Unmatched sentences": unmatched}
+
+    for caption_set in caption_sets:
+        captions = []
+        for article in with_captions(articles, caption_set):
+            captions += [picture.caption for picture in article.pictures if picture.caption]
+        groups[f"Captions: {caption_set}"] = captions
+    return groups
+
+
+def _map_of_meanings(groups: language.Groups, progress: Progress) -> list[list[list[float]]]:
+    """For each group, the x and y of a sample of its texts."""
+    samples = list(language.sampled(groups, language.MOST_PLOTTED).values())
+    vectors = text_vectors(find_sentence_encoder(), list(chain.from_iterable(samples)), progress)
+    progress.start("Mapping the texts")
+    points = language.project(vectors).astype(float).round(2)
+    ends = np.cumsum([len(sample) for sample in samples])
+    return [of_group.tolist() for of_group in np.split(points, ends[:-1])]

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-Pair = tuple[int, int]  # a sentence's index and a picture's
+from retrieval.ranking.descriptions import caption_with_alt
+
+# Their indexes in an article, which are also the row and the column of their score.
+SentenceAndPicture = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -17,8 +20,8 @@ class Sentence:
 
 
 @dataclass(frozen=True)
-class Picture:
-    image: str
+class ArticlePicture:
+    image: str  # hash
     name: str = ""
     caption: str = ""
     alt: str = ""
@@ -33,9 +36,9 @@ class Article:
 
     title: str
     sentences: list[Sentence]
-    pictures: list[Picture]
-    matched: set[Pair] = field(default_factory=set)
-    shown: set[Pair] = field(default_factory=set)
+    pictures: list[ArticlePicture]
+    matched: set[SentenceAndPicture] = field(default_factory=set)
+    shown: set[SentenceAndPicture] = field(default_factory=set)
     number: int = 0  # its place in its book or ground truth
 
     @property
@@ -49,21 +52,30 @@ class Article:
     @property
     def captions(self) -> list[str]:
         """What the aligners read of each picture: its caption and its alt text."""
-        return [one.caption if one.alt in one.caption else f"{one.caption} {one.alt}".strip() for one in self.pictures]
+        return [caption_with_alt(picture.caption, picture.alt) for picture in self.pictures]
+
+
+def any_caption(articles: Sequence[Article]) -> bool:
+    return any(any(article.captions) for article in articles)
 
 
 def merge(articles: Sequence[Article]) -> Article:
     """All the articles as one. A picture that several of them hold becomes one candidate."""
     whole = Article("", [], [])
-    columns: dict[str, int] = {}
+    column_of: dict[str, int] = {}
     for article in articles:
         for picture in article.pictures:
-            if columns.setdefault(picture.image, len(columns)) == len(whole.pictures):
+            if picture.image not in column_of:
+                column_of[picture.image] = len(whole.pictures)
                 whole.pictures.append(picture)
-        first = len(whole.sentences)
-        starts: dict[int, int] = {}  # Each paragraph is renamed after its first sentence, to stay unique.
-        for at, sentence in enumerate(article.sentences, first):
-            whole.sentences.append(replace(sentence, paragraph=starts.setdefault(sentence.paragraph, at)))
-        for pairs, into in ((article.matched, whole.matched), (article.shown, whole.shown)):
-            into.update((first + row, columns[article.pictures[column].image]) for row, column in pairs)
+
+        first_row = len(whole.sentences)
+        first_rows: dict[int, int] = {}  # Each paragraph is renamed after its first sentence, to stay unique.
+        for row, sentence in enumerate(article.sentences, first_row):
+            paragraph = first_rows.setdefault(sentence.paragraph, row)
+            whole.sentences.append(replace(sentence, paragraph=paragraph))
+
+        columns = [column_of[image] for image in article.images]
+        whole.matched.update((first_row + row, columns[column]) for row, column in article.matched)
+        whole.shown.update((first_row + row, columns[column]) for row, column in article.shown)
     return whole

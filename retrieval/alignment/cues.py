@@ -4,10 +4,11 @@ Similarities are standardised over the article's sentences, so that the weights 
 """
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.ndimage import convolve1d
+from scipy.sparse import csc_matrix
 
 from retrieval.alignment.articles import Article
 
@@ -48,20 +49,22 @@ class Similarities(NamedTuple):
 
 def text_cues(article: Article, concreteness: np.ndarray) -> Cues:
     """Whether a sentence sounds as if it describes something visible. These never see the picture."""
-    texts, paragraphs = article.texts, _paragraphs(article)
-    cues = {name: [bool(pattern.search(text)) for text in texts] for name, pattern in WORDING.items()}
-    values = {
-        "concreteness": _standard(concreteness),
-        "length": np.log1p([len(text.split()) for text in texts]),
-        "names": np.log1p([len(re.findall(r" [A-Z]", text)) for text in texts]),
-        "ends_paragraph": np.diff(paragraphs, append=-1) != 0,
-    }
-    return {name: np.array(column, np.float32)[:, None] for name, column in (cues | values).items()}
+    texts = article.texts
+    values: dict[str, Any] = {}  # each [sentence]
+    for name, pattern in WORDING.items():
+        values[name] = [bool(pattern.search(text)) for text in texts]
+    values["concreteness"] = _standard(concreteness)
+    values["length"] = np.log1p([len(text.split()) for text in texts])
+    values["names"] = np.log1p([len(re.findall(r" [A-Z]", text)) for text in texts])
+    values["ends_paragraph"] = np.diff(_paragraphs(article), append=-1) != 0
+    return {name: np.array(column, np.float32)[:, None] for name, column in values.items()}
 
 
 def pixel_cues(article: Article, cosines: np.ndarray) -> Cues:
+    """How well a sentence, and the text around it, matches a picture's pixels. `cosines` is [sentence, picture]."""
     pixels = _standard(cosines)
-    others = (pixels.sum(axis=1, keepdims=True) - pixels) / max(pixels.shape[1] - 1, 1)
+    other_pictures = max(len(article.pictures) - 1, 1)
+    others = (pixels.sum(axis=1, keepdims=True) - pixels) / other_pictures
     return {
         "pixels": pixels,
         "pixels_in_paragraph": _best_in_paragraph(article, pixels),
@@ -71,15 +74,16 @@ def pixel_cues(article: Article, cosines: np.ndarray) -> Cues:
 
 
 def caption_cues(article: Article, cosines: np.ndarray) -> Cues:
+    """How well they match a picture's caption, in meaning and in words. `cosines` is [sentence, picture]."""
     meaning = _standard(np.nan_to_num(cosines))
-    words, first_mentions = map(_standard, _shared_words(article))
+    words, first_mentions = _shared_words(article)
     return {
         "caption": meaning,
         "caption_stands_out": np.maximum(meaning - 1.5, 0),
         "caption_in_paragraph": _best_in_paragraph(article, meaning),
         "caption_behind_rival": meaning - meaning.max(axis=1, keepdims=True),
-        "words_nearby": _nearby(words),
-        "first_mentions": first_mentions,
+        "words_nearby": _nearby(_standard(words)),
+        "first_mentions": _standard(first_mentions),
     }
 
 
@@ -91,14 +95,28 @@ def _shared_words(article: Article) -> tuple[np.ndarray, np.ndarray]:
         return [word[:STEM] for word in re.findall(r"\w+", text.lower())] or [""]
 
     vectors = TfidfVectorizer(analyzer=stems, sublinear_tf=True).fit_transform(article.texts + article.captions)
-    sentences, captions = vectors[: len(article.sentences)].tocsc(), vectors[len(article.sentences) :]
+    sentences = vectors[: len(article.sentences)].tocsc()  # [sentence, stem]
+    captions = vectors[len(article.sentences) :]  # [picture, stem]
+    cosines = sentences @ captions.T  # [sentence, picture]
+    first_mentions = _novelty(sentences) @ captions.power(2).T  # [sentence, picture]
+    return cosines.toarray(), first_mentions.toarray()
+
+
+def _novelty(sentences: csc_matrix) -> csc_matrix:
+    """[sentence, stem]: 1 for the first sentence that uses the stem, 1/2 for the second, and so on."""
     novelty = sentences.sorted_indices()
-    novelty.data = 1 / (1 + np.arange(novelty.nnz) - np.repeat(novelty.indptr[:-1], np.diff(novelty.indptr)))
-    return (sentences @ captions.T).toarray(), (novelty @ captions.power(2).T).toarray()
+    # The stored values run stem by stem, and within a stem in the order of the sentences.
+    uses_of_stem = np.diff(novelty.indptr)
+    first_use = np.repeat(novelty.indptr[:-1], uses_of_stem)
+    earlier_uses = np.arange(novelty.nnz) - first_use
+    novelty.data = 1 / (1 + earlier_uses)
+    return novelty
 
 
 def _standard(values: np.ndarray) -> np.ndarray:
-    return ((values - values.mean(axis=0)) / (values.std(axis=0) + 1e-6)).astype(np.float32)
+    """Z-scores over the sentences."""
+    centred = values - values.mean(axis=0)
+    return (centred / (values.std(axis=0) + 1e-6)).astype(np.float32)
 
 
 def _paragraphs(article: Article) -> np.ndarray:
@@ -108,10 +126,14 @@ def _paragraphs(article: Article) -> np.ndarray:
 
 
 def _best_in_paragraph(article: Article, values: np.ndarray) -> np.ndarray:
+    """Each sentence gets the highest value of its paragraph."""
     paragraphs = _paragraphs(article)
-    return np.maximum.reduceat(values, np.flatnonzero(np.diff(paragraphs, prepend=-1)))[paragraphs]
+    first_sentences = np.flatnonzero(np.diff(paragraphs, prepend=-1))
+    best = np.maximum.reduceat(values, first_sentences)  # [paragraph, picture]
+    return best[paragraphs]
 
 
 def _nearby(values: np.ndarray) -> np.ndarray:
+    """Each sentence gets the mean of those around it, weighted by `NEARBY`."""
     weight = convolve1d(np.ones((len(values), 1), np.float32), NEARBY, axis=0, mode="constant")
     return convolve1d(values, NEARBY, axis=0, mode="constant") / weight

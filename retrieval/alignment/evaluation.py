@@ -6,10 +6,10 @@ from typing import Any
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
-from retrieval.alignment.aligners import MOST_PAIRS, aligner
+from retrieval.alignment.aligners import MOST_PAIRS, load_aligner
 from retrieval.alignment.articles import Article
 from retrieval.alignment.guesses import require_captions
-from retrieval.alignment.methods import CAPTION_METHODS, DEFAULT_METHOD, LABELS, TEXT_ONLY
+from retrieval.alignment.methods import ALIGNERS, DEFAULT_METHOD, LABELS, TEXT_ONLY, CaptionUse
 from retrieval.alignment.sources import with_captions
 from retrieval.alignment.tables import measure
 from retrieval.ranking.bank import NO_CAPTIONS
@@ -18,25 +18,50 @@ from retrieval.ranking.bank import NO_CAPTIONS
 def evaluate(
     articles: Sequence[Article], methods: Sequence[str], caption_sets: Sequence[str], progress: Progress = SILENT
 ) -> dict[str, Any]:
-    """The cells of each method with each caption set that it can read. Ours also runs without captions, and blind."""
+    """The ground truth's size, the `cells` of each method with each caption set that it can read, and `notes`."""
     if not any(article.matched for article in articles):
         raise InputError("There is nothing to score: no sentence is tied to a picture.")
     sentences = sum(len(article.sentences) for article in articles)
-    pictures = len({image for article in articles for image in article.images})
-    entire_set = sentences * pictures <= MOST_PAIRS
-    notes = [] if entire_set else [f"The entire set has over {MOST_PAIRS:,} pairs, so that level is left out."]
+    images: set[str] = set()
+    for article in articles:
+        images.update(article.images)
+
+    notes = []
+    entire_set_fits = sentences * len(images) <= MOST_PAIRS
+    if not entire_set_fits:
+        notes.append(f"The entire set has over {MOST_PAIRS:,} pairs, so that level is left out.")
+
     cells = []
-    for method in [*methods, *([TEXT_ONLY] if DEFAULT_METHOD in methods else [])]:
-        sets = caption_sets if method in (*CAPTION_METHODS, DEFAULT_METHOD) else []
-        for caption_set in [*sets, *([] if method in CAPTION_METHODS else [NO_CAPTIONS])]:
-            described = with_captions(articles, caption_set)
-            require_captions(described, method)
-            if caption_set and (missing := sum(not caption for one in described for caption in one.captions)):
-                notes.append(f"Pictures without a caption in the set “{caption_set}”: {missing:,}.")
-            scorer = aligner(method, described, progress)
-            progress.start(f"Scoring {LABELS[method]}")
-            found = measure(described, scorer, entire_set and method != "vilt")
-            cells += [{"method": method, "captions": caption_set, **asdict(cell)} for cell in found]
-    matches = sum(len(article.matched) for article in articles)
-    counts = {"articles": len(articles), "sentences": sentences, "pictures": pictures, "matches": matches}
-    return {**counts, "cells": cells, "notes": list(dict.fromkeys(notes))}
+    for method, caption_set in _rows(methods, caption_sets):
+        described = with_captions(articles, caption_set)
+        require_captions(described, method)
+        missing = sum(article.captions.count("") for article in described)
+        if caption_set and missing:
+            notes.append(f"Pictures without a caption in the set “{caption_set}”: {missing:,}.")
+        aligner = load_aligner(method, described, progress)
+        progress.start(f"Scoring {LABELS[method]}")
+        for cell in measure(described, aligner.scores, entire_set_fits and aligner.scores_across_articles):
+            cells.append({"method": method, "captions": caption_set, **asdict(cell)})
+
+    return {
+        "articles": len(articles),
+        "sentences": sentences,
+        "pictures": len(images),
+        "matches": sum(len(article.matched) for article in articles),
+        "cells": cells,
+        "notes": list(dict.fromkeys(notes)),
+    }
+
+
+def _rows(methods: Sequence[str], caption_sets: Sequence[str]) -> list[tuple[str, str]]:
+    """The method and caption set of each row of the tables. Our aligner brings its baseline."""
+    if DEFAULT_METHOD in methods:
+        methods = [*methods, TEXT_ONLY]
+    rows = []
+    for method in methods:
+        captions = ALIGNERS[method].captions
+        if captions != CaptionUse.IGNORED:
+            rows += [(method, caption_set) for caption_set in caption_sets]
+        if captions != CaptionUse.REQUIRED:
+            rows.append((method, NO_CAPTIONS))
+    return rows

@@ -23,10 +23,11 @@ class LanguageForm(forms.Form):
     )
 
     def __init__(self, data: QueryDict | None):
-        super().__init__(data, auto_id=f"{type(self).__name__}_%s", label_suffix="")  # Both share one page.
+        # This form and the next share a page, so their fields need different ids.
+        super().__init__(data, auto_id=f"{type(self).__name__}_%s", label_suffix="")
 
 
-class EvaluationForm(LanguageForm):
+class AlignerEvaluationForm(LanguageForm):
     field_order = ["methods"]
     methods = forms.MultipleChoiceField(
         label="Aligners",
@@ -37,6 +38,6 @@ class EvaluationForm(LanguageForm):
     )
 
 
-class ImportForm(forms.Form):
+class MatchImportForm(forms.Form):
     file = forms.FileField(label="CSV or Excel file", label_suffix="", widget=table_input())
     encoding = encoding_field()

@@ -7,8 +7,8 @@ import numpy as np
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
-from retrieval.alignment.articles import Article
-from retrieval.alignment.choices import chooser
+from retrieval.alignment.aligners import chooser
+from retrieval.alignment.articles import Article, any_caption
 from retrieval.alignment.methods import CAPTION_METHODS
 from retrieval.encoders.arrays import top
 
@@ -19,9 +19,9 @@ class Guess(NamedTuple):
     sentence: str
     score: float
     chosen: bool
-    article: int
-    row: int
-    column: int
+    article: int  # its number
+    row: int  # the sentence's index in the article
+    column: int  # the picture's
 
 
 def best_sentences(articles: Sequence[Article], method: str, count: int, progress: Progress = SILENT) -> list[Guess]:
@@ -32,19 +32,26 @@ def best_sentences(articles: Sequence[Article], method: str, count: int, progres
     choose = chooser(method, articles, progress)
     guesses = []
     for article in progress.track(articles, "Aligning"):
-        choice = choose(article)
-        for column, scores in enumerate(choice.scores.T):
+        alignment = choose(article)
+        for column, picture in enumerate(article.pictures):
+            scores = alignment.scores[:, column]
             if np.isnan(scores).any():
                 continue
             for rank, row in enumerate(top(scores, count).tolist(), 1):
-                score, name = float(f"{scores[row]:.4g}"), article.pictures[column].name
-                chosen = bool(choice.chosen[row, column])
-                guesses.append(
-                    Guess(name, rank, article.sentences[row].text, score, chosen, article.number, row, column)
+                guess = Guess(
+                    image=picture.name,
+                    rank=rank,
+                    sentence=article.sentences[row].text,
+                    score=float(f"{scores[row]:.4g}"),
+                    chosen=bool(alignment.chosen[row, column]),
+                    article=article.number,
+                    row=row,
+                    column=column,
                 )
+                guesses.append(guess)
     return guesses
 
 
 def require_captions(articles: Sequence[Article], method: str) -> None:
-    if method in CAPTION_METHODS and not any(caption for article in articles for caption in article.captions):
+    if method in CAPTION_METHODS and not any_caption(articles):
         raise InputError(f"The method {method} reads captions, and these pictures have none in the chosen set.")

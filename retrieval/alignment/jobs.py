@@ -9,9 +9,10 @@ from enrich_site.jobs.define import Result, job
 from enrich_site.models import Job, User
 from enrich_site.progress import Progress
 from enrich_site.uploads import local_copy, stash
+from retrieval.alignment.match_files import matches_of, read_rows
 from retrieval.alignment.methods import CAPTION_METHODS, METHODS
 from retrieval.alignment.sources import Source, article_titles, scorable_articles
-from retrieval.alignment.truth import matches_of, read_rows, save_truth
+from retrieval.alignment.truth import save_truth
 from retrieval.models.alignment import Analysis, GroundTruth
 from retrieval.models.books import Book
 

@@ -20,17 +20,18 @@ LIKELY = 0.15  # A sentence below this with every picture has no picture.
 def probabilities(article: Article, similarities: Similarities) -> np.ndarray:
     """How likely each sentence is to be the one that each picture shows. What a column lacks of 1 is "none"."""
     cues = text_cues(article, similarities.concreteness) | pixel_cues(article, similarities.pixels)
-    found = leads(similarities)
-    by_pixels = _shares(cues, WEIGHTS["pixels"]) * chance_related(pixels=found["pixels"])
+    picture_leads = leads(similarities)
+    by_pixels = _shares(cues, WEIGHTS["pixels"]) * chance_related(pixels=picture_leads["pixels"])
     captioned = ~np.isnan(similarities.captions[0])
     if not captioned.any():
         return by_pixels
     cues |= caption_cues(article, similarities.captions)
-    by_both = _shares(cues, WEIGHTS["captions"]) * chance_related(**found)
+    by_both = _shares(cues, WEIGHTS["captions"]) * chance_related(**picture_leads)
     return np.where(captioned, by_both, by_pixels)
 
 
 def leads(similarities: Similarities) -> dict[str, np.ndarray]:
+    """For each picture, how far its best sentence is ahead of the reference sentences."""
     return {
         "pixels": lead(similarities.pixels, similarities.reference_pixels),
         "caption": lead(similarities.captions, similarities.reference_captions),
@@ -49,4 +50,6 @@ def text_only(article: Article, similarities: Similarities) -> np.ndarray:
 
 
 def _shares(cues: Cues, weights: dict[str, float]) -> np.ndarray:
-    return softmax(sum(weight * cues[name] for name, weight in weights.items()), axis=0)
+    """The softmax over sentences of the weighted cues."""
+    logits = sum(weight * cues[name] for name, weight in weights.items())
+    return softmax(logits, axis=0)

@@ -1,12 +1,43 @@
-"""The names of the aligners and of what is measured. Light enough for forms and commands to import."""
+"""The aligners by name, and the names of what is measured. Light enough for forms and commands to import.
 
-METHODS = {"enrich": "Enrich", "clip": "CLIP", "sbert": "SBERT", "mcse": "MCSE", "vilt": "ViLT"}
+To add an aligner, write a module in `aligners` and give it a line in `ALIGNERS`.
+"""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class CaptionUse(Enum):
+    IGNORED = auto()
+    OPTIONAL = auto()
+    REQUIRED = auto()
+
+
+class AlignerEntry(NamedTuple):
+    label: str
+    path: str  # of its class, which is imported only where it runs: it loads NumPy or torch
+    captions: CaptionUse
+
+
 DEFAULT_METHOD = "enrich"
+TEXT_ONLY = "text-only"  # the evaluation's baseline, which forms do not offer
 USUAL_METHODS = ["enrich", "clip", "sbert"]  # They need no model but the two configured ones.
-CAPTION_METHODS = ("sbert", "mcse")
-# The evaluation's baseline: the joint model with every cue from the picture taken away.
-TEXT_ONLY = "text-only"
-LABELS = METHODS | {TEXT_ONLY: "Text only"}
 
-TO_IMAGE, TO_SENTENCE, VISIBLE = "sentence to image", "image to sentence", "matched or not"
-SIMILARITY = "similarity"
+ALIGNERS = {
+    "enrich": AlignerEntry("Enrich", "retrieval.alignment.aligners.enrich.EnrichAligner", CaptionUse.OPTIONAL),
+    "clip": AlignerEntry("CLIP", "retrieval.alignment.aligners.clip.ClipAligner", CaptionUse.IGNORED),
+    "sbert": AlignerEntry("SBERT", "retrieval.alignment.aligners.sbert.SbertAligner", CaptionUse.REQUIRED),
+    "mcse": AlignerEntry("MCSE", "retrieval.alignment.aligners.mcse.McseAligner", CaptionUse.REQUIRED),
+    "vilt": AlignerEntry("ViLT", "retrieval.alignment.aligners.vilt.ViltAligner", CaptionUse.IGNORED),
+    TEXT_ONLY: AlignerEntry("Text only", "retrieval.alignment.aligners.text_only.TextOnlyAligner", CaptionUse.IGNORED),
+}
+LABELS = {name: entry.label for name, entry in ALIGNERS.items()}
+METHODS = {name: label for name, label in LABELS.items() if name != TEXT_ONLY}
+CAPTION_METHODS = [name for name, entry in ALIGNERS.items() if entry.captions == CaptionUse.REQUIRED]
+
+# The directions of retrieval.
+TO_IMAGE = "sentence to image"
+TO_SENTENCE = "image to sentence"
+VISIBLE = "matched or not"
+
+SIMILARITY = "similarity"  # the measure that is a mean score, where the others are shares

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from retrieval.alignment.articles import Article, Pair, Picture
+from retrieval.alignment.articles import Article, ArticlePicture, SentenceAndPicture
 from retrieval.alignment.sources import Source
 from retrieval.models.alignment import Analysis
 
@@ -12,43 +12,56 @@ COLOURS = 6  # as many as the stylesheet has
 
 
 @dataclass
-class Shown:
-    picture: Picture
-    number: int  # the cue that does not depend on colour
-    colour: int
+class NumberedPicture:
+    picture: ArticlePicture
+    number: int  # from 1; the cue that does not depend on colour
+
+    @property
+    def colour(self) -> int:
+        return (self.number - 1) % COLOURS
 
 
 @dataclass
-class Passage:
-    heading: str
-    sentences: list[tuple[str, list[Shown]]] = field(default_factory=list)
-    pictures: list[Shown] = field(default_factory=list)
+class AlignedParagraph:
+    heading: str  # empty unless it opens a subsection
+    sentences: list[tuple[str, list[NumberedPicture]]] = field(default_factory=list)  # each with its matches
+    pictures: list[NumberedPicture] = field(default_factory=list)  # those that are first matched here
 
 
-def lay_out(article: Article, pairs: Collection[Pair]) -> tuple[list[Passage], list[Picture]]:
+def lay_out(
+    article: Article, pairs: Collection[SentenceAndPicture]
+) -> tuple[list[AlignedParagraph], list[ArticlePicture]]:
     """The paragraphs, and the pictures that match no sentence."""
-    columns = defaultdict(list)
+    columns_of_row = defaultdict(list)
     for row, column in sorted(pairs):
-        columns[row].append(column)
-    passages: dict[int, Passage] = {}
-    shown: dict[int, Shown] = {}
-    heading = ""
+        columns_of_row[row].append(column)
+
+    paragraphs: dict[int, AlignedParagraph] = {}
+    numbered: dict[int, NumberedPicture] = {}
+    last_heading = ""
     for row, sentence in enumerate(article.sentences):
-        passage = passages.setdefault(sentence.paragraph, Passage(sentence.heading * (sentence.heading != heading)))
-        heading = sentence.heading
-        for column in columns[row]:
-            if column not in shown:
-                shown[column] = Shown(article.pictures[column], len(shown) + 1, len(shown) % COLOURS)
-                passage.pictures.append(shown[column])
-        passage.sentences.append((sentence.text, [shown[column] for column in columns[row]]))
-    return list(passages.values()), [picture for at, picture in enumerate(article.pictures) if at not in shown]
+        new_heading = "" if sentence.heading == last_heading else sentence.heading
+        last_heading = sentence.heading
+        paragraph = paragraphs.setdefault(sentence.paragraph, AlignedParagraph(new_heading))
+        matches = []
+        for column in columns_of_row[row]:
+            if column not in numbered:
+                numbered[column] = NumberedPicture(article.pictures[column], len(numbered) + 1)
+                paragraph.pictures.append(numbered[column])
+            matches.append(numbered[column])
+        paragraph.sentences.append((sentence.text, matches))
+
+    unmatched = [picture for column, picture in enumerate(article.pictures) if column not in numbered]
+    return list(paragraphs.values()), unmatched
 
 
-def guessed_pairs(source: Source, number: int, method: str) -> set[Pair] | None:
+def guessed_pairs(source: Source, number: int, method: str) -> set[SentenceAndPicture] | None:
     """What the method last chose in this article, or None if it has not been asked."""
-    asked = [{"method": method, "article": article} for article in (number, None)]
-    for analysis in source.analyses.filter(kind=Analysis.Kind.GUESSES).order_by("-created").defer("result"):
-        if analysis.parameters in asked:
-            guesses = analysis.result["guesses"]
-            return {(each["row"], each["column"]) for each in guesses if each["article"] == number and each["chosen"]}
+    of_this_article = {"method": method, "article": number}
+    of_all_articles = {"method": method, "article": None}
+    newest_first = source.analyses.filter(kind=Analysis.Kind.GUESSES).order_by("-created").defer("result")
+    for analysis in newest_first:
+        if analysis.parameters in (of_this_article, of_all_articles):
+            guesses = [guess for guess in analysis.result["guesses"] if guess["article"] == number]
+            return {(guess["row"], guess["column"]) for guess in guesses if guess["chosen"]}
     return None

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from enrich_site.progress import SILENT, Progress
+from retrieval.alignment.aligners import chooser
 from retrieval.alignment.articles import Sentence
-from retrieval.alignment.choices import chooser
 from retrieval.alignment.methods import DEFAULT_METHOD
 from retrieval.alignment.sources import section_articles
 from retrieval.models.books import Figure, Paragraph, Section
@@ -26,13 +26,16 @@ def _pairs(sections: Sequence[Section], progress: Progress) -> Iterator[tuple[Se
 
 def score_pairs(sections: Sequence[Section], progress: Progress = SILENT) -> dict[ParagraphImage, float]:
     """For each paragraph and figure of a section, how many of its sentences are expected to match."""
-    paragraphs = defaultdict(list)
-    for section, pk in Paragraph.objects.filter(subsection__section__in=sections).values_list(
-        "subsection__section", "pk"
-    ):
-        paragraphs[section].append(pk)
-    figures = Figure.objects.filter(subsection__section__in=sections).values_list("subsection__section", "entry__image")
-    scores = {(pk, image): 0.0 for section, image in figures for pk in paragraphs[section]}
+    paragraphs = Paragraph.objects.filter(subsection__section__in=sections)
+    paragraphs_of_section = defaultdict(list)
+    for section, paragraph in paragraphs.values_list("subsection__section", "pk"):
+        paragraphs_of_section[section].append(paragraph)
+
+    scores = {}
+    figures = Figure.objects.filter(subsection__section__in=sections)
+    for section, image in figures.values_list("subsection__section", "entry__image"):
+        for paragraph in paragraphs_of_section[section]:
+            scores[paragraph, image] = 0.0
     for sentence, image, probability, _ in _pairs(sections, progress):
         scores[sentence.paragraph, image] += probability
     return scores

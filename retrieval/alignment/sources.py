@@ -7,13 +7,15 @@ from dataclasses import replace
 
 from django.db.models import F, Min
 
-from retrieval.alignment.articles import Article, Picture, Sentence
+from retrieval.alignment.articles import Article, ArticlePicture, Sentence
+from retrieval.books.text import split_credit
 from retrieval.models.alignment import GroundTruth, Match
 from retrieval.models.books import Book, Citation, Figure, Paragraph, Section
 from retrieval.models.images import ORIGINAL_CAPTIONS, Entry
 from retrieval.ranking.bank import named_captions
 
 Source = Book | GroundTruth
+SentencePlace = tuple[int, int]  # its paragraph's primary key, and its position there
 PROSE = ("text", "list")  # the kinds of paragraph that are made of sentences
 
 
@@ -40,10 +42,13 @@ def scorable_articles(source: Source, sample: int | None = None) -> list[int]:
     else:
         titles = set(source.matches.filter(matched=True).values_list("article", flat=True))
         numbers = [number for number, title in article_titles(source).items() if title in titles]
-    return sorted(random.Random(0).sample(numbers, sample)) if sample and sample < len(numbers) else numbers
+    if sample and sample < len(numbers):
+        return sorted(random.Random(0).sample(numbers, sample))
+    return numbers
 
 
 def load_articles(source: Source, numbers: Collection[int], scoring: bool = False) -> list[Article]:
+    """The articles with these numbers. `scoring` is as in `section_articles`."""
     if isinstance(source, Book):
         return section_articles(list(source.sections.filter(position__in=numbers)), scoring)
     titles = {number: title for number, title in article_titles(source).items() if number in numbers}
@@ -61,42 +66,72 @@ def section_articles(sections: Sequence[Section], scoring: bool = False) -> list
 
     Words such as "as the figure shows" give a sentence away, so `scoring` leaves those sentences out.
     """
-    in_sections = {"subsection__section__in": [section.pk for section in sections]}
-    pictures: dict[int, dict[str, Picture]] = defaultdict(dict)
-    # The order of the hashes says nothing about where a figure stands.
-    figures = Figure.objects.filter(**in_sections).order_by("entry__image_id", "pk")
-    columns = ("subsection__section", "entry__image", "entry__name", "caption", "entry__alt")
-    for section, image, name, caption, alt in figures.values_list(*columns):
-        pictures[section].setdefault(image, Picture(image, name, _without_credit(caption), alt))
-    cited, given_away = defaultdict(set), set()
-    citations = Citation.objects.filter(paragraph__subsection__section__in=[section.pk for section in sections])
-    for pk, at, image, bracketed in citations.values_list("paragraph", "sentence", "figure__entry__image", "bracketed"):
-        cited[pk, at].add(image)
-        if scoring and not bracketed:
-            given_away.add((pk, at))
-    articles = {one.pk: Article(_title(one), [], [*pictures[one.pk].values()], number=one.position) for one in sections}
-    paragraphs = Paragraph.objects.filter(**in_sections, kind__in=PROSE).order_by("subsection__position", "position")
-    for section, heading, pk, text, spans in paragraphs.values_list(
-        "subsection__section", "subsection__title", "pk", "text", "sentences"
-    ):
-        article = articles[section]
-        for at, (start, end) in enumerate(spans):
-            if (pk, at) not in given_away:
-                shown = (n for n, picture in enumerate(article.pictures) if picture.image in cited.get((pk, at), ()))
-                article.matched.update((len(article.sentences), column) for column in shown)
-                article.sentences.append(Sentence(text[start:end], pk, at, heading))
+    section_ids = [section.pk for section in sections]
+    pictures = _pictures_of_sections(section_ids)
+    cited_images, cites_in_words = _citations(section_ids)
+    articles = {}
+    for section in sections:
+        articles[section.pk] = Article(_title(section), [], pictures.get(section.pk, []), number=section.position)
+
+    paragraphs = Paragraph.objects.filter(subsection__section__in=section_ids, kind__in=PROSE)
+    paragraphs = paragraphs.order_by("subsection__position", "position")
+    columns = ("subsection__section", "subsection__title", "pk", "text", "sentences")
+    for section_id, heading, paragraph, text, spans in paragraphs.values_list(*columns):
+        article = articles[section_id]
+        for position, (start, end) in enumerate(spans):
+            if scoring and (paragraph, position) in cites_in_words:
+                continue
+            row = len(article.sentences)
+            article.sentences.append(Sentence(text[start:end], paragraph, position, heading))
+            cited = cited_images.get((paragraph, position), set())
+            for column, picture in enumerate(article.pictures):
+                if picture.image in cited:
+                    article.matched.add((row, column))
     return [article for article in articles.values() if article.sentences and article.pictures]
 
 
+def _pictures_of_sections(section_ids: Sequence[int]) -> dict[int, list[ArticlePicture]]:
+    """Each section's different pictures, in the order of their hashes, which says nothing about where they stand."""
+    figures = Figure.objects.filter(subsection__section__in=section_ids).order_by("entry__image_id", "pk")
+    columns = ("subsection__section", "entry__image", "entry__name", "caption", "entry__alt")
+    by_hash: dict[int, dict[str, ArticlePicture]] = defaultdict(dict)
+    for section_id, image, name, caption, alt in figures.values_list(*columns):
+        by_hash[section_id].setdefault(image, ArticlePicture(image, name, _without_credit(caption), alt))
+    return {section_id: list(pictures.values()) for section_id, pictures in by_hash.items()}
+
+
+def _citations(section_ids: Sequence[int]) -> tuple[dict[SentencePlace, set[str]], set[SentencePlace]]:
+    """The hashes that each sentence cites, and the sentences that cite a figure outside brackets."""
+    citations = Citation.objects.filter(paragraph__subsection__section__in=section_ids)
+    columns = ("paragraph", "sentence", "figure__entry__image", "bracketed")
+    cited_images = defaultdict(set)
+    cites_in_words = set()
+    for paragraph, position, image, bracketed in citations.values_list(*columns):
+        cited_images[paragraph, position].add(image)
+        if not bracketed:
+            cites_in_words.add((paragraph, position))
+    return cited_images, cites_in_words
+
+
 def _judged_article(number: int, matches: Sequence[Match], names: dict[str, str], lists_shown: bool) -> Article:
+    """The article behind one title's matches. `names` holds pictures' names by hash."""
     texts = {(match.paragraph, match.position): match.text for match in matches}
+    sentences = [Sentence(text, paragraph, position) for (paragraph, position), text in texts.items()]
+    row_of = {place: row for row, place in enumerate(texts)}
+
     captions = dict(sorted((match.image_id, _without_credit(match.caption)) for match in matches if match.image_id))
-    rows, columns = {place: at for at, place in enumerate(texts)}, {image: at for at, image in enumerate(captions)}
-    verdicts = {(rows[m.paragraph, m.position], columns[m.image_id]): m.matched for m in matches if m.image_id}
+    pictures = [ArticlePicture(image, names.get(image, image[:12]), caption) for image, caption in captions.items()]
+    column_of = {image: column for column, image in enumerate(captions)}
+
+    verdicts = {}
+    for match in matches:
+        if match.image_id:
+            row = row_of[match.paragraph, match.position]
+            verdicts[row, column_of[match.image_id]] = match.matched
     return Article(
         matches[0].article,
-        [Sentence(text, *place) for place, text in texts.items()],
-        [Picture(image, names.get(image, image[:12]), caption) for image, caption in captions.items()],
+        sentences,
+        pictures,
         matched={pair for pair, matched in verdicts.items() if matched},
         shown=set(verdicts) if lists_shown else set(),
         number=number,
@@ -109,9 +144,8 @@ def _title(section: Section) -> str:
 
 
 def _without_credit(caption: str) -> str:
-    from retrieval.books.text import split_credit
-
-    return split_credit(caption)[0]
+    text, _ = split_credit(caption)
+    return text
 
 
 def with_captions(articles: Iterable[Article], caption_set: str) -> list[Article]:
@@ -119,9 +153,10 @@ def with_captions(articles: Iterable[Article], caption_set: str) -> list[Article
     if caption_set == ORIGINAL_CAPTIONS:
         return list(articles)
     captions = named_captions(caption_set)
-    return [
-        replace(
-            article, pictures=[Picture(one.image, one.name, captions.get(one.image, "")) for one in article.pictures]
-        )
-        for article in articles
-    ]
+    described = []
+    for article in articles:
+        pictures = []
+        for picture in article.pictures:
+            pictures.append(replace(picture, caption=captions.get(picture.image, ""), alt=""))
+        described.append(replace(article, pictures=pictures))
+    return described

@@ -3,7 +3,7 @@ from typing import Any
 
 from enrich_site.commands import EnrichCommand
 from enrich_site.errors import InputError
-from retrieval.alignment.analyses import GUESS_COLUMNS
+from retrieval.alignment.downloads import GUESS_COLUMNS
 from retrieval.alignment.guesses import best_sentences
 from retrieval.alignment.methods import DEFAULT_METHOD, METHODS
 from retrieval.alignment.sources import article_titles, load_articles, with_captions
@@ -27,9 +27,12 @@ class Command(EnrichCommand):
         articles = with_captions(load_articles(source, article_titles(source)), captions)
         guesses = best_sentences(articles, method, top, self.progress)
         self.write_csv(GUESS_COLUMNS, (guess[: len(GUESS_COLUMNS)] for guess in guesses))
+
+        best_of_each_picture = [guess for guess in guesses if guess.rank == 1]
         matched = {(guess.article, guess.column) for guess in guesses if guess.chosen}
-        unmatched = [one.image for one in guesses if one.rank == 1 and (one.article, one.column) not in matched]
+        unmatched = [guess.image for guess in best_of_each_picture if (guess.article, guess.column) not in matched]
         if unmatched:
             self.note(f"No sentence is a match for: {', '.join(unmatched)}.")
-        if skipped := sum(len(article.pictures) for article in articles) - sum(guess.rank == 1 for guess in guesses):
+        skipped = sum(len(article.pictures) for article in articles) - len(best_of_each_picture)
+        if skipped:
             self.note(f"Pictures left out for want of a caption: {skipped}.")

@@ -10,8 +10,9 @@ import transformers
 from django.core.management import CommandError, call_command
 
 from retrieval.alignment import joint
-from retrieval.alignment.aligners import aligner
-from retrieval.alignment.articles import Article, Picture, Sentence
+from retrieval.alignment.aligners import load_aligner
+from retrieval.alignment.aligners.vilt import Vilt
+from retrieval.alignment.articles import Article, ArticlePicture, Sentence
 from retrieval.alignment.cues import Similarities
 from retrieval.alignment.evaluation import evaluate
 from retrieval.alignment.screening import guess_sentences, score_pairs
@@ -57,24 +58,25 @@ def test_moving_the_figures_changes_no_score(book):
     first, second = (line for line in CITING_BOOK.splitlines() if "etna.jpg" in line or "plume-of" in line)
     moved = citing_book(CITING_BOOK.replace(first, "").replace(second, f"{second}\n\n{first}"), "moved")
     one, other = (section_articles(list(each.sections.all()))[0] for each in (book, moved))
-    assert (aligner("enrich", [one])(one) == aligner("enrich", [other])(other)).all()
+    assert (load_aligner("enrich", [one]).scores(one) == load_aligner("enrich", [other]).scores(other)).all()
 
 
 @pytest.mark.parametrize("method", ["clip", "sbert", "mcse"])
 def test_the_papers_aligners_are_plain_cosines(articles, settings, tmp_path, method):
-    article, settings.MCSE_ENCODER = articles[0], tiny_sentence_encoder(tmp_path, "mcse")
+    article = articles[0]
+    settings.MCSE_ENCODER = tiny_sentence_encoder(tmp_path, "mcse")
     if method == "clip":
         network = ImageTextEncoder(settings.ENCODER)
         pictures = network.images([network.prepare(open_pixels(Image.objects.get(pk=key))) for key in article.images])
     else:
         network = SentenceEncoder(settings.MCSE_ENCODER if method == "mcse" else settings.SENTENCE_ENCODER)
         pictures = network.texts(article.captions)
-    assert aligner(method, articles)(article) == pytest.approx(network.texts(article.texts) @ pictures.T, abs=0.02)
+    assert load_aligner(method, articles).scores(article) == pytest.approx(
+        network.texts(article.texts) @ pictures.T, abs=0.02
+    )
 
 
 def test_vilt_scores_each_pair_as_transformers_does(articles, settings, tmp_path):
-    from retrieval.alignment.vilt import Vilt
-
     tokenizer = tiny_tokenizer("[CLS] $A [SEP]")
     config = transformers.ViltConfig(vocab_size=len(tokenizer), image_size=64, initializer_range=0.3, **LAYERS)
     torch.manual_seed(0)
@@ -83,11 +85,12 @@ def test_vilt_scores_each_pair_as_transformers_does(articles, settings, tmp_path
         part.save_pretrained(tmp_path)
     processing = {"image_processor_type": "ViltImageProcessor", "size": {"shortest_edge": 384}}
     (tmp_path / "preprocessor_config.json").write_text(json.dumps(processing))
-    settings.VILT, article = str(tmp_path), articles[1]
+    settings.VILT = str(tmp_path)
+    article = articles[1]
     processor = transformers.AutoImageProcessor.from_pretrained(tmp_path)
     pixels = processor(images=open_pixels(Image.objects.get(pk=article.images[0])), return_tensors="pt")
     expected = [model(**tokenizer(text, return_tensors="pt"), **pixels).logits.item() for text in article.texts]
-    assert aligner("vilt", [article])(article)[:, 0] == pytest.approx(expected, abs=1e-3)
+    assert load_aligner("vilt", [article]).scores(article)[:, 0] == pytest.approx(expected, abs=1e-3)
     assert np.isfinite(Vilt(settings.VILT).scores(["A long sentence. " * 20], photo_pixels(0, (900, 4)))).all()
 
 
@@ -111,7 +114,7 @@ def test_ours_follows_pixels_and_captions_and_can_answer_no_picture():
     texts = [f"Remark number {n} is dull." for n in range(20)]
     texts[4], texts[15] = "A walrus rests on the ice.", "Tulips bloom in the field."
     sentences = [Sentence(text, *divmod(at, 4)) for at, text in enumerate(texts)]
-    article = Article("", sentences, [Picture("a", caption="A walrus on ice"), Picture("b")])
+    article = Article("", sentences, [ArticlePicture("a", caption="A walrus on ice"), ArticlePicture("b")])
     pixels, captions = np.random.default_rng(0).normal(0, 0.01, (2, 20, 2))
     pixels[15, 1], captions[4, 0], captions[:, 1] = 0.1, 0.6, np.nan
     references = np.random.default_rng(1).normal(0, 0.01, (20, 1))
@@ -120,7 +123,7 @@ def test_ours_follows_pixels_and_captions_and_can_answer_no_picture():
     swapped = replace(article, pictures=article.pictures[::-1])
     mirrored = Similarities(pixels[:, ::-1], captions[:, ::-1], np.zeros(20), references, references)
     assert joint.probabilities(swapped, mirrored)[:, ::-1] == pytest.approx(found)
-    alone = Article("", [Sentence("…", 0, 0)], [Picture("a", caption="?")])
+    alone = Article("", [Sentence("…", 0, 0)], [ArticlePicture("a", caption="?")])
     same = np.ones((1, 1))
     assert 0 < joint.probabilities(alone, Similarities(same, same, np.zeros(1), same, same)).item() < joint.LIKELY
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from django.core.management import call_command
 
-from retrieval.alignment.articles import Article, Picture, Sentence
-from retrieval.alignment.choices import chooser
+from retrieval.alignment.aligners import chooser
+from retrieval.alignment.articles import Article, ArticlePicture, Sentence
 from retrieval.alignment.guesses import best_sentences
 from retrieval.alignment.relatedness import lead
 from retrieval.alignment.screening import guess_sentences
@@ -51,9 +51,9 @@ def test_vilt_can_answer_none(db, monkeypatch):
         def scores(self, sentences, picture):
             return [9 if text == "Ice flows." else len(text) % 3 for text in sentences]
 
-    monkeypatch.setattr("retrieval.alignment.vilt.Vilt", Vilt)
+    monkeypatch.setattr("retrieval.alignment.aligners.vilt.Vilt", Vilt)
     citing_book()
-    pictures = [Picture(Figure.objects.first().entry.image_id)]
+    pictures = [ArticlePicture(Figure.objects.first().entry.image_id)]
     articles = [Article("", [Sentence(text, 0, 0)], pictures) for text in ("Ice flows.", "Taxes rose.")]
     assert [guess.chosen for guess in best_sentences(articles, "vilt", 1)] == [True, False]
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from retrieval.alignment.articles import Article, Picture, Sentence, merge
+from retrieval.alignment.articles import Article, ArticlePicture, Sentence, merge
 from retrieval.alignment.metrics import mean_interval, share_below, share_interval, top_k
 from retrieval.alignment.tables import measure
 
@@ -60,11 +60,11 @@ def cells(judged):
     first = Article(
         "First",
         [Sentence(text, *divmod(at, 3)) for at, text in enumerate("abcde")],
-        [Picture(image) for image in "xyz"],
+        [ArticlePicture(image) for image in "xyz"],
         matched={(0, 0), (2, 1), (4, 2)},
         shown={(s, p) for s in range(5) for p in range(3) if judged and (s < 3) == (p < 2)},
     )
-    second = Article("Second", [Sentence("f", 0, 0)], [Picture("w")], {(0, 0)}, {(0, 0)} if judged else set())
+    second = Article("Second", [Sentence("f", 0, 0)], [ArticlePicture("w")], {(0, 0)}, {(0, 0)} if judged else set())
     return {(c.direction, c.measure, c.level, c.sentences): c for c in measure([first, second], score)}
 
 
@@ -99,8 +99,8 @@ def test_citations_have_no_paragraph_level_and_score_no_unmatched_sentence():
 
 
 def test_a_picture_of_two_articles_is_one_candidate():
-    one = Article("", [Sentence("a", 7, 0)], [Picture("x")], {(0, 0)})
-    other = Article("", [Sentence("b", 7, 0)], [Picture("y"), Picture("x")], {(0, 1)})
+    one = Article("", [Sentence("a", 7, 0)], [ArticlePicture("x")], {(0, 0)})
+    other = Article("", [Sentence("b", 7, 0)], [ArticlePicture("y"), ArticlePicture("x")], {(0, 1)})
     whole = merge([one, other])
     assert (whole.images, whole.matched) == (["x", "y"], {(0, 0), (1, 0)})
     assert len({sentence.paragraph for sentence in whole.sentences}) == 2

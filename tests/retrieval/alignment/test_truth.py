@@ -1,8 +1,9 @@
 import pytest
 
 from enrich_site.errors import InputError
+from retrieval.alignment.match_files import matches_of, read_rows
 from retrieval.alignment.sources import article_titles, load_articles
-from retrieval.alignment.truth import matches_of, read_rows, save_truth
+from retrieval.alignment.truth import save_truth
 from retrieval.bank.store import Picture
 from retrieval.models.alignment import GroundTruth, Match
 from tests.factories.bank import photo, store

@@ -1,0 +1,38 @@
+"""The aligners, one a module. `retrieval.alignment.methods` lists them."""
+
+from collections.abc import Callable, Sequence
+
+from django.utils.module_loading import import_string
+
+from enrich_site.errors import InputError
+from enrich_site.progress import SILENT, Progress
+from retrieval.alignment.aligners.base import Aligner, Alignment, with_references
+from retrieval.alignment.articles import Article
+from retrieval.alignment.methods import ALIGNERS, METHODS
+
+MOST_PAIRS = 15_000_000  # of a sentence and a picture in one article: they are all in memory at once
+
+
+def load_aligner(method: str, articles: Sequence[Article], progress: Progress = SILENT) -> Aligner:
+    """The aligner of this name, ready for these articles and for any other made of their sentences and pictures."""
+    if method not in ALIGNERS:
+        raise InputError(f"There is no method “{method}”. Choose from: {', '.join(METHODS)}.")
+    for article in articles:
+        if len(article.sentences) * len(article.pictures) > MOST_PAIRS:
+            raise InputError(f"“{article.title}” has over {MOST_PAIRS:,} pairs of a sentence and a picture. Divide it.")
+    aligner_class = import_string(ALIGNERS[method].path)
+    return aligner_class(articles, progress)
+
+
+def chooser(method: str, articles: Sequence[Article], progress: Progress = SILENT) -> Callable[[Article], Alignment]:
+    """A function that decides, for any of these articles, which sentences each picture gets."""
+    references = [with_references(article) for article in articles]
+    return load_aligner(method, [*articles, *references], progress).choose
+
+
+def similarities(articles: Sequence[Article], progress: Progress = SILENT) -> Callable:  # old name
+    return import_string(ALIGNERS["enrich"].path)(articles, progress).similarities
+
+
+def aligner(method: str, articles: Sequence[Article], progress: Progress = SILENT) -> Callable:  # old name
+    return load_aligner(method, articles, progress).scores
