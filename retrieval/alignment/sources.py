@@ -8,11 +8,11 @@ from dataclasses import replace
 from django.db.models import F, Min
 
 from retrieval.alignment.articles import Article, ArticlePicture, Sentence
-from retrieval.books.text import split_credit
 from retrieval.models.alignment import GroundTruth, Match
 from retrieval.models.books import Book, Citation, Figure, Paragraph, Section
 from retrieval.models.images import ORIGINAL_CAPTIONS, Entry
 from retrieval.ranking.bank import named_captions
+from retrieval.text.plain import split_credit
 
 Source = Book | GroundTruth
 SentencePlace = tuple[int, int]  # its paragraph's primary key, and its position there

@@ -12,11 +12,11 @@ from transformers import AutoImageProcessor, ViltForImageAndTextRetrieval
 from enrich_site.progress import Progress
 from retrieval.alignment.aligners.base import Aligner
 from retrieval.alignment.articles import Article
-from retrieval.bank.files import open_pixels
 from retrieval.encoders.checkpoints import checkpoint_folder
 from retrieval.encoders.runtime import Batcher, Checkpoint
 from retrieval.encoders.windows import cut_windows
 from retrieval.models.images import Image
+from retrieval.pixels.files import open_pixels
 
 NARROWEST = 16  # The processor rounds the short side of a thinner picture down to nothing.
 

@@ -17,13 +17,13 @@ from retrieval.alignment.cues import Similarities
 from retrieval.alignment.evaluation import evaluate
 from retrieval.alignment.screening import guess_sentences, score_pairs
 from retrieval.alignment.sources import load_articles, scorable_articles, section_articles
-from retrieval.bank.files import open_pixels
 from retrieval.captions.sets import save_captions
 from retrieval.encoders.networks import ImageTextEncoder
 from retrieval.encoders.runtime import Batcher
 from retrieval.encoders.sentences import SentenceEncoder
 from retrieval.models.books import Figure, Paragraph
 from retrieval.models.images import Image
+from retrieval.pixels.files import open_pixels
 from tests.factories.align import CITING_BOOK, citing_book, plant_vectors
 from tests.factories.bank import photo_pixels
 from tests.factories.ranking import LAYERS, tiny_sentence_encoder, tiny_tokenizer

@@ -4,7 +4,7 @@ from enrich_site.errors import InputError
 from retrieval.alignment.match_files import matches_of, read_rows
 from retrieval.alignment.sources import article_titles, load_articles
 from retrieval.alignment.truth import save_truth
-from retrieval.bank.store import Picture
+from retrieval.bank.store import NewPicture
 from retrieval.models.alignment import GroundTruth, Match
 from tests.factories.bank import photo, store
 
@@ -19,7 +19,7 @@ Reims,2,"A rose, in glass.",rose.jpg,yes
 @pytest.fixture(autouse=True)
 def pictures(db):
     names = ["reims/west.jpg", "rose.jpg", "a/nave.jpg", "b/nave.jpg"]
-    return store(*(Picture(name, photo(n), caption=f"Of {name}") for n, name in enumerate(names)))
+    return store(*(NewPicture(name, photo(n), caption=f"Of {name}") for n, name in enumerate(names)))
 
 
 def read_matches(data, name):
