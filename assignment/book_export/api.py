@@ -10,7 +10,10 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from assignment.book_export.formats import FORMATS, start_export
+from assignment.book_export import placements
+from assignment.book_export.edition import Edition
+from assignment.book_export.formats import FORMATS, format_for_suffix
+from assignment.book_export.jobs import queue_export
 from enrich_site.access import user_of
 from enrich_site.api import validated
 from enrich_site.downloads import csv_response
@@ -27,8 +30,9 @@ class BookExportSerializer(serializers.Serializer[None]):
 @api_view(["POST"])
 def export(request: Request, slug: str) -> Response:
     """Export a book with its approved pictures. The finished job's result has the `download` address and `notes`."""
-    book, given = book_or_404(slug), validated(BookExportSerializer, request.data)
-    return accepted(start_export(book, given["format"], user_of(request)))
+    book = book_or_404(slug)
+    given = validated(BookExportSerializer, request.data)
+    return accepted(queue_export(book, given["format"], user_of(request)))
 
 
 @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
@@ -36,15 +40,23 @@ def export(request: Request, slug: str) -> Response:
 def download(request: Request, token: str, name: str) -> FileResponse:
     """An exported book. It is kept for a week."""
     path = f"{FOLDER}/{token}/{name}"
-    if not re.fullmatch(r"[\w-]+\.(epub|docx|zip)", name) or not default_storage.exists(path):
+    if not _is_export_name(name) or not default_storage.exists(path):
         raise Http404("This export has expired. Export the book again.")
     return FileResponse(default_storage.open(path), as_attachment=True, filename=name)
 
 
+def _is_export_name(name: str) -> bool:
+    """Uploads wait in the same folder, so only such names as an export gets are served."""
+    found = re.fullmatch(r"[\w-]+(\.[a-z0-9]+)", name)
+    if found is None:
+        return False
+    export_format = format_for_suffix(found[1])
+    return export_format.holds_pictures if export_format else found[1] == ".zip"
+
+
 @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR})
 @api_view(["GET"])
-def placements(request: Request, slug: str) -> HttpResponseBase:
+def placements_csv(request: Request, slug: str) -> HttpResponseBase:
     """Each approved picture with its place, caption and credit."""
-    from assignment.book_export.edition import PLACEMENT_COLUMNS, Edition
-
-    return csv_response(f"{slug}-placements.csv", PLACEMENT_COLUMNS, list(Edition(book_or_404(slug)).placements()))
+    edition = Edition(book_or_404(slug))
+    return csv_response(f"{slug}-placements.csv", placements.COLUMNS, placements.rows(edition))

@@ -1,6 +1,5 @@
 """A book with its approved pictures, ready for any format's writer."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -11,22 +10,18 @@ from itertools import chain
 from django.utils.text import Truncator
 
 from assignment.book_export.location import without_location
-from assignment.curation.approved import Approved, approved_pictures, held_back
+from assignment.curation.approved import ApprovedPicture, approved_pictures
 from retrieval.bank.files import best_copies, export_copy
 from retrieval.bank.licences import parse_licence
 from retrieval.books.references import LABEL
 from retrieval.books.structure import IN_FILE, Block
 from retrieval.books.text import one_line, usable
-from retrieval.models.books import Book
+from retrieval.models.books import Book, Subsection
 from retrieval.models.images import Image
 
 PRINTED_CM = 12  # a picture's longer side
-LOWEST_DPI = 200
+CM_IN_INCH = 2.54
 CREDITS_TITLE = "Picture credits"
-PLACEMENT_COLUMNS = (
-    *("label", "section", "subsection", "subsection_title", "after_paragraph", "image", "file", "width", "height"),
-    *("dpi", "caption", "alt", "alt_generated", "author", "licence", "source", "licence_decision", "approved_by"),
-)
 
 
 @dataclass
@@ -46,15 +41,18 @@ class Illustration:
 
     @property
     def name(self) -> str:
+        """What the list of credits calls it."""
         return self.label or Truncator(self.caption or self.alt).words(8).rstrip(".") or "Untitled picture"
 
     @property
     def full_credit(self) -> str:
-        return self.credit + f" (licence: {self.licence_url})" * bool(self.licence_url)
+        if self.licence_url:
+            return f"{self.credit} (licence: {self.licence_url})"
+        return self.credit
 
     @property
     def dpi(self) -> int:
-        return round(max(self.image.width, self.image.height) / PRINTED_CM * 2.54)
+        return round(max(self.image.width, self.image.height) / PRINTED_CM * CM_IN_INCH)
 
     def read(self) -> bytes:
         return export_copy(self.image)[0]
@@ -62,149 +60,151 @@ class Illustration:
 
 @dataclass
 class Insertion(Illustration):
+    """An approved picture, which the export adds to the book."""
+
     after: int = 0  # index of the block that it follows
-    approved: Approved = field(kw_only=True)
+    approved: ApprovedPicture = field(kw_only=True)
 
 
 class Edition:
+    """A book's `blocks`, its `own` pictures, and the `insertions` that an editor has approved."""
+
     def __init__(self, book: Book) -> None:
         self.book = book
         self.blocks = [Block(**block) for block in book.flow.blocks]
         self.removed_location = False
-        self.chapter = ""  # The file that is being written, of a book that came as several.
         approved = approved_pictures(book)
-        self._best = best_copies([each.entry.image for each in approved])
-        word, first = self._series()
-        self.insertions = [self._insertion(each, f"{word} {number}") for number, each in enumerate(approved, first)]
-
-    def _series(self) -> tuple[str, int]:
-        """The author's figure numbers stay as they are, so ours may need a series of their own."""
-        labels = [block.number for block in self.blocks if block.kind == "figure" and block.number]
-        if not labels and not any(LABEL.search(block.html) for block in self.blocks):
-            return "Figure", 1
-        taken = (re.fullmatch(r"Illustration (\d{1,6})", label) for label in labels)
-        return "Illustration", max((int(found[1]) for found in taken if found), default=0) + 1
-
-    def _insertion(self, approved: Approved, label: str) -> Insertion:
-        entry = approved.entry
-        caption, alt, credit = (" ".join(usable(t).split()) for t in (approved.caption, approved.alt, entry.credit))
-        credit = credit or "Author and licence unknown"
-        after = approved.paragraph.block if approved.paragraph else self._opening(approved)
-        return Insertion(
-            self._best[entry.image_id], label, caption, alt, credit, entry.terms.url, after, approved=approved
-        )
-
-    def _opening(self, approved: Approved) -> int:
-        """The subsection's heading, or where it has none, its first paragraph."""
-        if not (first := approved.subsection.paragraphs.first()):
-            return max(at for at, block in enumerate(self.blocks) if block.key == approved.subsection.key)
-        at = first.block - 1
-        while at >= 0 and (self.blocks[at].kind == "figure" or not self.blocks[at].teaching):
-            at -= 1
-        return at if at >= 0 and self.blocks[at].kind == "heading" else first.block
-
-    @cached_property
-    def chapter_files(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, (block.origin.rpartition(IN_FILE)[0] for block in self.blocks))))
-
-    def by_origin(self) -> dict[str, list[Insertion]]:
-        """Insertions under the place in the author's file that they follow."""
-        grouped: dict[str, list[Insertion]] = {}
-        for each in self.insertions:
-            nearest = chain(range(each.after, len(self.blocks)), range(each.after, -1, -1))
-            file, _, origin = next(filter(None, (self.blocks[at].origin for at in nearest))).rpartition(IN_FILE)
-            if file == self.chapter:
-                grouped.setdefault(origin, []).append(each)
-        return grouped
-
-    def closing_credits(self) -> list[Illustration]:
-        """The pictures to credit at the end of the author's file."""
-        return [*self.insertions] if self.chapter in ("", *self.chapter_files[-1:]) else []
-
-    def cleaned(self, data: bytes) -> bytes:
-        """One of the author's own files, as it may leave."""
-        cleaned = without_location(data)
-        self.removed_location |= cleaned != data
-        return cleaned
+        best = best_copies([picture.entry.image for picture in approved])
+        word, first_number = self._numbering()
+        self.insertions = [
+            self._insertion(picture, best[picture.entry.image_id], f"{word} {number}")
+            for number, picture in enumerate(approved, first_number)
+        ]
 
     @cached_property
     def own(self) -> dict[int, Illustration]:
-        """The book's own pictures that we hold, by block."""
-        images = Image.objects.in_bulk({block.sha256 for block in self.blocks} - {""})
-        edited = {(e.image_id, e.name): e.credit for e in self.book.collection.entries.filter(edited=True)}
+        """The book's own pictures that we hold, by the index of their block."""
+        images = Image.objects.in_bulk({block.sha256 for block in self.blocks if block.sha256})
+        edited_entries = self.book.collection.entries.filter(edited=True)
+        edited_credits = {(entry.image_id, entry.name): entry.credit for entry in edited_entries}
         own = {}
         for at, block in enumerate(self.blocks):
-            if block.sha256 in images:
-                licence = parse_licence(block.licence)
-                stated = ", ".join(filter(None, [block.author, licence.label, block.source])) * bool(block.licence)
-                credit = usable(edited.get((block.sha256, block.picture), stated))
-                caption = one_line(block.html)
-                own[at] = Illustration(images[block.sha256], block.number, caption, block.alt, credit, licence.url)
+            if block.sha256 not in images:
+                continue
+            licence = parse_licence(block.licence)
+            stated_credit = ""
+            if block.licence:
+                stated_credit = ", ".join(part for part in (block.author, licence.label, block.source) if part)
+            own[at] = Illustration(
+                image=images[block.sha256],
+                label=block.number,
+                caption=one_line(block.html),
+                alt=block.alt,
+                credit=usable(edited_credits.get((block.sha256, block.picture), stated_credit)),
+                licence_url=licence.url,
+            )
         return own
 
     def parts(self) -> Iterator[Block | Illustration]:
         """Everything in reading order, for a format that is written from scratch."""
-        following: dict[int, list[Insertion]] = {}
-        for each in self.insertions:
-            following.setdefault(each.after, []).append(each)
-        opening = next((block for block in self.blocks if block.kind == "heading"), None)
-        if not opening or one_line(opening.html) != self.book.title:
-            yield Block("heading", escape(self.book.title, False), level=1)
+        insertions_after: dict[int, list[Insertion]] = {}
+        for picture in self.insertions:
+            insertions_after.setdefault(picture.after, []).append(picture)
+        first_heading = next((block for block in self.blocks if block.kind == "heading"), None)
+        if not first_heading or one_line(first_heading.html) != self.book.title:
+            yield Block("heading", escape(self.book.title, quote=False), level=1)
         for at, block in enumerate(self.blocks):
             if at in self.own:
                 yield self.own[at]
-            elif block.kind == "figure" and block.html:
+            elif block.kind == "figure" and block.html:  # Its picture is missing, so the caption stands alone.
                 yield Block("text", f"<p>{escape(block.number)} {block.html}</p>")
             elif block.kind == "heading" and block.html:
                 yield replace(block, html=f"{escape(block.number)} {block.html}".strip())
             elif block.html:
                 yield block
-            yield from following.get(at, ())
+            yield from insertions_after.get(at, ())
 
     def credited(self) -> list[Illustration]:
-        """An own picture with no label or caption is listed only if it says more than the book's licence."""
+        """The pictures to credit in a book that is written from scratch.
+
+        An own picture with no label or caption is listed only if it says more than the book's licence.
+        """
         implied = parse_licence(self.book.licence).label
-        own = [each for each in self.own.values() if each.label or each.caption or each.credit != implied]
-        return [*self.insertions, *(each for each in own if each.credit)]
+        pictures: list[Illustration] = list(self.insertions)
+        for picture in self.own.values():
+            if picture.credit and (picture.label or picture.caption or picture.credit != implied):
+                pictures.append(picture)
+        return pictures
 
-    def placements(self) -> Iterator[list[object]]:
-        for each in self.insertions:
-            approved, entry, subsection = each.approved, each.approved.entry, each.approved.subsection
-            yield [
-                *(each.label, subsection.section.key, subsection.key, subsection.title, approved.place, entry.name),
-                *(each.file, each.image.width, each.image.height, each.dpi, each.caption, each.alt),
-                *("yes" if approved.alt_generated else "no", entry.author, entry.terms.label, entry.source),
-                *(approved.licence_note, approved.approved_by),
-            ]
+    @cached_property
+    def chapter_files(self) -> list[str]:
+        """The author's files in order, if the book came as several."""
+        names = [block.origin.rpartition(IN_FILE)[0] for block in self.blocks]
+        return [name for name in dict.fromkeys(names) if name]
 
-    @property
-    def digest(self) -> str:
-        """Changes with any approved picture, or its place, words or credit."""
-        return hashlib.sha256(repr(list(self.placements())).encode()).hexdigest()
+    def by_origin(self, chapter: str) -> dict[str, list[Insertion]]:
+        """The insertions in one of the author's files, under the place that they follow, as its reader noted it."""
+        grouped: dict[str, list[Insertion]] = {}
+        for picture in self.insertions:
+            file, _, origin = self._nearest_origin(picture.after).rpartition(IN_FILE)
+            if file == chapter:
+                grouped.setdefault(origin, []).append(picture)
+        return grouped
 
-    def warnings(self) -> list[str]:
-        small = [
-            f"{each.label} ({each.approved.entry.name}) is too small for print: {each.image.width} × "
-            f"{each.image.height} pixels are {each.dpi} dpi at {PRINTED_CM} cm."
-            for each in self.insertions
-            if each.dpi < LOWEST_DPI
-        ]
-        return [*held_back(self.book), *self._repeats(), *small]
+    def closing_credits(self, chapter: str) -> list[Illustration]:
+        """The pictures to credit at the end of one of the author's files: all of them in the last."""
+        if chapter and [chapter] != self.chapter_files[-1:]:
+            return []
+        return list(self.insertions)
 
-    def _repeats(self) -> Iterator[str]:
-        seen = {each.image.group: each.label or "one of the book's own" for each in self.own.values()}
-        for each in self.insertions:
-            if first := seen.get(each.image.group):
-                yield f"{each.label} ({each.approved.entry.name}) is the same picture as {first}."
-            seen.setdefault(each.image.group, each.label)
+    def cleaned(self, data: bytes) -> bytes:
+        """One of the author's own files, without the places where its photos were taken."""
+        cleaned = without_location(data)
+        if cleaned != data:
+            self.removed_location = True
+        return cleaned
 
-    def losses(self) -> list[str]:
-        """What a change of format leaves behind."""
-        missing = [b for at, b in enumerate(self.blocks) if b.kind == "figure" and at not in self.own]
-        notes = [f"Not kept: the picture {block.picture[:200]}, which could not be imported." for block in missing]
-        notes += [note for note in self.book.report if note.startswith("Not kept")]
-        if any("<sup data-note" in block.html for block in self.blocks):
-            notes.append("Footnotes have become numbered notes after the text.")
-        if self.book.format not in ("json", "text"):
-            notes.append("Not kept: the original's styles, page layout and links within the book.")
-        return notes
+    def _numbering(self) -> tuple[str, int]:
+        """The word and first number of our labels. The author's stay, so ours may need a series of their own."""
+        labels = [block.number for block in self.blocks if block.kind == "figure" and block.number]
+        if not labels and not any(LABEL.search(block.html) for block in self.blocks):
+            return "Figure", 1
+        highest = 0
+        for label in labels:
+            exported_before = re.fullmatch(r"Illustration (\d{1,6})", label)
+            if exported_before:
+                highest = max(highest, int(exported_before[1]))
+        return "Illustration", highest + 1
+
+    def _insertion(self, approved: ApprovedPicture, image: Image, label: str) -> Insertion:
+        after = approved.paragraph.block if approved.paragraph else self._opening_block(approved.subsection)
+        return Insertion(
+            image=image,
+            label=label,
+            caption=_printable(approved.caption),
+            alt=_printable(approved.alt),
+            credit=_printable(approved.entry.credit) or "Author and licence unknown",
+            licence_url=approved.entry.terms.url,
+            after=after,
+            approved=approved,
+        )
+
+    def _opening_block(self, subsection: Subsection) -> int:
+        """The index of the subsection's heading, or where it has none, of its first paragraph."""
+        first = subsection.paragraphs.first()
+        if first is None:
+            return max(at for at, block in enumerate(self.blocks) if block.key == subsection.key)
+        for at in reversed(range(first.block)):
+            block = self.blocks[at]
+            if block.teaching and block.kind != "figure":
+                return at if block.kind == "heading" else first.block
+        return first.block
+
+    def _nearest_origin(self, index: int) -> str:
+        """Not every block has a place of its own in the author's file. The next that has stands in, else the last."""
+        nearest = chain(range(index, len(self.blocks)), range(index, -1, -1))
+        return next(self.blocks[at].origin for at in nearest if self.blocks[at].origin)
+
+
+def _printable(text: str) -> str:
+    return " ".join(usable(text).split())

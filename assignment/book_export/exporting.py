@@ -4,36 +4,117 @@ import io
 import shutil
 import tempfile
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from django.core.files import File
-from django.urls import reverse
-from django.utils.module_loading import import_string
 
+from assignment.book_export import notes, placements
 from assignment.book_export.archives import write_zip
-from assignment.book_export.edition import PLACEMENT_COLUMNS, Edition
-from assignment.book_export.formats import FORMATS
-from assignment.book_export.markdown import write_own_pictures
+from assignment.book_export.edition import Edition
+from assignment.book_export.formats import FORMATS, format_for_suffix
+from assignment.book_export.formats.base import AuthorsFile, ExportFormat, InsertingFormat
 from assignment.curation.approved import curated_run
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from enrich_site.sources import ZipSource
-from enrich_site.tables import csv_lines
 from enrich_site.uploads import stash
 from retrieval.bank.files import read_file
-from retrieval.books.queries import get_book
 from retrieval.models.books import Book
-from retrieval.readers.suffixes import FORMATS as READABLE
 
 
 def export_book(book: Book, path: Path, progress: Progress = SILENT) -> list[str]:
-    """Write the book, and beside it its pictures and placements. Returns warnings.
+    """Write the book, and beside it its pictures and placements. Returns notes for the editor.
 
-    The extension picks the format. Nothing is written to the folder until all is ready.
+    The suffix picks the format. Nothing is written to the folder until all is ready.
     """
-    edition, notes = _write(book, path, progress)
+    export_format = format_for_suffix(path.suffix)
+    if export_format is None and path.suffix.lower() != ".csv":
+        suffixes = ", ".join(known.suffixes[0] for known in FORMATS.values())
+        raise InputError(f"{path.name}: the name must end in {suffixes}, or in .csv for the placements alone.")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name the file to write.")
+    progress.start("Gathering pictures")
+    edition = Edition(book)
+    with tempfile.TemporaryDirectory() as temporary:
+        draft = Path(temporary, path.name)
+        remarks = _write_files(edition, export_format, draft, progress)
+        _move_files(draft.parent, path.parent)
     _store_curated_run(edition, progress)
-    return notes
+    return remarks
+
+
+def export_for_download(
+    edition: Edition, export_format: ExportFormat, progress: Progress
+) -> tuple[PurePosixPath, list[str]]:
+    """Put the book in storage as one file, a zip if it has several. Returns that file, and notes for the editor."""
+    with tempfile.TemporaryDirectory() as temporary:
+        path = Path(temporary, edition.book.slug + export_format.suffixes[0])
+        remarks = _write_files(edition, export_format, path, progress)
+        is_one_file = export_format.holds_pictures and path.exists()
+        if not is_one_file:
+            files = {name: file.read_bytes for name, file in _files_in(path.parent).items()}
+            path = path.with_suffix(".zip")
+            write_zip(path, files, progress)
+        with path.open("rb") as file:
+            stored = PurePosixPath(stash(File(file, path.name)))
+    _store_curated_run(edition, progress)
+    return stored, remarks
+
+
+def chapters_folder(path: Path) -> Path:
+    """Where a book of several files goes. Not the bare name, which the author's own folder is likely to have."""
+    return path.with_name(f"{path.stem}-illustrated")
+
+
+def _write_files(edition: Edition, export_format: ExportFormat | None, path: Path, progress: Progress) -> list[str]:
+    """Write into an empty folder, and return notes. With no format, only the placements are written."""
+    warnings = notes.warnings(edition)
+    if not edition.insertions:
+        warnings.append("No picture has been approved yet.")
+    if export_format is None:
+        placements.write_csv(edition, path)
+        return warnings
+
+    book = edition.book
+    if isinstance(export_format, InsertingFormat) and export_format.name == book.format and book.original:
+        _insert_into_original(edition, export_format, path, progress)
+        losses = ["GPS data was taken out of the book's own pictures."] if edition.removed_location else []
+    else:
+        export_format.write(edition, path, progress)
+        losses = notes.losses(edition)
+    placements.write_csv(edition, path.with_name(f"{path.stem}-placements.csv"))
+    return losses + warnings
+
+
+def _insert_into_original(edition: Edition, export_format: InsertingFormat, path: Path, progress: Progress) -> None:
+    """A book that came as several files leaves as a folder of them."""
+    original = read_file(edition.book.original)
+    if edition.chapter_files:
+        folder = chapters_folder(path)
+        chapters = ZipSource(io.BytesIO(original), path.name)
+        for chapter in chapters.members:
+            target = folder / chapter
+            target.parent.mkdir(parents=True, exist_ok=True)
+            export_format.insert(edition, AuthorsFile(chapters.read(chapter), chapter), target, progress)
+    else:
+        folder = path.parent
+        export_format.insert(edition, AuthorsFile(original), path, progress)
+    export_format.write_linked_files(edition, folder)
+
+
+def _move_files(source: Path, destination: Path) -> None:
+    """Replaces no picture: the author's own may be in that folder, and are better than our copies."""
+    for name, file in _files_in(source).items():
+        target = destination / name
+        is_picture = file.suffix.lower() != ".csv" and format_for_suffix(file.suffix) is None
+        if is_picture and target.exists():
+            continue
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(file, target)
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    """The files at any depth, by their path within the folder."""
+    return {file.relative_to(folder).as_posix(): file for file in sorted(folder.rglob("*")) if file.is_file()}
 
 
 def _store_curated_run(edition: Edition, progress: Progress) -> None:
@@ -41,79 +122,3 @@ def _store_curated_run(edition: Edition, progress: Progress) -> None:
     progress.commit()
     if edition.insertions:
         curated_run(edition.book)
-
-
-def _write(book: Book, path: Path, progress: Progress) -> tuple[Edition, list[str]]:
-    kind = READABLE.get(path.suffix.lower(), "")
-    if kind not in FORMATS and path.suffix.lower() != ".csv":
-        suffixes = ", ".join(each.suffix for each in FORMATS.values())
-        raise InputError(f"{path.name}: the name must end in {suffixes}, or in .csv for the placements alone.")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name the file to write.")
-    progress.start("Gathering pictures")
-    edition = Edition(book)
-    notes = edition.warnings() if edition.insertions else [*edition.warnings(), "No picture has been approved yet."]
-    with tempfile.TemporaryDirectory() as temporary:
-        draft = Path(temporary, path.name)
-        if kind == book.format and book.original:
-            _insert(edition, draft, progress)
-            notes[:0] = ["GPS data was taken out of the book's own pictures."] * edition.removed_location
-        elif kind:
-            import_string(f"{__package__}.{FORMATS[kind].write}")(edition, draft, progress)
-            notes[:0] = edition.losses()
-        placements = draft.with_name(f"{draft.stem}-placements.csv") if kind else draft
-        placements.write_bytes("".join(csv_lines(PLACEMENT_COLUMNS, edition.placements())).encode("utf-8-sig"))
-        for name, file in _files(draft.parent).items():
-            # The author's own pictures may be in that folder, and are better than our copies.
-            if file == placements or file.suffix.lower() in READABLE or not (path.parent / name).exists():
-                (path.parent / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(file, path.parent / name)
-    return edition, notes
-
-
-def chapters_folder(path: Path) -> Path:
-    """Not the bare name, which the author's own folder is likely to have."""
-    return path.with_name(f"{path.stem}-illustrated")
-
-
-def _insert(edition: Edition, path: Path, progress: Progress) -> None:
-    """A book that came as several files leaves as a folder of them."""
-    insert = import_string(f"{__package__}.{FORMATS[edition.book.format].insert}")
-    original = read_file(edition.book.original)
-    folder = chapters_folder(path) if edition.chapter_files else path.parent
-    if edition.chapter_files:
-        chapters = ZipSource(io.BytesIO(original), path.name)
-        for edition.chapter in chapters.members:
-            (folder / edition.chapter).parent.mkdir(parents=True, exist_ok=True)
-            insert(edition, chapters.read(edition.chapter), folder / edition.chapter, progress)
-    else:
-        insert(edition, original, path, progress)
-    if edition.book.format == "markdown":
-        write_own_pictures(edition, folder)
-
-
-def export_job(progress: Progress, slug: str, kind: str) -> dict[str, Any]:
-    """A format whose pictures are separate files comes as a zip."""
-    book = get_book(slug)
-    digest = Edition(book).digest  # Taken first, so that a change meanwhile makes the file out of date.
-    with tempfile.TemporaryDirectory() as temporary:
-        path = Path(temporary, slug + FORMATS[kind].suffix)
-        edition, notes = _write(book, path, progress)
-        if kind in ("html", "markdown") or not path.exists():
-            files = {name: file.read_bytes for name, file in _files(path.parent).items()}
-            write_zip(path := path.with_suffix(".zip"), files, progress)
-        with path.open("rb") as file:
-            stored = PurePosixPath(stash(File(file, path.name)))
-    _store_curated_run(edition, progress)
-    return {
-        "message": f"Exported “{book.title}” as {FORMATS[kind].label}.",
-        "url": reverse("export:book", args=[slug]),
-        "name": stored.name,
-        "download": reverse("export:download", args=[stored.parent.name, stored.name]),
-        "notes": notes,
-        "digest": digest,
-    }
-
-
-def _files(folder: Path) -> dict[str, Path]:
-    return {file.relative_to(folder).as_posix(): file for file in sorted(folder.rglob("*")) if file.is_file()}

@@ -6,6 +6,6 @@ app_name = "export"
 urlpatterns = [
     path("books/<slug:slug>/export/", views.book_export, name="book"),
     path("api/books/<slug:slug>/export/", api.export, name="api"),
-    path("api/books/<slug:slug>/placements.csv", api.placements, name="placements"),
+    path("api/books/<slug:slug>/placements.csv", api.placements_csv, name="placements"),
     path("api/exported-books/<slug:token>/<str:name>", api.download, name="download"),
 ]

@@ -1,44 +1,42 @@
-from datetime import timedelta
-
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils import timezone
 
-from assignment.book_export.formats import FORMATS, JOB, start_export
+from assignment.book_export import notes, placements
+from assignment.book_export.edition import Edition
+from assignment.book_export.formats import FORMATS
+from assignment.book_export.jobs import latest_export, queue_export
 from assignment.curation.overview import section_progress
 from assignment.curation.revisions import curation_of
 from enrich_site.access import user_of
-from enrich_site.jobs.queue import jobs_of
-from enrich_site.uploads import KEPT_SECONDS
 from retrieval.books.queries import book_or_404
 
 
 class ExportForm(forms.Form):
-    format = forms.ChoiceField(choices=[(kind, each.label) for kind, each in FORMATS.items()])
+    format = forms.ChoiceField(choices=[(name, export_format.label) for name, export_format in FORMATS.items()])
 
 
 def book_export(request: HttpRequest, slug: str) -> HttpResponse:
-    from assignment.book_export.edition import Edition
-
     book = book_or_404(slug)
+    user = user_of(request)
     form = ExportForm(request.POST or None)
     if form.is_valid():
-        start_export(book, form.cleaned_data["format"], user_of(request))
+        queue_export(book, form.cleaned_data["format"], user)
         return redirect("export:book", slug)
-    since = max(book.created, timezone.now() - timedelta(seconds=KEPT_SECONDS))
-    job = jobs_of(user_of(request)).filter(function=JOB, arguments__slug=slug, created__gt=since).first()
-    own = book.format if book.original else ""
+
+    job = latest_export(book, user)
     edition = Edition(book)
+    own_format = book.format if book.original else ""
+    chosen = job.arguments["kind"] if job else own_format
     context = {
         "book": book,
-        "formats": FORMATS,
-        "own": own,
-        "chosen": job.arguments["kind"] if job else own or "epub",
+        "formats": FORMATS.values(),
+        "own_format": own_format,
+        "chosen": chosen or "epub",
         "job": job,
-        "ready": job and job.result and job.result.get("digest") == edition.digest,
+        "ready": job and job.result and job.result.get("digest") == placements.digest(edition),
         "waiting": sum(row.waiting for row in section_progress(curation_of(book))),
         "insertions": edition.insertions,
-        "warnings": edition.warnings(),
+        "warnings": notes.warnings(edition),
     }
     return render(request, "assignment/book_export/export.html", context)

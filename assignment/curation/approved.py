@@ -16,7 +16,7 @@ from retrieval.models.images import Entry
 
 
 @dataclass(frozen=True)
-class Approved:
+class ApprovedPicture:
     subsection: Subsection
     paragraph: Paragraph | None  # the one that it follows; none if it opens the subsection
     place: int  # how many paragraphs stand before it
@@ -34,12 +34,12 @@ def accepted(curation: Curation) -> list[Decision]:
     return sorted(found, key=lambda one: (one.subsection.section.position, one.subsection.position, one.place, one.pk))
 
 
-def approved_pictures(book: Book) -> list[Approved]:
+def approved_pictures(book: Book) -> list[ApprovedPicture]:
     """In reading order. A picture that was blocked, or lost its licence, since it was accepted is left out."""
     curation = curation_of(book)
     names = approvers(curation)
     return [
-        Approved(
+        ApprovedPicture(
             one.subsection,
             one.paragraph,
             one.place,

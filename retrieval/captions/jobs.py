@@ -15,7 +15,7 @@ from enrich_site.models import Job, User
 from enrich_site.ownership import Deleter
 from enrich_site.progress import Progress
 from enrich_site.uploads import local_copy, stash
-from retrieval.captions import authors, clipcap_models, importing, sets, writing
+from retrieval.captions import authors, clipcap_models, sets, writing
 from retrieval.models.captioners import ClipCapModel
 from retrieval.models.images import ORIGINAL_CAPTIONS, Collection, Image
 
@@ -81,9 +81,11 @@ def import_set(
     collection_id: int | None = None,
     encoding: str = "",
 ) -> Result:
+    from retrieval.captions.importing import import_captions  # imports NumPy and Pillow
+
     progress.start("Matching captions to pictures")
     with local_copy(file) as path:
-        imported = importing.import_captions(path.read_bytes(), path.name, name, generated, collection_id, encoding)
+        imported = import_captions(path.read_bytes(), path.name, name, generated, collection_id, encoding)
     captions = f"{imported.stored:,} caption{pluralize(imported.stored)}"
     return Result(
         message=f"{captions} imported, {len(imported.skipped):,} skipped",

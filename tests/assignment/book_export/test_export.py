@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from assignment.book_export.archives import Splice
-from assignment.book_export.exporting import export_book, export_job
+from assignment.book_export.exporting import export_book
+from assignment.book_export.jobs import export_job
 from assignment.book_export.location import without_location
+from assignment.book_export.splice import Splice
 from assignment.curation.approved import approved_pictures
 from assignment.models.runs import Run
 from enrich_site.progress import SILENT, Cancelled, Progress
@@ -258,9 +259,9 @@ def test_an_export_that_is_cancelled_while_it_is_packed_leaves_no_run(pictures, 
     approve(book, pictures[0], book.sections.first().subsections.first(), 2, editor, "A rock")
 
     with pytest.raises(Cancelled):
-        export_job(CancelsAtTheZip(), book.slug, "html")
+        export_job(CancelsAtTheZip(), slug=book.slug, kind="html")
     assert not Run.objects.exists()
-    export_job(SILENT, book.slug, "html")
+    export_job(SILENT, slug=book.slug, kind="html")
     assert Run.objects.get().label == "Curated"
 
 

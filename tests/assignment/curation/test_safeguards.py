@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 
 from assignment.book_export.edition import Edition
+from assignment.book_export.notes import warnings
 from assignment.curation.approved import approved_pictures, held_back
 from assignment.curation.decide import undo
 from assignment.curation.overview import set_policy
@@ -74,7 +75,7 @@ def test_the_export_names_a_picture_that_is_in_the_book_twice(sizes, editor):
     own = board_of(book).figures[0].entry
     edit_entry(own, licence="CC0")
     decide_in(book, 1, editor, "accept", own)
-    repeats = [warning for warning in Edition(book).warnings() if "same picture" in warning]
+    repeats = [warning for warning in warnings(Edition(book)) if "same picture" in warning]
     assert len(repeats) == 2
     assert repeats[0] == "Figure 2 (400.jpg) is the same picture as Figure 1."
 

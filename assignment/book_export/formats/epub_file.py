@@ -1,0 +1,116 @@
+"""Adding to an author's EPUB. Importing this module imports lxml."""
+
+import posixpath
+from collections.abc import Sequence
+from html import escape
+from itertools import islice
+from pathlib import Path
+
+from django.utils.encoding import iri_to_uri
+
+from assignment.book_export.archives import Content, added_to, unused_name, write_zip
+from assignment.book_export.edition import CREDITS_TITLE, Edition, Illustration
+from assignment.book_export.splice import Splice
+from assignment.book_export.xhtml import credits_html, figure_html, render_file
+from enrich_site.progress import Progress
+from retrieval.bank.files import MEDIA_TYPES
+from retrieval.readers.blocks import HEADINGS
+from retrieval.readers.epub import XHTML, Package, elements
+
+# A figure goes after one of these, and at the end of any other element.
+_HOLD_NO_FIGURE = {
+    *HEADINGS,
+    "p",
+    "ul",
+    "ol",
+    "dl",
+    "table",
+    "pre",
+    "blockquote",
+    "figure",
+    "hgroup",
+    "header",
+    "address",
+}
+
+
+class EpubFile:
+    """An EPUB that is being added to."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        self._package = Package(data, name)
+        self._home = posixpath.dirname(self._package.path)
+        self._picture_folder = posixpath.join(self._home, "enrich-pictures")
+        self._is_epub_2 = self._package.root.get("version", "").startswith("2")
+        self._new_files: dict[str, Content] = {}
+        self._splices = {self._package.path: Splice(self._package.read(self._package.path), self._package.root)}
+
+    def add_figures(self, origin: str, pictures: Sequence[Illustration]) -> None:
+        """`origin` is the element that they follow, as the reader noted it: FILE#NUMBER."""
+        name, _, number = origin.rpartition("#")
+        page = self._splice(name)
+        element = next(islice(elements(page.root), int(number), None))
+        wrappers = list(element.iterancestors("{*}figure", "{*}hgroup", "{*}header"))
+        if wrappers:
+            element = wrappers[-1]
+        tags = ("div", "p") if self._is_epub_2 else ("figure", "figcaption")
+        folder = _link(self._picture_folder, from_file=name)
+        figures = "".join(figure_html(picture, folder, tags) for picture in pictures)
+        if element.tag.rpartition("}")[2] in _HOLD_NO_FIGURE:
+            page.after(element, figures)
+        else:
+            page.append(element, figures)
+
+    def add_pictures_and_credits(self, edition: Edition) -> None:
+        """Add the approved pictures' files, and a last page that credits them."""
+        for picture in edition.insertions:
+            name = f"{self._picture_folder}/{picture.file}"
+            if name not in self._new_files and not self._package.source.find(name):
+                self._add_file(name, picture.read, MEDIA_TYPES[picture.image.extension])
+        credits = unused_name(posixpath.join(self._home, "enrich-credits.xhtml"), self._package.source)
+        page = render_file("page.xhtml", edition.book, body=credits_html(edition.insertions), old=self._is_epub_2)
+        self._add_file(credits, page, XHTML)
+        self._add_to_package("spine", "itemref", f'idref="{posixpath.basename(credits)}"')
+        for name in self._package.tables_of_contents():
+            href = escape(iri_to_uri(_link(credits, from_file=name)))
+            _list_credits(self._splice(name), href)
+
+    def save(self, edition: Edition, path: Path, progress: Progress) -> None:
+        files = dict(self._new_files)
+        for name, splice in self._splices.items():
+            files[name] = splice.result()
+        write_zip(path, added_to(self._package.source, files, edition.cleaned), progress)
+
+    def _splice(self, name: str) -> Splice:
+        if name not in self._splices:
+            self._splices[name] = Splice(self._package.read(name), self._package.parse(name))
+        return self._splices[name]
+
+    def _add_file(self, name: str, content: Content, media_type: str) -> None:
+        self._new_files[name] = content
+        href = _link(name, from_file=self._package.path)
+        self._add_to_package(
+            "manifest", "item", f'id="{posixpath.basename(name)}" href="{href}" media-type="{media_type}"'
+        )
+
+    def _add_to_package(self, parent_tag: str, tag: str, attributes: str) -> None:
+        parent = next(self._package.root.iter(f"{{*}}{parent_tag}"))
+        prefix = f"{parent.prefix}:" if parent.prefix else ""
+        self._splice(self._package.path).append(parent, f"<{prefix}{tag} {attributes}/>")
+
+
+def _link(target: str, from_file: str) -> str:
+    return posixpath.relpath(f"/{target}", posixpath.dirname(f"/{from_file}"))
+
+
+def _list_credits(contents: Splice, href: str) -> None:
+    """Add the credits to a table of contents, in the form of EPUB 3 or of EPUB 2."""
+    lists = contents.root.xpath("//*[local-name()='nav'][@*[local-name()='type'] = 'toc']/*[local-name()='ol']")
+    maps = contents.root.xpath("//*[name()='navMap']")
+    if lists:
+        contents.append(lists[0], f'<li><a href="{href}">{CREDITS_TITLE}</a></li>')
+    elif maps:
+        orders = [int(order) for order in contents.root.xpath("//@playOrder") if order.isdecimal()]
+        order = f' playOrder="{max(orders) + 1}"' if orders else ""
+        label = f'<navLabel><text>{CREDITS_TITLE}</text></navLabel><content src="{href}"/>'
+        contents.append(maps[0], f'<navPoint id="{posixpath.basename(href)}"{order}>{label}</navPoint>')

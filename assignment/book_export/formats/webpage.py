@@ -1,0 +1,26 @@
+"""One HTML file, with its pictures in a folder beside it."""
+
+from pathlib import Path
+
+from assignment.book_export.edition import Edition, Illustration
+from assignment.book_export.formats.base import ExportFormat
+from assignment.book_export.formats.picture_folder import write_pictures
+from assignment.book_export.xhtml import credits_html, part_html, render_file
+from enrich_site.progress import Progress
+
+
+class HtmlExport(ExportFormat):
+    name = "html"
+    label = "HTML"
+    suffixes = (".html", ".htm", ".xhtml")
+    holds_pictures = False
+
+    def write(self, edition: Edition, path: Path, progress: Progress) -> None:
+        parts = list(edition.parts())
+        pictures = [part for part in parts if isinstance(part, Illustration)]
+        folder = write_pictures(pictures, path, progress)
+        body = [part_html(part, folder, f"part-{at}") for at, part in enumerate(parts)]
+        credited = edition.credited()
+        if credited:
+            body.append(credits_html(credited))
+        path.write_bytes(render_file("book.html", edition.book, body="\n".join(body)))

@@ -1,0 +1,46 @@
+"""What an editor should know about an export, as sentences."""
+
+from assignment.book_export.edition import PRINTED_CM, Edition
+from assignment.curation.approved import held_back
+
+LOWEST_DPI = 200
+
+
+def warnings(edition: Edition) -> list[str]:
+    """On accepted pictures that are left out, repeated or too small."""
+    return held_back(edition.book) + _repeated(edition) + _too_small(edition)
+
+
+def losses(edition: Edition) -> list[str]:
+    """What a change of format leaves behind."""
+    notes = []
+    for at, block in enumerate(edition.blocks):
+        if block.kind == "figure" and at not in edition.own:
+            notes.append(f"Not kept: the picture {block.picture[:200]}, which could not be imported.")
+    notes += [note for note in edition.book.report if note.startswith("Not kept")]
+    if any("<sup data-note" in block.html for block in edition.blocks):
+        notes.append("Footnotes have become numbered notes after the text.")
+    if edition.book.format not in ("json", "text"):
+        notes.append("Not kept: the original's styles, page layout and links within the book.")
+    return notes
+
+
+def _repeated(edition: Edition) -> list[str]:
+    first_labels = {picture.image.group: picture.label or "one of the book's own" for picture in edition.own.values()}
+    notes = []
+    for picture in edition.insertions:
+        first = first_labels.get(picture.image.group)
+        if first:
+            notes.append(f"{picture.label} ({picture.approved.entry.name}) is the same picture as {first}.")
+        else:
+            first_labels[picture.image.group] = picture.label
+    return notes
+
+
+def _too_small(edition: Edition) -> list[str]:
+    notes = []
+    for picture in edition.insertions:
+        if picture.dpi < LOWEST_DPI:
+            size = f"{picture.image.width} × {picture.image.height} pixels are {picture.dpi} dpi at {PRINTED_CM} cm"
+            notes.append(f"{picture.label} ({picture.approved.entry.name}) is too small for print: {size}.")
+    return notes
