@@ -7,7 +7,7 @@ from typing import Any
 from annotation.campaigns.editing import create_campaign
 from annotation.campaigns.queries import campaigns_of
 from annotation.campaigns.states import launch
-from annotation.demo.pictures import earth, life, space, weather  # noqa: F401  Importing them registers the drawings.
+from annotation.demo.pictures import biology, earth, space, weather  # noqa: F401  Importing registers the drawings.
 from annotation.demo.pictures.canvas import DRAWINGS
 from annotation.models.campaigns import Campaign
 from assignment.runs.assign import assign
@@ -28,7 +28,9 @@ CREDIT: dict[str, Any] = {"author": "The Enrich project", "licence": "CC0 1.0"}
 
 def build(user: User, progress: Progress) -> tuple[Book, list[int]]:
     """Make the demo, and return its book and the ids of its runs. Each step keeps what an earlier attempt has made."""
-    book, collection = _store_material(progress)
+    png_files = {name: drawing.png() for name, drawing in progress.track(DRAWINGS.items(), "Drawing pictures")}
+    collection = _store_pictures(png_files, progress)
+    book = _store_book(png_files, progress)
     run_ids = _run_every_system(book, collection, user, progress)
     _open_campaign(run_ids, user, progress)
     return book, run_ids
@@ -50,15 +52,20 @@ def _open_campaign(run_ids: list[int], user: User, progress: Progress) -> None:
         launch(campaign)
 
 
-def _store_material(progress: Progress) -> tuple[Book, Collection]:
-    drawn = {name: drawing.png() for name, drawing in progress.track(DRAWINGS.items(), "Drawing pictures")}
-    pictures = [NewPicture(name, drawn[name], each.caption, each.caption, **CREDIT) for name, each in DRAWINGS.items()]
+def _store_pictures(png_files: dict[str, bytes], progress: Progress) -> Collection:
+    pictures = []
+    for name, content in png_files.items():
+        caption = DRAWINGS[name].caption
+        pictures.append(NewPicture(name, content, caption=caption, alt=caption, **CREDIT))
     collection = collection_named(COLLECTION)
     store_pictures(collection, pictures, progress)
+    return collection
+
+
+def _store_book(png_files: dict[str, bytes], progress: Progress) -> Book:
     text = files(__package__).joinpath("book.md").read_bytes()
-    manuscript = read_markdown(text, "book.md", drawn.__getitem__)
-    manuscript.blocks = [
-        replace(block, alt=DRAWINGS[block.picture].caption, **CREDIT) if block.picture else block
-        for block in manuscript.blocks
-    ]
-    return store_book(manuscript, SLUG, progress=progress).book, collection
+    manuscript = read_markdown(text, "book.md", lambda name: png_files[name])
+    for index, block in enumerate(manuscript.blocks):
+        if block.picture:
+            manuscript.blocks[index] = replace(block, alt=DRAWINGS[block.picture].caption, **CREDIT)
+    return store_book(manuscript, SLUG, progress=progress).book

@@ -19,7 +19,10 @@ class StandIn:
     largest_page = 3
 
     def __init__(self):
-        self.studies, self.submissions, self.failures, self.requests = {}, {}, [], []
+        self.studies = {}
+        self.submissions = {}
+        self.failures = []
+        self.requests = []
         self.parents = {}  # of the child studies of a quota sample, whose lists are their own
         self.projects = [{"id": "pictures", "title": "Pictures"}]
 

@@ -34,7 +34,8 @@ def write_ratings(path, *pages):
 
 def rate(campaign, section, rater=None, answers=None, **scores):
     """One rater's pages on a section: local relevance for each system, as 1, 2, 3 or None."""
-    rater, item = rater or make_participant(campaign), campaign.items.get(position=section)
+    rater = rater or make_participant(campaign)
+    item = campaign.items.get(position=section)
     for system, score in scores.items():
         record_page(rater, item, {"local_relevance": RELEVANCE[score], **(answers or {})}, system)
     return rater

@@ -9,8 +9,13 @@ from pathlib import Path
 import matplotlib
 import resvg_py
 
-INK, PAPER, WHITE = "#24323f", "#fbf8f1", "#ffffff"
-RED, AMBER, GREEN, BLUE = "#d9503f", "#f6b63c", "#4c9a57", "#2f7fc1"
+INK = "#24323f"
+PAPER = "#fbf8f1"
+WHITE = "#ffffff"
+RED = "#d9503f"
+AMBER = "#f6b63c"
+GREEN = "#4c9a57"
+BLUE = "#2f7fc1"
 GRADIENTS = {
     "space": ("#0b1030", "#232c63"),
     "sky": ("#7fc1ee", "#e6f5fc"),
@@ -54,6 +59,8 @@ DRAWINGS: dict[str, Drawing] = {}  # by file name
 
 
 def drawing(caption: str, background: str = PAPER) -> Callable[[Drawer], Drawer]:
+    """Add a function that yields shapes to `DRAWINGS`, under a file name made from its own."""
+
     def register(draw: Drawer) -> Drawer:
         DRAWINGS[f"{draw.__name__.replace('_', '-')}.png"] = Drawing(caption, background, draw)
         return draw
@@ -62,6 +69,7 @@ def drawing(caption: str, background: str = PAPER) -> Callable[[Drawer], Drawer]
 
 
 def _shape(tag: str, fill: str, body: str = "", **attributes: object) -> str:
+    """An SVG element. `fill` is a colour, or the name of a gradient."""
     attributes["fill"] = f"url(#{fill})" if f'id="{fill}"' in DEFINITIONS else fill
     listed = " ".join(f'{name.replace("_", "-")}="{value}"' for name, value in attributes.items())
     return f"<{tag} {listed}>{body}</{tag}>"
@@ -98,6 +106,7 @@ def moved(x: float, y: float, *shapes: str, scale: float = 1, turn: float = 0) -
 
 
 def through(points: Iterable[tuple[float, float]]) -> str:
+    """An SVG path of straight lines through these points."""
     return "M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
 
 
@@ -119,7 +128,9 @@ def arrow(x: float, y: float, to_x: float, to_y: float, colour: str = INK, width
 
 def callout(x: float, y: float, at_x: float, at_y: float, words: str) -> str:
     """Words at (x, y), joined by a line to what they name."""
-    side, anchor = (10, "start") if x > at_x else (-10, "end")
+    is_to_the_right = x > at_x
+    side = 10 if is_to_the_right else -10
+    anchor = "start" if is_to_the_right else "end"
     pointer = line(f"M{x},{y} {at_x},{at_y}") + disc(at_x, at_y, 4, INK)
     return pointer + label(x + side, y + 7, words, anchor=anchor)
 

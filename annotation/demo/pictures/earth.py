@@ -48,7 +48,8 @@ def magnetic_field() -> Shapes:
 def volcano_section() -> Shapes:
     yield cloud(400, 95, 1.25, "#8b8c96") + cloud(330, 75, 0.9, "#a7a8b1")
     for depth, colour in enumerate(("#6f5b50", "#a08670", "#7c6657", "#b0977d")):
-        top, half = 180 + 58 * depth, 340 - 62 * depth
+        top = 180 + 58 * depth
+        half = 340 - 62 * depth
         yield area(f"M{370 - half},430 Q270,{top + 170} 335,{top} H405 Q470,{top + 170} {370 + half},430Z", colour)
     yield rect(0, 425, 800, 175, "#cdb08b") + rect(0, 500, 800, 100, "#b99a76") + rect(0, 420, 800, 12, "#6aa85c")
     yield oval(370, 525, 140, 52, "#ea5a2d") + area("M356,490 L361,205 338,178 H402 L379,205 384,490Z", "#ea5a2d")

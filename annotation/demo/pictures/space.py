@@ -92,7 +92,8 @@ def day_and_night() -> Shapes:
 def daylight_hours() -> Shapes:
     tilts = (math.radians(-23.4 * math.cos(2 * math.pi * (day + 10) / 365)) for day in range(365))
     daylight = [math.acos(-math.tan(math.radians(50)) * math.tan(tilt)) / math.pi for tilt in tilts]
-    months, hours = ["Jan", "Apr", "Jul", "Oct", "Jan"], ["0 h", "6 h", "12 h", "18 h", "24 h"]
+    months = ["Jan", "Apr", "Jul", "Oct", "Jan"]
+    hours = ["0 h", "6 h", "12 h", "18 h", "24 h"]
     yield from plot("Hours of daylight at 50° north", daylight, months, hours, "#e08a1e")
 
 

@@ -45,7 +45,8 @@ def where_water_is() -> Shapes:
     yield label(400, 80, "Where the Earth's water is", size=29)
     stores = {"Oceans": 96.5, "Ice and snow": 1.7, "Groundwater": 1.7, "All the rest": 0.1}
     for row, (store, share) in enumerate(stores.items()):
-        y, width = 145 + 100 * row, 1 + 4.6 * share
+        y = 145 + 100 * row
+        width = 1 + 4.6 * share
         yield label(205, y + 40, store, anchor="end") + rect(225, y, width, 64, BLUE, rx=4)
         yield label(238 + width, y + 40, f"{share}%", anchor="start")
 
@@ -122,7 +123,8 @@ def rainbow() -> Shapes:
 def prism() -> Shapes:
     yield line("M0,385 L318,277", WHITE, 9)
     for band, colour in enumerate(SPECTRUM):
-        x, y = 472 + 3 * band, 261 + 5 * band
+        x = 472 + 3 * band
+        y = 261 + 5 * band
         yield area(f"M{x},{y} L800,{340 + 26 * band} v27 L{x + 3},{y + 5}Z", colour)
     yield area("M318,272 L472,261 493,296 315,282Z", WHITE, opacity=0.55)
     yield area("M400,135 L585,455 H215Z", "#bfe1ff", fill_opacity=0.18, stroke="#dcefff", stroke_width=4)

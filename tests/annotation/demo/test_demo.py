@@ -11,7 +11,8 @@ from retrieval.models.images import Entry, Image
 
 
 def test_the_demo_survives_a_failed_download_and_builds_once(researcher, researcher_client, tiny_models, settings):
-    encoder, settings.ENCODER = settings.ENCODER, str(settings.DATA_DIR / "not-there" / "at-all")
+    encoder = settings.ENCODER
+    settings.ENCODER = str(settings.DATA_DIR / "not-there" / "at-all")
     with pytest.raises(InputError, match="could not be downloaded"):
         build_demo(SILENT, user_id=researcher.pk)
     settings.ENCODER = encoder

@@ -13,7 +13,8 @@ from tests.factories.campaigns import submit
 from tests.factories.prolific import TOKEN
 from tests.factories.rater import PARAGRAPH, Visitor, make_participant, pair_campaign
 
-PAGE, API = "/campaigns/pilot/prolific/", "/api/campaigns/pilot/prolific/"
+PAGE = "/campaigns/pilot/prolific/"
+API = "/api/campaigns/pilot/prolific/"
 
 
 def screening(researcher, pairs=10, **fields):
@@ -125,7 +126,8 @@ def test_coming_back_without_cookies_resumes_at_item_four_and_ends_with_the_same
 def test_an_outage_turns_nobody_away_and_the_next_sync_finds_the_impostor(campaign, prolific):
     session = prolific.start("ours", "ann")
     prolific.failures = [503, 429]
-    ann, impostor = arrive(campaign, "ann", session), arrive(campaign, "eve", "madeup")
+    ann = arrive(campaign, "ann", session)
+    impostor = arrive(campaign, "eve", "madeup")
 
     sync_submissions(SILENT, campaign=campaign.pk)
 

@@ -72,7 +72,8 @@ def one_highlight(**fields):
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_thin_data_gives_neither_nan_nor_an_error(build, researcher, researcher_client, api):
     campaign = build(researcher=researcher)
-    study, root = study_of(campaign), f"/campaigns/{campaign.slug}/results/"
+    study = study_of(campaign)
+    root = f"/campaigns/{campaign.slug}/results/"
     pages = PAGES if campaign.kind == "rating" else ("", "parts/agreement/", "parts/methods/")
     texts = [name for name in file_names(study) if not name.endswith(("svg", "pdf"))]
     summary = api.get(f"/api{root}")
@@ -114,7 +115,9 @@ def test_names_stay_text_in_pages_latex_spreadsheets_and_plots(researcher, resea
 
 
 def test_a_plot_is_drawn_once_until_the_data_changes(monkeypatch):
-    campaign, drawn, draw = clear_win(2), [], plots.draw
+    campaign = clear_win(2)
+    drawn = []
+    draw = plots.draw
     monkeypatch.setattr(plots, "draw", lambda *arguments: drawn.append(1) or draw(*arguments))
     first, again = (get_file(study_of(campaign), "position.svg") for _ in range(2))
     rate(campaign, 0, gold=1, joint=3)
@@ -141,7 +144,8 @@ def test_the_archive_holds_answers_guidelines_and_what_raters_saw_but_no_identit
 
 
 def test_results_and_pilots_are_private(researcher, outsider, outsider_client, editor_client):
-    private, own = clear_win(2, researcher=researcher), clear_win(2, researcher=outsider)
+    private = clear_win(2, researcher=researcher)
+    own = clear_win(2, researcher=outsider)
     for page in *PAGES, "files/comparison.csv", "files/replication.zip":
         url = f"/campaigns/{private.slug}/results/{page}"
         assert (outsider_client.get(url).status_code, editor_client.get(url).status_code) == (404, 403)

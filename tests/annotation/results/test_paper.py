@@ -55,7 +55,8 @@ def test_compare_gives_table_2_and_the_tests_by_section(paper, shared, researche
     without_authors = compared("--group", "Educators").loc["local_relevance", "local", "joint"]
     assert round(without_authors.p_one_sided, 3) == 0.130
     page = "/campaigns/paper/results/"
-    assert "Gold &gt;<sub>0.001</sub> Local &gt;<sub>0.075</sub> Joint" in researcher_client.get(page).text
+    html = " ".join(researcher_client.get(page).text.split())
+    assert "Gold &gt;<sub>0.001</sub> Local &gt;<sub>0.075</sub> Joint" in html
     assert "Local &gt;<sub>0.130</sub> Joint" in researcher_client.get(page, {"group": "educators"}).text
 
 

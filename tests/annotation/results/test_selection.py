@@ -23,10 +23,8 @@ def test_a_crowd_without_a_group_can_be_told_from_invited_experts(researcher, re
 
 
 def test_a_subject_that_a_book_gets_after_launch_can_be_filtered_by():
-    campaign, book = (
-        clear_win(3),
-        Book.objects.create(slug="cells", current=True, collection=Collection.objects.first()),
-    )
+    campaign = clear_win(3)
+    book = Book.objects.create(slug="cells", current=True, collection=Collection.objects.first())
     campaign.passages.update(subject="")
     campaign.passages.filter(key="1.1").update(book=book.slug)
     assert study_of(campaign).options["subject"] == {}

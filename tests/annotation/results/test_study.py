@@ -26,7 +26,8 @@ def test_two_raters_who_score_one_item_1_and_3_give_mean_2_and_n_2():
     campaign = rating_campaign(1, TWO)
     rate(campaign, 0, gold=1, joint=1)
     rate(campaign, 0, gold=3, joint=None)
-    [pair], (gold, joint) = rows_of(campaign), rows_of(campaign, "pictures")
+    [pair] = rows_of(campaign)
+    gold, joint = rows_of(campaign, "pictures")
     assert (pair["mean_better"], pair["n_better"], pair["n_worse"]) == (2, 2, 1)
     assert (gold["mean"], gold["n"], joint["mean"], joint["n"]) == (2, 2, 1, 1)
 
@@ -74,7 +75,8 @@ def test_flagged_raters_and_picture_types_can_be_filtered():
 
 
 def test_pooling_joins_sections_and_people_but_needs_the_same_questions():
-    first, second = rating_campaign(2, TWO), rating_campaign(3, ("Joint", "Gold"))
+    first = rating_campaign(2, TWO)
+    second = rating_campaign(3, ("Joint", "Gold"))
     rate(first, 0, make_participant(first, external_id="P1"), gold=3, joint=1)
     rate(first, 1, gold=3, joint=2)
     rate(second, 1, Gold=2, Joint=2)

@@ -22,7 +22,8 @@ def pilot(design, spread):
 
 
 def test_power_and_size_match_statsmodels():
-    design, spread = Design(20, 4, systems=4), Spread(section=0.3, noise=0.8)
+    design = Design(20, 4, systems=4)
+    spread = Spread(section=0.3, noise=0.8)
     reference = {"effect_size": 0.25 / 0.5, "alpha": 0.05 / 6}
     assert power(design, spread, 0.25) == pytest.approx(TTestPower().power(nobs=20, **reference), abs=1e-4)
     assert sections_needed(design, spread, 0.25, 0.8) == replace(

@@ -114,7 +114,8 @@ def seedling() -> Shapes:
         roots = line("M0,0 q-10,50 2,110 M-3,25 q-25,8 -38,40 M-3,40 q28,8 38,42 M-3,68 l-20,28", "#f0e2c4", 4)
         yield moved(x, 440, roots, scale=0.1 + 0.4 * stage) + line(f"M{x},440 v{-100 * stage}", "#6cb04f", 9)
         for pair in range(stage):
-            y, size = 440 - 100 * stage + 85 * pair, 0.45 + 0.12 * stage + 0.1 * pair
+            y = 440 - 100 * stage + 85 * pair
+            size = 0.45 + 0.12 * stage + 0.1 * pair
             yield leaf(x, y, size, -30) + leaf(x, y, size, -150)
         yield oval(x, 440, 22, 14, "#dfb273", -25)
 
@@ -177,7 +178,8 @@ def energy_pyramid() -> Shapes:
     ]
     yield label(400, 58, "Energy in a food chain", size=29)
     for level, (name, share, colour) in enumerate(levels):
-        y, half = 555 - 115 * level, 280 - 70 * level
+        y = 555 - 115 * level
+        half = 280 - 70 * level
         yield area(f"M{320 - half},{y} h{2 * half} l-67,-110 H{387 - half}Z", colour)
         yield label(320, y - (40 if level < 3 else 18), share, WHITE, 26) + label(
             315 + half, y - 50, name, size=25, anchor="start"
