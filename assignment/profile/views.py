@@ -9,6 +9,13 @@ from enrich_site.access import user_of
 from enrich_site.jobs.queue import jobs_of
 from retrieval.books.queries import book_or_404
 
+PLOT_DESCRIPTIONS = {
+    "q1": "Histograms of the three counts whose means stand above.",
+    "q2": "Mean number of pictures by the length of a subsection, real and predicted.",
+    "q3": "Shares of pictures whose closest phrase is before, in and after their subsection, beside chance.",
+    "q4": "Share of concepts mentioned in the one to ten closest phrases, beside random phrases.",
+}
+
 
 def profile_page(request: HttpRequest, slug: str) -> HttpResponse:
     book = book_or_404(slug)
@@ -16,7 +23,13 @@ def profile_page(request: HttpRequest, slug: str) -> HttpResponse:
     running = jobs_of(user).active().filter(function=measure_pictures.name, arguments__slug=slug).first()
     if request.method == "POST":
         return redirect(running or queue_picture_profile(book, user))
-    context = {"book": book, "sizes": size_table(book), "pictures": stored_pictures(book), "job": running}
+    context = {
+        "book": book,
+        "sizes": size_table(book),
+        "pictures": stored_pictures(book),
+        "job": running,
+        "plot_descriptions": PLOT_DESCRIPTIONS,
+    }
     return render(request, "assignment/profile/book.html", context)
 
 
@@ -26,7 +39,7 @@ def text_part(request: HttpRequest, slug: str) -> HttpResponse:
 
     book = book_or_404(slug)
     answers = profile_text(book)
-    context = {"book": book, "q1": answers["q1"], "q2": answers["q2"]}
+    context = {"book": book, "q1": answers["q1"], "q2": answers["q2"], "plot_descriptions": PLOT_DESCRIPTIONS}
     return render(request, "assignment/profile/_text.html", context)
 
 

@@ -62,7 +62,8 @@ def test_objectives_follow_the_formulas(seed):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_each_greedy_step_takes_the_largest_gain(seed):
-    problem, expected = random_problem(seed), []
+    problem = random_problem(seed)
+    expected = []
     while allowed := [o for o in problem.options if feasible(problem, [*expected, o])]:
         best = max(allowed, key=lambda option: naive_objective(problem, [*expected, option]))
         if merit(problem, [*expected, best]) <= merit(problem, expected):

@@ -10,7 +10,10 @@ from assignment.solver.sections import ScoredSection, Unit
 from assignment.solver.systems import FITS, SYSTEMS, Settings
 from retrieval.ranking.shortlist import Phrase, Shortlist
 
-IMAGES, CONCEPTS, TAU, BETA = "abcdefgh", "uvwxyz", 0.15, 0.3
+IMAGES = "abcdefgh"
+CONCEPTS = "uvwxyz"
+TAU = 0.15
+BETA = 0.3
 
 
 def random_shortlist(seed, confidence=None):

@@ -104,19 +104,27 @@ def test_all_tables_encode_each_text_and_picture_once(articles, monkeypatch):
     assert len(texts) == len(set(texts)) > 2 * result["sentences"]
     assert sum(len(items) for _, items in encoded) - len(texts) == result["pictures"] == 3
     assert {(cell["method"], cell["captions"]) for cell in result["cells"]} == {
-        *[("enrich", "original"), ("enrich", "drafts"), ("enrich", ""), ("text-only", "")],
-        *[("clip", ""), ("sbert", "original"), ("sbert", "drafts")],
+        ("enrich", "original"),
+        ("enrich", "drafts"),
+        ("enrich", ""),
+        ("text-only", ""),
+        ("clip", ""),
+        ("sbert", "original"),
+        ("sbert", "drafts"),
     }
     assert result["notes"] == ["Pictures without a caption in the set “drafts”: 2."]
 
 
 def test_ours_follows_pixels_and_captions_and_can_answer_no_picture():
     texts = [f"Remark number {n} is dull." for n in range(20)]
-    texts[4], texts[15] = "A walrus rests on the ice.", "Tulips bloom in the field."
+    texts[4] = "A walrus rests on the ice."
+    texts[15] = "Tulips bloom in the field."
     sentences = [Sentence(text, *divmod(at, 4)) for at, text in enumerate(texts)]
     article = Article("", sentences, [ArticlePicture("a", caption="A walrus on ice"), ArticlePicture("b")])
     pixels, captions = np.random.default_rng(0).normal(0, 0.01, (2, 20, 2))
-    pixels[15, 1], captions[4, 0], captions[:, 1] = 0.1, 0.6, np.nan
+    pixels[15, 1] = 0.1
+    captions[4, 0] = 0.6
+    captions[:, 1] = np.nan
     references = np.random.default_rng(1).normal(0, 0.01, (20, 1))
     found = joint.probabilities(article, Similarities(pixels, captions, np.zeros(20), references, references))
     assert np.argwhere(joint.likely_pairs(found)).tolist() == [[4, 0], [15, 1]]
@@ -131,7 +139,8 @@ def test_ours_follows_pixels_and_captions_and_can_answer_no_picture():
 def test_screening_scores_every_pair_of_a_section(book):
     plant_vectors(book, {"a-long-glacier.jpg": "A glacier carves its valley into a trough."})
     sections = list(book.sections.all())
-    scores, guesses = score_pairs(sections), guess_sentences(sections)
+    scores = score_pairs(sections)
+    guesses = guess_sentences(sections)
     assert set(scores) == {
         (paragraph.pk, figure.entry.image_id)
         for figure in Figure.objects.all()

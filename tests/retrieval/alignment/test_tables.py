@@ -26,7 +26,8 @@ def test_hits_and_chance_agree_with_trying_every_order(others, score, k):
 
 def test_the_auc_agrees_with_scikit_learn():
     rng = np.random.default_rng(0)
-    scores, matched = rng.integers(8, size=200).astype(float), rng.random(200) < 0.3
+    scores = rng.integers(8, size=200).astype(float)
+    matched = rng.random(200) < 0.3
     assert share_below(scores[matched], scores[~matched]).mean() == pytest.approx(roc_auc_score(matched, scores))
 
 
