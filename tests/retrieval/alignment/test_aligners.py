@@ -11,10 +11,12 @@ from django.core.management import CommandError, call_command
 
 from retrieval.alignment import joint
 from retrieval.alignment.aligners import load_aligner
+from retrieval.alignment.aligners.base import Aligner
 from retrieval.alignment.aligners.vilt import Vilt
 from retrieval.alignment.articles import Article, ArticlePicture, Sentence
 from retrieval.alignment.cues import Similarities
 from retrieval.alignment.evaluation import evaluate
+from retrieval.alignment.methods import ALIGNERS, AlignerEntry, CaptionUse
 from retrieval.alignment.screening import guess_sentences, score_pairs
 from retrieval.alignment.sources import load_articles, scorable_articles, section_articles
 from retrieval.captions.sets import save_captions
@@ -174,3 +176,18 @@ def test_the_command_ranks_the_sentences_of_each_pictures_section(book):
 def test_the_command_names_what_is_wrong(book, arguments, cause):
     with pytest.raises(CommandError, match=cause):
         align(*arguments)
+
+
+class ShortestSentenceAligner(Aligner):
+    def __init__(self, articles, progress):
+        pass
+
+    def scores(self, article):
+        return np.array([[-len(text)] * len(article.pictures) for text in article.texts], float)
+
+
+def test_a_new_aligner_is_a_class_and_an_entry(book, monkeypatch):
+    entry = AlignerEntry("Shortest", f"{__name__}.ShortestSentenceAligner", CaptionUse.IGNORED)
+    monkeypatch.setitem(ALIGNERS, "shortest", entry)
+    best = {row["image"]: row["sentence"] for row in align("--method", "shortest", "--top", "1")}
+    assert best["a-long-glacier.jpg"] == "Ice flows too."
