@@ -63,15 +63,26 @@ class Licence:
 def parse_licence(text: str) -> Licence:
     """Read a licence's name, code or address. Anything else is unknown, and keeps its wording."""
     text = " ".join(text.split())
-    words = re.sub(r"[\s_/\u2010-\u2015-]+", " ", re.sub(r"\?\w+=\S*", "", text.lower()))
-    code = next((code for code, pattern in PATTERNS.items() if re.search(pattern, words)), "unknown")
+    without_query = re.sub(r"\?\w+=\S*", "", text.lower())
+    words = re.sub(r"[\s_/\u2010-\u2015-]+", " ", without_query)
+    code = _first_match(words)
     if code == "cc":
         return _creative_commons(words, text)
-    if any(re.search(CC_TERMS[term], words) for term in ("nc", "nd")) and code != "reserved":
+    restricts = re.search(CC_TERMS["nc"], words) or re.search(CC_TERMS["nd"], words)
+    if restricts and code != "reserved":
         return Licence("unknown", text)
     if code == "cc0":
         return Licence(code, "CC0 1.0", "https://creativecommons.org/publicdomain/zero/1.0/")
-    return Licence(code, KINDS[code] if code == "pd" else text)
+    if code == "pd":
+        return Licence(code, KINDS[code])
+    return Licence(code, text)
+
+
+def _first_match(words: str) -> str:
+    for code, pattern in PATTERNS.items():
+        if re.search(pattern, words):
+            return code
+    return "unknown"
 
 
 def _creative_commons(words: str, text: str) -> Licence:
@@ -84,8 +95,6 @@ def _creative_commons(words: str, text: str) -> Licence:
     if not found:
         return Licence(code, KINDS[code])
     version = [part for part in found.groups() if part]
-    return Licence(
-        code,
-        " ".join([KINDS[code], *version]).upper(),
-        f"https://creativecommons.org/licenses/{code[3:]}/{'/'.join(version)}/",
-    )
+    label = " ".join([KINDS[code], *version]).upper()
+    path = "/".join([code.removeprefix("cc-"), *version])
+    return Licence(code, label, f"https://creativecommons.org/licenses/{path}/")

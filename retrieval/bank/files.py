@@ -39,7 +39,7 @@ def raters_copy(image: Image) -> bytes:
     with _making_raters_copy:
         if default_storage.exists(path):  # made for another rater meanwhile
             return read_file(path)
-        from retrieval.pixels.decoding import uniform_jpeg
+        from retrieval.pixels.decoding import uniform_jpeg  # Loads Pillow.
 
         copy = uniform_jpeg(read_file(image.path("display")), RATERS_SIDE)
         default_storage.save(path, ContentFile(copy))
@@ -48,22 +48,26 @@ def raters_copy(image: Image) -> bytes:
 
 def best_copies(images: Collection[Image]) -> dict[str, Image]:
     """By hash, each picture's largest near-duplicate under the same licence: a larger copy may not be free."""
+    # {group: {picture: the licence codes of its entries}}
     groups: dict[str, dict[Image, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for entry in Entry.objects.filter(image__group__in={image.group for image in images}).select_related("image"):
+    entries = Entry.objects.filter(image__group__in={image.group for image in images})
+    for entry in entries.select_related("image"):
         groups[entry.image.group][entry.image].add(entry.licence_code)
     best = {}
     for image in images:
-        allowed = groups[image.group][image]
-        copies = [copy for copy, licences in groups[image.group].items() if licences <= allowed]
+        group = groups[image.group]
+        allowed = group[image]
+        copies = [copy for copy, licences in group.items() if licences <= allowed]
         best[image.pk] = max([image, *copies], key=lambda copy: copy.width)
     return best
 
 
 def export_copy(image: Image) -> tuple[bytes, str]:
     """The picture at full resolution without metadata, and its extension: jpg or png."""
-    from retrieval.pixels.decoding import decode, encode
+    from retrieval.pixels.decoding import decode, encode  # Loads Pillow.
 
     data = read_file(image.original_path)
     if not image.web_ready:
-        data = encode(decode(data, EXPORT_SIDE).pixels, image.extension, quality=95)
+        pixels = decode(data, EXPORT_SIDE).pixels
+        data = encode(pixels, image.extension, quality=95)
     return data, image.extension

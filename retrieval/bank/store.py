@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils.text import slugify
 
@@ -16,7 +14,7 @@ from enrich_site.errors import InputError
 from enrich_site.ownership import note_contribution
 from enrich_site.progress import SILENT, Progress
 from retrieval.licences import parse_licence
-from retrieval.models.images import SIZES, Collection, Entry, Image
+from retrieval.models.images import Collection, Entry, Image
 
 BATCH_PICTURES = 200
 BATCH_BYTES = 48 * 2**20
@@ -58,16 +56,27 @@ class StoreReport:
         return [f"Skipped {name}: {reason.removeprefix(name + ': ')}" for name, reason in self.skipped]
 
 
+@dataclass
+class _ReadPicture:
+    """A picture whose bytes were asked for. With a `problem` it is skipped."""
+
+    picture: NewPicture
+    data: bytes = b""
+    sha256: str = ""
+    problem: InputError | None = None
+
+
 def collection_named(name: str, kind: str = Collection.Kind.UPLOAD, user_id: int | None = None) -> Collection:
     """The collection of this name and kind, made if it is new, to which this user is about to add."""
     name = " ".join(name.split())[:300] or "Pictures"
-    slug = slugify(name, allow_unicode=True)[:180] or "pictures"
-    if Collection.objects.filter(slug=slug).exclude(name=name, kind=kind).exists():
-        slug += "-" + hashlib.sha256(f"{kind} {name}".encode()).hexdigest()[:6]
-    existing = Collection.objects.filter(name=name, kind=kind).first()
-    defaults = {"name": name, "kind": kind}
-    collection = existing or Collection.objects.get_or_create(slug=slug, defaults=defaults)[0]
-    note_contribution(collection.contribution_key, user_id, existed=existing is not None)
+    collection = Collection.objects.filter(name=name, kind=kind).first()
+    existed = collection is not None
+    if collection is None:
+        slug = slugify(name, allow_unicode=True)[:180] or "pictures"
+        if Collection.objects.filter(slug=slug).exclude(name=name, kind=kind).exists():
+            slug += "-" + hashlib.sha256(f"{kind} {name}".encode()).hexdigest()[:6]
+        collection, _ = Collection.objects.get_or_create(slug=slug, defaults={"name": name, "kind": kind})
+    note_contribution(collection.contribution_key, user_id, existed=existed)
     return collection
 
 
@@ -76,114 +85,101 @@ def store_pictures(collection: Collection, pictures: Sequence[NewPicture], progr
 
     Files are written before their rows, so a picture in the database always has its files.
     """
-    from retrieval.bank.duplicates import assign_groups
-
     report = StoreReport()
     progress.start("Storing pictures", len(pictures))
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
         for batch in _read_batches(pictures):
-            contents = {sha256: data for _, sha256, data in batch if isinstance(data, bytes)}
-            known = set(Image.objects.filter(pk__in=contents).values_list("pk", flat=True))
-            unseen = [sha256 for sha256 in contents if sha256 not in known]
-            outcomes = pool.map(_write_copies, unseen, map(contents.__getitem__, unseen))
-            made = dict(zip(unseen, outcomes, strict=True))
-            new = [image for image in made.values() if isinstance(image, Image)]
-            assign_groups(new)
-            rows: list[Entry | None] = []
-            for picture, sha256, data in batch:
-                outcome = made.get(sha256, data)
-                if isinstance(outcome, InputError):
-                    report.skipped.append((picture.name, str(outcome)))
-                    rows.append(None)
-                else:
-                    rows.append(_entry(collection, sha256, picture))
+            new_images = _write_new_images(batch, pool)
+            entries = [_entry(collection, read) for read in batch if not read.problem]
             with transaction.atomic():
-                Image.objects.bulk_create(new, ignore_conflicts=True)
-                ids = _save_entries(collection, list(filter(None, rows)))
-            report.added += len(new)
-            report.hashes += [row.image_id if row else None for row in rows]
-            report.entry_ids += [ids[row.image_id, row.name] if row else None for row in rows]
+                Image.objects.bulk_create(new_images, ignore_conflicts=True)
+                entry_ids = _save_entries(collection, entries)
+            report.added += len(new_images)
+            _record(report, batch, entry_ids)
             progress.advance(len(batch))
     report.known = len(report.hashes) - report.added - len(report.skipped)
     return report
 
 
-def _read_batches(
-    pictures: Iterable[NewPicture],
-) -> Iterator[list[tuple[NewPicture, str, bytes | InputError]]]:
-    batch: list[tuple[NewPicture, str, bytes | InputError]] = []
+def _read_batches(pictures: Iterable[NewPicture]) -> Iterator[list[_ReadPicture]]:
+    """Read a few pictures at a time, to bound the memory."""
+    batch = []
     size = 0
     for picture in pictures:
-        # A Mac writes accents decomposed, and an old disk may have names that are not Unicode.
-        picture.name = unicodedata.normalize("NFC", picture.name.encode(errors="replace").decode().replace("\0", ""))
-        try:
-            if len(picture.name) > MAX_NAME:
-                raise InputError(f"a name of over {MAX_NAME} characters")
-            data = picture.data() if callable(picture.data) else picture.data
-        except InputError as error:
-            batch.append((picture, "", error))
-        else:
-            batch.append((picture, hashlib.sha256(data).hexdigest(), data))
-            size += len(data)
+        read = _read(picture)
+        batch.append(read)
+        size += len(read.data)
         if len(batch) == BATCH_PICTURES or size > BATCH_BYTES:
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
     if batch:
         yield batch
 
 
-def _write_copies(sha256: str, data: bytes) -> Image | InputError:
-    from retrieval.bank import likeness
-    from retrieval.pixels import decoding
-
+def _read(picture: NewPicture) -> _ReadPicture:
+    # A Mac writes accents decomposed, and an old disk may have names that are not Unicode.
+    name = picture.name.encode(errors="replace").decode().replace("\0", "")
+    picture.name = unicodedata.normalize("NFC", name)
+    if len(picture.name) > MAX_NAME:
+        return _ReadPicture(picture, problem=InputError(f"a name of over {MAX_NAME} characters"))
     try:
-        decoded = decoding.decode(data, SIZES["display"])
+        data = picture.data() if callable(picture.data) else picture.data
     except InputError as error:
-        return error.with_traceback(None)  # its frames would keep the pixels alive
-    pixels = {size: decoding.fit(decoded.pixels, longest) for size, longest in SIZES.items()}
-    sketch = likeness.sketch_of(pixels["thumb"])
-    image = Image(
-        sha256=sha256,
-        group=sha256,
-        width=decoded.size[0],
-        height=decoded.size[1],
-        extension=decoded.extension,
-        web_ready=decoded.web_ready,
-        sketch=sketch,
-        fingerprint=likeness.fingerprints(sketch)[0],
-    )
-    default_storage.save(image.original_path, ContentFile(data))
-    for path, copy in {image.path(size): pixels[size] for size in SIZES}.items():
-        if path != image.original_path:
-            default_storage.save(path, ContentFile(decoding.encode(copy, image.extension)))
-    return image
+        return _ReadPicture(picture, problem=error)
+    return _ReadPicture(picture, data, hashlib.sha256(data).hexdigest())
 
 
-def _entry(collection: Collection, sha256: str, picture: NewPicture) -> Entry:
-    details = {name: getattr(picture, name).replace("\0", "").strip() for name in Entry.DETAILS}
+def _write_new_images(batch: list[_ReadPicture], pool: ThreadPoolExecutor) -> list[Image]:
+    """Write the files of the pictures that the bank lacks, and return their unsaved rows.
+
+    One that cannot be decoded gets its `problem` set.
+    """
+    # Both load NumPy and Pillow.
+    from retrieval.bank.copies import write_copies
+    from retrieval.bank.duplicates import assign_groups
+
+    unseen = {read.sha256: read.data for read in batch if not read.problem}
+    for known in Image.objects.filter(pk__in=list(unseen)).values_list("pk", flat=True):
+        del unseen[known]
+    written = pool.map(write_copies, unseen.keys(), unseen.values())
+    outcomes = dict(zip(unseen, written, strict=True))
+    for read in batch:
+        outcome = outcomes.get(read.sha256)
+        if isinstance(outcome, InputError):
+            read.problem = outcome
+    new_images = [outcome for outcome in outcomes.values() if isinstance(outcome, Image)]
+    assign_groups(new_images)
+    return new_images
+
+
+def _entry(collection: Collection, read: _ReadPicture) -> Entry:
+    details = {name: getattr(read.picture, name).replace("\0", "").strip() for name in Entry.DETAILS}
     return Entry(
         collection_id=collection.pk,
-        image_id=sha256,
-        name=picture.name,
+        image_id=read.sha256,
+        name=read.picture.name,
         licence_code=parse_licence(details["licence"]).code,
         **details,
     )
 
 
-def _save_entries(collection: Collection, rows: list[Entry]) -> dict[tuple[str, str], int]:
-    """Add new entries. A known one takes the details given now, unless a person has edited it."""
-    # Filtering by collection in SQL would tempt SQLite to scan the whole collection.
-    stored = Entry.objects.filter(image__in={row.image_id for row in rows})
-    entries = {(e.image_id, e.name): e for e in stored if e.collection_id == collection.pk}
+def _save_entries(collection: Collection, given: list[Entry]) -> dict[tuple[str, str], int]:
+    """Add new entries, and return the ids of all by (hash, name).
+
+    A known entry takes the details given now, unless a person has edited it.
+    """
+    entries = {}
+    for stored in Entry.objects.filter(image__in={entry.image_id for entry in given}):
+        # Filtering by collection in SQL would tempt SQLite to scan the whole collection.
+        if stored.collection_id == collection.pk:
+            entries[stored.image_id, stored.name] = stored
     changed = set()
-    for row in rows:
-        entry = entries.setdefault((row.image_id, row.name), row)
-        for name in Entry.DETAILS:
-            value = getattr(row, name)
-            if value and value != getattr(entry, name) and not entry.edited:
-                setattr(entry, name, value)
-                entry.licence_code = entry.terms.code
-                changed.add((entry.image_id, entry.name))
+    for new in given:
+        key = (new.image_id, new.name)
+        entry = entries.setdefault(key, new)
+        if not entry.edited and _take_details(entry, new):
+            changed.add(key)
     Entry.objects.bulk_create(
         [entry for key, entry in entries.items() if entry.pk is None or key in changed],
         update_conflicts=True,
@@ -191,3 +187,27 @@ def _save_entries(collection: Collection, rows: list[Entry]) -> dict[tuple[str, 
         update_fields=[*Entry.DETAILS, "licence_code"],
     )
     return {key: entry.pk for key, entry in entries.items()}
+
+
+def _take_details(entry: Entry, new: Entry) -> bool:
+    """Copy the details that `new` states, and return whether any differed."""
+    changed = False
+    for name in Entry.DETAILS:
+        value = getattr(new, name)
+        if value and value != getattr(entry, name):
+            setattr(entry, name, value)
+            changed = True
+    if changed:
+        entry.licence_code = entry.terms.code
+    return changed
+
+
+def _record(report: StoreReport, batch: list[_ReadPicture], entry_ids: dict[tuple[str, str], int]) -> None:
+    for read in batch:
+        if read.problem:
+            report.skipped.append((read.picture.name, str(read.problem)))
+            report.hashes.append(None)
+            report.entry_ids.append(None)
+        else:
+            report.hashes.append(read.sha256)
+            report.entry_ids.append(entry_ids[read.sha256, read.picture.name])

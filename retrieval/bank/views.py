@@ -31,10 +31,12 @@ def picture_list(request: HttpRequest) -> HttpResponse:
     form = QueryForm(request.GET)
     form.is_valid()  # A filter from a stale link is dropped, and the others still apply.
     query = PictureQuery(**form.cleaned_data)
+    problem = ""
     try:
-        results, problem = find_pictures(query), ""
+        results = find_pictures(query)
     except InputError as error:
-        results, problem = SearchResults(), str(error)
+        results = SearchResults()
+        problem = str(error)
     context = {"query": query, "results": results, "problem": problem}
     if "before" in request.GET and "HX-Request" in request.headers:
         return render(request, "retrieval/bank/_hits.html", context)
@@ -51,7 +53,8 @@ def picture_list(request: HttpRequest) -> HttpResponse:
 def search_by_upload(request: HttpRequest) -> HttpResponse:
     if "example" not in request.FILES:
         raise InputError("Choose a picture to search by.")
-    return redirect(reverse("bank:list", query={"upload": stash_example(request.FILES.getlist("example")[0])}))
+    example = stash_example(request.FILES.getlist("example")[0])
+    return redirect(reverse("bank:list", query={"upload": example}))
 
 
 def picture_file(request: HttpRequest, sha256: str, size: str) -> HttpResponse:
@@ -75,20 +78,21 @@ def _details(entry: Entry) -> list[str]:
 
 def _picture_page(request: HttpRequest, image: Image, refused: tuple[EntryForm, Version] | None = None) -> HttpResponse:
     """With `refused`, that entry's form keeps what was typed."""
-    forms = []
-    for entry in image.entries.select_related("collection").order_by("pk"):
-        if refused and refused[0].instance == entry:
-            forms.append(refused)
-        else:
-            forms.append((_entry_form(entry), Version(None, entry, _details)))
+    entries = list(image.entries.select_related("collection").order_by("pk"))
+    forms = {entry.pk: (_entry_form(entry), Version(None, entry, _details)) for entry in entries}
+    status = 200
+    if refused:
+        form, version = refused
+        forms[form.instance.pk] = refused
+        status = version.status
     context = {
         "image": image,
         "drafted": image.captions.filter(origin=settings.CAPTIONER).exists(),
-        "forms": forms,
-        "first": forms[0][0].instance if forms else None,
+        "forms": list(forms.values()),
+        "first": entries[0] if entries else None,
         "copies": Image.objects.filter(group=image.group).exclude(pk=image.pk).order_by("-width")[:24],
     }
-    return render(request, "retrieval/bank/detail.html", context, status=refused[1].status if refused else 200)
+    return render(request, "retrieval/bank/detail.html", context, status=status)
 
 
 @require_POST
@@ -123,8 +127,9 @@ def entry_change(request: HttpRequest, pk: int) -> HttpResponse:
 def upload(request: HttpRequest) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
+        files = form.cleaned_data.pop("pictures")
         try:
-            return redirect(jobs.queue_import(user_of(request), form.cleaned_data.pop("pictures"), **form.cleaned_data))
+            return redirect(jobs.queue_import(user_of(request), files, **form.cleaned_data))
         except InputError as error:
             form.add_error("pictures", str(error))
     collections = Collection.objects.filter(kind=Collection.Kind.UPLOAD)

@@ -1,15 +1,12 @@
-from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django import forms
 
 from enrich_site.errors import InputError
 from enrich_site.tables.fields import encoding_field
+from retrieval.books.previews import Preview
+from retrieval.readers.registry import FORMAT_BY_SUFFIX
 from retrieval.readers.structure import Levels, check_slug
-from retrieval.readers.suffixes import FORMATS
-
-if TYPE_CHECKING:
-    from retrieval.books.previews import Preview
 
 
 class SubjectForm(forms.Form):
@@ -23,7 +20,7 @@ class UploadForm(SubjectForm):
         label="Book",
         help_text="Word, EPUB, Markdown, HTML, plain text, PDF or Book JSON. Send a zip if the pictures are "
         "separate files, if each chapter is a file, and for an OpenStax repository.",
-        widget=forms.FileInput({"accept": ",".join([*FORMATS, ".zip"])}),
+        widget=forms.FileInput({"accept": ",".join([*FORMAT_BY_SUFFIX, ".zip"])}),
     )
     encoding = encoding_field()
     field_order = ["file"]
@@ -47,22 +44,28 @@ class PreviewForm(SubjectForm):
     subsection = forms.TypedChoiceField(label="Subsections are", coerce=int)
     title = forms.CharField(max_length=500)
     slug = forms.CharField(label="Short name", help_text="Used in addresses and commands.")
-    field_order = [*Levels._fields, "title", "slug"]
+    field_order = ["chapter", "section", "subsection", "title", "slug"]
 
-    def __init__(self, preview: "Preview", data: Any = None) -> None:
-        initial = {"title": preview.title, "slug": preview.slug, "subject": preview.subject}
-        super().__init__(data, initial=initial | dict(zip(Levels._fields, preview.guess, strict=True)))
-        headings = [heading for heading in preview.headings() if heading["teaching"]]
-        counts = Counter(heading["level"] for heading in headings)
-        first = {heading["level"]: heading["title"] for heading in reversed(headings)}
-        levels = [
-            (n, f"Level {n}: “{first[n][:24]}”" + f" and {counts[n] - 1} more" * (counts[n] > 1))
-            for n in sorted(counts)
-        ]
-        for name in Levels._fields:
-            field = self.fields[name]
-            assert isinstance(field, forms.ChoiceField)
-            field.choices = (levels or [(1, "Cut by length")]) if name == "section" else [(0, "None"), *levels]
+    def __init__(self, preview: Preview, data: Any = None) -> None:
+        guess = Levels(*preview.guess)
+        initial = {
+            "chapter": guess.chapter,
+            "section": guess.section,
+            "subsection": guess.subsection,
+            "title": preview.title,
+            "slug": preview.slug,
+            "subject": preview.subject,
+        }
+        super().__init__(data, initial=initial)
+        levels = _level_choices(preview)
+        self._set_choices("chapter", [(0, "None"), *levels])
+        self._set_choices("section", levels or [(1, "Cut by length")])
+        self._set_choices("subsection", [(0, "None"), *levels])
+
+    def _set_choices(self, name: str, choices: list[tuple[int, str]]) -> None:
+        field = self.fields[name]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = choices
 
     def clean_slug(self) -> str:
         try:
@@ -71,8 +74,27 @@ class PreviewForm(SubjectForm):
             raise forms.ValidationError(str(error)) from error
 
     def clean(self) -> None:
-        if set(Levels._fields) <= self.cleaned_data.keys():
-            try:
-                self.cleaned_data["levels"] = Levels(*map(self.cleaned_data.pop, Levels._fields)).check()
-            except InputError as error:
-                raise forms.ValidationError(str(error)) from error
+        """Replace the three heading levels by one `levels`."""
+        values = self.cleaned_data
+        if not all(name in values for name in Levels._fields):
+            return
+        levels = Levels(values.pop("chapter"), values.pop("section"), values.pop("subsection"))
+        try:
+            values["levels"] = levels.check()
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+
+
+def _level_choices(preview: Preview) -> list[tuple[int, str]]:
+    """Each heading level in the teaching text, described by its first heading."""
+    titles_by_level: dict[int, list[str]] = {}
+    for heading in preview.headings():
+        if heading["teaching"]:
+            titles_by_level.setdefault(heading["level"], []).append(heading["title"])
+    choices = []
+    for level, titles in sorted(titles_by_level.items()):
+        label = f"Level {level}: “{titles[0][:24]}”"
+        if len(titles) > 1:
+            label += f" and {len(titles) - 1} more"
+        choices.append((level, label))
+    return choices

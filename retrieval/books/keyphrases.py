@@ -4,12 +4,17 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from retrieval.books.concepts import forms
 from retrieval.text.plain import word_set
 
-LONGEST = 3
-WORDS_PER_PHRASE, FEWEST, MOST = 80, 3, 8
+LONGEST_PHRASE = 3  # words
+WORDS_PER_PHRASE = 80  # A text gets one phrase for this many of its words, within the next two limits.
+FEWEST_PHRASES = 3
+MOST_PHRASES = 8
+
+Phrase = tuple[str, ...]  # in lower case
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|['’]\w*|\S|\n")
 _ENDS_PHRASE = re.compile(r"[a-z]{3,}(?:[^e]ed|ly)")  # A verb or an adverb.
@@ -37,37 +42,50 @@ _STOP = word_set(
 ).union(_BEFORE_NOUN, _AFTER_NOUN)
 
 
+class _WordRun(NamedTuple):
+    """Content words in a row, between stop words or punctuation."""
+
+    text: str
+    ends_in_noun: bool  # as far as the words around it tell
+
+
+class _WordStatistics:
+    """What a whole book says about its words: how rare each is, and how often it is used as a noun."""
+
+    def __init__(self, runs_by_text: list[list[_WordRun]]) -> None:
+        uses: Counter[str] = Counter()
+        uses_as_noun: Counter[str] = Counter()
+        texts_with_word: Counter[str] = Counter()
+        for runs in runs_by_text:
+            words = " ".join(run.text for run in runs).lower().split()
+            uses.update(words)
+            texts_with_word.update(set(words))
+            uses_as_noun.update(run.text.rpartition(" ")[2].lower() for run in runs if run.ends_in_noun)
+        self.rarity = {word: math.log(1 + len(runs_by_text) / count) for word, count in texts_with_word.items()}
+        self.nounness = {word: math.sqrt((uses_as_noun[word] + 0.5) / (count + 1)) for word, count in uses.items()}
+
+    def weight(self, phrase: Phrase, count: int) -> float:
+        """Of a phrase that occurs `count` times in a text."""
+        mean_rarity = sum(self.rarity[word] for word in phrase) / len(phrase)
+        length_bonus = 1 + 1.3 * (len(phrase) - 1) if count > 1 else 1
+        return count * mean_rarity * self.nounness[phrase[-1]] * length_bonus
+
+
 def key_phrases(texts: Sequence[str], wanted: Collection[int]) -> dict[int, list[str]]:
-    """Phrases for the wanted texts. All the texts together say what is common and what is a noun."""
-    runs = [list(_runs(text)) for text in texts]
-    seen: Counter[str] = Counter()
-    as_noun: Counter[str] = Counter()
-    spread: Counter[str] = Counter()
-    for text_runs in runs:
-        words = " ".join(run for run, _ in text_runs).lower().split()
-        seen.update(words)
-        spread.update(set(words))
-        as_noun.update(run.rpartition(" ")[2].lower() for run, framed in text_runs if framed)
-
-    rarities = {word: math.log(1 + len(texts) / count) for word, count in spread.items()}
-    nounness = {word: math.sqrt((as_noun[word] + 0.5) / (count + 1)) for word, count in seen.items()}
-
-    def weight(phrase: tuple[str, ...], count: int) -> float:
-        rarity = sum(map(rarities.__getitem__, phrase)) / len(phrase)
-        longer = 1 + 1.3 * (len(phrase) - 1) if count > 1 else 1
-        return count * rarity * nounness[phrase[-1]] * longer
-
+    """Phrases for the texts with the wanted indices. All the texts together say what is common and what is a noun."""
+    runs_by_text = [list(_word_runs(text)) for text in texts]
+    statistics = _WordStatistics(runs_by_text)
     found = {}
     for index in wanted:
-        counts, spelling = _candidates(runs[index])
-        ranked = sorted(counts, key=lambda phrase: -weight(phrase, counts[phrase]))
-        most = min(MOST, max(FEWEST, texts[index].count(" ") // WORDS_PER_PHRASE))
-        found[index] = [spelling[phrase] for phrase in _unlike(ranked, most)]
+        counts, spellings = _candidates(runs_by_text[index])
+        ranked = sorted(counts, key=lambda phrase: -statistics.weight(phrase, counts[phrase]))
+        by_length = texts[index].count(" ") // WORDS_PER_PHRASE
+        limit = min(MOST_PHRASES, max(FEWEST_PHRASES, by_length))
+        found[index] = [spellings[phrase] for phrase in _best_distinct(ranked, limit)]
     return found
 
 
-def _runs(text: str) -> Iterator[tuple[str, bool]]:
-    """Runs of content words, and whether the words around one suggest that it ends in a noun."""
+def _word_runs(text: str) -> Iterator[_WordRun]:
     run: list[str] = []
     before = ""
     for word in [*_WORD.findall(text), "."]:
@@ -76,34 +94,39 @@ def _runs(text: str) -> Iterator[tuple[str, bool]]:
             run.append(word)
             continue
         if run:
-            yield " ".join(run), (before in _BEFORE_NOUN and lower not in ("the", "a")) or lower in _AFTER_NOUN
+            opens_like_noun = before in _BEFORE_NOUN and lower not in ("the", "a")
+            yield _WordRun(" ".join(run), opens_like_noun or lower in _AFTER_NOUN)
             run = []
         before = lower
 
 
-def _candidates(
-    runs: list[tuple[str, bool]],
-) -> tuple[Counter[tuple[str, ...]], dict[tuple[str, ...], str]]:
-    counts: Counter[tuple[str, ...]] = Counter()
-    spelling: dict[tuple[str, ...], str] = {}
-    for words, times in Counter(run for run, _ in runs).items():
-        run = words.split()
-        for start in range(len(run)):
-            for end in range(start + 1, min(start + LONGEST, len(run)) + 1):
-                if _ENDS_PHRASE.fullmatch(run[end - 1]):
+def _candidates(runs: list[_WordRun]) -> tuple[Counter[Phrase], dict[Phrase, str]]:
+    """How often each phrase occurs in the runs, and how it is written."""
+    counts: Counter[Phrase] = Counter()
+    spellings: dict[Phrase, str] = {}
+    for text, times in Counter(run.text for run in runs).items():
+        words = text.split()
+        for start in range(len(words)):
+            for end in range(start + 1, min(start + LONGEST_PHRASE, len(words)) + 1):
+                if _ENDS_PHRASE.fullmatch(words[end - 1]):
                     break
-                written = " ".join(run[start:end])
+                written = " ".join(words[start:end])
                 phrase = tuple(written.lower().split())
                 counts[phrase] += times
-                spelling[phrase] = max(written, spelling.get(phrase, ""))  # Lower case wins.
-    return counts, spelling
+                spellings[phrase] = max(written, spellings.get(phrase, ""))  # Lower case wins.
+    return counts, spellings
 
 
-def _unlike(ranked: list[tuple[str, ...]], most: int) -> Iterator[tuple[str, ...]]:
-    """The best phrases, without any whose words a better one has said already."""
+def _best_distinct(ranked: list[Phrase], limit: int) -> list[Phrase]:
+    """The best phrases, without any whose words better ones have mostly said already."""
+    chosen: list[Phrase] = []
     said: set[str] = set()
     for phrase in ranked:
-        if most and sum(word in said for word in phrase) * 2 <= len(phrase):
-            said.update(form for word in phrase for form in forms(word))
-            most -= 1
-            yield phrase
+        if len(chosen) == limit:
+            break
+        repeated_words = sum(word in said for word in phrase)
+        if repeated_words * 2 <= len(phrase):
+            chosen.append(phrase)
+            for word in phrase:
+                said.update(forms(word))
+    return chosen

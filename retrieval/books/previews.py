@@ -38,36 +38,56 @@ class Preview:
         return PurePosixPath(self.upload).parent.name
 
     def headings(self) -> list[dict[str, Any]]:
-        blocks = (Block(**each) for each in self.skeleton)
         return [
             {"level": block.level, "title": one_line(block.html), "teaching": block.teaching}
-            for block in blocks
+            for block in self._blocks()
             if block.kind == "heading"
         ]
 
     def cut(self, levels: Levels) -> list[dict[str, Any]]:
-        book = Manuscript(self.title, [Block(**each) for each in self.skeleton], "", str.encode)
-        return [
-            {
-                "chapter": section.chapter,
-                "title": section.title,
-                "subsections": [
-                    {
-                        "title": each.title,
-                        "words": sum(self.words[paragraph.block] for paragraph in each.paragraphs),
-                        "opening": each.paragraphs[0].text.rpartition("\n")[2],
-                    }
-                    for each in section.subsections
-                ],
-            }
-            for section in outline.cut(book, levels)
-        ]
+        """The sections that these levels would make, for the page."""
+        book = Manuscript(self.title, self._blocks(), format="", read_picture=lambda name: b"")
+        sections = []
+        for section in outline.cut(book, levels):
+            subsections = [self._summary(subsection) for subsection in section.subsections]
+            sections.append({"chapter": section.chapter, "title": section.title, "subsections": subsections})
+        return sections
+
+    def _blocks(self) -> list[Block]:
+        return [Block(**values) for values in self.skeleton]
+
+    def _summary(self, subsection: outline.OutlineSubsection) -> dict[str, Any]:
+        return {
+            "title": subsection.title,
+            "words": sum(self.words[paragraph.block] for paragraph in subsection.paragraphs),
+            "opening": subsection.paragraphs[0].text.rpartition("\n")[2],  # without its minor headings
+        }
 
 
 def save_preview(book: Manuscript, upload: str, slug: str, encoding: str) -> Preview:
+    skeleton, words = _skeleton(book.blocks)
+    slug = slug_for(book, slug)
+    preview = Preview(
+        upload=upload,
+        title=book.title,
+        slug=slug,
+        subject=book.subject,
+        guess=list(likely_levels(book, slug)),
+        skeleton=[block.as_json() for block in skeleton],
+        words=words,
+        notes=book.notes,
+        encoding=encoding,
+    )
+    content = json.dumps(vars(preview)).encode()
+    default_storage.save(_path(preview.token), ContentFile(content))
+    return preview
+
+
+def _skeleton(blocks: list[Block]) -> tuple[list[Block], list[int]]:
+    """The headings with the opening of the text under each, and how many words each of these stands for."""
     skeleton: list[Block] = []
     words: list[int] = []
-    for block in book.blocks:
+    for block in blocks:
         if block.kind == "heading":
             skeleton.append(block)
             words.append(0)
@@ -77,12 +97,7 @@ def save_preview(book: Manuscript, upload: str, slug: str, encoding: str) -> Pre
                 skeleton.append(Block("text", escape(text[:OPENING_CHARACTERS])))
                 words.append(0)
             words[-1] += len(text.split())
-    slug = slug_for(book, slug)
-    guess = list(likely_levels(book, slug))
-    blocks = [block.as_json() for block in skeleton]
-    preview = Preview(upload, book.title, slug, book.subject, guess, blocks, words, book.notes, encoding)
-    default_storage.save(_path(preview.token), ContentFile(json.dumps(vars(preview)).encode()))
-    return preview
+    return skeleton, words
 
 
 def preview_or_404(token: str) -> Preview:

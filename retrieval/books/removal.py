@@ -31,10 +31,11 @@ def delete_book(book: Book, deleter: Deleter) -> None:
         forget_contributions(contribution_key(book))
     for name in originals:
         forget_original(name)
-    _clear(book.collection)
+    _tidy_collection(book.collection)
 
 
 def _work_in(book: Book, user: User) -> list[Work]:
+    """What would go with the book, and whose it is."""
     # By name, because these belong to an app that imports this one.
     runs = apps.get_model("assignment.Run").objects.filter(book__slug=book.slug)
     decisions = apps.get_model("assignment.Decision").objects.filter(curation__slug=book.slug, undone=False)
@@ -53,15 +54,17 @@ def discard_revision(book: Book, entries_after: int | None = None) -> None:
     """Undo an unfinished import. Entries up to `entries_after` were there before it."""
     book.delete()
     forget_original(book.original)
-    _clear(book.collection, entries_after)
+    _tidy_collection(book.collection, entries_after)
 
 
 def forget_original(name: str) -> None:
+    """Delete an author's file, unless a revision still has it."""
     if name and not Book.objects.filter(original=name).exists():
         default_storage.delete(name)
 
 
-def _clear(collection: Collection, entries_after: int | None = None) -> None:
+def _tidy_collection(collection: Collection, entries_after: int | None = None) -> None:
+    """Remove the figures that no revision needs any more, and the collection with the last revision."""
     if collection.books.filter(revision=None).exists():
         return  # Another import of this book is at work.
     if not collection.books.exists():

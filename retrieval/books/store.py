@@ -5,56 +5,59 @@ import json
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
-from typing import TypeVar
+from typing import Any
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Max, Model
+from django.db.models import Max
 from django.utils import timezone
 from django.utils.text import slugify
 
-from enrich_site.batches import batches
 from enrich_site.ownership import note_contribution
 from enrich_site.progress import SILENT, Progress
 from retrieval.bank.store import NewPicture, store_pictures
 from retrieval.books import outline
 from retrieval.books.removal import contribution_key, discard_revision, forget_original
+from retrieval.books.rows import BookRows
+from retrieval.books.signals import book_imported
 from retrieval.books.subjects import subject_of
 from retrieval.books.terms import find_concepts
-from retrieval.models.books import Book, Citation, Figure, FullText, Paragraph, Section, Subsection
+from retrieval.models.books import Book, FullText, Subsection
 from retrieval.models.images import Collection
 from retrieval.readers.structure import Block, Levels, Manuscript, check_slug
 from retrieval.text.plain import one_line
 
-ROWS_PER_WRITE = 500
 ABANDONED_AFTER = timedelta(hours=6)
-
-Row = TypeVar("Row", bound=Model)
 
 
 @dataclass
 class StoredBook:
     book: Book
-    changed: bool
+    changed: bool  # False if the current revision had the same content already
 
 
 def slug_for(manuscript: Manuscript, wanted: str = "") -> str:
+    """The book's short name: the wanted one, or one made from what the manuscript calls itself."""
     if wanted:
         return check_slug(wanted)
-    named = manuscript.slug or manuscript.title
-    slug = slugify(named)[:70].strip("-")
-    if slug in ("", "import") or any(letter.isalpha() and not slugify(letter) for letter in named):
+    name = manuscript.slug or manuscript.title
+    slug = slugify(name)[:70].strip("-")
+    loses_letters = any(letter.isalpha() and not slugify(letter) for letter in name)
+    if slug in ("", "import") or loses_letters:
         # Titles in other scripts would all come out alike.
-        slug = f"{slug or 'book'}-{hashlib.sha256(named.encode()).hexdigest()[:6]}"
+        digest = hashlib.sha256(name.encode()).hexdigest()[:6]
+        return f"{slug or 'book'}-{digest}"
     return slug
 
 
 def likely_levels(manuscript: Manuscript, slug: str) -> Levels:
     """What a person chose for the previous revision, if that still fits; otherwise our guess."""
     chosen = Book.objects.filter(slug=slug, current=True).values_list("levels", flat=True).first()
-    fits = chosen and set(chosen) <= {0, *(block.level for block in manuscript.blocks if block.teaching)}
-    return Levels(*chosen) if chosen and fits else outline.guess_levels(manuscript.blocks)
+    present = {block.level for block in manuscript.blocks if block.teaching}
+    if chosen and all(level == 0 or level in present for level in chosen):
+        return Levels(*chosen)
+    return outline.guess_levels(manuscript.blocks)
 
 
 def store_book(
@@ -64,40 +67,42 @@ def store_book(
     progress: Progress = SILENT,
     user_id: int | None = None,
 ) -> StoredBook:
-    """Make the manuscript the book's current revision, unless it is that already.
+    """Make the manuscript the book's current revision, unless it is that already."""
+    stored = _store_revision(manuscript, slug, levels, progress, user_id)
+    book_imported.send(Book, book=stored.book)
+    return stored
 
-    Rows are written in many short transactions, under a revision that nobody sees until the last.
-    """
+
+def _store_revision(
+    manuscript: Manuscript, slug: str, levels: Levels | None, progress: Progress, user_id: int | None
+) -> StoredBook:
+    """Rows are written in many short transactions, under a revision that nobody sees until the last."""
     slug = slug_for(manuscript, slug)
     levels = manuscript.levels or levels or likely_levels(manuscript, slug)
     sections = outline.cut(manuscript, levels.check(), progress)
-    for abandoned in Book.objects.filter(revision=None, created__lt=timezone.now() - ABANDONED_AFTER):
-        discard_revision(abandoned)
+    _discard_abandoned_revisions()
     book = _begin(manuscript, slug)
     if not manuscript.levels and levels != outline.guess_levels(manuscript.blocks):
         book.levels = list(levels)
     entries_before = book.collection.entries.aggregate(last=Max("pk", default=0))["last"]
     try:
-        entries, skipped = _store_figures(manuscript, book.collection, progress)
-        flow = [block.as_json() for block in manuscript.blocks]
-        described = [book.title, book.authors, book.licence, book.language, book.format]
-        book.digest = hashlib.sha256(json.dumps([described, levels, flow]).encode()).hexdigest()
+        entry_ids, skipped = _store_figures(manuscript, book.collection, progress)
+        blocks = [block.as_json() for block in manuscript.blocks]
+        book.digest = _digest(book, levels, blocks)
         book.original = _store_original(manuscript)
         previous = Book.objects.filter(slug=slug, current=True).first()
         book.subject = book.subject or (previous.subject if previous else "") or subject_of(book.title)
         if previous and previous.digest == book.digest:
-            # The author's styles or comments may have changed, and export returns the newest file.
-            Book.objects.filter(pk=previous.pk).update(
-                original=book.original, encoding=book.encoding, subject=book.subject
-            )
-            book.delete()
-            forget_original(previous.original)
-            return StoredBook(Book.objects.get(pk=previous.pk), changed=False)
+            return StoredBook(_keep_previous(previous, book), changed=False)
+
         progress.start("Finding concepts")
         find_concepts(sections)
-        gold = _write_rows(book, sections, entries, previous, progress)
-        FullText.objects.create(book=book, blocks=flow)
-        book.report = _account(manuscript.blocks, gold) + skipped + manuscript.notes
+        rows = BookRows(book, entry_ids, _corrected_concepts(previous))
+        for section in sections:
+            rows.add_section(section)
+        rows.save(progress)
+        FullText.objects.create(book=book, blocks=blocks)
+        book.report = _picture_notes(manuscript.blocks, gold=len(rows.figures)) + skipped + manuscript.notes
         _publish(book, user_id)
     except BaseException:
         if book.pk:
@@ -106,13 +111,50 @@ def store_book(
     return StoredBook(book, changed=True)
 
 
+def _discard_abandoned_revisions() -> None:
+    for abandoned in Book.objects.filter(revision=None, created__lt=timezone.now() - ABANDONED_AFTER):
+        discard_revision(abandoned)
+
+
+def _digest(book: Book, levels: Levels, blocks: list[dict[str, Any]]) -> str:
+    """A hash of everything that makes a new revision when it changes."""
+    about = [book.title, book.authors, book.licence, book.language, book.format]
+    return hashlib.sha256(json.dumps([about, levels, blocks]).encode()).hexdigest()
+
+
+def _keep_previous(previous: Book, new: Book) -> Book:
+    """Drop the new revision, but keep its file: styles or comments may have changed, and export returns them."""
+    Book.objects.filter(pk=previous.pk).update(original=new.original, encoding=new.encoding, subject=new.subject)
+    new.delete()
+    forget_original(previous.original)
+    return Book.objects.get(pk=previous.pk)
+
+
+def _corrected_concepts(previous: Book | None) -> dict[str, list[str]]:
+    """An editor's concepts by subsection key, which carry over to the next revision."""
+    if previous is None:
+        return {}
+    corrected = Subsection.objects.filter(section__book=previous, concepts_corrected=True)
+    return dict(corrected.values_list("key", "concepts"))
+
+
+def _collection_for(manuscript: Manuscript, slug: str) -> Collection:
+    """The collection that all revisions of the book share, made if there is none."""
+    existing = Collection.objects.filter(books__slug=slug).first()
+    if existing:
+        return existing
+    free_slug = slug
+    number = 1
+    while Collection.objects.filter(slug=free_slug).exists():
+        number += 1
+        free_slug = f"{slug}-{number}"
+    return Collection.objects.create(name=manuscript.title[:300], slug=free_slug, kind=Collection.Kind.BOOK)
+
+
 @transaction.atomic
 def _begin(manuscript: Manuscript, slug: str) -> Book:
-    collection = Collection.objects.filter(books__slug=slug).first()
-    if collection is None:
-        taken = set(Collection.objects.filter(slug__startswith=slug).values_list("slug", flat=True))
-        free = next(name for name in (slug, *(f"{slug}-{n}" for n in range(2, len(taken) + 3))) if name not in taken)
-        collection = Collection.objects.create(name=manuscript.title[:300], slug=free, kind=Collection.Kind.BOOK)
+    """A revision without a number, which no page shows."""
+    collection = _collection_for(manuscript, slug)
     return Book.objects.create(
         slug=slug,
         title=manuscript.title,
@@ -129,20 +171,32 @@ def _begin(manuscript: Manuscript, slug: str) -> Book:
 def _store_figures(
     manuscript: Manuscript, collection: Collection, progress: Progress
 ) -> tuple[dict[str, int | None], list[str]]:
-    """Each picture's entry by name, and a note on each that was skipped."""
+    """Put the pictures in the bank. Return each one's entry id by name, and a note on each that was skipped."""
     figures = [block for block in manuscript.blocks if block.kind == "figure"]
     # A picture shown twice is described by its first place in the teaching text.
-    first = {block.picture: block for block in sorted(figures, key=lambda block: not block.teaching)[::-1]}
-    pictures = [
-        NewPicture(name, partial(manuscript.read_picture, name), one_line(b.html), b.alt, b.author, b.licence, b.source)
-        for name, b in sorted(first.items())
-    ]
+    first_places: dict[str, Block] = {}
+    for block in sorted(figures, key=lambda block: not block.teaching):
+        first_places.setdefault(block.picture, block)
+    names = sorted(first_places)
+    pictures = [_new_picture(manuscript, first_places[name]) for name in names]
     report = store_pictures(collection, pictures, progress)
-    hashes = dict(zip(sorted(first), report.hashes, strict=True))
+    hashes = dict(zip(names, report.hashes, strict=True))
     for block in figures:
         block.sha256 = hashes[block.picture] or ""
     notes = [f"Skipped {name[:200]}: {reason.removeprefix(f'{name}: ')}" for name, reason in report.skipped]
-    return dict(zip(sorted(first), report.entry_ids, strict=True)), notes
+    return dict(zip(names, report.entry_ids, strict=True)), notes
+
+
+def _new_picture(manuscript: Manuscript, figure: Block) -> NewPicture:
+    return NewPicture(
+        name=figure.picture,
+        data=partial(manuscript.read_picture, figure.picture),
+        caption=one_line(figure.html),
+        alt=figure.alt,
+        author=figure.author,
+        licence=figure.licence,
+        source=figure.source,
+    )
 
 
 def _store_original(manuscript: Manuscript) -> str:
@@ -153,53 +207,7 @@ def _store_original(manuscript: Manuscript) -> str:
     return name
 
 
-def _write_rows(
-    book: Book,
-    sections: list[outline.OutlineSection],
-    entries: dict[str, int | None],
-    previous: Book | None,
-    progress: Progress,
-) -> int:
-    """Returns how many figures are Gold. An editor's concepts carry over from the previous revision."""
-    earlier = Subsection.objects.filter(section__book=previous, concepts_corrected=True)
-    corrected = dict(earlier.values_list("key", "concepts")) if previous else {}
-    rows: dict[type[Model], list[Model]] = {kind: [] for kind in (Section, Subsection, Paragraph, Figure, Citation)}
-
-    def add(row: Row) -> Row:
-        rows[type(row)].append(row)
-        return row
-
-    by_key: dict[str, list[Figure]] = {}
-    citing = []
-    for position, cut in enumerate(sections):
-        section = add(
-            Section(book=book, key=cut.key, number=cut.number, chapter=cut.chapter, title=cut.title, position=position)
-        )
-        for position, part in enumerate(cut.subsections):
-            subsection = add(Subsection(section=section, key=part.key, title=part.title, position=position))
-            subsection.concepts = corrected.get(part.key, part.concepts)
-            subsection.concepts_corrected = part.key in corrected
-            for position, each in enumerate(part.paragraphs):
-                paragraph = Paragraph(subsection=subsection, position=position, kind=each.kind, block=each.block)
-                paragraph.html, paragraph.text, paragraph.sentences = each.html, each.text, each.sentences
-                citing.append((add(paragraph), each.citations))
-            for place, block in part.figures:
-                if entry := entries[block.picture]:
-                    figure = Figure(subsection=subsection, entry_id=entry, place=place, label=block.number)
-                    figure.caption = one_line(block.html)
-                    by_key.setdefault(block.key, []).append(add(figure))
-    for paragraph, citations in citing:
-        for sentence, key, bracketed in citations:
-            for figure in by_key.get(key, ()):
-                add(Citation(paragraph=paragraph, sentence=sentence, figure=figure, bracketed=bracketed))
-    progress.start("Storing text", sum(map(len, rows.values())))
-    for kind, objects in rows.items():
-        for batch in batches(objects, ROWS_PER_WRITE):
-            progress.advance(len(kind._default_manager.bulk_create(batch)))
-    return len(rows[Figure])
-
-
-def _account(blocks: list[Block], gold: int) -> list[str]:
+def _picture_notes(blocks: list[Block], gold: int) -> list[str]:
     """What became of every picture in the source."""
     pictures = [block for block in blocks if block.kind == "figure"]
     figures = [block for block in pictures if not block.incidental]

@@ -13,5 +13,8 @@ SUBJECTS = {
 
 def subject_of(*descriptions: str) -> str:
     """The paper's subject that the first telling description names, or nothing."""
-    named = (name for text in descriptions for name, words in SUBJECTS.items() if re.search(words, text, re.I))
-    return next(named, "")
+    for description in descriptions:
+        for subject, pattern in SUBJECTS.items():
+            if re.search(pattern, description, re.IGNORECASE):
+                return subject
+    return ""

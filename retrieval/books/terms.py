@@ -21,42 +21,63 @@ _NAMES_NOTHING = re.compile(
 
 def find_concepts(sections: list[OutlineSection]) -> None:
     """Set the concepts of every subsection."""
-    subsections = [each for section in sections for each in section.subsections]
+    subsections = []
     for section in sections:
-        key_terms = Mentions(section.key_terms)
-        for each in section.subsections:
-            if each.given_concepts is not None:
-                each.concepts = each.given_concepts
-                continue
-            mentioned = sorted(key_terms.within(each.text)) if section.key_terms else []
-            each.concepts = marked_terms(each) + [section.key_terms[index] for index in mentioned]
-    unmarked = {index for index, each in enumerate(subsections) if not each.concepts and each.given_concepts is None}
-    if unmarked:
-        texts = [
-            "\n".join(paragraph.text for paragraph in each.paragraphs if paragraph.kind != "code")
-            for each in subsections
-        ]
-        for index, phrases in key_phrases(texts, unmarked).items():
-            subsections[index].concepts = phrases
-    for each in subsections:
-        heading = _NUMBERING.sub("", each.title)
-        named = [] if _NAMES_NOTHING.fullmatch(heading) else [heading]
-        each.concepts = distinct(list(dict.fromkeys(named + each.concepts))[:MAX_CONCEPTS])
+        _set_terms(section)
+        subsections += section.subsections
+    _set_key_phrases(subsections)
+    for subsection in subsections:
+        heading = _NUMBERING.sub("", subsection.title)
+        concepts = subsection.concepts
+        if not _NAMES_NOTHING.fullmatch(heading):
+            concepts = [heading, *concepts]
+        without_repeats = list(dict.fromkeys(concepts))
+        subsection.concepts = distinct(without_repeats[:MAX_CONCEPTS])
+
+
+def _set_terms(section: OutlineSection) -> None:
+    """The concepts that the source gives, or else marked terms and the section's key terms that are mentioned."""
+    key_terms = Mentions(section.key_terms)
+    for subsection in section.subsections:
+        if subsection.given_concepts is not None:
+            subsection.concepts = subsection.given_concepts
+            continue
+        mentioned = sorted(key_terms.within(subsection.text)) if section.key_terms else []
+        subsection.concepts = marked_terms(subsection) + [section.key_terms[index] for index in mentioned]
+
+
+def _set_key_phrases(subsections: list[OutlineSubsection]) -> None:
+    """For the subsections that have no terms."""
+    unmarked = []
+    for index, subsection in enumerate(subsections):
+        if not subsection.concepts and subsection.given_concepts is None:
+            unmarked.append(index)
+    if not unmarked:
+        return
+    texts = [_prose(subsection) for subsection in subsections]
+    for index, phrases in key_phrases(texts, unmarked).items():
+        subsections[index].concepts = phrases
+
+
+def _prose(subsection: OutlineSubsection) -> str:
+    return "\n".join(paragraph.text for paragraph in subsection.paragraphs if paragraph.kind != "code")
 
 
 def marked_terms(subsection: OutlineSubsection) -> list[str]:
-    return [
-        term
-        for paragraph in subsection.paragraphs
-        for tag, html in _TERM.findall(paragraph.html)
-        if tag == "dfn" or paragraph.kind != "table"
-        if _is_term(term := one_line(html).strip(' :–—-“”"'))
-    ]
+    """Words that are defined or set in bold. Bold in a table is a heading, and no term."""
+    terms = []
+    for paragraph in subsection.paragraphs:
+        for tag, html in _TERM.findall(paragraph.html):
+            if tag == "strong" and paragraph.kind == "table":
+                continue
+            term = one_line(html).strip(' :–—-“”"')
+            if _is_term(term):
+                terms.append(term)
+    return terms
 
 
-def _is_term(words: str) -> bool:
-    return (
-        len(words.split()) <= MOST_WORDS
-        and bool(re.search(r"[^\W\d_]{2}", words))
-        and not (_NAMES_NOTHING.fullmatch(words) or LABEL.search(words))
-    )
+def _is_term(text: str) -> bool:
+    has_letters = re.search(r"[^\W\d_]{2}", text)
+    if not has_letters or len(text.split()) > MOST_WORDS:
+        return False
+    return not _NAMES_NOTHING.fullmatch(text) and not LABEL.search(text)

@@ -13,6 +13,7 @@ from enrich_site.uploads import stash
 from enrich_site.versions import StaleError, Version
 from retrieval.books import editing, jobs, queries
 from retrieval.books.forms import ConceptsForm, PreviewForm, SubjectForm, UploadForm, WikipediaForm
+from retrieval.books.previews import preview_or_404
 from retrieval.books.removal import delete_book
 from retrieval.models.books import Subsection
 from retrieval.readers.structure import Levels
@@ -26,29 +27,35 @@ def book_list(request: HttpRequest) -> HttpResponse:
 
 
 def book_import(request: HttpRequest) -> HttpResponse:
-    by_title = "article" in request.POST
-    upload = UploadForm(request.POST, request.FILES) if request.method == "POST" and not by_title else UploadForm()
-    wikipedia = WikipediaForm(request.POST if by_title else None)
-    if upload.is_valid():
-        file = upload.cleaned_data.pop("file")
-        return redirect(jobs.queue_import(stash(file), user_of(request), preview=True, **upload.cleaned_data))
-    if wikipedia.is_valid():
-        return redirect(jobs.queue_article(wikipedia.cleaned_data["article"], user_of(request), preview=True))
+    """One page with two forms: a file, or a Wikipedia article."""
+    upload = UploadForm()
+    wikipedia = WikipediaForm()
+    if "article" in request.POST:
+        wikipedia = WikipediaForm(request.POST)
+        if wikipedia.is_valid():
+            return redirect(jobs.queue_article(wikipedia.cleaned_data["article"], user_of(request), preview=True))
+    elif request.method == "POST":
+        upload = UploadForm(request.POST, request.FILES)
+        if upload.is_valid():
+            file = upload.cleaned_data.pop("file")
+            return redirect(jobs.queue_import(stash(file), user_of(request), preview=True, **upload.cleaned_data))
     return render(request, "retrieval/books/import.html", {"upload": upload, "wikipedia": wikipedia})
 
 
 def book_preview(request: HttpRequest, token: str) -> HttpResponse:
-    from retrieval.books.previews import preview_or_404
-
+    """Show the outline for the chosen levels. htmx posts to redraw it; the button posts to import."""
     preview = preview_or_404(token)
     form = PreviewForm(preview, request.POST or None)
     valid = form.is_valid()
     if valid and not request.htmx:  # type: ignore[attr-defined]
-        choices = form.cleaned_data | {"encoding": preview.encoding}
-        return redirect(jobs.queue_import(preview.upload, user_of(request), preview=False, **choices))
+        job = jobs.queue_import(
+            preview.upload, user_of(request), preview=False, encoding=preview.encoding, **form.cleaned_data
+        )
+        return redirect(job)
     levels = form.cleaned_data.get("levels") if form.is_bound else Levels(*preview.guess)
     sections = preview.cut(levels) if levels else []
     headings = preview.headings()
+    slug = form["slug"].value() if valid else preview.slug
     context = {
         "form": form,
         "preview": preview,
@@ -57,7 +64,7 @@ def book_preview(request: HttpRequest, token: str) -> HttpResponse:
         "sections": sections[:PREVIEWED_SECTIONS],
         "section_count": len(sections),
         "subsection_count": sum(len(section["subsections"]) for section in sections),
-        "revises": queries.current_books().filter(slug=form["slug"].value() if valid else preview.slug).first(),
+        "revises": queries.current_books().filter(slug=slug).first(),
     }
     return render(request, "retrieval/books/preview.html", context)
 
@@ -82,8 +89,9 @@ def section_detail(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     section = get_object_or_404(sections, pk=pk)
     neighbours = section.book.sections
     subsections = []
-    for each in section.subsections.all():
-        subsections.append((each, queries.in_reading_order(each), _concepts_version(request, each)))
+    for subsection in section.subsections.all():
+        parts = queries.in_reading_order(subsection)
+        subsections.append((subsection, parts, _concepts_version(request, subsection)))
     context = {
         "book": section.book,
         "section": section,

@@ -8,11 +8,9 @@ import pi_heif
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from enrich_site.errors import InputError
+from retrieval.pixels.limits import MAX_BYTES, MAX_JPEG_PIXELS, MAX_PIXELS
 from retrieval.pixels.svg import looks_like_svg, render_svg
 
-MAX_BYTES = 100 * 2**20
-MAX_PIXELS = 110_000_000
-MAX_JPEG_PIXELS = 210_000_000  # the largest phone cameras; JPEG is scaled while it is decoded
 # Pillow knows more, but some of its readers start outside programs.
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "JPEG2000")
 PHOTO_FORMATS = ("JPEG", "MPO", "HEIF", "AVIF")
@@ -85,19 +83,22 @@ def _decode_raster(data: bytes, longest: int) -> Decoded:
         raise InputError(_too_many_pixels(limit))
     picture.draft(None, _fitted(picture.size, longest))
     picture.load()
-    source_format, web_ready = picture.format, _is_web_ready(picture, data)
+    source_format = picture.format
+    web_ready = _is_web_ready(picture, data)
     if not web_ready:
         with suppress(SyntaxError, ValueError, TypeError, OSError):  # damaged EXIF, sound pixels
             if picture.getexif().get(ExifTags.Base.Orientation, 1) != 1:
                 picture = ImageOps.exif_transpose(picture)
-    if (picture.width > picture.height) != (width > height):
-        width, height = height, width
-    pixels = _to_srgb(fit(_flatten(picture), longest), picture.info.get("icc_profile"))
+    was_turned = (picture.width > picture.height) != (width > height)
+    upright_size = (height, width) if was_turned else (width, height)
+    pixels = fit(_flatten(picture), longest)
+    pixels = _to_srgb(pixels, picture.info.get("icc_profile"))
     is_photo = source_format in PHOTO_FORMATS or (not web_ready and _has_many_colours(pixels))
-    return Decoded(pixels, (width, height), "jpg" if is_photo else "png", web_ready)
+    return Decoded(pixels, upright_size, "jpg" if is_photo else "png", web_ready)
 
 
 def _is_web_ready(picture: Image.Image, data: bytes) -> bool:
+    """Whether browsers show the file as it is, and it holds nothing but the picture."""
     if picture.mode not in ("RGB", "L", "P") or not picture.info.keys() <= HARMLESS_INFO:
         return False
     if picture.format == "PNG":
@@ -110,6 +111,7 @@ def _is_web_ready(picture: Image.Image, data: bytes) -> bool:
 
 
 def _flatten(picture: Image.Image) -> Image.Image:
+    """Eight bits a channel, with white behind whatever is transparent."""
     if picture.mode.startswith(("I", "F")):
         import numpy as np  # Rarely needed, and a web process decodes raters' pictures.
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from enrich_site.errors import InputError
+from enrich_site.progress import SILENT, Progress
 
 LONGEST_TITLE = 300
 MAX_CONCEPTS = 200  # in one subsection
@@ -14,6 +15,17 @@ CHAPTER = re.compile(
     r"(?i)(?:chapter|part|unit|book|lesson|kapitel|chapitre|cap[ií]t[uo]lo|hoofdstuk|глава)\s+"
     r"(?:\d+|[ivxlc]+|one|two|three|four|five|six|seven|eight|nine|ten)\b|第.{1,4}章"
 )
+
+
+@dataclass(frozen=True)
+class BookFile:
+    """What every reader is given."""
+
+    data: bytes
+    name: str
+    read_beside: Callable[[str], bytes]  # Reads a file by its path from this one's folder, or raises InputError.
+    encoding: str = ""  # If the user named it.
+    progress: Progress = SILENT
 
 
 @dataclass(slots=True)
@@ -40,10 +52,16 @@ class Block:
     sha256: str = ""  # Set once the picture is stored.
 
     def as_json(self) -> dict[str, Any]:
-        return {name: value for name, usual in _USUAL if (value := getattr(self, name)) != usual}
+        """The fields that differ from their defaults."""
+        values = {}
+        for name, default in _BLOCK_DEFAULTS:
+            value = getattr(self, name)
+            if value != default:
+                values[name] = value
+        return values
 
 
-_USUAL = [(each.name, each.default) for each in fields(Block)]
+_BLOCK_DEFAULTS = [(block_field.name, block_field.default) for block_field in fields(Block)]
 
 
 class Levels(NamedTuple):
@@ -55,7 +73,9 @@ class Levels(NamedTuple):
 
     def check(self) -> "Levels":
         used = [level for level in self if level]
-        if not self.section or used != sorted(set(used)) or not 0 < min(used) <= max(used) <= 6:
+        is_ascending = used == sorted(set(used))
+        is_in_range = all(1 <= level <= 6 for level in used)
+        if not (self.section and is_ascending and is_in_range):
             raise InputError(
                 "Choose a heading level from 1 to 6 for sections. Chapters must be above it, and subsections below."
             )
@@ -63,9 +83,10 @@ class Levels(NamedTuple):
 
 
 def parse_levels(text: str) -> Levels:
-    if not (found := re.fullmatch(r"\W*([0-9])\W+([0-9])\W+([0-9])\W*", text)):
+    found = re.fullmatch(r"\W*([0-9])\W+([0-9])\W+([0-9])\W*", text)
+    if not found:
         raise InputError(f"Levels are three numbers, such as 0,2,3, not “{text}”.")
-    return Levels(*map(int, found.groups())).check()
+    return Levels(int(found[1]), int(found[2]), int(found[3])).check()
 
 
 def check_slug(slug: str) -> str:

@@ -20,21 +20,25 @@ _STAND_IN = re.compile(f"[{INLINE}{BRACKETED}]")
 
 
 class FigureCitation(NamedTuple):
-    sentence: int
-    figure: str
+    sentence: int  # its index in the paragraph
+    figure: str  # the figure's key
     bracketed: bool
 
 
 def plain(html: str) -> str:
     """One line for each paragraph, list item and table row; formulas in linear form."""
     if "<" in html:
-        html = _BREAK.sub("\n", _CELL_END.sub(" | ", _without_markup_in_formulas(html)))
-        html = _TAG.sub("", NOTE_MARK.sub("", html))
-    lines = (" ".join(line.split()) for line in unescape(html).split("\n"))
-    return "\n".join(filter(None, lines))
+        html = _without_markup_in_formulas(html)
+        html = _CELL_END.sub(" | ", html)
+        html = _BREAK.sub("\n", html)
+        html = NOTE_MARK.sub("", html)
+        html = _TAG.sub("", html)
+    lines = [" ".join(line.split()) for line in unescape(html).split("\n")]
+    return "\n".join(line for line in lines if line)
 
 
 def usable(text: str) -> str:
+    """The text without the characters that cannot be stored or exported."""
     return _UNUSABLE.sub("", text).replace("\f", "\n").replace("\v", "\n")
 
 
@@ -49,7 +53,9 @@ def one_line(html: str) -> str:
 def split_credit(caption: str) -> tuple[str, str]:
     """A caption without its closing "(credit: …)", and that credit."""
     found = _CREDIT.search(caption)
-    return (caption[: found.start()].rstrip(), found[1].strip()) if found else (caption, "")
+    if not found:
+        return caption, ""
+    return caption[: found.start()].rstrip(), found[1].strip()
 
 
 def analyse(html: str, language: str) -> tuple[str, list[tuple[int, int]], list[FigureCitation]]:
@@ -57,16 +63,26 @@ def analyse(html: str, language: str) -> tuple[str, list[tuple[int, int]], list[
     html, keys = stand_in(_without_markup_in_formulas(html))
     marked = plain(html)
     if keys:
-        marked = reword(_SPACE_AFTER_POINTER.sub(r"\1", _SPACE_BEFORE_POINTER.sub(r"\1", marked)))
+        marked = _SPACE_BEFORE_POINTER.sub(r"\1", marked)
+        marked = _SPACE_AFTER_POINTER.sub(r"\1", marked)
+        marked = reword(marked)
     text = erase(marked).rstrip()
     sentences = split_sentences(text, language)
-    starts = [start for start, _ in sentences]
-    citations = [
-        FigureCitation(max(0, bisect_right(starts, at.start() - before - 1) - 1), key, at[0] == BRACKETED)
-        for before, (at, cited) in enumerate(zip(_STAND_IN.finditer(marked), keys, strict=False))
-        for key in cited.split()
-    ]
-    return text, sentences, list(dict.fromkeys(citations)) if sentences else []
+    if not sentences:
+        return text, [], []
+    return text, sentences, _citations(marked, keys, sentences)
+
+
+def _citations(marked: str, keys: list[str], sentences: list[tuple[int, int]]) -> list[FigureCitation]:
+    """`marked` is the text with a stand-in for each of `keys`. The sentences are spans of the text without them."""
+    sentence_starts = [start for start, _ in sentences]
+    citations = []
+    for earlier_marks, (mark, cited_keys) in enumerate(zip(_STAND_IN.finditer(marked), keys, strict=False)):
+        character_before = mark.start() - earlier_marks - 1
+        sentence = max(0, bisect_right(sentence_starts, character_before) - 1)
+        for key in cited_keys.split():
+            citations.append(FigureCitation(sentence, key, bracketed=mark[0] == BRACKETED))
+    return list(dict.fromkeys(citations))
 
 
 def split_sentences(text: str, language: str) -> list[tuple[int, int]]:

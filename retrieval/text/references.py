@@ -7,7 +7,8 @@ import re
 from collections.abc import Callable
 
 # Stand-ins for a reference while text is worked on. Unicode keeps them for such internal use.
-INLINE, BRACKETED = "\ufdd0", "\ufdd1"
+INLINE = "\ufdd0"  # "Figure 2 shows"
+BRACKETED = "\ufdd1"  # "(see Figure 2)"
 NOTE_MARK = re.compile(r'<sup data-note="[^"]*">.*?</sup>')
 
 _ENGLISH = r"Figures?|figures?|FIGURES?|[Ff]igs?\.|Fig|FIG\.?|Illustration"
@@ -21,14 +22,18 @@ _NUMBER = r"[A-Z]?\d+(?:[.\-–]\d+)*"
 _END = r"(?:[a-z]|_\w+)?(?![A-Za-z0-9])"
 _SPACE = r"(?:\s|&nbsp;)"
 _LOOK = r"</?(?:em|strong|u)>"
+# "Figure 4.2b". Its group is the number.
 LABEL = re.compile(rf"(?:\b(?:{_ENGLISH}|{_NAMES})|{_FOREIGN})(?:{_SPACE}|{_LOOK})*({_NUMBER}){_END}")
 _SERIES = rf"(?:(?:,|,? and|,? or| to| und| et| y){_SPACE}{_NUMBER}{_END})*"
 _MARKED = re.compile(rf'<span data-figure="([^"]*)">((?:{_FOREIGN})(?![a-z]))?.*?</span>')
+_EVERYDAY = re.compile(rf"figures?\D+\d+[^.]*|[图圖図]\d{{3,}}|(?:{_NAMES}).*")
+# A typed reference. The other alternatives only skip what is marked already, code and tags.
 _WRITTEN = re.compile(
     rf"{_MARKED.pattern}|<pre>(?s:.*?)</pre>|<[^>]*>"
     rf"|(?P<reference>(?=(?i:figures|figs|figuras|abbildungen)){LABEL.pattern}{_SERIES}|{LABEL.pattern})"
 )
 _SEE = r"see|also|cf|siehe|vgl|voir|la|ver|véase|veja|vedi|zie|см"
+# What may stand in brackets beside a reference, and say nothing without it.
 _FILLER = (
     rf"(?:{_FOREIGN}|[\s,;.&–参见見如-]|amp;|nbsp;|{_LOOK}|\([a-h]\)|\b(?:{_SEE}|e\.g|as|in|on|and|or|to"
     r"|the|shown|pictured|illustrated|depicted|compare|with|refer|left|right|top|bottom|above"
@@ -46,58 +51,83 @@ _INLINE_IN_CONTEXT = re.compile(rf"(?:\b([Tt]he|[Tt]his|[Ll]a) |({_FOREIGN}))?{I
 
 
 def series(reference: str) -> str:
-    """Maps, plates and the pictures that an export has added are numbered apart from figures."""
-    return named[0] if (named := re.match(f"{_NAMES}|Illustration", reference)) else ""
+    """The word that names a numbering apart from the figures', such as "Map", or "" for a figure."""
+    named = re.match(f"{_NAMES}|Illustration", reference)
+    return named[0] if named else ""
 
 
 def mark_written(html: str, key_of: Callable[[str], str]) -> str:
     """Mark the references that are typed rather than linked. `key_of` looks up a number."""
+    if not LABEL.search(html):
+        return html
 
     def mark(match: re.Match[str]) -> str:
         if not match["reference"]:
             return match[0]
-        reference, looks = re.sub(_LOOK, "", match[0]), "".join(re.findall(_LOOK, match[0]))
-        keys = " ".join(key_of(series(reference) + number) for number in re.findall(_NUMBER, reference)).strip()
-        # "the sales figures 2019", "a figure 8", "Plate 1 is charged"
-        everyday = re.fullmatch(rf"figures?\D+\d+[^.]*|[图圖図]\d{{3,}}|(?:{_NAMES}).*", reference)
-        if (
-            not keys
-            and everyday
-            and (series(reference) or not _POINTS.search(html, max(0, match.start() - 8), match.start()))
-        ):
+        reference = re.sub(_LOOK, "", match[0])
+        numbers = re.findall(_NUMBER, reference)
+        keys = " ".join(key_of(series(reference) + number) for number in numbers).strip()
+        if not keys and _is_everyday_wording(reference, html, match.start()):
             return match[0]
-        return f'<span data-figure="{keys}">{reference}</span>{looks}'
+        return f'<span data-figure="{keys}">{reference}</span>{_looks_in(match[0])}'
 
-    return _WRITTEN.sub(mark, html) if LABEL.search(html) else html
+    return _WRITTEN.sub(mark, html)
+
+
+def _is_everyday_wording(reference: str, html: str, start: int) -> bool:
+    """As in "the sales figures 2019", "a figure 8" and "Plate 1 is charged", but not "see figure 8"."""
+    if not _EVERYDAY.fullmatch(reference):
+        return False
+    is_pointed_at = _POINTS.search(html, max(0, start - 8), start)
+    return bool(series(reference)) or not is_pointed_at
 
 
 def stand_in(html: str) -> tuple[str, list[str]]:
     """Put one INLINE or BRACKETED in each reference's place, and give their keys in order."""
-    if not (keys := [key for key, _ in _MARKED.findall(html)]):
+    keys = [key for key, _ in _MARKED.findall(html)]
+    if not keys:
         return html, []
     html = _MARKED.sub(rf"\2{INLINE}", html)
-    html = _BRACKETS.sub(lambda match: BRACKETED * match[0].count(INLINE) + _unpaired_looks(match[0]), html)
+    html = _BRACKETS.sub(_bracketed_stand_ins, html)
     return _DOUBLED_STOP.sub(r"\1\2", html), keys
 
 
-def _unpaired_looks(html: str) -> str:
-    return re.sub(r"<(\w+)></\1>", "", "".join(re.findall(_LOOK, html)))
+def _bracketed_stand_ins(brackets: re.Match[str]) -> str:
+    """Of the brackets, keep only a mark for each reference, and the tags whose partner is outside."""
+    unpaired_looks = re.sub(r"<(\w+)></\1>", "", _looks_in(brackets[0]))
+    return BRACKETED * brackets[0].count(INLINE) + unpaired_looks
+
+
+def _looks_in(html: str) -> str:
+    """Its tags for italics, bold and underlining, and nothing else."""
+    return "".join(re.findall(_LOOK, html))
 
 
 def reword(text: str) -> str:
     """Say "the figure" for each INLINE, and keep the stand-in after it. Another language keeps its own word."""
+    if INLINE not in text:
+        return text
 
     def words(match: re.Match[str]) -> str:
-        before = text[max(0, match.start() - 3) : match.start()].rstrip(f" {BRACKETED}")
-        opens = not before or before[-1] in ".!?\n>"
-        return match[0] if match[2] else f"{match[1] or ('The' if opens else 'the')} figure{INLINE}"
+        article, foreign_word = match.groups()
+        if foreign_word:
+            return match[0]
+        if not article:
+            before = text[max(0, match.start() - 3) : match.start()].rstrip(f" {BRACKETED}")
+            opens_sentence = not before or before[-1] in ".!?\n>"
+            article = "The" if opens_sentence else "the"
+        return f"{article} figure{INLINE}"
 
-    return _INLINE_IN_CONTEXT.sub(words, text) if INLINE in text else text
+    return _INLINE_IN_CONTEXT.sub(words, text)
 
 
 def erase(text: str) -> str:
+    """The text without its stand-ins."""
     return text.replace(INLINE, "").replace(BRACKETED, "")
 
 
 def blind(html: str) -> str:
-    return erase(reword(stand_in(_LINK.sub("", html))[0]))
+    """The HTML as raters get it: without links and figure numbers."""
+    without_links = _LINK.sub("", html)
+    marked, _ = stand_in(without_links)
+    return erase(reword(marked))

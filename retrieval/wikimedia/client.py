@@ -1,12 +1,10 @@
 """A client for Wikipedia that keeps Wikimedia's robot policy: one request at a time, and paced."""
 
-import json
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
-from itertools import islice
 from typing import Any, Self
 from urllib.parse import quote, urlencode, urljoin
 
@@ -28,7 +26,9 @@ from retrieval.wikimedia.policy import (
 )
 
 TRIES = 6
-MAX_WAIT = 900
+MAX_WAIT = 900  # seconds
+BUSY_STATUSES = (429, 502, 503, 504)
+BUSY_ERRORS = ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
 MAX_QUERY_BYTES = 7000  # servers refuse longer addresses
 FILE_QUERY = {
     "prop": "imageinfo",
@@ -72,11 +72,16 @@ class Wikipedia:
     def search(self, words: str, limit: int) -> list[str]:
         """The titles of the best articles."""
         # Without its operators, a concept such as "Rome: why?" is searched as plain words.
-        words = " ".join(re.sub(r'["*?~:!\\]|(?<!\w)-', " ", words.lower()).split())[:300]
+        without_operators = re.sub(r'["*?~:!\\]|(?<!\w)-', " ", words.lower())
+        words = " ".join(without_operators.split())[:300]
         if not words:
             return []
-        parts = self._query(list="search", srsearch=words, srlimit=limit, srprop="")
-        return list(islice((hit["title"] for part in parts for hit in part["search"]), limit))
+        titles = []
+        for part in self._query(list="search", srsearch=words, srlimit=limit, srprop=""):
+            titles += [hit["title"] for hit in part["search"]]
+            if len(titles) >= limit:
+                break
+        return titles[:limit]
 
     def article_html(self, title: str) -> bytes:
         path = quote(title.strip().replace(" ", "_"), safe="")
@@ -87,19 +92,25 @@ class Wikipedia:
 
     def file_infos(self, names: Sequence[str]) -> dict[str, FileInfo]:
         """Address, credit and licence of each file that exists, by its name without "File:"."""
+        if not names:
+            return {}
+        if len(names) > TITLES_PER_REQUEST:
+            return self.file_infos(names[:TITLES_PER_REQUEST]) | self.file_infos(names[TITLES_PER_REQUEST:])
         titles = "|".join(f"File:{name}" for name in names)
-        if len(names) > TITLES_PER_REQUEST or (len(names) > 1 and len(quote(titles)) > MAX_QUERY_BYTES):
-            cut = TITLES_PER_REQUEST if len(names) > TITLES_PER_REQUEST else len(names) // 2
-            return self.file_infos(names[:cut]) | self.file_infos(names[cut:])
+        if len(names) > 1 and len(quote(titles)) > MAX_QUERY_BYTES:
+            half = len(names) // 2
+            return self.file_infos(names[:half]) | self.file_infos(names[half:])
         found: dict[str, FileInfo] = {}
-        parts = self._query(titles=titles, **FILE_QUERY)
-        # With a single title, further continuation would walk through the file's old versions.
-        while set(names) - found.keys() and (part := next(parts, None)) is not None:
-            asked = {pair["to"]: pair["from"] for pair in part.get("normalized", [])}
-            # A file from Commons is "missing" here, and has its imageinfo all the same.
-            for page in filter(lambda page: page.get("imageinfo"), part.get("pages", [])):
-                name = file_name(asked.get(page["title"], page["title"]))
-                found.setdefault(name, self._file_info(page["imageinfo"][0]))
+        for part in self._query(titles=titles, **FILE_QUERY):
+            title_as_asked = {pair["to"]: pair["from"] for pair in part.get("normalized", [])}
+            for page in part.get("pages", []):
+                # A file from Commons is "missing" here, and has its imageinfo all the same.
+                if page.get("imageinfo"):
+                    name = file_name(title_as_asked.get(page["title"], page["title"]))
+                    found.setdefault(name, self._file_info(page["imageinfo"][0]))
+            # With a single title, further continuation would walk through the file's old versions.
+            if all(name in found for name in names):
+                break
         return found
 
     def download(self, url: str) -> bytes:
@@ -112,37 +123,32 @@ class Wikipedia:
     def _file_info(self, info: dict[str, Any]) -> FileInfo:
         fields = info.get("extmetadata") or {}  # PHP writes an empty object as a list
         meta = {name: plain_text(str(field["value"])) for name, field in fields.items()}
-        reasons = {
-            "not a picture": not info.get("mime", "").startswith("image/"),
-            "not free to reuse": meta.get("NonFree", "").lower() not in ("", "false", "0"),
-            "nominated for deletion": meta.get("DeletionReason"),
-        }
         return FileInfo(
             url=urljoin(self.site, info.get("thumburl") or info.get("url", "")),
             description=meta.get("ImageDescription", ""),
             author=meta.get("Attribution") or meta.get("Artist") or meta.get("Credit", ""),
             licence=meta.get("LicenseShortName", ""),
             source=info.get("descriptionurl", ""),
-            unusable=next((reason for reason, applies in reasons.items() if applies), ""),
+            unusable=_why_unusable(info.get("mime", ""), meta),
         )
 
     def _query(self, **parameters: object) -> Iterator[dict[str, Any]]:
+        """The parts of the API's answer. Each is fetched when it is asked for."""
         base = {"action": "query", "format": "json", "formatversion": 2, "maxlag": 5, **parameters}
         continuation: dict[str, object] | None = {}
         while continuation is not None:
-            reply = self._get(f"{self.site}/w/api.php?{urlencode(base | continuation)}", api=True)
-            body = _json(reply)
-            if "query" not in body:
-                cause = body.get("error", {}).get("info", f"status {reply.status}")
+            query = base | continuation
+            reply = self._get(f"{self.site}/w/api.php?{urlencode(query)}", api=True)
+            if "query" not in reply.json:
+                cause = reply.json.get("error", {}).get("info", f"status {reply.status}")
                 raise UnreachableError(f"Wikipedia refused a query: {cause}")
-            yield body["query"]
-            continuation = body.get("continue")
+            yield reply.json["query"]
+            continuation = reply.json.get("continue")
 
     def _get(self, url: str, api: bool = False) -> Reply:
+        """Fetch at the allowed pace, and try again while Wikipedia is busy."""
         for attempt in range(TRIES):
-            if (wait := self._ready_at - time.monotonic()) > MAX_WAIT:
-                raise UnreachableError(f"Wikipedia asks us to wait {wait / 60:.0f} minutes. Try again after that.")
-            self._sleep(max(0, wait))
+            self._wait_for_turn()
             started = time.monotonic()
             self._rest(REQUEST_SECONDS)
             backoff = FIRST_BACKOFF * 2**attempt
@@ -155,27 +161,41 @@ class Wikipedia:
                 continue
             if api and time.monotonic() - started > 1:
                 self._rest(REST_AFTER_SLOW_CALL)
-            if reply.status == 403 and api:
+            if api and reply.status == 403:
                 raise UnreachableError("Wikipedia refused us (403). Check ENRICH_WIKIMEDIA_CONTACT.")
-            error = _json(reply).get("error", {}).get("code") if api else None
-            busy = error in ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
-            if not busy and reply.status not in (429, 502, 503, 504):
+            api_error = reply.json.get("error", {}).get("code") if api else None
+            if api_error not in BUSY_ERRORS and reply.status not in BUSY_STATUSES:
                 return reply
             self._rest(_retry_after(reply) or backoff)
         raise UnreachableError("Wikipedia is too busy. Try again later.")
 
+    def _wait_for_turn(self) -> None:
+        wait = self._ready_at - time.monotonic()
+        if wait > MAX_WAIT:
+            raise UnreachableError(f"Wikipedia asks us to wait {wait / 60:.0f} minutes. Try again after that.")
+        self._sleep(max(0, wait))
+
     def _rest(self, seconds: float) -> None:
+        """Send no further request for this long."""
         self._ready_at = max(self._ready_at, time.monotonic() + seconds)
 
 
-def _json(reply: Reply) -> dict[str, Any]:
-    try:
-        return dict(json.loads(reply.body))
-    except (ValueError, TypeError):
-        return {}
+def _why_unusable(media_type: str, meta: dict[str, str]) -> str:
+    if not media_type.startswith("image/"):
+        return "not a picture"
+    if meta.get("NonFree", "").lower() not in ("", "false", "0"):
+        return "not free to reuse"
+    if meta.get("DeletionReason"):
+        return "nominated for deletion"
+    return ""
 
 
 def _retry_after(reply: Reply) -> float:
+    """The seconds that the reply asks us to wait, given as a number or as a date. 0 if it does not say."""
     value = reply.headers.get("Retry-After", "")
+    if value.isdecimal():
+        return int(value)
     date = parsedate_tz(value)
-    return max(0, mktime_tz(date) - time.time()) if date else int(value) if value.isdecimal() else 0
+    if date:
+        return max(0, mktime_tz(date) - time.time())
+    return 0

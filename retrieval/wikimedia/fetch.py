@@ -1,9 +1,12 @@
 """Fetching from the public internet, and from nowhere else."""
 
 import ipaddress
+import json
 import socket
 import time
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import httpx
 
@@ -26,10 +29,19 @@ class Reply:
     headers: httpx.Headers
     body: bytes
 
+    @cached_property
+    def json(self) -> dict[str, Any]:
+        """The body's JSON object, or an empty one if it is something else."""
+        try:
+            return dict(json.loads(self.body))
+        except (ValueError, TypeError):
+            return {}
+
 
 def is_public(address: str) -> bool:
     ip = ipaddress.ip_address(address)
     if isinstance(ip, ipaddress.IPv6Address):
+        # Two kinds of IPv6 address carry an IPv4 one, which decides.
         wrapped = ipaddress.IPv4Address(int(ip) % 2**32) if ip in NAT64 else ip.sixtofour
         if wrapped:
             return is_public(str(wrapped))
@@ -78,20 +90,23 @@ class Fetcher:
         if url.scheme not in ("http", "https") or not url.host or url.userinfo:
             raise InputError(f"{url} is not a web address")
         found = socket.getaddrinfo(url.raw_host.decode(), None, type=socket.SOCK_STREAM)
-        addresses = [str(info[4][0]) for info in found]
+        addresses = [str(socket_address[0]) for *_, socket_address in found]
         if _origin(url) != self._trusted and not all(map(is_public, addresses)):
             raise InputError(f"{url.host} is a private address, which is never fetched")
         return addresses[:4]
 
-    def _read(self, url: httpx.URL, address: str, deadline: float) -> Reply:
+    def _client_for(self, host: str) -> httpx.Client:
         # One pool per name, or a connection certified for one host would be reused for another.
-        if url.host not in self._clients:
-            self._clients[url.host] = httpx.Client(
+        if host not in self._clients:
+            self._clients[host] = httpx.Client(
                 transport=httpx.HTTPTransport(),
                 headers=self._headers,
                 timeout=httpx.Timeout(20, connect=8),
             )
-        with self._clients[url.host].stream(
+        return self._clients[host]
+
+    def _read(self, url: httpx.URL, address: str, deadline: float) -> Reply:
+        with self._client_for(url.host).stream(
             "GET",
             url.copy_with(host=address),
             headers={"Host": url.netloc.decode()},

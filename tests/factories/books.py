@@ -4,9 +4,6 @@ import zipfile
 
 from PIL import ExifTags, Image
 
-from assignment.curation.board import Board
-from assignment.curation.decide import Change, decide
-from assignment.curation.revisions import curation_of
 from enrich_site.errors import InputError
 from retrieval.books.store import store_book
 from retrieval.readers.book_json import read_book_json
@@ -14,6 +11,7 @@ from retrieval.readers.formats import open_books
 from retrieval.readers.markdown import read_markdown
 from retrieval.text.plain import plain
 from tests.factories.bank import photo
+from tests.factories.curation import approve  # noqa: F401  # ALIAS
 
 TOPICS = ["cell wall", "volcano", "river delta", "magnet", "glacier", "honey bee", "prism", "lever", "comet"]
 
@@ -81,13 +79,6 @@ def zipped(files):
         for name, content in files.items():
             writer.writestr(name, content)
     return archive.getvalue()
-
-
-def approve(book, entry, subsection, place, user, caption="A caption", alt="Some alt text"):
-    """Accept a picture after `place` paragraphs of a subsection, as an editor would."""
-    worksheet = curation_of(book).worksheets.get(section=subsection.section)
-    change = Change("accept", entry, subsection.key, place, caption=caption, alt=alt, licence_note="Cleared")
-    decide(Board(worksheet), worksheet.version, change, user)
 
 
 def epub(*chapters, version="3.0", extra=None):

@@ -1,6 +1,5 @@
 from argparse import ArgumentParser
 from contextlib import AbstractContextManager, nullcontext
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,8 @@ from enrich_site.commands import EnrichCommand
 from enrich_site.tables.fields import add_encoding_argument
 from retrieval.books.importing import import_books
 from retrieval.books.queries import counted_books
+from retrieval.books.store import StoredBook
+from retrieval.books.wikipedia import saved_article
 from retrieval.readers.structure import parse_levels
 
 
@@ -30,20 +31,23 @@ class Command(EnrichCommand):
         chosen = parse_levels(levels) if levels else None
         place: AbstractContextManager[Path] = nullcontext(Path(path))
         if options["wikipedia"]:
-            from retrieval.books.wikipedia import saved_article
-
             place = saved_article(path, self.progress)
         with place as file:
             stored = import_books(
                 file, slug, subject=subject, levels=chosen, encoding=options["encoding"], progress=self.progress
             )
+        books = counted_books().values_list("slug", "title", "section_count", "subsection_count", "figure_count")  # type: ignore[misc]
+        rows = []
         for each in stored:
-            if not each.changed:
-                self.note(f"{each.book.slug}: nothing has changed.")
-            elif each.book.revision != 1:
-                self.note(f"{each.book.slug}: stored as revision {each.book.revision}.")
-            for note in each.book.report:
-                self.note(f"{each.book.slug}: {note}")
-        books = (vars(counted_books().get(slug=each.book.slug)) for each in stored)
-        rows = map(itemgetter("slug", "title", "section_count", "subsection_count", "figure_count"), books)
+            self._print_notes(each)
+            rows.append(books.get(slug=each.book.slug))
         self.write_csv(["slug", "title", "sections", "subsections", "figures"], rows)
+
+    def _print_notes(self, stored: StoredBook) -> None:
+        book = stored.book
+        if not stored.changed:
+            self.note(f"{book.slug}: nothing has changed.")
+        elif book.revision != 1:
+            self.note(f"{book.slug}: stored as revision {book.revision}.")
+        for note in book.report:
+            self.note(f"{book.slug}: {note}")

@@ -18,7 +18,8 @@ from retrieval.pixels.files import read_file
 from retrieval.readers.markdown import read_markdown
 from retrieval.readers.structure import Levels
 from tests.factories.bank import photo
-from tests.factories.books import any_picture, approve, book_from_markdown, make_book
+from tests.factories.books import any_picture, book_from_markdown, make_book
+from tests.factories.curation import approve
 from tests.factories.ownership import agreeing_owner
 from tests.factories.runs import make_run
 
