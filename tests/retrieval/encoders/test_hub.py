@@ -5,7 +5,7 @@ import pytest
 from huggingface_hub import constants, hf_api, hf_hub_download
 
 from enrich_site.errors import InputError
-from retrieval.alignment.vilt import Vilt
+from retrieval.alignment.aligners.vilt import Vilt
 from retrieval.captions.clipcap import ClipCap
 from retrieval.captions.hub import HubCaptioner
 from retrieval.encoders import registry
