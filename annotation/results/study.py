@@ -177,7 +177,8 @@ class Study:
                 scores[code] = question.score(value)
 
         answers = self.ratings.answers
-        answers_the_question = chosen.any(axis=1)[answers["label"]]
+        own_labels = np.flatnonzero(chosen.any(axis=1))
+        answers_the_question = np.isin(answers["label"], own_labels, kind="table")
         rows = np.flatnonzero(among & answers_the_question)
         label = answers["label"][rows]
         return Answers(rows, answers["page"][rows], answers["item_picture"][rows], chosen[label], scores[label])

@@ -69,9 +69,6 @@ class SystemPair:
         return self.better.system, self.worse.system
 
 
-Pair = SystemPair
-
-
 @dataclass(frozen=True)
 class Comparison:
     order: list[Standing]

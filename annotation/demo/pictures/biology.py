@@ -72,15 +72,15 @@ def dna() -> Shapes:
         return 105 * math.sin(x / 68)
 
     pairs = [(RED, "#62c47a"), (AMBER, "#5aaef0"), ("#62c47a", RED), ("#5aaef0", AMBER)]
-    rungs = (
-        line(f"M{x},0 V{side * swing(x)}", colour, 9)
-        for x, _, size in ((21.4 * n - 524, *point[1:]) for n, point in enumerate(scatter(50, 0, 0, 0, 0)))
-        for side, colour in zip((1, -1), pairs[int(4 * size)], strict=True)
-    )
-    strands = (
-        line(through((x, side * swing(x)) for x in range(-540, 540, 6)), colour, 19)
-        for side, colour in ((1, "#b9c6f5"), (-1, "#eef1ff"))
-    )
+    rungs = []
+    for step, (_, _, chance) in enumerate(scatter(50, 0, 0, 0, 0)):
+        x = 21.4 * step - 524
+        for side, colour in zip((1, -1), pairs[int(4 * chance)], strict=True):
+            rungs.append(line(f"M{x},0 V{side * swing(x)}", colour, 9))
+    strands = []
+    for side, colour in ((1, "#b9c6f5"), (-1, "#eef1ff")):
+        points = [(x, side * swing(x)) for x in range(-540, 540, 6)]
+        strands.append(line(through(points), colour, 19))
     yield moved(400, 300, *rungs, *strands, turn=-28)
 
 

@@ -163,7 +163,10 @@ def pine(x: float, y: float, scale: float = 1, colour: str = "#25634a") -> str:
 
 
 def leaf(x: float, y: float, scale: float, turn: float, colour: str = GREEN) -> str:
-    veins = "M0,0 H88 " + " ".join(f"M{at},0 l15,{side * (19 - at / 7)}" for at in (14, 34, 54) for side in (-1, 1))
+    veins = "M0,0 H88"
+    for start in (14, 34, 54):
+        for side in (-1, 1):
+            veins += f" M{start},0 l15,{side * (19 - start / 7)}"
     blade = area("M0,0 C14,-38 70,-34 100,0 C70,34 14,38 0,0Z", colour)
     return moved(x, y, blade, line(veins, "#cfe8b0", 1.3), scale=scale, turn=turn)
 

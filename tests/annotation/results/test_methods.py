@@ -5,7 +5,8 @@ import pytest
 from annotation.rating.records import exclude
 from annotation.results.files import methods
 from annotation.results.importing import import_ratings
-from tests.factories.rater import make_participant, rating_campaign
+from annotation.tasks.kind import TaskKind, kind_of
+from tests.factories.rater import make_participant, pair_campaign, rating_campaign, record_page
 from tests.factories.stats import clear_win, rate, released_page, study_of, write_ratings
 
 pytestmark = pytest.mark.django_db
@@ -73,3 +74,14 @@ def test_nothing_is_said_of_what_did_not_happen():
     text = described(campaign, group="experts", leave_out="repeated")
     for words in "screened", "repeated page", "usefulness", "undecided", "Welch", "Holm", "Williams":
         assert words not in text
+
+
+def test_a_kind_without_an_analysis_of_its_own_gets_agreement_and_a_plain_paragraph(monkeypatch):
+    campaign = pair_campaign("screening", texts=("A cell.", "A leaf."))
+    monkeypatch.setattr(type(kind_of(campaign)), "analysis", TaskKind.analysis)
+    for rater in (make_participant(campaign), make_participant(campaign)):
+        for item, answer in zip(campaign.items.order_by("position"), ("yes", "no"), strict=True):
+            record_page(rater, item, {"match": answer})
+    paragraph = described(campaign)
+    assert "In all, two raters judged two pairs (four judgements)." in paragraph
+    assert "Krippendorff's α was 1.00 on match" in paragraph

@@ -57,7 +57,8 @@ def test_compare_gives_table_2_and_the_tests_by_section(paper, shared, researche
     page = "/campaigns/paper/results/"
     html = " ".join(researcher_client.get(page).text.split())
     assert "Gold &gt;<sub>0.001</sub> Local &gt;<sub>0.075</sub> Joint" in html
-    assert "Local &gt;<sub>0.130</sub> Joint" in researcher_client.get(page, {"group": "educators"}).text
+    html = " ".join(researcher_client.get(page, {"group": "educators"}).text.split())
+    assert "Local &gt;<sub>0.130</sub> Joint" in html
 
 
 def test_figures_and_filters_match_pandas(paper, shared, api):
