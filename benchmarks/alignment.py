@@ -15,7 +15,7 @@ from django.conf import settings
 
 from enrich_site.progress import TerminalProgress
 from retrieval.alignment import report
-from retrieval.alignment.aligners import aligner
+from retrieval.alignment.aligners import load_aligner
 from retrieval.alignment.evaluation import evaluate
 from retrieval.alignment.methods import LABELS, TEXT_ONLY, USUAL_METHODS
 from retrieval.alignment.metrics import mean_interval, share_interval, top_k
@@ -65,7 +65,7 @@ def print_tables(cells):
 
 def first_guesses(method, articles):
     """For each cited picture: whether the method's best sentence is right, and the number of its article."""
-    scorer = aligner(method, articles)
+    scorer = load_aligner(method, articles).scores
     hits = []
     homes = []
     for number, article in enumerate(articles):

@@ -20,11 +20,12 @@ from benchmarks.openstax_books import TEST, TUNING, load_books
 from benchmarks.tools import option_parser, print_header, print_row
 
 # isort: split
+from retrieval.alignment.aligners.enrich import EnrichAligner
+
 from enrich_site.progress import TerminalProgress
 from retrieval.alignment import joint, relatedness
-from retrieval.alignment.aligners import similarities
+from retrieval.alignment.aligners import chooser
 from retrieval.alignment.articles import Article
-from retrieval.alignment.choices import chooser
 from retrieval.alignment.metrics import share_interval
 from retrieval.alignment.sources import load_articles, scorable_articles, with_captions
 
@@ -76,7 +77,7 @@ def make_cases(books):
 def fit(cases):
     """Logistic regressions on the short articles, in which related and unrelated pictures weigh the same."""
     cases = [case for case in cases if case.is_short and case.article.captions[0]]
-    compare = similarities([case.article for case in cases], TerminalProgress())
+    compare = EnrichAligner([case.article for case in cases], TerminalProgress()).similarities
     leads = [joint.leads(compare(case.article)) for case in cases]
     is_related = [case.text == CITING for case in cases]
     fitted = {}

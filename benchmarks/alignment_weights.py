@@ -16,9 +16,10 @@ from scipy.special import softmax
 from benchmarks.openstax_books import TUNING, load_books
 
 # isort: split
+from retrieval.alignment.aligners.enrich import EnrichAligner
+
 from enrich_site.progress import TerminalProgress
 from retrieval.alignment import joint
-from retrieval.alignment.aligners import similarities
 from retrieval.alignment.cues import caption_cues, pixel_cues, text_cues
 from retrieval.alignment.sources import load_articles, scorable_articles
 from retrieval.alignment.tables import pair_mask
@@ -36,7 +37,7 @@ class CitedPicture(NamedTuple):
 def cited_pictures(book):
     """{model: the book's cited pictures with that model's cues}"""
     articles = load_articles(book, scorable_articles(book), scoring=True)
-    compare = similarities(articles, TerminalProgress())
+    compare = EnrichAligner(articles, TerminalProgress()).similarities
     found = {model: [] for model in MODELS}
     for article in articles:
         cosines = compare(article)

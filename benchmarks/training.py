@@ -34,7 +34,7 @@ def main():
     for row in training.effect:
         change = f"{row['change']:+.1f} [{row['low']:+.1f}, {row['high']:+.1f}]"
         print_row(row["metric"], f"{row['before']:.1f}", f"{row['after']:.1f}", change)
-    delete_training(training)
+    delete_training(training, ensure_owner())
 
 
 if __name__ == "__main__":

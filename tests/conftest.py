@@ -15,6 +15,9 @@ from enrich_site.jobs.execution import work
 from enrich_site.models import Job, User
 from tests.deployment import Deployment, MissingProgram, Postgres
 
+# The headless shell first: it loads a page with well under half the processor time of the whole browser.
+CHROMIUM_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("seeded")
 
@@ -124,12 +127,14 @@ def tiny_models(settings, tiny_checkpoints):
 def browser():
     from playwright.sync_api import expect, sync_playwright
 
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if chromium is None:
+    installed = [name for name in CHROMIUM_NAMES if shutil.which(name)]
+    if not installed:
         pytest.skip("Chromium is not on PATH")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+        yield playwright.chromium.launch(
+            executable_path=shutil.which(installed[0]), args=["--disable-gpu", "--disable-quic"]
+        )
 
 
 @pytest.fixture
