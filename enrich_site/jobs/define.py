@@ -13,7 +13,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, get_type_hints
 
-from enrich_site.jobs import queue, registry, shards
+from enrich_site.jobs import asking, queue, registry, shards
 from enrich_site.models import Job, User
 from enrich_site.models.jobs import JobQuerySet
 from enrich_site.progress import Progress
@@ -50,7 +50,7 @@ class JobType(Generic[Arguments, ResultT]):
 
     def ask(self, *args: Arguments.args, **arguments: Arguments.kwargs) -> ResultT:
         """Run it where the model is warm, and wait. For the lanes in `Job.ASKED`."""
-        stored = queue.ask(self.name, lane=self.lane, **arguments)
+        stored = asking.ask(self.name, self.lane, arguments)
         result_type: type[ResultT] = get_type_hints(self.function)["return"]
         return result_type(**stored)
 

@@ -30,7 +30,9 @@ def read_numbers(
 ) -> dict[str, dict[int, float | None]]:
     """The number in each cell, by column and line. None stands for an empty cell, or one such as "NA"."""
     marks = {column: _marks_shown(cells.values()) for column, cells in columns.items()}
-    in_file = set[str]().union(*marks.values())
+    in_file: set[str] = set()
+    for column_marks in marks.values():
+        in_file |= column_marks
     numbers: dict[str, dict[int, float | None]] = {}
     for column, cells in columns.items():
         shown = marks[column] or in_file
@@ -65,7 +67,8 @@ def _readings(cell: str) -> dict[str, float]:
     if isinstance(cell, Numeral):
         return dict.fromkeys(_PATTERNS, float(cell))
     # Not NFKC throughout, which would read 10² as 102.
-    plain = re.sub(r"[\s\uff01-\uff5e]", lambda wide: unicodedata.normalize("NFKC", wide[0]), cell).translate(_SIGNS)
+    plain = re.sub(r"[\s\uff01-\uff5e]", lambda wide: unicodedata.normalize("NFKC", wide[0]), cell)
+    plain = plain.translate(_SIGNS)
     readings = {}
     for mark, pattern in _PATTERNS.items():
         found = pattern.fullmatch(plain)

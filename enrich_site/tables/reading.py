@@ -68,7 +68,8 @@ def read_table(
     unused = _unused(grid.header.cells, positions, filled)
     for column, pattern in (lookalikes or {}).items():
         if positions.get(column) not in filled:
-            _refuse_lookalikes(column, pattern, [unused[at] for at in unused if at in filled], name)
+            with_values = [header for position, header in unused.items() if position in filled]
+            _refuse_lookalikes(column, pattern, with_values, name)
     table.notes = list(grid.notes)
     if unused:
         listed = ", ".join(f"“{header}”" for header in unused.values())
@@ -80,14 +81,14 @@ def read_table(
 def _positions(header: list[str], spellings: Mapping[str, str], name: str) -> dict[str, int]:
     """Where each wanted column is. Its own name goes before an alias."""
     candidates: dict[str, list[int]] = {}
-    for at, cell in enumerate(header):
+    for position, cell in enumerate(header):
         if fold(cell) in spellings:
-            candidates.setdefault(spellings[fold(cell)], []).append(at)
+            candidates.setdefault(spellings[fold(cell)], []).append(position)
     positions = {}
     for column, places in candidates.items():
-        places = [at for at in places if fold(header[at]) == fold(column)] or places
+        places = [position for position in places if fold(header[position]) == fold(column)] or places
         if len(places) > 1:
-            both = " and ".join(repr(header[at]) for at in places)
+            both = " and ".join(repr(header[position]) for position in places)
             raise InputError(f"{name}: both {both} could be the column {column!r}. Keep one.")
         positions[column] = places[0]
     return positions
@@ -106,11 +107,11 @@ def _rows(grid: Grid, positions: Mapping[str, int], wanted: Sequence[str], name:
                 f"{name}, line {line}: {len(cells)} cells under {len(header)} headers. "
                 f"Put quotation marks around text that holds {grid.separator!r}."
             )
-        filled.update(at for at, cell in enumerate(cells) if cell)
+        filled.update(position for position, cell in enumerate(cells) if cell)
         row = Row(dict.fromkeys(wanted, ""))
         row.line = line
-        for column, at in positions.items():
-            cell = cells[at] if at < len(cells) else ""
+        for column, position in positions.items():
+            cell = cells[position] if position < len(cells) else ""
             if isinstance(cell, Failed):
                 raise InputError(f"{name}, line {line}: the {column} is the spreadsheet error {cell}.")
             row[column] = unguard(cell)
@@ -121,9 +122,9 @@ def _rows(grid: Grid, positions: Mapping[str, int], wanted: Sequence[str], name:
 def _unused(header: list[str], positions: Mapping[str, int], filled: set[int]) -> dict[int, str]:
     """What to call each column that is not read, by its position."""
     unused = {}
-    for at, cell in enumerate(header):
-        if at not in positions.values() and (cell or at in filled):
-            unused[at] = cell[:80] or f"column {at + 1}"
+    for position, cell in enumerate(header):
+        if position not in positions.values() and (cell or position in filled):
+            unused[position] = cell[:80] or f"column {position + 1}"
     return unused
 
 
