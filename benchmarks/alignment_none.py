@@ -20,11 +20,10 @@ from benchmarks.openstax_books import TEST, TUNING, load_books
 from benchmarks.tools import option_parser, print_header, print_row
 
 # isort: split
-from retrieval.alignment.aligners.enrich import EnrichAligner
-
 from enrich_site.progress import TerminalProgress
 from retrieval.alignment import joint, relatedness
 from retrieval.alignment.aligners import chooser
+from retrieval.alignment.aligners.enrich import EnrichAligner
 from retrieval.alignment.articles import Article
 from retrieval.alignment.metrics import share_interval
 from retrieval.alignment.sources import load_articles, scorable_articles, with_captions

@@ -16,10 +16,9 @@ from scipy.special import softmax
 from benchmarks.openstax_books import TUNING, load_books
 
 # isort: split
-from retrieval.alignment.aligners.enrich import EnrichAligner
-
 from enrich_site.progress import TerminalProgress
 from retrieval.alignment import joint
+from retrieval.alignment.aligners.enrich import EnrichAligner
 from retrieval.alignment.cues import caption_cues, pixel_cues, text_cues
 from retrieval.alignment.sources import load_articles, scorable_articles
 from retrieval.alignment.tables import pair_mask
