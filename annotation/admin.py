@@ -7,6 +7,7 @@ from django.utils.html import format_html
 
 from annotation.campaigns.queries import campaigns_of
 from annotation.models.campaigns import Campaign
+from annotation.tasks.kind import kind_of
 from enrich_site.access import user_of
 
 
@@ -23,7 +24,7 @@ class CampaignAdmin(admin.ModelAdmin[Campaign]):
 
     @admin.display(description="Results")
     def comparison(self, campaign: Campaign) -> str:
-        label = "Compare systems" if campaign.kind == Campaign.Kind.RATING else "Agreement"
+        label = "Compare systems" if kind_of(campaign).compares_systems else "Agreement"
         return format_html('<a href="{}">{}</a>', reverse("results:campaign", args=[campaign.slug]), label)
 
     @admin.display(description="Annotations")

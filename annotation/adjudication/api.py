@@ -31,7 +31,7 @@ class SentenceVerdictSerializer(serializers.Serializer[Any]):
 class AdjudicatedPairSerializer(serializers.Serializer[Any]):
     item = serializers.IntegerField(source="item.position")
     text = serializers.CharField(source="item.passage.text")
-    image = serializers.CharField(source="item_picture.image_id")
+    image = serializers.CharField(source="picture.image_id")
     complete = serializers.BooleanField()
     markings = MarkingSerializer(many=True)
     verdicts = SentenceVerdictSerializer(many=True)
@@ -52,7 +52,7 @@ class PairView(CampaignView):
     pagination_class = None
 
 
-class Pairs(PairView):
+class PairListView(PairView):
     @extend_schema(
         operation_id="campaigns_adjudication_list",
         parameters=[PairQuerySerializer],
@@ -64,7 +64,7 @@ class Pairs(PairView):
         return self.reply(list(islice(found, PAIRS_PER_PAGE)), many=True)
 
 
-class OnePair(PairView):
+class PairDetailView(PairView):
     def get(self, request: Request, slug: str, item: int) -> Response:
         """Everyone's spans, and the result for each sentence."""
         return self.reply(pair_or_404(self.campaign, item))
@@ -72,6 +72,7 @@ class OnePair(PairView):
     @extend_schema(request=RulingSerializer)
     def post(self, request: Request, slug: str, item: int) -> Response:
         """Settle one sentence."""
-        ruling, pair = validated(RulingSerializer, request.data), pair_or_404(self.campaign, item)
+        ruling = validated(RulingSerializer, request.data)
+        pair = pair_or_404(self.campaign, item)
         settle(self.campaign, pair, {ruling["sentence"]: ruling["matches"]}, user_of(request))
         return self.get(request, slug, item)

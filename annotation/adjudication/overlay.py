@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from annotation.tasks.spans import Span, overlaps
+from annotation.tasks.spans import TextSpan, overlaps
 
 
 class Stretch(NamedTuple):
@@ -12,10 +12,15 @@ class Stretch(NamedTuple):
     raters: tuple[int, ...]  # who marked it, numbered from 1
 
 
-def stretches(text: str, start: int, end: int, answers: Sequence[Sequence[Span]]) -> list[Stretch]:
+def stretches(text: str, start: int, end: int, answers: Sequence[Sequence[TextSpan]]) -> list[Stretch]:
     """Cut `text[start:end]` wherever someone's span begins or ends."""
-    cuts = sorted({start, end, *(at for spans in answers for span in spans for at in span if start < at < end)})
-    return [
-        Stretch(text[left:right], tuple(n for n, spans in enumerate(answers, 1) if overlaps((left, right), spans)))
-        for left, right in pairwise(cuts)
-    ]
+    cuts = {start, end}
+    for spans in answers:
+        for span in spans:
+            cuts.update(offset for offset in span if start < offset < end)
+
+    found = []
+    for left, right in pairwise(sorted(cuts)):
+        raters = [number for number, spans in enumerate(answers, 1) if overlaps((left, right), spans)]
+        found.append(Stretch(text[left:right], tuple(raters)))
+    return found

@@ -7,11 +7,12 @@ from django.db.models import Count, Q
 from django.db.models.functions import Mod
 from django.http import Http404
 
-from annotation.adjudication.verdicts import Pair, pairs_of
-from annotation.campaigns.publishing import publish
+from annotation.adjudication.verdicts import AnsweredPair, answered_pairs
+from annotation.campaigns.jobs import queue_publishing
 from annotation.models.answers import Ruling
 from annotation.models.campaigns import Campaign
 from annotation.tasks.questions import HIGHLIGHT
+from annotation.tasks.kind import kind_of
 from enrich_site.errors import InputError
 from enrich_site.models import User
 from enrich_site.versions import Version
@@ -20,9 +21,9 @@ PAIRS_PER_PAGE = 50
 FILTERS = {"ties": "Ties to settle", "splits": "Any disagreement", "all": "All answered pairs"}
 
 
-def find_pairs(campaign: Campaign, show: str, after: int = -1) -> Iterator[Pair]:
+def find_pairs(campaign: Campaign, show: str, after: int = -1) -> Iterator[AnsweredPair]:
     """The answered pairs past position `after` that pass one of `FILTERS`."""
-    if campaign.kind != Campaign.Kind.HIGHLIGHTING:
+    if not kind_of(campaign).is_adjudicated:
         raise Http404
     items = campaign.items.filter(position__gt=after)
     # Only an even number of voters can tie, and only several can disagree: that spares reading most pairs.
@@ -30,24 +31,28 @@ def find_pairs(campaign: Campaign, show: str, after: int = -1) -> Iterator[Pair]
     voters = Count("tasks__pages__answers", filter=voted)
     if show == "ties":
         even = items.alias(parity=Mod(voters, 2)).filter(parity=0)
-        return (pair for pair in pairs_of(campaign, even) if pair.ties and pair.complete)
+        return (pair for pair in answered_pairs(campaign, even) if pair.ties and pair.complete)
     if show == "splits":
-        return (pair for pair in pairs_of(campaign, items.alias(voters=voters).filter(voters__gt=1)) if pair.splits)
-    return pairs_of(campaign, items)
+        several = items.alias(voters=voters).filter(voters__gt=1)
+        return (pair for pair in answered_pairs(campaign, several) if pair.splits)
+    return answered_pairs(campaign, items)
 
 
-def pair_or_404(campaign: Campaign, position: int) -> Pair:
-    items = campaign.items.filter(position=position, campaign__kind=Campaign.Kind.HIGHLIGHTING)
-    for pair in list(pairs_of(campaign, items)):
-        return pair
-    raise Http404
+def pair_or_404(campaign: Campaign, position: int) -> AnsweredPair:
+    if not kind_of(campaign).is_adjudicated:
+        raise Http404
+    pairs = list(answered_pairs(campaign, campaign.items.filter(position=position)))
+    if not pairs:
+        raise Http404
+    return pairs[0]
 
 
 def settle(
-    campaign: Campaign, pair: Pair, rulings: Mapping[int, bool | None], researcher: User, version: Version | None = None
+    campaign: Campaign, pair: AnsweredPair, rulings: Mapping[int, bool | None], researcher: User, version: Version | None = None
 ) -> None:
     """Rule on sentences by their index. None hands one back to the majority. A page gives its `version`."""
-    if unknown := set(rulings) - set(range(len(pair.verdicts))):
+    unknown = set(rulings) - set(range(len(pair.verdicts)))
+    if unknown:
         raise InputError(f"There is no sentence {min(unknown)}: this paragraph has 0 to {len(pair.verdicts) - 1}.")
     new_rulings = [
         Ruling(item=pair.item, sentence=sentence, matches=matches, researcher=researcher)
@@ -58,4 +63,4 @@ def settle(
         Ruling.objects.bulk_create(new_rulings)
     if new_rulings:
         campaign.mark_changed()
-        publish(campaign)
+        queue_publishing(campaign)

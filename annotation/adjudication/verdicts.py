@@ -8,10 +8,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.models.answers import Answer, Ruling
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Item, ItemPicture
+from annotation.models.items import Item, ItemPicture, Passage
 from annotation.models.participants import Task
 from annotation.tasks.questions import HIGHLIGHT
-from annotation.tasks.spans import Span, Vote, vote
+from annotation.tasks.spans import TextSpan, Vote, vote
 from enrich_site.batches import batches
 
 PAIRS_PER_QUERY = 250
@@ -23,11 +23,11 @@ class Marking:
 
     rater: str
     whole_paragraph: bool
-    spans: list[Span]
+    spans: list[TextSpan]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SentenceVerdict:
     sentence: int
     start: int
     end: int
@@ -42,19 +42,23 @@ class Verdict:
 
     @property
     def basis(self) -> str:
-        return "ruling" if self.ruling is not None else "tie" if self.matches is None else "majority"
+        if self.ruling is not None:
+            return "ruling"
+        if self.matches is None:
+            return "tie"
+        return "majority"
 
 
 @dataclass(frozen=True)
-class Pair:
-    item_picture: ItemPicture
+class AnsweredPair:
+    picture: ItemPicture
     markings: list[Marking]
-    verdicts: list[Verdict]
+    verdicts: list[SentenceVerdict]
     complete: bool  # no more answers are expected
 
     @property
     def item(self) -> Item:
-        return self.item_picture.item
+        return self.picture.item
 
     @property
     def ties(self) -> int:
@@ -69,36 +73,55 @@ class Pair:
         return sum(bool(verdict.matches) for verdict in self.verdicts)
 
 
-def pairs_of(campaign: Campaign, items: QuerySet[Item] | None = None) -> Iterator[Pair]:
+def answered_pairs(campaign: Campaign, items: QuerySet[Item] | None = None) -> Iterator[AnsweredPair]:
     """The pairs among `items` that have a counted answer, in order and in flat memory."""
-    items = campaign.items.all() if items is None else items
-    done = Task.objects.filter(holds_place=True, finished=True)
-    answered = items.filter(Exists(done.filter(item=OuterRef("pk"))))
-    ids = answered.order_by("position").values_list("pk", flat=True).iterator()
-    for chunk in batches(ids, PAIRS_PER_QUERY):
-        markings = _markings(chunk)
-        # Not the markings: someone who reports the picture as broken fills a place without one.
-        filled = Counter(done.filter(item__in=chunk).values_list("item", flat=True))
-        log = Ruling.objects.filter(item__in=chunk).order_by("pk").values_list("item", "sentence", "matches")
-        rulings = {(item, sentence): matches for item, sentence, matches in log}
-        item_pictures = (
-            ItemPicture.objects.filter(item__in=chunk).select_related("item__passage").order_by("item__position")
-        )
-        for item_picture in item_pictures:
-            passage, answers = item_picture.item.passage, markings[item_picture.item_id]
-            votes = vote(passage.text, passage.sentences, [marking.spans for marking in answers])
-            verdicts = [
-                Verdict(n, start, end, passage.text[start:end], votes[n], rulings.get((item_picture.item_id, n)))
-                for n, (start, end) in enumerate(passage.sentences)
-            ]
-            complete = (
-                filled[item_picture.item_id] >= campaign.raters_per_item or campaign.state == Campaign.State.CLOSED
-            )
-            yield Pair(item_picture, answers, verdicts, complete)
+    if items is None:
+        items = campaign.items.all()
+    answered = items.filter(Exists(_finished_tasks().filter(item=OuterRef("pk"))))
+    item_ids = answered.order_by("position").values_list("pk", flat=True).iterator()
+    for chunk in batches(item_ids, PAIRS_PER_QUERY):
+        yield from _read_pairs(campaign, chunk)
 
 
-def _markings(items: list[int]) -> dict[int, list[Marking]]:
-    answers = Answer.objects.counted().filter(item_picture__item__in=items, question=HIGHLIGHT)
+def _finished_tasks() -> QuerySet[Task]:
+    return Task.objects.filter(holds_place=True, finished=True)
+
+
+def _read_pairs(campaign: Campaign, item_ids: list[int]) -> Iterator[AnsweredPair]:
+    markings = _markings(item_ids)
+    rulings = _standing_rulings(item_ids)
+    # Not the markings: someone who reports the picture as broken fills a place without one.
+    filled_places = Counter(_finished_tasks().filter(item__in=item_ids).values_list("item", flat=True))
+    is_closed = campaign.state == Campaign.State.CLOSED
+
+    pictures = ItemPicture.objects.filter(item__in=item_ids).select_related("item__passage")
+    for picture in pictures.order_by("item__position"):
+        item = picture.item
+        verdicts = _verdicts(item.passage, markings[item.pk], rulings[item.pk])
+        complete = is_closed or filled_places[item.pk] >= campaign.raters_per_item
+        yield AnsweredPair(picture, markings[item.pk], verdicts, complete)
+
+
+def _verdicts(passage: Passage, markings: list[Marking], rulings: dict[int, bool | None]) -> list[SentenceVerdict]:
+    votes = vote(passage.text, passage.sentences, [marking.spans for marking in markings])
+    verdicts = []
+    for index, (start, end) in enumerate(passage.sentences):
+        verdicts.append(SentenceVerdict(index, start, end, passage.text[start:end], votes[index], rulings.get(index)))
+    return verdicts
+
+
+def _standing_rulings(item_ids: list[int]) -> dict[int, dict[int, bool | None]]:
+    """By the item's id, and then the sentence's index. A later ruling replaces an earlier one."""
+    rulings: dict[int, dict[int, bool | None]] = defaultdict(dict)
+    log = Ruling.objects.filter(item__in=item_ids).order_by("pk")
+    for item_id, sentence, matches in log.values_list("item", "sentence", "matches"):
+        rulings[item_id][sentence] = matches
+    return rulings
+
+
+def _markings(item_ids: list[int]) -> dict[int, list[Marking]]:
+    """By the item's id, in the order in which they were submitted."""
+    answers = Answer.objects.counted().filter(item_picture__item__in=item_ids, question=HIGHLIGHT)
     rows = answers.order_by("pk", "spans__start").values_list(
         "item_picture__item",
         "page__task__participant__pseudonym",

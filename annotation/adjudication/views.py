@@ -13,7 +13,7 @@ from annotation.campaigns.queries import campaign_or_404
 from annotation.models.answers import Ruling
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Item
-from annotation.rating.markup import marked
+from annotation.tasks.spans import split_at
 from enrich_site.access import user_of
 from enrich_site.versions import StaleError, Version
 from retrieval.models.alignment import GroundTruth
@@ -22,12 +22,16 @@ DECISIONS = {"yes": True, "no": False, "majority": None}
 
 
 def _filter(request: HttpRequest) -> str:
-    return show if (show := request.GET.get("show", "")) in FILTERS else "ties"
+    show = request.GET.get("show", "")
+    return show if show in FILTERS else "ties"
 
 
 def pairs(request: HttpRequest, slug: str) -> HttpResponse:
-    campaign, show, after = campaign_or_404(request, slug), _filter(request), request.GET.get("after", "")
-    found = list(islice(find_pairs(campaign, show, int(after) if after.isdecimal() else -1), PAIRS_PER_PAGE + 1))
+    campaign = campaign_or_404(request, slug)
+    show = _filter(request)
+    after = request.GET.get("after", "")
+    matching = find_pairs(campaign, show, int(after) if after.isdecimal() else -1)
+    found = list(islice(matching, PAIRS_PER_PAGE + 1))  # The one more tells whether there is a next page.
     context = {
         "campaign": campaign,
         "pairs": found[:PAIRS_PER_PAGE],
@@ -40,7 +44,7 @@ def pairs(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def one_pair(request: HttpRequest, slug: str, position: int) -> HttpResponse:
-    campaign, show = campaign_or_404(request, slug), _filter(request)
+    campaign = campaign_or_404(request, slug)
     pair = pair_or_404(campaign, position)
     version = Version(request, pair.item, _rulings_on)
     chosen = {verdict.sentence: verdict.ruling for verdict in pair.verdicts}
@@ -60,8 +64,8 @@ def one_pair(request: HttpRequest, slug: str, position: int) -> HttpResponse:
         "pair": pair,
         "version": version,
         "sentences": sentences,
-        "markings": [(marking, marked(text, marking.spans)) for marking in pair.markings],
-        "show": show,
+        "markings": [(marking, split_at(text, marking.spans)) for marking in pair.markings],
+        "show": _filter(request),
     }
     return render(request, "annotation/adjudication/pair.html", context, status=version.status)
 
@@ -72,7 +76,8 @@ def _rulings_on(item: Item) -> list[int]:
 
 def _go_on(request: HttpRequest, campaign: Campaign, position: int) -> HttpResponse:
     query = {"show": _filter(request)}
-    if following := next(find_pairs(campaign, query["show"], position), None):
+    following = next(find_pairs(campaign, query["show"], position), None)
+    if following:
         return redirect(reverse("adjudication:pair", args=[campaign.slug, following.item.position], query=query))
     messages.success(request, "Saved. That was the last pair.")
     return redirect(reverse("adjudication:pairs", args=[campaign.slug], query=query))

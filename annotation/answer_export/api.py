@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
-from annotation.answer_export.files import DESCRIPTIONS
+from annotation.answer_export.files import all_export_names
 from annotation.answer_export.views import export_response
 from annotation.campaigns.api import CampaignView
 from enrich_site.api import validated
@@ -17,7 +17,7 @@ class ExportQuerySerializer(serializers.Serializer[None]):
 
 class ExportView(CampaignView):
     @extend_schema(
-        parameters=[ExportQuerySerializer, OpenApiParameter("name", str, "path", enum=list(DESCRIPTIONS))],
+        parameters=[ExportQuerySerializer, OpenApiParameter("name", str, "path", enum=all_export_names())],
         responses={(200, "text/csv"): OpenApiTypes.STR, (200, "application/jsonl"): OpenApiTypes.STR},
     )
     def get(self, request: Request, slug: str, name: str) -> HttpResponseBase:

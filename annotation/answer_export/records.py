@@ -33,7 +33,9 @@ PUBLISHED_NAMES = {"itempicture": "exhibit", "item_picture": "exhibit"}
 
 
 def record_lines(campaign: Campaign, platform_ids: bool) -> Iterator[str]:
-    withheld = SECRETS | WORKING_STATE | (set() if platform_ids else IDENTIFYING)
+    withheld = SECRETS | WORKING_STATE
+    if not platform_ids:
+        withheld |= IDENTIFYING
     parents_first: list[QuerySet[Any]] = [
         Campaign.objects.filter(pk=campaign.pk),
         campaign.consents.all(),
@@ -49,16 +51,31 @@ def record_lines(campaign: Campaign, platform_ids: bool) -> Iterator[str]:
         Ruling.objects.filter(item__campaign=campaign),
     ]
     # Raters work on meanwhile. Stopping at today's last ids leaves no record without its parent.
-    last_ids = [rows.model.objects.aggregate(last=Max("pk"))["last"] or 0 for rows in reversed(parents_first)]
-    encode = json.JSONEncoder(ensure_ascii=False, default=_as_text).encode
-    for rows, last in zip(parents_first, reversed(last_ids), strict=True):
-        meta = rows.model._meta
-        fields = [field.name for field in meta.fields if field.name not in withheld]
-        keys = ["type", *(PUBLISHED_NAMES.get(field, field) for field in fields)]
-        record_type = PUBLISHED_NAMES.get(meta.model_name or "", meta.model_name)
-        records = rows.filter(pk__lte=last).order_by("pk").values_list(*fields).iterator()
-        for chunk in batches(records, ROWS_PER_CHUNK):
-            yield "".join(encode(dict(zip(keys, [record_type, *record], strict=True))) + "\n" for record in chunk)
+    last_ids = {}
+    for rows in reversed(parents_first):
+        last_ids[rows.model] = rows.model.objects.aggregate(last=Max("pk", default=0))["last"]
+    for rows in parents_first:
+        yield from _lines_of(rows.filter(pk__lte=last_ids[rows.model]), withheld)
+
+
+def _lines_of(rows: QuerySet[Any], withheld: set[str]) -> Iterator[str]:
+    """The records of one type, in chunks of lines."""
+    model = rows.model._meta
+    record_type = _published_name(model.model_name or "")
+    fields = [field.name for field in model.fields if field.name not in withheld]
+    keys = [_published_name(field) for field in fields]
+    encoder = json.JSONEncoder(ensure_ascii=False, default=_as_text)
+    for chunk in batches(rows.order_by("pk").values_list(*fields).iterator(), ROWS_PER_CHUNK):
+        lines = []
+        for values in chunk:
+            record = {"type": record_type}
+            record.update(zip(keys, values, strict=True))
+            lines.append(encoder.encode(record) + "\n")
+        yield "".join(lines)
+
+
+def _published_name(name: str) -> str:
+    return PUBLISHED_NAMES.get(name, name)
 
 
 def _as_text(value: object) -> str:

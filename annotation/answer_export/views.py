@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
-from annotation.answer_export.files import DESCRIPTIONS, RECORDS, export_names, file_lines
+from annotation.answer_export.files import RECORDS, export_descriptions, file_lines
 from annotation.campaigns.queries import campaign_or_404
 from annotation.models.campaigns import Campaign
 from enrich_site.downloads import attachment
@@ -10,7 +10,7 @@ from enrich_site.downloads import attachment
 
 def export_list(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = campaign_or_404(request, slug)
-    files = {name: DESCRIPTIONS[name] for name in export_names(campaign)}
+    files = export_descriptions(campaign)
     return render(request, "annotation/answer_export/list.html", {"campaign": campaign, "files": files})
 
 
@@ -19,6 +19,6 @@ def download(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
 
 
 def export_response(campaign: Campaign, name: str, platform_ids: bool) -> HttpResponseBase:
-    filename = f"{campaign.slug}{'-identifying' if platform_ids else ''}-{name}"
+    filename = f"{campaign.slug}-identifying-{name}" if platform_ids else f"{campaign.slug}-{name}"
     media_type = "application/jsonl" if name == RECORDS else "text/csv"
     return attachment(filename, file_lines(campaign, name, platform_ids), f"{media_type}; charset=utf-8")

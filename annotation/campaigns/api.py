@@ -40,7 +40,7 @@ class CampaignView(GenericAPIView[Any]):
         return self.get_paginated_response(page.data)
 
 
-class Campaigns(CampaignView):
+class CampaignListView(CampaignView):
     @extend_schema(operation_id="campaigns_list", responses=shapes.CampaignSummarySerializer(many=True))
     def get(self, request: Request) -> Response:
         """Your campaigns, newest first."""
@@ -56,7 +56,7 @@ class Campaigns(CampaignView):
         return self.reply(editing.create_campaign(user_of(request), **values), status.HTTP_201_CREATED)
 
 
-class OneCampaign(CampaignView):
+class CampaignDetailView(CampaignView):
     def get(self, request: Request, slug: str) -> Response:
         """A campaign's settings, wording and link."""
         return self.reply(self.campaign)
@@ -74,22 +74,46 @@ class OneCampaign(CampaignView):
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
-class Transition(CampaignView):
+class LaunchView(CampaignView):
     @extend_schema(request=None)
-    def post(self, request: Request, slug: str, action: str) -> Response:
-        """Move the campaign to its next state. `resume` also reopens a closed one."""
-        states.TRANSITIONS[action](self.campaign)
+    def post(self, request: Request, slug: str) -> Response:
+        """Launch a draft. From then on, what raters see cannot change."""
+        states.launch(self.campaign)
         return self.reply(self.campaign)
 
 
-class Copy(CampaignView):
+class PauseView(CampaignView):
+    @extend_schema(request=None)
+    def post(self, request: Request, slug: str) -> Response:
+        """Pause a campaign. No new work is handed out."""
+        states.pause(self.campaign)
+        return self.reply(self.campaign)
+
+
+class ResumeView(CampaignView):
+    @extend_schema(request=None)
+    def post(self, request: Request, slug: str) -> Response:
+        """Resume a paused campaign, or reopen a closed one."""
+        states.resume(self.campaign)
+        return self.reply(self.campaign)
+
+
+class CloseView(CampaignView):
+    @extend_schema(request=None)
+    def post(self, request: Request, slug: str) -> Response:
+        """Close a campaign. Unfinished tasks do not count."""
+        states.close(self.campaign)
+        return self.reply(self.campaign)
+
+
+class CampaignCopyView(CampaignView):
     @extend_schema(request=None, responses={201: shapes.CampaignSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """A new draft with the same items and wording."""
         return self.reply(editing.copy_campaign(self.campaign, user_of(request)), status.HTTP_201_CREATED)
 
 
-class Researchers(CampaignView):
+class ResearchersView(CampaignView):
     @extend_schema(request=shapes.ResearchersSerializer)
     def put(self, request: Request, slug: str) -> Response:
         """Set who can see and run the campaign."""
@@ -97,7 +121,7 @@ class Researchers(CampaignView):
         return self.reply(self.campaign)
 
 
-class Progress(CampaignView):
+class DashboardView(CampaignView):
     serializer_class = shapes.DashboardSerializer
 
     def get(self, request: Request, slug: str) -> Response:
@@ -105,7 +129,7 @@ class Progress(CampaignView):
         return self.reply(dashboard(self.campaign))
 
 
-class Reports(CampaignView):
+class ReportedPicturesView(CampaignView):
     serializer_class = shapes.ReportedPictureSerializer
     pagination_class = None
 
@@ -123,7 +147,7 @@ class RaterView(CampaignView):
         return get_object_or_404(self.campaign.participants, pk=self.kwargs["pk"])
 
 
-class Raters(RaterView):
+class RaterListView(RaterView):
     @extend_schema(
         operation_id="campaigns_raters_list",
         parameters=[shapes.RaterQuerySerializer],
@@ -135,7 +159,7 @@ class Raters(RaterView):
         return self.paged(found.prefetch_related("checks"), shapes.ParticipantSerializer)
 
 
-class Invitations(RaterView):
+class InvitationsView(RaterView):
     pagination_class = None
 
     @extend_schema(request=shapes.InvitationSerializer, responses={201: shapes.ParticipantSerializer(many=True)})
@@ -146,7 +170,7 @@ class Invitations(RaterView):
         return self.reply(invited, status.HTTP_201_CREATED, many=True)
 
 
-class Rater(RaterView):
+class RaterDetailView(RaterView):
     def get(self, request: Request, slug: str, pk: int) -> Response:
         """One rater's record."""
         return self.reply(self.rater)
@@ -157,7 +181,7 @@ class Rater(RaterView):
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
-class Exclusion(RaterView):
+class ExclusionView(RaterView):
     @extend_schema(request=shapes.ExclusionSerializer)
     def put(self, request: Request, slug: str, pk: int) -> Response:
         """Leave their answers out and reopen their places. Nothing is deleted."""

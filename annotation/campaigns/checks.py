@@ -1,12 +1,11 @@
 """Refusing settings that would go wrong only once raters have arrived."""
 
 import re
+from typing import Any
 
-from annotation.campaigns.design import PAIR_SOURCES, Design, Selection
-from annotation.campaigns.pair_items import NEEDS_A_BOOK
-from annotation.campaigns.rating_items import Systems
 from annotation.models.campaigns import Campaign
-from annotation.rating.defaults import default_settings
+from annotation.tasks.design import Design
+from annotation.tasks.kind import kind_of
 from annotation.tasks.questions import SEPARATOR, Question, parse_questions
 from enrich_site.errors import InputError
 
@@ -15,11 +14,20 @@ MAX_WORDING = 50_000
 
 
 def check_campaign(campaign: Campaign, redesigned: bool) -> None:
+    """Raise `InputError` for the first wrong setting. `redesigned`: the design is not that of the stored items."""
     _check_numbers(campaign)
-    if campaign.state == Campaign.State.DRAFT:
-        questions = _check_wording(campaign)
-        _check_practice(campaign, questions)
-        _check_design(campaign, Design(**campaign.design))
+    if campaign.state != Campaign.State.DRAFT:
+        return
+    kind = kind_of(campaign)
+    questions = _check_wording(campaign)
+    kind.check_questions(questions)
+    if campaign.practice != {}:
+        _check_practice(campaign.practice, questions)
+        kind.check_practice(campaign.practice)
+    if campaign.show_guess and not kind.can_show_guess:
+        raise InputError("Only highlighting can show a model’s guess.")
+    kind.check_design(campaign, Design(**campaign.design))
+    if campaign.primary_comparison != {}:
         _check_primary_comparison(campaign, questions, redesigned)
 
 
@@ -34,6 +42,7 @@ def _check_numbers(campaign: Campaign) -> None:
 
 
 def _check_wording(campaign: Campaign) -> list[Question]:
+    """Check the guidelines and every list of questions, and return the questions of the tasks."""
     if len(campaign.guidelines) > MAX_WORDING:
         raise InputError(f"Guidelines can be {MAX_WORDING:,} characters long at most.")
     parse_questions(campaign.questionnaire)
@@ -42,69 +51,34 @@ def _check_wording(campaign: Campaign) -> list[Question]:
     questions = parse_questions(campaign.questions)
     if not questions:
         raise InputError("A campaign needs at least one question.")
-    if campaign.kind != Campaign.Kind.RATING:
-        [task] = parse_questions(default_settings(campaign.kind)["questions"])
-        first = questions[0]
-        if (first.key, first.kind, _values(first), first.required) != (task.key, task.kind, _values(task), True):
-            raise InputError(f"The first question must stay “{task.key}”, with {', '.join(_values(task))} to choose.")
     return questions
 
 
-def _values(question: Question) -> list[str]:
-    return [choice.value for choice in question.choices]
-
-
-def _check_practice(campaign: Campaign, questions: list[Question]) -> None:
-    match campaign.practice:
-        case {"text": str(text), "feedback": str(), "answers": dict(answers), **rest} if text.strip() and answers:
-            marked = rest.get("marked", [])
-        case empty if empty == {}:
-            return
+def _check_practice(practice: Any, questions: list[Question]) -> None:
+    match practice:
+        case {"text": str(text), "feedback": str(), "answers": dict(answers)} if text.strip() and answers:
+            pass
         case _:
             raise InputError("A practice item needs a text, its feedback and at least one right answer.")
-    by_key = {question.key: question for question in questions}
+    choices_of = {question.key: set(question.values) for question in questions}
     for key, value in answers.items():
-        choices = _values(by_key[key]) if key in by_key and isinstance(value, str) else []
-        if not set(str(value).split(SEPARATOR)) <= set(choices):
+        is_on_offer = isinstance(value, str) and set(value.split(SEPARATOR)) <= choices_of.get(key, set())
+        if not is_on_offer:
             raise InputError(
                 f"The practice item expects “{value}” for “{key}”, which is not a choice. Change it first."
             )
-    if not isinstance(marked, list):
-        raise InputError("The practice item’s marked words must be a list of phrases.")
-    if missing := [phrase for phrase in marked if not phrase or not isinstance(phrase, str) or phrase not in text]:
-        raise InputError(f"“{missing[0]}” is not in the practice item’s text.")
-
-
-def _check_design(campaign: Campaign, design: Design) -> None:
-    sources = [source for source in PAIR_SOURCES if getattr(design, source)]
-    if campaign.show_guess and campaign.kind != Campaign.Kind.HIGHLIGHTING:
-        raise InputError("Only highlighting can show a model’s guess.")
-    if campaign.kind == Campaign.Kind.RATING:
-        if sources or design.pair_selection != Selection.ALL:
-            raise InputError("A rating campaign is made from runs, not from pairs.")
-        return
-    if len(sources) != 1 or design.runs:
-        raise InputError("Choose one source of pairs: books, a screening campaign or a CSV file.")
-    if not design.books and (design.sections or design.section_sample):
-        raise InputError("Sections can be chosen only for pairs that come from books.")
-    if design.pairs_file and (campaign.show_guess or design.pair_selection == Selection.LIKELIEST):
-        raise InputError(NEEDS_A_BOOK)
-    if design.pair_selection == Selection.SAMPLE and not design.pair_limit:
-        raise InputError("Say how many pairs to sample.")
-    if design.pair_selection == Selection.ALL and design.pair_limit:
-        raise InputError("A number of pairs needs a way to choose them: a sample, or the likeliest.")
 
 
 def _check_primary_comparison(campaign: Campaign, questions: list[Question], redesigned: bool) -> None:
-    if campaign.primary_comparison == {}:
-        return
-    runs = campaign.design["runs"]
-    # Frozen items may have outlived their runs.
-    names = Systems(runs).names if runs and (redesigned or not campaign.items_ready) else campaign.system_names
+    design = Design(**campaign.design)
+    names = campaign.system_names  # Stored items may have outlived their runs.
+    if design.runs and (redesigned or not campaign.items_ready):
+        names = kind_of(campaign).planned_system_names(design)
     scored = [question.key for question in questions if question.scored]
     match campaign.primary_comparison:
-        case {"question": key, "systems": [a, b]} if key in scored and a != b and a in names and b in names:
-            return
+        case {"question": key, "systems": [first, second]}:
+            if key in scored and first != second and first in names and second in names:
+                return
     raise InputError(
         f"The primary comparison needs a scored question ({', '.join(scored)}) and two systems ({', '.join(names)})."
     )

@@ -1,24 +1,35 @@
-"""“Create and launch” for a campaign so large that a job prepares its items."""
+"""Launching a draft, and the one update by which any campaign changes its state."""
 
-from typing import Any
+from datetime import datetime
 
-from annotation.campaigns import freezing, states
-from annotation.models.campaigns import Campaign
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.models.campaigns import Campaign, ProlificStudy
 from enrich_site.errors import InputError
-from enrich_site.progress import Progress
+
+State = Campaign.State
 
 
-def launch_job(progress: Progress, campaign: int, original: int | None, design: str) -> dict[str, Any]:
-    """Prepare the items, then launch, unless the draft's `freezing.design_version` has moved on from `design`."""
-    result = freezing.freeze_job(progress, campaign, original)
-    progress.start("Launching")  # Raises if the job was cancelled.
-    draft = Campaign.objects.filter(pk=campaign, state=Campaign.State.DRAFT).first()
-    if draft is None:
-        return result
-    try:
-        if freezing.design_version(draft) != design:
-            raise InputError("What raters see was changed meanwhile.")
-        states.launch(draft)
-    except InputError as error:
-        return result | {"not_launched": str(error)}
-    return result | {"message": f"{result['message']} The campaign is launched."}
+def launch(campaign: Campaign) -> None:
+    """From here on, what raters see cannot change."""
+    on_prolific = ProlificStudy.objects.filter(campaign=campaign).exclude(study_id="").exists()
+    if campaign.recruitment == Campaign.Recruitment.PROLIFIC and not on_prolific:
+        raise InputError("Draft the Prolific study or enter its id first, so that other studies’ links are refused.")
+    with transaction.atomic():
+        change_state(campaign, [State.DRAFT], State.OPEN, launched_at=timezone.now())
+        if not campaign.items_ready:
+            campaign.state = State.DRAFT  # The error rolls the row back.
+            raise InputError("The items are not ready yet.")
+        places = campaign.raters_per_item
+        campaign.items.exclude(open_places=places).update(open_places=places)
+
+
+def change_state(campaign: Campaign, origins: list[State], target: State, **times: datetime | None) -> None:
+    """Raises `InputError` unless the stored campaign is in one of the `origins`, so two clicks act once."""
+    movable = Campaign.objects.filter(pk=campaign.pk, state__in=origins, imported=False)
+    has_moved = movable.update(state=target, **times)
+    campaign.refresh_from_db()
+    if not has_moved:
+        standing = "imported" if campaign.imported else campaign.state
+        raise InputError(f"That cannot be done to a campaign that is {standing}.")

@@ -16,9 +16,14 @@ from retrieval.bank.files import read_file
 
 MAX_FILE_BYTES = 200 * 2**20
 ALIASES = {
-    **dict.fromkeys(["paragraph", "paragraph text"], "text"),
-    **dict.fromkeys(["image name", "picture", "file", "filename"], "image"),
-    **dict.fromkeys(["passage", "paragraph id"], "id"),
+    "paragraph": "text",
+    "paragraph text": "text",
+    "image name": "image",
+    "picture": "image",
+    "file": "image",
+    "filename": "image",
+    "passage": "id",
+    "paragraph id": "id",
     "article": "title",
 }
 

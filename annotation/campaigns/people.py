@@ -6,7 +6,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.template.defaultfilters import pluralize
 
-from annotation.campaigns.publishing import publish, truth_key
+from annotation.campaigns.jobs import queue_publishing
+from annotation.campaigns.publishing import truth_key
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Participant
 from annotation.rating import records
@@ -16,7 +17,8 @@ from enrich_site.models import User
 from retrieval.models.alignment import GroundTruth
 
 MAX_INVITATIONS = 5000
-LONGEST_NAME, LONGEST_GROUP = 254, 100
+LONGEST_NAME = 254
+LONGEST_GROUP = 100
 RATER_FILTERS = {
     "flagged": ~Q(flags=[]),
     "excluded": Q(excluded=True),
@@ -41,10 +43,14 @@ def set_researchers(campaign: Campaign, usernames: Iterable[str]) -> None:
 
 def invite(campaign: Campaign, names: Iterable[str], group: str = "") -> list[Participant]:
     """A personal link for each name or address. Someone who is named again keeps theirs."""
-    wanted = {name.casefold(): name for name in (" ".join(name.split()) for name in names) if name}
+    wanted = {}
+    for written in names:
+        name = " ".join(written.split())
+        if name:
+            wanted[name.casefold()] = name
     if campaign.imported or campaign.state == Campaign.State.CLOSED:
         raise InputError("This campaign is closed.")
-    if not 0 < len(wanted) <= MAX_INVITATIONS or max(map(len, wanted.values())) > LONGEST_NAME:
+    if not 0 < len(wanted) <= MAX_INVITATIONS or any(len(name) > LONGEST_NAME for name in wanted.values()):
         raise InputError(f"Give 1 to {MAX_INVITATIONS:,} names, one per line, of up to {LONGEST_NAME} characters.")
     if len(group) > LONGEST_GROUP:
         raise InputError(f"A group’s name can be {LONGEST_GROUP} characters long at most.")
@@ -101,4 +107,4 @@ def erase(participant: Participant) -> None:
 def republish(campaign: Campaign) -> None:
     """Only a closed or adjudicated campaign has published anything that could now be out of date."""
     if campaign.state == Campaign.State.CLOSED or GroundTruth.objects.filter(key=truth_key(campaign)).exists():
-        publish(campaign)
+        queue_publishing(campaign)

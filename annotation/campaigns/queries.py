@@ -1,7 +1,6 @@
 """Finding campaigns. Every page and endpoint goes through `campaigns_of`."""
 
 from collections.abc import Container
-from itertools import count
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
@@ -36,15 +35,22 @@ def campaign_or_404(request: HttpRequest | Request, slug: str) -> Campaign:
 
 def get_campaign(name: str) -> Campaign:
     """For commands, which may use any campaign: the one with this slug or name."""
-    if campaign := Campaign.objects.filter(slug=name).first():
-        return campaign
+    by_slug = Campaign.objects.filter(slug=name).first()
+    if by_slug:
+        return by_slug
     named = Campaign.objects.filter(name__iexact=name.strip())
     if len(named) == 1:
         return named[0]
-    slugs = ", ".join((named or Campaign.objects.all()).order_by("-pk").values_list("slug", flat=True)[:40])
     if named:
-        raise InputError(f"Several campaigns are called “{name}”. Give one of: {slugs}.")
-    raise InputError(f"There is no campaign “{name}”." + (f" The campaigns are: {slugs}." if slugs else ""))
+        raise InputError(f"Several campaigns are called “{name}”. Give one of: {_listed(named)}.")
+    slugs = _listed(Campaign.objects.all())
+    if slugs:
+        raise InputError(f"There is no campaign “{name}”. The campaigns are: {slugs}.")
+    raise InputError(f"There is no campaign “{name}”.")
+
+
+def _listed(campaigns: QuerySet[Campaign]) -> str:
+    return ", ".join(campaigns.order_by("-pk").values_list("slug", flat=True)[:40])
 
 
 def free_slug(name: str) -> str:
@@ -54,4 +60,10 @@ def free_slug(name: str) -> str:
 
 
 def first_free(stem: str, separator: str, taken: Container[object]) -> str:
-    return next(name for n in count(1) if (name := f"{stem}{separator}{n}" if n > 1 else stem) not in taken)
+    """The stem, or else the first of stem-2, stem-3 and so on that is not taken."""
+    name = stem
+    number = 1
+    while name in taken:
+        number += 1
+        name = f"{stem}{separator}{number}"
+    return name

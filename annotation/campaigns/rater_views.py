@@ -48,20 +48,11 @@ def record(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if request.method == "POST":
         with reported(request):
             version.check()
-            match request.POST.get("action"):
-                case "exclude":
-                    people.exclude(rater, request.POST.get("reason", "").strip())
-                case "reinstate":
-                    outcome = people.reinstate(rater)
-                    level = messages.WARNING if people.surplus_tasks(rater) else messages.SUCCESS
-                    messages.add_message(request, level, outcome)
-                case "erase":
-                    people.erase(rater)
-                case _:
-                    raise InputError("Choose to exclude, reinstate or erase.")
+            _decide(request, rater)
         return redirect("campaigns:rater", slug, pk)
     answers = Answer.objects.select_related("item_picture").prefetch_related("spans").order_by("pk")
     pages = campaign.pages.filter(task__participant=rater).select_related("task__item__passage").order_by("pk")
+    pages = pages.prefetch_related(Prefetch("answers", answers))
     context = {
         "campaign": campaign,
         "rater": rater,
@@ -70,9 +61,23 @@ def record(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         "questionnaire": list(rater.questionnaire.items()),
         "surplus_tasks": people.surplus_tasks(rater),
         "checks": rater.checks.order_by("pk"),
-        "page": Paginator(pages.prefetch_related(Prefetch("answers", answers)), 25).get_page(request.GET.get("page")),
+        "page": Paginator(pages, 25).get_page(request.GET.get("page")),
     }
     return render(request, "annotation/campaigns/rater.html", context)
+
+
+def _decide(request: HttpRequest, rater: Participant) -> None:
+    match request.POST.get("action"):
+        case "exclude":
+            people.exclude(rater, request.POST.get("reason", "").strip())
+        case "reinstate":
+            outcome = people.reinstate(rater)
+            level = messages.WARNING if people.surplus_tasks(rater) else messages.SUCCESS
+            messages.add_message(request, level, outcome)
+        case "erase":
+            people.erase(rater)
+        case _:
+            raise InputError("Choose to exclude, reinstate or erase.")
 
 
 def _standing(rater: Participant) -> tuple[bool, str]:

@@ -4,10 +4,9 @@ from typing import Any
 
 from rest_framework import serializers
 
-from annotation.campaigns.dashboard import Dashboard
-from annotation.campaigns.design import DESIGN_FIELDS, Pairing, Selection, Stratum
+from annotation.tasks.design import DESIGN_FIELDS, Pairing, PairSelection, Stratum
 from annotation.campaigns.editing import ALWAYS_EDITABLE, FROZEN_AT_LAUNCH, consent_of
-from annotation.campaigns.freezing import preparation
+from annotation.campaigns.jobs import preparing_job
 from annotation.campaigns.pairs_file import pairs_file_notes
 from annotation.campaigns.people import RATER_FILTERS
 from annotation.models.campaigns import Campaign
@@ -41,7 +40,7 @@ class CampaignSerializer(CampaignSummarySerializer):
     class Meta(CampaignSummarySerializer.Meta):
         fields = (
             *CampaignSummarySerializer.Meta.fields,
-            *("link", "items_ready", "job", "researchers", "design", "systems", "consent", "consent_version"),
+            "link", "items_ready", "job", "researchers", "design", "systems", "consent", "consent_version",
             "notes",
             *(field for field in ALWAYS_EDITABLE + FROZEN_AT_LAUNCH if field != "name"),
         )
@@ -56,7 +55,7 @@ class CampaignSerializer(CampaignSummarySerializer):
         return pairs_file_notes(campaign.design.get("pairs_file", ""))
 
     def get_job(self, campaign: Campaign) -> int | None:
-        job = preparation(campaign)
+        job = preparing_job(campaign)
         return job.pk if job else None
 
 
@@ -64,7 +63,8 @@ class StrictSerializer(serializers.Serializer[Any]):
     """A misspelt setting must not pass for its default."""
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if unknown := set(self.initial_data) - set(self.fields):
+        unknown = set(self.initial_data) - set(self.fields)
+        if unknown:
             raise serializers.ValidationError(dict.fromkeys(sorted(unknown), "There is no such field."))
         return attrs
 
@@ -87,7 +87,7 @@ class CampaignChangeSerializer(StrictSerializer, serializers.ModelSerializer[Cam
     section_sample = serializers.IntegerField(min_value=0, required=False)
     stratify_by = serializers.ChoiceField(Stratum.choices, required=False)
     pairing = serializers.ChoiceField(Pairing.choices, required=False)
-    pair_selection = serializers.ChoiceField(Selection.choices, required=False)
+    pair_selection = serializers.ChoiceField(PairSelection.choices, required=False)
     pair_limit = serializers.IntegerField(min_value=0, required=False)
 
     class Meta:
@@ -101,9 +101,22 @@ class NewCampaignSerializer(CampaignChangeSerializer):
 
 
 class DashboardSerializer(serializers.Serializer[Any]):
-    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
-        types = {int: serializers.IntegerField, str: serializers.CharField}
-        return {name: types.get(kind, serializers.FloatField)() for name, kind in Dashboard.__annotations__.items()}
+    items = serializers.IntegerField()
+    places = serializers.IntegerField()
+    places_done = serializers.IntegerField()
+    places_in_progress = serializers.IntegerField()
+    people_needed = serializers.IntegerField()
+    cost = serializers.FloatField()
+    people_invited = serializers.IntegerField()
+    people_working = serializers.IntegerField()
+    people_finished = serializers.IntegerField()
+    people_screened_out = serializers.IntegerField()
+    people_flagged = serializers.IntegerField()
+    people_excluded = serializers.IntegerField()
+    seconds_per_task = serializers.FloatField(allow_null=True)
+    minutes_per_person = serializers.FloatField()
+    minutes_basis = serializers.CharField()
+    hourly_pay = serializers.FloatField()
 
 
 class ReportedPictureSerializer(serializers.Serializer[Any]):
@@ -145,9 +158,9 @@ class ParticipantSerializer(serializers.ModelSerializer[Participant]):
     class Meta:
         model = Participant
         fields = (
-            *("id", "pseudonym", "platform_id", "platform_status", "group", "link", "state", "code", "flags"),
-            *("excluded", "exclusion_reason", "consent_version", "consented_at", "questionnaire", "checks"),
-            *("tasks_done", "pages_done", "seconds", "started_at", "finished_at"),
+            "id", "pseudonym", "platform_id", "platform_status", "group", "link", "state", "code", "flags",
+            "excluded", "exclusion_reason", "consent_version", "consented_at", "questionnaire", "checks",
+            "tasks_done", "pages_done", "seconds", "started_at", "finished_at",
         )
 
     def get_link(self, participant: Participant) -> str:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotation.campaigns import api, rater_views, states, views, wording_views
+from annotation.campaigns import api, rater_views, views, wording_views
 
 app_name = "campaigns"
 urlpatterns = [
@@ -17,18 +17,18 @@ urlpatterns = [
     path("campaigns/<slug:slug>/raters/", rater_views.raters, name="raters"),
     path("campaigns/<slug:slug>/raters/invitations.csv", rater_views.invitation_links, name="invitations"),
     path("campaigns/<slug:slug>/raters/<int:pk>/", rater_views.record, name="rater"),
-    path("api/campaigns/", api.Campaigns.as_view()),
-    path("api/campaigns/<slug:slug>/", api.OneCampaign.as_view()),
-    *(
-        path(f"api/campaigns/<slug:slug>/{action}/", api.Transition.as_view(), {"action": action})
-        for action in states.TRANSITIONS
-    ),
-    path("api/campaigns/<slug:slug>/copy/", api.Copy.as_view()),
-    path("api/campaigns/<slug:slug>/researchers/", api.Researchers.as_view()),
-    path("api/campaigns/<slug:slug>/dashboard/", api.Progress.as_view()),
-    path("api/campaigns/<slug:slug>/reports/", api.Reports.as_view()),
-    path("api/campaigns/<slug:slug>/invitations/", api.Invitations.as_view()),
-    path("api/campaigns/<slug:slug>/raters/", api.Raters.as_view()),
-    path("api/campaigns/<slug:slug>/raters/<int:pk>/", api.Rater.as_view()),
-    path("api/campaigns/<slug:slug>/raters/<int:pk>/exclusion/", api.Exclusion.as_view()),
+    path("api/campaigns/", api.CampaignListView.as_view()),
+    path("api/campaigns/<slug:slug>/", api.CampaignDetailView.as_view()),
+    path("api/campaigns/<slug:slug>/launch/", api.LaunchView.as_view()),
+    path("api/campaigns/<slug:slug>/pause/", api.PauseView.as_view()),
+    path("api/campaigns/<slug:slug>/resume/", api.ResumeView.as_view()),
+    path("api/campaigns/<slug:slug>/close/", api.CloseView.as_view()),
+    path("api/campaigns/<slug:slug>/copy/", api.CampaignCopyView.as_view()),
+    path("api/campaigns/<slug:slug>/researchers/", api.ResearchersView.as_view()),
+    path("api/campaigns/<slug:slug>/dashboard/", api.DashboardView.as_view()),
+    path("api/campaigns/<slug:slug>/reports/", api.ReportedPicturesView.as_view()),
+    path("api/campaigns/<slug:slug>/invitations/", api.InvitationsView.as_view()),
+    path("api/campaigns/<slug:slug>/raters/", api.RaterListView.as_view()),
+    path("api/campaigns/<slug:slug>/raters/<int:pk>/", api.RaterDetailView.as_view()),
+    path("api/campaigns/<slug:slug>/raters/<int:pk>/exclusion/", api.ExclusionView.as_view()),
 ]

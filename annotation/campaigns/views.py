@@ -14,24 +14,20 @@ from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
 
 from annotation.campaigns import editing, people, states
 from annotation.campaigns.dashboard import dashboard, reported_pictures
-from annotation.campaigns.design import Design, Pairing
 from annotation.campaigns.forms import DraftForm, SettingsForm, form_for
-from annotation.campaigns.freezing import preparation, why_not_launched
+from annotation.campaigns.jobs import preparing_job, why_not_launched
 from annotation.campaigns.pairs_file import pairs_file_notes
 from annotation.campaigns.queries import campaign_or_404, campaigns_of
-from annotation.campaigns.rating_items import latest_runs
 from annotation.campaigns.replies import reported
 from annotation.models.campaigns import Campaign
-from annotation.rating.defaults import default_settings
+from annotation.tasks.kind import all_kinds
 from enrich_site.access import researcher_only, user_of
 from enrich_site.errors import InputError
 from enrich_site.links import public_link
 from enrich_site.models import User
 from enrich_site.versions import StaleError, Version
-from retrieval.books.queries import current_books
 
 ITEM_LABEL = ("passage__book", "passage__key", "passage__title", "passage__text")
-PANELS = ("sections", "size", "primary")
 
 
 def campaign_list(request: HttpRequest) -> HttpResponse:
@@ -40,18 +36,21 @@ def campaign_list(request: HttpRequest) -> HttpResponse:
         page_count=Sum("participants__pages_done", default=0),
     )
     page = Paginator(campaigns, 50).get_page(request.GET.get("page"))
-    return render(request, "annotation/campaigns/list.html", {"page": page})
+    return render(request, "annotation/campaigns/list.html", {"page": page, "kinds": all_kinds()})
 
 
 @researcher_only
 def new(request: HttpRequest, kind: str) -> HttpResponse:
-    if kind not in Campaign.Kind.values:
+    task_kind = all_kinds().get(kind)
+    if task_kind is None:
         raise Http404
     user = user_of(request)
-    blank = Campaign(kind=kind, design=asdict(_suggested_design(request, kind)), **default_settings(kind))
+    design = task_kind.suggested_design(request.GET)
+    blank = Campaign(kind=kind, design=asdict(design), **task_kind.default_settings())
     form = form_for(blank, user, request.POST or None, request.FILES or None)
-    if panel := _panel(request, form):
-        return panel
+    if "HX-Target" in request.headers:
+        return _panel(request, form)
+
     launch = "launch" in request.POST
     if form.is_valid():
         try:
@@ -66,31 +65,24 @@ def new(request: HttpRequest, kind: str) -> HttpResponse:
     return render(request, "annotation/campaigns/new.html", {"form": form, "campaign": blank})
 
 
-def _suggested_design(request: HttpRequest, kind: str) -> Design:
-    book, screening = request.GET.get("book", ""), request.GET.get("screening", "")
-    if kind == Campaign.Kind.RATING:
-        return Design(runs=latest_runs(book))
-    if screening and kind == Campaign.Kind.HIGHLIGHTING:
-        return Design(screening=screening)
-    books = list(current_books().values_list("slug", flat=True))
-    # With no screening before it, highlighting would mostly find nothing in a section's far paragraphs.
-    pairing = Pairing.SUBSECTION if kind == Campaign.Kind.HIGHLIGHTING else Pairing.SECTION
-    return Design(books=[slug for slug in books if slug == book or len(books) == 1], pairing=pairing)
-
-
-def _panel(request: HttpRequest, form: SettingsForm) -> HttpResponse | None:
-    """A part of the form that follows other fields, drawn again for htmx."""
-    if (name := request.headers.get("HX-Target")) not in PANELS:
-        return None
-    response = render(request, f"annotation/campaigns/_{name}.html", {"form": form})
-    return trigger_client_event(response, "design-changed", after="settle") if name == "size" else response
+def _panel(request: HttpRequest, form: SettingsForm) -> HttpResponse:
+    """A part of the form that follows other fields, drawn again for htmx. It saves nothing."""
+    name = request.headers["HX-Target"]
+    if name not in form.panels:  # The campaign was launched since the page was opened.
+        return HttpResponse(status=204)
+    response = render(request, form.panels[name], {"form": form})
+    if name == "size":
+        return trigger_client_event(response, "design-changed", after="settle")
+    return response
 
 
 def edit(request: HttpRequest, slug: str) -> HttpResponse:
-    campaign, user = campaign_or_404(request, slug), user_of(request)
+    campaign = campaign_or_404(request, slug)
+    user = user_of(request)
     form = form_for(campaign, user, request.POST or None, request.FILES or None)
-    if panel := _panel(request, form):
-        return panel
+    if "HX-Target" in request.headers:
+        return _panel(request, form)
+
     version = Version(request, campaign, _settings_shown)
     try:
         version.check()
@@ -109,14 +101,16 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _settings_shown(campaign: Campaign) -> list[object]:
     fields = (*DraftForm.Meta.fields, "design", "primary_comparison")
-    return [campaign.state == Campaign.State.DRAFT, *(getattr(campaign, field) for field in fields)]
+    values = [getattr(campaign, field) for field in fields]
+    return [campaign.state == Campaign.State.DRAFT, *values]
 
 
 def _overview_shown(campaign: Campaign) -> list[object]:
     """Its state and, for a draft, all that launching would freeze."""
     if campaign.state != Campaign.State.DRAFT:
         return [campaign.state]
-    return [campaign.design, *(campaign.serializable_value(field) for field in editing.FROZEN_AT_LAUNCH)]
+    values = [campaign.serializable_value(field) for field in editing.FROZEN_AT_LAUNCH]
+    return [campaign.design, *values]
 
 
 def detail(request: HttpRequest, slug: str) -> HttpResponse:
@@ -124,10 +118,11 @@ def detail(request: HttpRequest, slug: str) -> HttpResponse:
     members = list(campaign.researchers.order_by("username"))
     others = User.objects.filter(Q(role=User.Role.RESEARCHER) | Q(is_superuser=True), is_active=True)
     context = {
+        **_progress_context(campaign),
         "link": public_link(request, campaign.entry_path),
         "link_is_local": not settings.PUBLIC_URL,
         "first_items": campaign.items.order_by("position").values(*ITEM_LABEL)[:20],
-        "job": preparation(campaign),
+        "job": preparing_job(campaign),
         "not_launched": why_not_launched(campaign),
         "version": Version(request, campaign, _overview_shown),
         "file_notes": pairs_file_notes(campaign.design.get("pairs_file", "")),
@@ -137,17 +132,17 @@ def detail(request: HttpRequest, slug: str) -> HttpResponse:
         "unequal": len({system.get("pictures") for system in campaign.systems}) > 1,
         "trimmed": any(system.get("left_out") for system in campaign.systems),
     }
-    return render(request, "annotation/campaigns/detail.html", _live(campaign) | context)
+    return render(request, "annotation/campaigns/detail.html", context)
 
 
 def progress(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = campaign_or_404(request, slug)
     if request.GET.get("state", campaign.state) != campaign.state:
         return HttpResponseClientRefresh()
-    return render(request, "annotation/campaigns/_progress.html", _live(campaign))
+    return render(request, "annotation/campaigns/_progress.html", _progress_context(campaign))
 
 
-def _live(campaign: Campaign) -> dict[str, Any]:
+def _progress_context(campaign: Campaign) -> dict[str, Any]:
     latest = campaign.participants.exclude(started_at=None).order_by("-started_at")[:10]
     return {"campaign": campaign, "figures": dashboard(campaign), "raters": latest}
 
@@ -159,7 +154,8 @@ def reports(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def act(request: HttpRequest, slug: str) -> HttpResponse:
-    campaign, action = campaign_or_404(request, slug), request.POST.get("action", "")
+    campaign = campaign_or_404(request, slug)
+    action = request.POST.get("action", "")
     with reported(request):
         if action == "copy":
             return redirect(editing.copy_campaign(campaign, user_of(request)))
@@ -177,7 +173,9 @@ def act(request: HttpRequest, slug: str) -> HttpResponse:
 def researchers(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = campaign_or_404(request, slug)
     names = {user.username for user in campaign.researchers.filter(is_active=True) if user.is_researcher}
+    names.update(request.POST.getlist("add"))
+    names.discard(request.POST.get("remove", ""))
     with reported(request):
-        people.set_researchers(campaign, (names | set(request.POST.getlist("add"))) - {request.POST.get("remove")})
+        people.set_researchers(campaign, names)
     still_theirs = campaigns_of(user_of(request)).filter(pk=campaign.pk).exists()
     return redirect(campaign if still_theirs else "campaigns:list")

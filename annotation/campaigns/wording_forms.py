@@ -9,8 +9,9 @@ from django.utils.text import slugify
 from annotation.campaigns.editing import consent_of
 from annotation.campaigns.queries import first_free
 from annotation.models.campaigns import Campaign
-from annotation.tasks.questions import FLAG, HIGHLIGHT, MAX_QUESTIONS, SEPARATOR, Choice, Question, parse_questions
-from assignment.runs.uploads import find_pictures, only_picture
+from annotation.tasks.questions import FLAG, MAX_QUESTIONS, SEPARATOR, Question, parse_questions
+from annotation.tasks.kind import kind_of
+from assignment.runs.picture_names import find_pictures, only_picture
 from retrieval.models.images import Image
 
 KINDS = {"choice": "One choice", "multiple": "Any number of choices", "scale": "A scale", "text": "Free text"}
@@ -25,7 +26,7 @@ CHOICE_LINE = re.compile(
 )
 
 
-class TextField(forms.CharField):
+class WordingField(forms.CharField):
     """Browsers send line ends as CRLF, which would make unchanged wording a new version."""
 
     def __init__(self, rows: int, **options: Any) -> None:
@@ -36,7 +37,7 @@ class TextField(forms.CharField):
 
 
 class GuidelinesForm(forms.Form):
-    guidelines = TextField(20, strip=False, help_text="Markdown. Raters can open them again while they work.")
+    guidelines = WordingField(20, strip=False, help_text="Markdown. Raters can open them again while they work.")
 
     def __init__(self, data: Any, campaign: Campaign, part: str) -> None:
         super().__init__(data, initial={"guidelines": campaign.guidelines}, label_suffix="")
@@ -46,7 +47,7 @@ class GuidelinesForm(forms.Form):
 
 
 class ConsentForm(forms.Form):
-    consent = TextField(16, label="Consent form", help_text="Markdown. Leave it empty to ask for no consent.")
+    consent = WordingField(16, label="Consent form", help_text="Markdown. Leave it empty to ask for no consent.")
 
     def __init__(self, data: Any, campaign: Campaign, part: str) -> None:
         super().__init__(data, initial={"consent": consent_of(campaign)}, label_suffix="")
@@ -56,70 +57,91 @@ class ConsentForm(forms.Form):
 
 
 class PracticeForm(forms.Form):
-    text = TextField(4, help_text="Leave it empty to skip the practice.")
+    text = WordingField(4, help_text="Leave it empty to skip the practice.")
     picture = forms.CharField(
         required=False, help_text="The name of an imported picture. If empty, a drawing of a windmill is shown."
     )
 
     def __init__(self, data: Any, campaign: Campaign, part: str) -> None:
         super().__init__(data, label_suffix="")
-        practice, questions = campaign.practice, parse_questions(campaign.questions)
-        self.asked = [each for each in questions if each.scope == "local" and each.choices and each.key != HIGHLIGHT]
+        practice = campaign.practice
+        self.initial["text"] = practice.get("text")
+        self.initial["feedback"] = practice.get("feedback")
+        self.initial["picture"] = campaign.practice_image_id
+        questions = parse_questions(campaign.questions)
+        asked = [question for question in questions if question.scope == "local" and question.choices]
+        self.add_answer_fields(asked, practice)
+        self.fields["feedback"] = WordingField(3, help_text="Shown with the right answers, once they have tried.")
+
+    def add_answer_fields(self, questions: list[Question], practice: dict[str, Any]) -> None:
+        """Add a field for the right answer to each of these questions."""
+        self.asked = questions
+        for question in questions:
+            right_answer = practice.get("answers", {}).get(question.key, "")
+            self.fields[f"answer_{question.key}"] = _right_answer_field(question, right_answer)
+
+    def practice(self) -> dict[str, Any]:
+        """For `Campaign.practice`."""
+        given = self.cleaned_data
+        answers = {}
         for question in self.asked:
-            choices = [(choice.value, choice.label) for choice in question.choices]
-            right = practice.get("answers", {}).get(question.key, "")
-            common: dict[str, Any] = {"label": f"Right answer: {question.text}", "required": False}
-            self.fields[f"answer_{question.key}"] = (
-                forms.MultipleChoiceField(
-                    choices=choices, widget=forms.CheckboxSelectMultiple, initial=right.split(SEPARATOR), **common
-                )
-                if question.kind == "multiple"
-                else forms.ChoiceField(choices=[("", "Any"), *choices], initial=right, **common)
-            )
-        if campaign.kind == Campaign.Kind.HIGHLIGHTING:
-            self.fields["marked"] = TextField(3, label="Words to mark", help_text="One phrase of the text per line.")
-        self.fields["feedback"] = TextField(3, help_text="Shown with the right answers, once they have tried.")
-        self.initial = {
-            **practice,
-            "marked": "\n".join(practice.get("marked", [])),
-            "picture": campaign.practice_image_id,
-        }
+            chosen = given[f"answer_{question.key}"]
+            if chosen:
+                answers[question.key] = SEPARATOR.join(chosen) if question.kind == "multiple" else chosen
+        return {"text": given["text"], "feedback": given["feedback"], "answers": answers}
 
     def values(self) -> dict[str, Any]:
-        given = self.cleaned_data
-        chosen = {question.key: given[f"answer_{question.key}"] for question in self.asked}
-        answers = {key: SEPARATOR.join(v) if isinstance(v, list) else v for key, v in chosen.items() if v}
-        practice = {"text": given["text"], "feedback": given["feedback"], "answers": answers}
-        if "marked" in given:
-            practice["marked"] = [line.strip() for line in given["marked"].splitlines() if line.strip()]
-            answers[HIGHLIGHT] = "marked" if practice["marked"] else "nothing"
-        name = given["picture"]
-        image = Image.objects.get(pk=only_picture(name, find_pictures({name})[name])[0]) if name else None
-        return {"practice": practice if given["text"] else {}, "practice_image": image}
+        name = self.cleaned_data["picture"]
+        image = None
+        if name:
+            image_id, _ = only_picture(name, find_pictures({name})[name])
+            image = Image.objects.get(pk=image_id)
+        practice = self.practice() if self.cleaned_data["text"] else {}
+        return {"practice": practice, "practice_image": image}
+
+
+def _right_answer_field(question: Question, right_answer: str) -> forms.Field:
+    label = f"Right answer: {question.text}"
+    choices = [(choice.value, choice.label) for choice in question.choices]
+    if question.kind == "multiple":
+        return forms.MultipleChoiceField(
+            label=label,
+            choices=choices,
+            initial=right_answer.split(SEPARATOR),
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
+        )
+    return forms.ChoiceField(label=label, choices=[("", "Any"), *choices], initial=right_answer, required=False)
 
 
 class QuestionForm(forms.Form):
     text = forms.CharField(label="Question", max_length=2000)
     kind = forms.ChoiceField(label="Answered with", choices=KINDS, initial="choice")
     scope = forms.ChoiceField(label="Asked about", choices=SCOPES, initial="local")
-    choices = TextField(4)
+    choices = WordingField(4)
     required = forms.BooleanField(label="An answer is required", required=False, initial=True)
     key = forms.CharField(label="Name in exports", required=False, help_text="If empty, one is made from the question.")
     stored_key = forms.CharField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, *, kind: str, part: str, **options: Any) -> None:
+    def __init__(self, *, campaign: Campaign, part: str, **options: Any) -> None:
         super().__init__(label_suffix="", **options)
         self.stored = self.initial.get("stored", {})
         self.fields["key"].disabled = bool(self.stored)
-        checks = part in ("comprehension", "attention_checks")
         self.fields["choices"].help_text = CHOICES_HELP.get(part, "One per line. Put * before each right answer.")
-        unused = {"scope"} if part != "questions" else set()
-        if checks:
-            unused |= {"required", "kind", "key"}
-        elif part == "questions" and kind != Campaign.Kind.RATING:  # The task itself can only be reworded.
-            unused = {"scope", "kind", "choices", "required", "key"} if self.prefix == "form-0" else {"scope"}
-        for name in unused:
+        for name in self._unused_fields(campaign, part):
             del self.fields[name]
+
+    def _unused_fields(self, campaign: Campaign, part: str) -> list[str]:
+        if part in ("comprehension", "attention_checks"):
+            return ["scope", "required", "kind", "key"]
+        if part == "questionnaire":
+            return ["scope"]
+        page_class = kind_of(campaign).page_class
+        if page_class.main_question_key and self.prefix == "form-0":  # The task itself can only be reworded.
+            return ["scope", "kind", "choices", "required", "key"]
+        if not page_class.has_second_pass:
+            return ["scope"]
+        return []
 
     def question(self) -> dict[str, Any]:
         """Fields that were not touched stay as stored, with whatever the API put in them."""
@@ -145,13 +167,15 @@ class BaseQuestionsFormSet(forms.BaseFormSet):
         keys = _posted_keys(data) if data else list(by_key)
         initial = [by_key.get(key, {"stored": {"key": key}, "key": key}) for key in keys]
         self.added_meanwhile = [entry for entry in stored if entry["key"] not in keys]
-        super().__init__(data, initial=initial, form_kwargs={"kind": campaign.kind, "part": part})
+        super().__init__(data, initial=initial, form_kwargs={"campaign": campaign, "part": part})
 
     def values(self) -> dict[str, Any]:
         questions = [form.question() for form in self if not form.cleaned_data.get("DELETE")]
         questions = [question for question in questions if question] + self.added_meanwhile
         for question in questions:
-            question["key"] = question.get("key") or _free_key(question["text"], {q.get("key") for q in questions})
+            if not question.get("key"):
+                taken = {other.get("key") for other in questions}
+                question["key"] = _free_key(question["text"], taken)
         return {self.part: questions}
 
 
@@ -168,22 +192,35 @@ def _posted_keys(data: Any) -> list[str]:
 
 
 def _write_choices(question: Question) -> str:
-    def line(choice: Choice) -> str:
-        right = "* " if choice.value in question.correct else ""
-        score = f" = {choice.score:g}" if choice.score is not None and f"{choice.score:g}" != choice.value else ""
-        return f"{right}{choice.value}{score}" + (f" | {choice.hint}" if choice.hint else "")
-
-    return "\n".join(map(line, question.choices))
+    """One line for each choice, as `CHOICE_LINE` reads it."""
+    lines = []
+    for choice in question.choices:
+        line = choice.value
+        if choice.value in question.correct:
+            line = f"* {line}"
+        if choice.score is not None and f"{choice.score:g}" != choice.value:
+            line += f" = {choice.score:g}"
+        if choice.hint:
+            line += f" | {choice.hint}"
+        lines.append(line)
+    return "\n".join(lines)
 
 
 def _read_choices(text: str) -> dict[str, Any]:
-    lines = [found for line in text.splitlines() if line.strip() and (found := CHOICE_LINE.fullmatch(line.strip()))]
-    choices = [
-        {"value": line["value"], "hint": (line["hint"] or "").strip()}
-        | ({"score": float(line["score"].replace(",", "."))} if line["score"] else {})
-        for line in lines
-    ]
-    return {"choices": choices, "correct": [line["value"] for line in lines if line["right"]]}
+    """A stored question's "choices" and "correct", from the lines that a researcher typed."""
+    choices = []
+    correct = []
+    for line in text.splitlines():
+        parts = CHOICE_LINE.fullmatch(line.strip())
+        if not line.strip() or parts is None:
+            continue
+        choice: dict[str, Any] = {"value": parts["value"], "hint": (parts["hint"] or "").strip()}
+        if parts["score"]:
+            choice["score"] = float(parts["score"].replace(",", "."))
+        choices.append(choice)
+        if parts["right"]:
+            correct.append(parts["value"])
+    return {"choices": choices, "correct": correct}
 
 
 def _free_key(text: str, taken: set[str | None]) -> str:

@@ -10,40 +10,46 @@ from annotation.campaigns.editing import update_campaign
 from annotation.campaigns.queries import campaign_or_404
 from annotation.campaigns.wording_forms import ConsentForm, GuidelinesForm, PracticeForm, QuestionsFormSet
 from annotation.models.campaigns import Campaign
+from annotation.tasks.kind import kind_of
 from enrich_site.access import user_of
 from enrich_site.errors import InputError
 from enrich_site.versions import StaleError, Version
 
 
-class Part(NamedTuple):
+class WordingPart(NamedTuple):
     title: str
-    form: Any
+    form: Any  # called with the posted data, the campaign and the part's name
     purpose: str
 
 
+def _practice_form(data: Any, campaign: Campaign, part: str) -> PracticeForm:
+    return kind_of(campaign).practice_form(data, campaign, part)
+
+
 PARTS = {  # in the order in which raters meet them
-    "consent": Part(
+    "consent": WordingPart(
         "Consent", ConsentForm, "Changed wording is a new version, and everyone still working is asked again."
     ),
-    "questionnaire": Part("Questionnaire", QuestionsFormSet, "Asked once, before the work: teaching experience, say."),
-    "guidelines": Part("Guidelines", GuidelinesForm, "Read before the practice item."),
-    "practice": Part("Practice", PracticeForm, "One item with feedback. Its answers are not stored."),
-    "comprehension": Part(
+    "questionnaire": WordingPart("Questionnaire", QuestionsFormSet, "Asked once, before the work: teaching experience, say."),
+    "guidelines": WordingPart("Guidelines", GuidelinesForm, "Read before the practice item."),
+    "practice": WordingPart("Practice", _practice_form, "One item with feedback. Its answers are not stored."),
+    "comprehension": WordingPart(
         "Comprehension check", QuestionsFormSet, "Two tries; whoever fails both leaves with the screen-out code."
     ),
-    "questions": Part("Questions", QuestionsFormSet, "Asked in every task."),
-    "attention_checks": Part(
+    "questions": WordingPart("Questions", QuestionsFormSet, "Asked in every task."),
+    "attention_checks": WordingPart(
         "Attention checks", QuestionsFormSet, "Spread over a person’s pages. A failure is flagged, and stops nobody."
     ),
 }
 
 
 def wording(request: HttpRequest, slug: str, part: str = "questions") -> HttpResponse:
-    campaign, problem = campaign_or_404(request, slug), ""
+    campaign = campaign_or_404(request, slug)
     if part not in PARTS or campaign.imported:
         raise Http404
     form = PARTS[part].form(request.POST or None, campaign, part)
     version = Version(request, campaign, lambda stored: _shown(stored, part))
+    problem = ""
     try:
         version.check()
         if form.is_valid():
@@ -63,9 +69,9 @@ def wording(request: HttpRequest, slug: str, part: str = "questions") -> HttpRes
         "parts": PARTS,
         "name": part,
         "part": PARTS[part],
+        "frozen": part != "consent" and campaign.state != Campaign.State.DRAFT,
     }
-    frozen = part != "consent" and campaign.state != Campaign.State.DRAFT
-    return render(request, "annotation/campaigns/wording.html", context | {"frozen": frozen}, status=version.status)
+    return render(request, "annotation/campaigns/wording.html", context, status=version.status)
 
 
 def _shown(campaign: Campaign, part: str) -> object:

@@ -44,7 +44,7 @@ class Campaign(models.Model):
     kind = models.CharField(max_length=40, choices=kind_choices, default="rating")
     state = models.CharField(max_length=6, choices=State, default=State.DRAFT)
     imported = models.BooleanField(default=False)
-    items_ready = models.BooleanField(default=True)  # False while a draft's items are being frozen
+    items_ready = models.BooleanField(default=True)  # False while a draft's items are being prepared
     researchers = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="campaigns", blank=True)
 
     # What was chosen (sections, runs, sampling), so that a draft can be edited and copied.
@@ -122,7 +122,8 @@ class Campaign(models.Model):
         """Changed wording is a new version, which everyone still working is asked about."""
         latest = self.consents.order_by("version").last()
         if text and (latest is None or latest.text != text):
-            latest = self.consents.create(version=latest.version + 1 if latest else 1, text=text)
+            version = latest.version + 1 if latest else 1
+            latest = self.consents.create(version=version, text=text)
         self.consent_version = latest.version if text and latest else 0
         self.save(update_fields=["consent_version"])
 

@@ -1,6 +1,6 @@
 """Who works on what. An item's `open_places` and its tasks' `holds_place` change only here.
 
-The caller holds the campaign's lock (see `locking`), except for `release_expired`.
+The caller holds the campaign's lock (see `locking`), except for `release_expired` and `has_room`.
 """
 
 from datetime import datetime, timedelta
@@ -41,7 +41,9 @@ def items_each(campaign: Campaign) -> int:
     return min(campaign.items_per_rater or items, items)
 
 
-def has_place_for_newcomer(campaign: Campaign) -> bool:
+def has_room(campaign: Campaign) -> bool:
+    """Whether a newcomer would get a place."""
+    release_expired()
     return _open_items(campaign).exists() or _idle_tasks(campaign).exists()
 
 

@@ -20,12 +20,14 @@ SEPARATOR = "|"
 MAX_QUESTIONS = 40
 MAX_CHOICES = 250
 MAX_TEXT = 5000
+DEFAULT_SCALE = [1, 2, 3, 4, 5]
 # Beside the steps of a scale, these are no step: by their rank they would be its best or worst score.
 NO_OPINION = re.compile(
     r"undecided|unsure|unknown|skip|n/?a|no (opinion|answer|idea)|not (sure|applicable)|does not apply"
     r"|(i )?(do not|don.?t|cannot|can.?t) (know|tell|say|judge)|prefer not to (say|answer)"
 )
 
+# Keys under which answers are stored and exported.
 FLAG = "flag"  # a picture reported as "broken" or "unfit"
 MATCH = "match"  # screening: "yes", "no" or "out of scope"
 HIGHLIGHT = "highlight"  # "marked", with spans, or "nothing"
@@ -49,12 +51,48 @@ class Question:
     required: bool = True
     correct: tuple[str, ...] = ()  # checks only: the values that pass
 
+    @classmethod
+    def parse(cls, entry: Any) -> "Question":
+        """One stored question. Raises `InputError` if it is not valid."""
+        if not isinstance(entry, dict):
+            raise InputError("Each question needs a key and a text.")
+        key = entry.get("key")
+        if not isinstance(key, str) or not re.fullmatch(r"[a-z][a-z0-9_]{0,49}", key):
+            raise InputError(f"The question key “{key}” must be lower-case letters, digits and _.")
+        text = entry.get("text")
+        if not isinstance(text, str) or not text.strip():
+            raise InputError(f"Question “{key}” has no text.")
+        kind = entry.get("kind", "choice")
+        scope = entry.get("scope", "local")
+        if kind not in KINDS or scope not in SCOPES:
+            raise InputError(f"Question “{key}” needs a kind ({', '.join(KINDS)}) and a scope ({', '.join(SCOPES)}).")
+
+        choices = _parse_choices(entry.get("choices"), key, kind)
+        correct = _parse_correct(entry.get("correct", []), key, choices)
+        required = bool(entry.get("required", kind != "text"))
+        return cls(key, text, kind, scope, choices, required, correct)
+
+    @property
+    def values(self) -> list[str]:
+        return [choice.value for choice in self.choices]
+
     @property
     def scored(self) -> bool:
-        return self.kind != "multiple" and any(c.score is not None for c in self.choices)
+        return self.kind != "multiple" and any(choice.score is not None for choice in self.choices)
 
     def score(self, value: str) -> float | None:
-        return next((c.score for c in self.choices if c.value == value and self.scored), None)
+        if not self.scored:
+            return None
+        for choice in self.choices:
+            if choice.value == value:
+                return choice.score
+        return None
+
+    def label(self, value: str) -> str:
+        """A stored value in the words that raters see."""
+        chosen = value.split(SEPARATOR)
+        labels = [choice.label for choice in self.choices if choice.value in chosen]
+        return ", ".join(labels) or value
 
     def read(self, posted: Sequence[str]) -> str:
         """The value to store for what a form sent; empty if it was not answered."""
@@ -79,7 +117,7 @@ def parse_questions(stored: Any, *, checks: bool = False) -> list[Question]:
     """Validate a researcher's list of questions. `checks` must each name a correct answer."""
     if not isinstance(stored, list) or len(stored) > MAX_QUESTIONS:
         raise InputError(f"Questions must be a list of at most {MAX_QUESTIONS}.")
-    questions = [_parse_question(entry) for entry in stored]
+    questions = [Question.parse(entry) for entry in stored]
     keys = [question.key for question in questions]
     for question in questions:
         if keys.count(question.key) > 1 or question.key == FLAG:
@@ -89,44 +127,44 @@ def parse_questions(stored: Any, *, checks: bool = False) -> list[Question]:
     return questions
 
 
-def _parse_question(entry: Any) -> Question:
-    if not isinstance(entry, dict):
-        raise InputError("Each question needs a key and a text.")
-    key, text = entry.get("key"), entry.get("text")
-    if not isinstance(key, str) or not re.fullmatch(r"[a-z][a-z0-9_]{0,49}", key):
-        raise InputError(f"The question key “{key}” must be lower-case letters, digits and _.")
-    if not isinstance(text, str) or not text.strip():
-        raise InputError(f"Question “{key}” has no text.")
-    kind, scope = entry.get("kind", "choice"), entry.get("scope", "local")
-    if kind not in KINDS or scope not in SCOPES:
-        raise InputError(f"Question “{key}” needs a kind ({', '.join(KINDS)}) and a scope ({', '.join(SCOPES)}).")
-    listed = entry.get("choices") or ([1, 2, 3, 4, 5] if kind == "scale" else [])
+def _parse_choices(listed: Any, key: str, kind: str) -> tuple[Choice, ...]:
     if kind == "text":
-        listed = []
-    elif not isinstance(listed, list) or not 2 <= len(listed) <= MAX_CHOICES:
+        return ()
+    if kind == "scale" and not listed:
+        listed = DEFAULT_SCALE
+    if not isinstance(listed, list) or not 2 <= len(listed) <= MAX_CHOICES:
         raise InputError(f"Question “{key}” needs between 2 and {MAX_CHOICES} choices.")
     ranks = count(1) if kind == "scale" else None
-    choices = tuple(_parse_choice(choice, key, ranks) for choice in listed)
-    values = [choice.value for choice in choices]
-    if len(set(values)) < len(values):
+    choices = tuple(_parse_choice(entry, key, ranks) for entry in listed)
+    if len({choice.value for choice in choices}) < len(choices):
         raise InputError(f"Question “{key}” lists a choice twice.")
-    correct = entry.get("correct", [])
-    if not isinstance(correct, list) or any(str(value) not in values for value in correct):
-        raise InputError(f"The correct answers to “{key}” must be a list of its choices.")
-    required = bool(entry.get("required", kind != "text"))
-    return Question(key, text, kind, scope, choices, required, tuple(map(str, correct)))
+    return choices
 
 
 def _parse_choice(entry: Any, key: str, ranks: Iterator[int] | None) -> Choice:
-    """A step of a scale scores its own number or, if it is a word, its rank."""
+    """`ranks` counts the steps of a scale, and is None for other questions."""
     fields = entry if isinstance(entry, dict) else {"value": entry}
     value = str(fields.get("value", "")).strip()
     if not value or SEPARATOR in value:
         raise InputError(f"A choice of “{key}” is empty or contains “{SEPARATOR}”.")
-    rank = next(ranks) if ranks and not NO_OPINION.fullmatch(value.casefold().rstrip(".")) else None
-    numbered = rank and re.fullmatch(r"-?\d+(\.\d+)?", value)
-    score = fields.get("score", float(value) if numbered else rank)
+    score = fields.get("score", _default_score(value, ranks))
     if score is not None and not (isinstance(score, int | float) and math.isfinite(score)):
         raise InputError(f"The score of “{value}” in “{key}” must be a number.")
     label = str(fields.get("label") or value[0].upper() + value[1:])
     return Choice(value, label, score, str(fields.get("hint", "")))
+
+
+def _default_score(value: str, ranks: Iterator[int] | None) -> float | None:
+    """A step of a scale scores its own number or, if it is a word, its rank."""
+    if ranks is None or NO_OPINION.fullmatch(value.casefold().rstrip(".")):
+        return None
+    rank = next(ranks)
+    is_number = re.fullmatch(r"-?\d+(\.\d+)?", value)
+    return float(value) if is_number else rank
+
+
+def _parse_correct(listed: Any, key: str, choices: tuple[Choice, ...]) -> tuple[str, ...]:
+    values = {choice.value for choice in choices}
+    if not isinstance(listed, list) or any(str(value) not in values for value in listed):
+        raise InputError(f"The correct answers to “{key}” must be a list of its choices.")
+    return tuple(str(value) for value in listed)

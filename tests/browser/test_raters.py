@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from annotation.models.answers import Answer, Page, Span
 from annotation.models.participants import Task
-from annotation.rating.defaults import default_consent, default_settings
+from annotation.tasks.kind import default_consent, default_settings
 from tests.factories.rater import PARAGRAPH, make_participant, pair_campaign, rating_campaign
 
 DEVICES = {

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from annotation.models.answers import Answer, Page, Span
 from annotation.models.participants import Participant, Task
-from annotation.rating.defaults import default_settings
+from annotation.tasks.kind import default_settings
 from tests.factories.rater import make_participant, pair_campaign, rating_campaign
 
 ANSWERS = {

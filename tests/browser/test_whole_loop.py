@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Task
-from annotation.rating.sheets import system_on
+from annotation.rating.pages import system_on
 from tests.factories.campaigns import small_book
 from tests.factories.rater import PARAGRAPH, make_participant, pair_campaign, record_highlight
 

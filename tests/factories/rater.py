@@ -12,7 +12,7 @@ from annotation.models.answers import Answer, Page, Span
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Item, ItemPicture, Passage
 from annotation.models.participants import Participant, Task
-from annotation.rating.defaults import default_settings
+from annotation.tasks.kind import default_settings
 from annotation.tasks.questions import HIGHLIGHT, parse_questions
 from annotation.tasks.spans import is_whole_paragraph
 from tests.factories.bank import make_entries

@@ -1,12 +1,94 @@
-from pathlib import Path
+"""Rating: people judge the pictures that several systems chose for a section, blind, on one page for each system."""
 
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from django.db.models import Count
+from django.utils.html import linebreaks
+
+from annotation.campaigns.wording_forms import PracticeForm
+from annotation.kinds import sections
+from annotation.kinds.rating.forms import RatingForm
+from annotation.kinds.rating.items import check_budgets, plan_sections
+from annotation.kinds.rating.runs import ChosenRuns, latest_runs
+from annotation.models.campaigns import Campaign
+from annotation.models.items import Passage
+from annotation.tasks.design import Design, PairSelection
+from annotation.tasks.items import PlannedItems
 from annotation.tasks.kind import TaskKind
+from annotation.tasks.page import TaskPage
+from annotation.tasks.quality import count_words
+from assignment.models.runs import Placement
+from enrich_site.errors import InputError
+from enrich_site.progress import Progress
+
+WORDS_PER_MINUTE = 220
+MINUTES_PER_PICTURE = 0.5
+SECTIONS_IN_ESTIMATE = 20
+
+
+class RatingPage(TaskPage):
+    template = "annotation/kinds/rating/page.html"
+    has_second_pass = True
 
 
 class Rating(TaskKind):
-    item_noun = "section"
+    purpose = "Which system picks better pictures? Raters judge each one’s choice for a section, blind."
+    welcome_title = "Which pictures help a textbook?"
+    welcome_text = "You will read sections of a textbook and judge the pictures chosen for them."
     prolific_name = "Rate pictures for a textbook"
     prolific_description = "Read part of a textbook and judge how well pictures fit it."
     wording_file = Path(__file__).with_name("wording.toml")
-    analysis = "annotation.kinds.rating.analysis.RatingAnalysis"
+    item_noun = "section"
+    page_noun = "set"
+
+    draft_form = RatingForm
+    practice_form = PracticeForm
+    most_items_copied_at_once = sections.FEW_SECTIONS
+    page_class = RatingPage
     compares_systems = True
+    analysis = "annotation.kinds.rating.analysis.RatingAnalysis"
+
+    def introduction(self, campaign: Campaign) -> str:
+        if campaign.items_per_rater == 1:
+            return "You will read a section of a textbook and judge the pictures chosen for it."
+        return self.welcome_text
+
+    def suggested_design(self, query: Mapping[str, Any]) -> Design:
+        return Design(runs=latest_runs(query.get("book", "")))
+
+    def check_design(self, campaign: Campaign, design: Design) -> None:
+        if design.pair_sources or design.pair_selection != PairSelection.ALL:
+            raise InputError("A rating campaign is made from runs, not from pairs.")
+
+    def check_sources(self, campaign: Campaign, design: Design) -> None:
+        runs = ChosenRuns(design.runs)
+        chosen = sections.choose_sections(runs.usable_sections(design.equal_budgets), design, campaign.seed)
+        if design.equal_budgets:
+            check_budgets(runs, chosen)
+
+    def is_small(self, design: Design) -> bool:
+        illustrated = Placement.objects.filter(run__in=design.runs).order_by().values("subsection__section").distinct()
+        most_sections = design.section_sample or len(design.sections) or illustrated.count()
+        return most_sections <= sections.FEW_SECTIONS
+
+    def plan_items(self, campaign: Campaign, design: Design, progress: Progress) -> PlannedItems:
+        runs = ChosenRuns(design.runs)
+        chosen = sections.choose_sections(runs.usable_sections(design.equal_budgets), design, campaign.seed)
+        return plan_sections(runs, chosen, design.equal_budgets, progress)
+
+    def planned_system_names(self, design: Design) -> list[str]:
+        return ChosenRuns(design.runs).system_names
+
+    def practice_passage(self, text: str) -> Passage:
+        return Passage(subsections=[{"key": "", "title": "", "html": linebreaks(text, autoescape=True)}])
+
+    def minutes_per_task(self, campaign: Campaign) -> float:
+        """The time to read a section and rate every system's pictures, as a mean over the first sections."""
+        items = campaign.items.order_by("position").annotate(pictures=Count("item_pictures"))
+        minutes = []
+        for subsections, pictures in items.values_list("passage__subsections", "pictures")[:SECTIONS_IN_ESTIMATE]:
+            words = sum(count_words(subsection["html"]) for subsection in subsections)
+            minutes.append(words / WORDS_PER_MINUTE + pictures * MINUTES_PER_PICTURE)
+        return sum(minutes) / max(len(minutes), 1)

@@ -108,6 +108,7 @@ export class Changes {
       if (this.fields.has(name) && !this.unsent.has(name) && !arrivedNames.includes(name)) message.append(key, value);
     }
     const holdsAnswers = [...message.keys()].length > NOT_ANSWERS.length;
-    withStorage((storage) => (holdsAnswers ? storage.setItem(this.storageKey, message) : storage.removeItem(this.storageKey)));
+    if (holdsAnswers) withStorage((storage) => storage.setItem(this.storageKey, message));
+    else withStorage((storage) => storage.removeItem(this.storageKey));
   }
 }

@@ -6,10 +6,15 @@ export class Highlighter {
   constructor(form, onChange) {
     this.box = form.querySelector(".words");
     this.words = [...this.box.querySelectorAll("[role=option]")];
-    Object.assign(this, { form, onChange, history: [], cursor: 0, stroke: null, lastPress: {} });
+    this.form = form;
+    this.onChange = onChange;
+    this.history = []; // the marks before each change, for Undo
+    this.cursor = 0;
+    this.stroke = null;
+    this.lastPress = {};
     this.marked = this.flagsOf(form.elements.spans.value);
     this.published = [...this.marked];
-    this.flagsOf(this.box.dataset.guess).forEach((flag, n) => this.words[n].classList.toggle("guess", flag));
+    this.flagsOf(this.box.dataset.guess).forEach((flag, index) => this.words[index].classList.toggle("guess", flag));
 
     this.box.addEventListener("pointerdown", (event) => this.press(event));
     this.box.addEventListener("pointermove", (event) => this.drag(event));
@@ -20,19 +25,19 @@ export class Highlighter {
     this.draw();
   }
 
-  start = (n) => Number(this.words[n].id.slice(1));
+  start = (index) => Number(this.words[index].id.slice(1));
 
   flagsOf(written) {
     const spans = written.split(",").map((span) => span.split("-").map(Number));
-    return this.words.map((_, n) => spans.some(([from, to]) => from <= this.start(n) && this.start(n) < to));
+    return this.words.map((_, index) => spans.some(([from, to]) => from <= this.start(index) && this.start(index) < to));
   }
 
   /** The first and last word of each marked stretch. */
   runs() {
     const runs = [];
-    this.marked.forEach((flag, n) => {
-      if (flag && this.marked[n - 1]) runs.at(-1)[1] = n;
-      else if (flag) runs.push([n, n]);
+    this.marked.forEach((flag, index) => {
+      if (flag && this.marked[index - 1]) runs.at(-1)[1] = index;
+      else if (flag) runs.push([index, index]);
     });
     return runs;
   }
@@ -42,15 +47,15 @@ export class Highlighter {
     this.stroke = { anchor, value, before: [...this.marked] };
   }
 
-  reach(n) {
+  reach(index) {
     const { anchor, value, before } = this.stroke;
-    this.cursor = n;
-    this.marked = [...before].fill(value, Math.min(anchor, n), Math.max(anchor, n) + 1);
+    this.cursor = index;
+    this.marked = [...before].fill(value, Math.min(anchor, index), Math.max(anchor, index) + 1);
     this.draw();
   }
 
   commit(before) {
-    const differs = before.some((flag, n) => flag !== this.marked[n]);
+    const differs = before.some((flag, index) => flag !== this.marked[index]);
     if (differs && this.history.at(-1) !== before) this.history.push(before);
     this.publish();
   }
@@ -72,24 +77,24 @@ export class Highlighter {
   }
 
   press(event) {
-    const n = this.wordAt(event);
-    const again = n === this.lastPress.n && event.timeStamp - this.lastPress.time < DOUBLE_CLICK;
+    const index = this.wordAt(event);
+    const again = index === this.lastPress.index && event.timeStamp - this.lastPress.time < DOUBLE_CLICK;
     this.stroke = null;
-    if (n < 0 || event.button || again) return; // Out of habit people double-click a word to select it.
-    this.lastPress = { n, time: event.timeStamp };
+    if (index < 0 || event.button || again) return; // Out of habit people double-click a word to select it.
+    this.lastPress = { index, time: event.timeStamp };
     this.box.setPointerCapture(event.pointerId);
     this.box.classList.add("pointed");
     if (event.shiftKey) this.begin(this.cursor, true);
-    else this.begin(n, !this.marked[n]);
-    this.reach(n);
+    else this.begin(index, !this.marked[index]);
+    this.reach(index);
   }
 
   drag(event) {
-    const n = this.stroke && this.box.hasPointerCapture(event.pointerId) ? this.wordAt(event) : -1;
-    if (n < 0 || n === this.cursor) return;
+    const index = this.stroke && this.box.hasPointerCapture(event.pointerId) ? this.wordAt(event) : -1;
+    if (index < 0 || index === this.cursor) return;
     // A drag from the end of a mark outwards extends it; one along marked words erases.
-    this.stroke.value = !(this.stroke.before[this.stroke.anchor] && this.stroke.before[n]);
-    this.reach(n);
+    this.stroke.value = !(this.stroke.before[this.stroke.anchor] && this.stroke.before[index]);
+    this.reach(index);
   }
 
   lift() {
@@ -135,26 +140,27 @@ export class Highlighter {
       const down = (top - here.top) * direction;
       return down < here.height / 2 ? Infinity : down * 100 + Math.abs(left - here.left);
     };
-    return boxes.reduce((best, box, n) => (distance(box) < distance(boxes[best]) ? n : best), this.cursor);
+    return boxes.reduce((best, box, index) => (distance(box) < distance(boxes[best]) ? index : best), this.cursor);
   }
 
-  move(n, extend) {
+  move(index, extend) {
     if (extend) {
       if (!this.stroke) this.begin(this.cursor, true);
-      this.reach(n);
+      this.reach(index);
       this.commit(this.stroke.before);
     } else {
-      Object.assign(this, { cursor: n, stroke: null });
+      this.cursor = index;
+      this.stroke = null;
       this.draw();
     }
-    this.words[n].scrollIntoView({ block: "nearest" });
+    this.words[index].scrollIntoView({ block: "nearest" });
   }
 
   publish() {
     const spans = this.runs().map(([first, last]) => `${this.start(first)}-${this.words[last].dataset.end}`);
     this.form.elements.spans.value = spans.join(",");
     this.draw();
-    const touched = this.words.map((_, n) => n).filter((n) => this.marked[n] !== this.published[n]);
+    const touched = this.words.map((_, index) => index).filter((index) => this.marked[index] !== this.published[index]);
     this.published = [...this.marked];
     this.onChange(touched.map(this.start));
   }
@@ -162,21 +168,21 @@ export class Highlighter {
   /** Takes over the marks in the form, if another tab has changed them. */
   reload() {
     const flags = this.flagsOf(this.form.elements.spans.value);
-    const changed = flags.map((_, n) => n).filter((n) => flags[n] !== this.published[n]);
+    const changed = flags.map((_, index) => index).filter((index) => flags[index] !== this.published[index]);
     if (!changed.length) return;
     // A stroke under way and the steps to undo must not take these marks back.
     for (const state of [this.marked, this.stroke?.before ?? [], ...this.history]) {
-      for (const n of changed) state[n] = flags[n];
+      for (const index of changed) state[index] = flags[index];
     }
     this.published = flags;
     this.draw();
   }
 
   draw() {
-    this.words.forEach((word, n) => {
-      word.ariaSelected = this.marked[n];
-      word.classList.toggle("cursor", n === this.cursor);
-      word.previousSibling.classList.toggle("joined", Boolean(this.marked[n] && this.marked[n - 1]));
+    this.words.forEach((word, index) => {
+      word.ariaSelected = this.marked[index];
+      word.classList.toggle("cursor", index === this.cursor);
+      word.previousSibling.classList.toggle("joined", Boolean(this.marked[index] && this.marked[index - 1]));
     });
     if (this.words.length) this.box.setAttribute("aria-activedescendant", this.words[this.cursor].id);
     this.form.querySelector("[data-undo]").ariaDisabled = !this.history.length;
@@ -187,8 +193,12 @@ export class Highlighter {
     const range = new Range();
     range.setStartBefore(this.words[first]);
     range.setEndAfter(this.words[last]);
-    const text = Object.assign(document.createElement("span"), { textContent: range.toString(), dir: "auto" });
-    const chip = Object.assign(document.createElement("button"), { type: "button", className: "small chip" });
+    const text = document.createElement("span");
+    text.textContent = range.toString();
+    text.dir = "auto";
+    const chip = document.createElement("button");
+    chip.type = "button";
+    chip.className = "small chip";
     chip.ariaLabel = `Remove ${text.textContent}`;
     chip.append(text);
     chip.addEventListener("click", () => {

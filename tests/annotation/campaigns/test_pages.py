@@ -73,7 +73,7 @@ def test_a_draft_keeps_its_file_until_another_source_is_chosen(researcher_client
     assert campaign.items.count() == 12
 
 
-@pytest.mark.parametrize("kind", Campaign.Kind.values)
+@pytest.mark.parametrize("kind", ["rating", "screening", "highlighting"])
 def test_saving_unchanged_wording_changes_nothing(researcher, researcher_client, runs, kind):
     create_campaign(researcher, "Pilot", kind, **({"runs": runs} if kind == "rating" else {"books": ["cells"]}))
     before = Campaign.objects.values().get()

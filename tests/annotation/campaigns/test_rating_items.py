@@ -2,7 +2,10 @@ from collections import Counter
 
 import pytest
 
-from annotation.campaigns import freezing
+from annotation.campaigns import item_storage, jobs
+from annotation.kinds import sections
+from annotation.kinds.rating.kind import Rating
+from annotation.tasks.design import Design
 from annotation.campaigns.editing import copy_campaign, create_campaign, update_campaign
 from annotation.campaigns.states import launch
 from annotation.models.campaigns import Campaign
@@ -119,7 +122,7 @@ def test_a_campaign_and_its_copy_refer_to_the_systems_after_the_runs_are_gone(re
 def test_gold_against_curated_keeps_the_editors_pictures(
     researcher, editor, book, monkeypatch, run_jobs, quick_sections
 ):
-    monkeypatch.setattr(freezing, "QUICK_SECTIONS", quick_sections)
+    monkeypatch.setattr(sections, "FEW_SECTIONS", quick_sections)
     entries = make_entries(2, licence="CC0 1.0")
     give_scores(book, entries)
     act(book, editor, "accept", entries[0], subsection="1.1/1")
@@ -202,13 +205,13 @@ def test_what_was_launched_outlives_its_runs_and_book_and_can_be_copied(research
 
 
 def test_a_large_draft_is_frozen_by_a_job_and_cannot_launch_before(researcher, runs, run_jobs, monkeypatch):
-    monkeypatch.setattr(freezing, "QUICK_SECTIONS", 1)
-    monkeypatch.setattr(freezing, "ROWS_PER_TRANSACTION", 2)
+    monkeypatch.setattr(sections, "FEW_SECTIONS", 1)
+    monkeypatch.setattr(item_storage, "ROWS_PER_TRANSACTION", 2)
     campaign = create_campaign(researcher, "Pilot", runs=runs)
 
     with pytest.raises(InputError, match="not ready"):
         launch(campaign)
-    assert freezing.preparation(campaign).state == "queued"
+    assert jobs.preparing_job(campaign).state == "queued"
     run_jobs()
     launch(campaign)
     copy = copy_campaign(campaign, researcher)
@@ -220,13 +223,13 @@ def test_a_large_draft_is_frozen_by_a_job_and_cannot_launch_before(researcher, r
 
 
 def test_a_slow_freeze_cannot_overwrite_a_later_edit(researcher, runs, monkeypatch):
-    monkeypatch.setattr(freezing, "QUICK_SECTIONS", 1)
+    monkeypatch.setattr(sections, "FEW_SECTIONS", 1)
     campaign = create_campaign(researcher, "Pilot", runs=runs)
     as_the_job_read_it = Campaign.objects.get()
-    contents = freezing.plan(as_the_job_read_it, SILENT)
+    planned = Rating().plan_items(as_the_job_read_it, Design(**as_the_job_read_it.design), SILENT)
 
     update_campaign(campaign, researcher, sections=["1.3"])
 
     with pytest.raises(InputError, match="changed meanwhile"):
-        freezing.store(as_the_job_read_it, contents, SILENT)
+        item_storage.store_items(as_the_job_read_it, planned, SILENT)
     assert keys(campaign) == ["cells:1.3"]

@@ -3,7 +3,7 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotation.campaigns.sampling import stratified_sample
+from annotation.tasks.sampling import stratified_sample
 
 
 def first_letter(unit):

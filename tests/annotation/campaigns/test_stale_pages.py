@@ -3,7 +3,8 @@
 import pytest
 from lxml import html
 
-from annotation.campaigns import freezing
+from annotation.campaigns import item_storage, jobs
+from annotation.kinds import sections
 from annotation.campaigns.editing import create_campaign, update_campaign
 from annotation.models.campaigns import Campaign
 from enrich_site.jobs import queue
@@ -82,7 +83,7 @@ def test_launching_freezes_only_wording_that_the_page_knew(researcher_client, re
 
 @pytest.fixture
 def large(monkeypatch, runs):
-    monkeypatch.setattr(freezing, "QUICK_SECTIONS", 1)
+    monkeypatch.setattr(sections, "FEW_SECTIONS", 1)
 
 
 def test_a_large_campaign_launches_when_its_items_are_ready(researcher_client, large, run_jobs):

@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.campaigns import people, publishing, states
+from annotation.campaigns import jobs, people, states
 from annotation.campaigns.editing import create_campaign, update_campaign
 from annotation.campaigns.queries import campaigns_of, get_campaign
 from annotation.models.campaigns import Campaign
@@ -67,7 +67,7 @@ def summary():
 
 @pytest.mark.parametrize("quick", [500, 0])
 def test_closed_campaigns_sum_up_their_pictures_and_follow_exclusions(db, monkeypatch, run_jobs, quick):
-    monkeypatch.setattr(publishing, "QUICK_ITEM_PICTURES", quick)
+    monkeypatch.setattr(jobs, "FEW_PICTURES", quick)
     first, second = rating_campaign(systems=["gold"]), rating_campaign(systems=["gold"])
     answers = [
         (first, {"local_relevance": "irrelevant", "usefulness": "no", "flag": "unfit"}),

@@ -10,7 +10,8 @@ from annotation.models.answers import Answer, Span
 from annotation.models.items import ItemPicture, Passage
 from annotation.models.participants import Task
 from annotation.rating import drafts
-from annotation.rating.sheets import Sheet, format_spans, parse_spans
+from annotation.kinds.highlighting.page import HighlightingPage
+from annotation.tasks.spans import format_spans, parse_spans
 from annotation.tasks import spans
 from tests.factories.rater import PARAGRAPH, Visitor, at_work, make_participant, pair_campaign, rating_campaign
 
@@ -68,9 +69,9 @@ def test_another_tabs_nothing_here_erases_no_marks():
 
 @given(*[st.sets(st.sampled_from(WORDS))] * 3)
 def test_marks_are_merged_word_by_word(stored, shown, touched):
-    sheet = Sheet("highlighting", Passage(text=PARAGRAPH), [ItemPicture()], [])
+    page = HighlightingPage(Passage(text=PARAGRAPH), [ItemPicture()], [])
     changes = {"spans": [format_spans(sorted(shown))], "touched.spans": [str(start) for start, _ in touched]}
-    [merged] = drafts.with_changes(sheet, {"spans": format_spans(sorted(stored))}, changes)["spans"]
+    [merged] = drafts.with_changes(page, {"spans": format_spans(sorted(stored))}, changes)["spans"]
     marked = {word for word in WORDS if spans.overlaps(word, parse_spans(merged))}
     assert marked == ((stored - touched) | (shown & touched) if touched else shown)
 

@@ -6,8 +6,8 @@ from django.urls import reverse
 
 from annotation.models.campaigns import ProlificStudy
 from annotation.models.participants import Check, Participant, Task
-from annotation.rating import entry
-from annotation.rating.defaults import default_settings
+from annotation.rater_pages import entry
+from annotation.tasks.kind import default_settings
 from tests.factories.rater import Visitor, at_work, pair_campaign, rating_campaign
 
 pytestmark = pytest.mark.django_db

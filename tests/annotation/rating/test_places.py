@@ -14,7 +14,7 @@ from annotation.campaigns.dashboard import dashboard
 from annotation.models.answers import Page
 from annotation.models.participants import Check, Participant, Task
 from annotation.rating import allocation
-from annotation.rating.defaults import default_settings
+from annotation.tasks.kind import default_settings
 from tests.factories.rater import Visitor, at_work, pair_campaign
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]

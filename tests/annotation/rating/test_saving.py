@@ -7,7 +7,7 @@ from annotation.campaigns import states
 from annotation.models.answers import Answer, Page, Span
 from annotation.models.participants import Check, Task
 from annotation.rating import records
-from annotation.rating.defaults import default_settings
+from annotation.tasks.kind import default_settings
 from tests.factories.rater import PARAGRAPH, SYSTEMS, at_work, make_participant, pair_campaign, rating_campaign
 
 pytestmark = pytest.mark.django_db
