@@ -11,8 +11,8 @@ from annotation.adjudication.verdicts import AnsweredPair, answered_pairs
 from annotation.campaigns.jobs import queue_publishing
 from annotation.models.answers import Ruling
 from annotation.models.campaigns import Campaign
-from annotation.tasks.questions import HIGHLIGHT
 from annotation.tasks.kind import kind_of
+from annotation.tasks.questions import HIGHLIGHT
 from enrich_site.errors import InputError
 from enrich_site.models import User
 from enrich_site.versions import Version
@@ -48,7 +48,11 @@ def pair_or_404(campaign: Campaign, position: int) -> AnsweredPair:
 
 
 def settle(
-    campaign: Campaign, pair: AnsweredPair, rulings: Mapping[int, bool | None], researcher: User, version: Version | None = None
+    campaign: Campaign,
+    pair: AnsweredPair,
+    rulings: Mapping[int, bool | None],
+    researcher: User,
+    version: Version | None = None,
 ) -> None:
     """Rule on sentences by their index. None hands one back to the majority. A page gives its `version`."""
     unknown = set(rulings) - set(range(len(pair.verdicts)))

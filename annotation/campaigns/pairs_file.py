@@ -12,7 +12,7 @@ from django.utils.text import slugify
 from enrich_site.errors import InputError
 from enrich_site.tables import Table, decode, read_table
 from enrich_site.tables.workbooks import is_workbook
-from retrieval.bank.files import read_file
+from retrieval.pixels.files import read_file
 
 MAX_FILE_BYTES = 200 * 2**20
 ALIASES = {

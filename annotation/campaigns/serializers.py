@@ -4,13 +4,13 @@ from typing import Any
 
 from rest_framework import serializers
 
-from annotation.tasks.design import DESIGN_FIELDS, Pairing, PairSelection, Stratum
 from annotation.campaigns.editing import ALWAYS_EDITABLE, FROZEN_AT_LAUNCH, consent_of
 from annotation.campaigns.jobs import preparing_job
 from annotation.campaigns.pairs_file import pairs_file_notes
 from annotation.campaigns.people import RATER_FILTERS
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Check, Participant
+from annotation.tasks.design import DESIGN_FIELDS, Pairing, PairSelection, Stratum
 from enrich_site.links import public_link
 from enrich_site.tables.fields import EncodingField
 
@@ -40,7 +40,14 @@ class CampaignSerializer(CampaignSummarySerializer):
     class Meta(CampaignSummarySerializer.Meta):
         fields = (
             *CampaignSummarySerializer.Meta.fields,
-            "link", "items_ready", "job", "researchers", "design", "systems", "consent", "consent_version",
+            "link",
+            "items_ready",
+            "job",
+            "researchers",
+            "design",
+            "systems",
+            "consent",
+            "consent_version",
             "notes",
             *(field for field in ALWAYS_EDITABLE + FROZEN_AT_LAUNCH if field != "name"),
         )
@@ -158,9 +165,26 @@ class ParticipantSerializer(serializers.ModelSerializer[Participant]):
     class Meta:
         model = Participant
         fields = (
-            "id", "pseudonym", "platform_id", "platform_status", "group", "link", "state", "code", "flags",
-            "excluded", "exclusion_reason", "consent_version", "consented_at", "questionnaire", "checks",
-            "tasks_done", "pages_done", "seconds", "started_at", "finished_at",
+            "id",
+            "pseudonym",
+            "platform_id",
+            "platform_status",
+            "group",
+            "link",
+            "state",
+            "code",
+            "flags",
+            "excluded",
+            "exclusion_reason",
+            "consent_version",
+            "consented_at",
+            "questionnaire",
+            "checks",
+            "tasks_done",
+            "pages_done",
+            "seconds",
+            "started_at",
+            "finished_at",
         )
 
     def get_link(self, participant: Participant) -> str:

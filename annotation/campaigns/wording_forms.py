@@ -9,8 +9,8 @@ from django.utils.text import slugify
 from annotation.campaigns.editing import consent_of
 from annotation.campaigns.queries import first_free
 from annotation.models.campaigns import Campaign
-from annotation.tasks.questions import FLAG, MAX_QUESTIONS, SEPARATOR, Question, parse_questions
 from annotation.tasks.kind import kind_of
+from annotation.tasks.questions import FLAG, MAX_QUESTIONS, SEPARATOR, Question, parse_questions
 from assignment.runs.picture_names import find_pictures, only_picture
 from retrieval.models.images import Image
 

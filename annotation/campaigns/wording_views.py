@@ -30,7 +30,9 @@ PARTS = {  # in the order in which raters meet them
     "consent": WordingPart(
         "Consent", ConsentForm, "Changed wording is a new version, and everyone still working is asked again."
     ),
-    "questionnaire": WordingPart("Questionnaire", QuestionsFormSet, "Asked once, before the work: teaching experience, say."),
+    "questionnaire": WordingPart(
+        "Questionnaire", QuestionsFormSet, "Asked once, before the work: teaching experience, say."
+    ),
     "guidelines": WordingPart("Guidelines", GuidelinesForm, "Read before the practice item."),
     "practice": WordingPart("Practice", _practice_form, "One item with feedback. Its answers are not stored."),
     "comprehension": WordingPart(

@@ -9,9 +9,9 @@ from django.utils.crypto import salted_hmac
 from annotation.models.campaigns import Campaign
 from annotation.prolific.previews import preview_response
 from annotation.prolific.visitors import Visit, check_visitor
-from annotation.rating import allocation, participation
 from annotation.rater_pages.access import rater_view
 from annotation.rater_pages.rendering import PageRenderer
+from annotation.rating import allocation, participation
 from enrich_site import limits
 from enrich_site.errors import InputError
 
@@ -44,11 +44,7 @@ def _from_open_link(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     visit = request.POST.get("visit") or secrets.token_urlsafe()
     token = salted_hmac(campaign.token, visit, algorithm="sha256").hexdigest()[:32]
     known = campaign.participants.filter(token=token).first()
-    response: HttpResponse
-    if known:
-        response = redirect(known.path)
-    else:
-        response = _admit(request, campaign, confirmed=False, token=token)
+    response = redirect(known.path) if known else _admit(request, campaign, confirmed=False, token=token)
     response.set_cookie(
         COOKIE, token, COOKIE_SECONDS, path=request.path, secure=request.is_secure(), httponly=True, samesite="Lax"
     )

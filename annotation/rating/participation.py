@@ -121,5 +121,3 @@ def reconsider(participant: Participant) -> None:
     participant.code = ""
     participant.finished_at = None
     participant.save(update_fields=["state", "code", "finished_at"])
-
-

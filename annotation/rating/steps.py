@@ -110,5 +110,3 @@ def keep_place(participant: Participant, task: Task | None) -> None:
     if task and task.holds_place:
         allocation.renew(task)
         task.save(update_fields=["expires_at"])
-
-

@@ -34,5 +34,3 @@ def unfinished_task(token: str) -> Task | None:
         return tasks.get(participant__token=token, finished=False)
     except Task.DoesNotExist:
         return None
-
-

@@ -18,10 +18,10 @@ from assignment.runs.picture_names import find_pictures, only_picture
 from enrich_site.errors import InputError
 from enrich_site.models import User
 from enrich_site.progress import Progress
-from retrieval.bank.files import read_file
 from retrieval.books.queries import get_book
-from retrieval.books.text import split_sentences
 from retrieval.models.books import Citation, Figure, Paragraph, Section
+from retrieval.pixels.files import read_file
+from retrieval.text.plain import split_sentences
 
 FEWEST_WORDS = 3
 MAX_PARAGRAPH = 20_000  # characters

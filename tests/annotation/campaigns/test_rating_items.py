@@ -3,21 +3,22 @@ from collections import Counter
 import pytest
 
 from annotation.campaigns import item_storage, jobs
-from annotation.kinds import sections
-from annotation.kinds.rating.kind import Rating
-from annotation.tasks.design import Design
 from annotation.campaigns.editing import copy_campaign, create_campaign, update_campaign
 from annotation.campaigns.states import launch
+from annotation.kinds import sections
+from annotation.kinds.rating.kind import Rating
 from annotation.models.campaigns import Campaign
 from annotation.models.items import ItemPicture
 from annotation.models.systems import links_of
+from annotation.tasks.design import Design
 from assignment.curation.approved import curated_run
 from assignment.models.runs import Placement, Run
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT
 from tests.factories.bank import make_entries
 from tests.factories.books import book_from_markdown, make_book
-from tests.factories.runs import act, give_scores, make_run, upload_run
+from tests.factories.curation import act, give_scores
+from tests.factories.runs import make_run, upload_run
 
 
 def shown(campaign):

@@ -3,9 +3,8 @@
 import pytest
 from lxml import html
 
-from annotation.campaigns import item_storage, jobs
-from annotation.kinds import sections
 from annotation.campaigns.editing import create_campaign, update_campaign
+from annotation.kinds import sections
 from annotation.models.campaigns import Campaign
 from enrich_site.jobs import queue
 from enrich_site.models import Job

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotation.kinds.highlighting.page import HighlightingPage
 from annotation.models.answers import Answer, Span
 from annotation.models.items import ItemPicture, Passage
 from annotation.models.participants import Task
 from annotation.rating import drafts
-from annotation.kinds.highlighting.page import HighlightingPage
-from annotation.tasks.spans import format_spans, parse_spans
 from annotation.tasks import spans
+from annotation.tasks.spans import format_spans, parse_spans
 from tests.factories.rater import PARAGRAPH, Visitor, at_work, make_participant, pair_campaign, rating_campaign
 
 pytestmark = pytest.mark.django_db

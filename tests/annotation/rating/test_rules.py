@@ -3,8 +3,8 @@ from itertools import pairwise
 
 import pytest
 
-from annotation.tasks.kind import default_settings
 from annotation.rating.orders import order_of_systems, williams
+from annotation.tasks.kind import default_settings
 from annotation.tasks.quality import attention_check
 from annotation.tasks.questions import parse_questions
 from enrich_site.errors import InputError
