@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from enrich_site.errors import InputError
 from enrich_site.tables import Row, Table, read_table
 from enrich_site.tables.reading import NO, YES
+from retrieval.bank.listing import NameIndex
 from retrieval.models.alignment import Match
 from retrieval.models.images import Entry
 
@@ -110,8 +111,6 @@ def _fold(cell: str) -> str:
 
 def _pictures(rows: Sequence[Row], name: str) -> dict[str, tuple[str, str]]:
     """The hash and the caption behind each value of the column `image`, which is a name or a hash."""
-    from retrieval.bank.importing import NameIndex
-
     hashes = defaultdict(set)
     for entry_name, image in Entry.objects.values_list("name", "image").iterator():
         hashes[entry_name].add(image)
