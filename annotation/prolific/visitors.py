@@ -12,7 +12,7 @@ from annotation.models.campaigns import Campaign, ProlificStudy
 from annotation.prolific.client import NotFound, Prolific
 from annotation.prolific.links import ID
 from annotation.prolific.submissions import UNPAID, sync_listed
-from annotation.rating.journey import has_room
+from annotation.rating.allocation import has_room
 from enrich_site.errors import InputError
 
 SYNC_AT_MOST_EVERY = timedelta(seconds=20)

@@ -33,7 +33,7 @@ def raters_table(study: Study) -> ResultTable:
     return agreement.raters_table(study, judgements)
 
 
-class Analysis:
+class CampaignAnalysis:
     """Agreement on the questions that have choices, each rater against the rest, and a methods paragraph."""
 
     tables: ClassVar[dict[str, TableMaker]] = {"agreement": agreement_table, "raters": raters_table}
@@ -59,5 +59,8 @@ class Analysis:
         return []
 
 
-def analysis_of(study: Study) -> Analysis:
+Analysis = CampaignAnalysis
+
+
+def analysis_of(study: Study) -> CampaignAnalysis:
     return import_string(kind_of(study.campaign).analysis)()

@@ -1,10 +1,10 @@
-from annotation.results.analysis import Analysis
+from annotation.results.analysis import CampaignAnalysis
 from annotation.results.methods_raters import describe_raters
 from annotation.results.study import Study
 from annotation.results.wording import counted
 
 
-class PairAnalysis(Analysis):
+class PairAnalysis(CampaignAnalysis):
     """The results of a kind whose item is one paragraph and one picture."""
 
     what_raters_did: str  # followed by "something visible in the picture"

@@ -2,12 +2,12 @@ from typing import ClassVar
 
 from annotation.kinds.rating import methods
 from annotation.results import budgets, comparison, figures, pictures
-from annotation.results.analysis import Analysis, TableMaker, agreement_table, raters_table
+from annotation.results.analysis import CampaignAnalysis, TableMaker, agreement_table, raters_table
 from annotation.results.files import get_table
 from annotation.results.study import Study
 
 
-class RatingAnalysis(Analysis):
+class RatingAnalysis(CampaignAnalysis):
     """Adds the comparison of systems and the paper's figures."""
 
     tables: ClassVar[dict[str, TableMaker]] = {

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation.answer_export.files import DESCRIPTIONS, export_lines
+from annotation.answer_export.files import all_export_names, export_lines
 from annotation.campaigns.queries import get_campaign
 from enrich_site.commands import EnrichCommand
 
@@ -11,7 +11,7 @@ class Command(EnrichCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("campaign", help="its name or slug")
-        parser.add_argument("--file", choices=DESCRIPTIONS, default="answers.csv", help="default: answers.csv")
+        parser.add_argument("--file", choices=all_export_names(), default="answers.csv", help="default: answers.csv")
         parser.add_argument("--platform-ids", action="store_true", help="add Prolific ids and invited names")
 
     def handle(self, *args: Any, campaign: str, file: str, platform_ids: bool, **options: Any) -> None:
