@@ -6,6 +6,7 @@ from assignment.book_export import notes, placements
 from assignment.book_export.edition import Edition
 from assignment.book_export.formats import FORMATS
 from assignment.book_export.jobs import latest_export, queue_export
+from assignment.curation.book_pictures import BookPictures
 from assignment.curation.overview import section_progress
 from assignment.curation.revisions import curation_of
 from enrich_site.access import user_of
@@ -26,6 +27,7 @@ def book_export(request: HttpRequest, slug: str) -> HttpResponse:
 
     job = latest_export(book, user)
     edition = Edition(book)
+    progress = section_progress(BookPictures(curation_of(book)))
     own_format = book.format if book.original else ""
     chosen = job.arguments["kind"] if job else own_format
     context = {
@@ -35,7 +37,7 @@ def book_export(request: HttpRequest, slug: str) -> HttpResponse:
         "chosen": chosen or "epub",
         "job": job,
         "ready": job and job.result and job.result.get("digest") == placements.digest(edition),
-        "waiting": sum(row.waiting for row in section_progress(curation_of(book))),
+        "waiting": sum(row.waiting for row in progress),
         "insertions": edition.insertions,
         "warnings": notes.warnings(edition),
     }

@@ -1,6 +1,3 @@
-from collections.abc import Callable
-from typing import Any
-
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema, inline_serializer
 from rest_framework import serializers, status
 from rest_framework.decorators import api_view, parser_classes
@@ -8,41 +5,51 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from assignment.curation import overview as book_level
-from assignment.curation import serializers as shapes
 from assignment.curation.approved import curated_run, held_back
-from assignment.curation.board import Board
-from assignment.curation.decide import Change, Conflict, decide, find_subsection, undo, upload_picture
+from assignment.curation.book_pictures import BookPictures
+from assignment.curation.cards import concept_states, next_candidates, solve_cards
+from assignment.curation.decide import Change, Conflict, decide, undo
 from assignment.curation.jobs import queue_suggestions
+from assignment.curation.overview import is_scored, section_progress, set_policy
+from assignment.curation.review import review_or_404
 from assignment.curation.revisions import curation_of
-from assignment.runs.api import RunSerializer, ScoringSerializer
+from assignment.curation.serializers import (
+    CardSerializer,
+    ChangeSerializer,
+    DecisionSerializer,
+    OverviewSerializer,
+    OwnPictureSerializer,
+    PolicySerializer,
+    SectionReviewSerializer,
+    VersionSerializer,
+)
+from assignment.curation.uploads import upload_picture
+from assignment.runs.serializers import RunSerializer, ScoringSerializer
 from enrich_site.access import user_of
 from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from retrieval.books.queries import book_or_404
+from retrieval.models.books import Book
 
-CHANGED = {200: shapes.BoardSerializer, 409: OpenApiResponse(description="Someone changed the section first.")}
-
-
-def _board(slug: str, pk: int) -> Board:
-    return book_level.board_or_404(book_or_404(slug), pk)
+CHANGED = {200: SectionReviewSerializer, 409: OpenApiResponse(description="Someone changed the section first.")}
 
 
-@extend_schema(request=shapes.PolicySerializer, responses=shapes.OverviewSerializer)
+@extend_schema(request=PolicySerializer, responses=OverviewSerializer)
+@extend_schema(methods=["PUT"], summary="Set a book's licence policy")
 @api_view(["GET", "PUT"])
 def overview(request: Request, slug: str) -> Response:
-    """How far each section is. PUT sets the book's licence policy."""
+    """Show how far each section's curation is. PUT sets the book's licence policy."""
     book = book_or_404(slug)
     curation = curation_of(book)
     if request.method == "PUT":
-        book_level.set_policy(curation, **validated(shapes.PolicySerializer, request.data))
+        set_policy(curation, **validated(PolicySerializer, request.data))
     state = {
         "policy": curation.policy,
-        "scored": book_level.is_scored(curation),
-        "sections": book_level.section_progress(curation),
+        "scored": is_scored(curation),
+        "sections": section_progress(BookPictures(curation)),
         "held_back": held_back(book),
     }
-    return Response(shapes.OverviewSerializer(state).data)
+    return Response(OverviewSerializer(state).data)
 
 
 @extend_schema(request=ScoringSerializer, responses={202: JobSerializer})
@@ -57,63 +64,87 @@ def suggest(request: Request, slug: str) -> Response:
 @api_view(["POST"])
 def run(request: Request, slug: str) -> Response:
     """Store the curated sections as a run, which a campaign can rate."""
-    return Response(RunSerializer(curated_run(book_or_404(slug), user_of(request))).data, status.HTTP_201_CREATED)
+    stored = curated_run(book_or_404(slug), user_of(request))
+    return Response(RunSerializer(stored).data, status.HTTP_201_CREATED)
 
 
 @extend_schema(
-    request=shapes.OwnPictureSerializer,
+    request=OwnPictureSerializer,
     responses={201: inline_serializer("UploadedEntry", {"entry": serializers.IntegerField()})},
 )
 @api_view(["POST"])
 @parser_classes([MultiPartParser])
 def upload(request: Request, slug: str) -> Response:
     """Add one picture to the bank, to be placed by a decision."""
-    entry = upload_picture(book_or_404(slug), user_of(request), **validated(shapes.OwnPictureSerializer, request.data))
+    book = book_or_404(slug)
+    picture = validated(OwnPictureSerializer, request.data)
+    entry = upload_picture(book, user_of(request), **picture)
     return Response({"entry": entry.pk}, status.HTTP_201_CREATED)
 
 
-@extend_schema(responses=shapes.BoardSerializer)
+@extend_schema(responses=SectionReviewSerializer)
 @api_view(["GET"])
 def section(request: Request, slug: str, pk: int) -> Response:
-    return Response(shapes.BoardSerializer(_board(slug, pk)).data)
+    """Show a section's pictures and suggestions."""
+    return _section_response(book_or_404(slug), pk)
 
 
 @extend_schema(
     parameters=[OpenApiParameter("subsection", required=True, description="Its id in the source.")],
-    responses=shapes.CardSerializer(many=True),
+    responses=CardSerializer(many=True),
 )
 @api_view(["GET"])
 def candidates(request: Request, slug: str, pk: int) -> Response:
-    board = _board(slug, pk)
-    subsection = find_subsection(board, request.query_params.get("subsection", ""))
-    return Response(shapes.CardSerializer(board.candidates(subsection), many=True).data)
+    """List the next best pictures for a subsection."""
+    review = review_or_404(book_or_404(slug), pk)
+    subsection = review.find_subsection(request.query_params.get("subsection", ""))
+    return Response(CardSerializer(next_candidates(review, subsection), many=True).data)
 
 
-def _changing(slug: str, pk: int, change: Callable[[Board], Any]) -> Response:
-    try:
-        change(_board(slug, pk))
-    except Conflict as conflict:
-        return Response({"detail": str(conflict)}, status.HTTP_409_CONFLICT)
-    return Response(shapes.BoardSerializer(_board(slug, pk)).data)
-
-
-@extend_schema(methods=["GET"], responses=shapes.DecisionSerializer(many=True))
-@extend_schema(methods=["POST"], request=shapes.ChangeSerializer, responses=CHANGED)
+@extend_schema(methods=["GET"], responses=DecisionSerializer(many=True))
+@extend_schema(methods=["POST"], summary="Decide on a picture", request=ChangeSerializer, responses=CHANGED)
 @api_view(["GET", "POST"])
 def decisions(request: Request, slug: str, pk: int) -> Response:
-    """The section's log. POST adds a decision, and returns the section solved again around it."""
+    """List a section's decisions. POST adds one, and returns the section solved again around it."""
     if request.method == "POST":
-        given = validated(shapes.ChangeSerializer, request.data)
-        return _changing(slug, pk, lambda board: decide(board, given.pop("version"), Change(**given), user_of(request)))
-    logged = _board(slug, pk).curation.decisions.filter(subsection__section=pk)
-    return Response(
-        shapes.DecisionSerializer(logged.select_related("subsection", "paragraph", "editor"), many=True).data
-    )
+        return _add_decision(request, slug, pk)
+    review = review_or_404(book_or_404(slug), pk)
+    logged = review.curation.decisions.filter(subsection__section=pk)
+    logged = logged.select_related("subsection", "paragraph", "editor")
+    return Response(DecisionSerializer(logged, many=True).data)
 
 
-@extend_schema(request=shapes.VersionSerializer, responses=CHANGED)
+def _add_decision(request: Request, slug: str, pk: int) -> Response:
+    given = validated(ChangeSerializer, request.data)
+    version = given.pop("version")
+    book = book_or_404(slug)
+    try:
+        decide(review_or_404(book, pk), version, Change(**given), user_of(request))
+    except Conflict as conflict:
+        return Response({"detail": str(conflict)}, status.HTTP_409_CONFLICT)
+    return _section_response(book, pk)
+
+
+@extend_schema(request=VersionSerializer, responses=CHANGED)
 @api_view(["POST"])
 def undo_step(request: Request, slug: str, pk: int) -> Response:
     """Take back your own last step in the section."""
-    version = validated(shapes.VersionSerializer, request.data)["version"]
-    return _changing(slug, pk, lambda board: undo(board, version, user_of(request)))
+    version = validated(VersionSerializer, request.data)["version"]
+    book = book_or_404(slug)
+    try:
+        undo(review_or_404(book, pk), version, user_of(request))
+    except Conflict as conflict:
+        return Response({"detail": str(conflict)}, status.HTTP_409_CONFLICT)
+    return _section_response(book, pk)
+
+
+def _section_response(book: Book, section_id: int) -> Response:
+    review = review_or_404(book, section_id)
+    cards = solve_cards(review)
+    state = {
+        "section": review.section.key,
+        "version": review.version,
+        "cards": cards,
+        "concepts": concept_states(review, cards),
+    }
+    return Response(SectionReviewSerializer(state).data)

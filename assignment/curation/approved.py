@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from assignment.curation.log import approvers, licence_note, obstacle, orphans, standing
+from assignment.curation import log
 from assignment.curation.revisions import curation_of
 from assignment.models.curation import Curation, Decision
 from assignment.models.runs import Placement, Run
@@ -28,40 +28,40 @@ class ApprovedPicture:
     approved_by: str
 
 
-def accepted(curation: Curation) -> list[Decision]:
-    found = standing(curation).filter(state=Decision.State.ACCEPTED)
-    found = found.select_related("subsection__section", "paragraph", "entry__image", "editor")
-    return sorted(found, key=lambda one: (one.subsection.section.position, one.subsection.position, one.place, one.pk))
-
-
 def approved_pictures(book: Book) -> list[ApprovedPicture]:
     """In reading order. A picture that was blocked, or lost its licence, since it was accepted is left out."""
     curation = curation_of(book)
-    names = approvers(curation)
-    return [
-        ApprovedPicture(
-            one.subsection,
-            one.paragraph,
-            one.place,
-            one.entry,
-            one.caption,
-            one.alt or one.caption,
-            one.alt_generated,
-            licence_note(one),
-            names.get((one.subsection.section_id, one.entry.image_id), ""),
+    approvers = log.approvers(curation)
+    approved = []
+    for decision in _accepted(curation):
+        if log.obstacle(decision, curation.policy):
+            continue
+        picture = ApprovedPicture(
+            subsection=decision.subsection,
+            paragraph=decision.paragraph,
+            place=decision.place,
+            entry=decision.entry,
+            caption=decision.caption,
+            alt=decision.alt or decision.caption,
+            alt_generated=decision.alt_generated,
+            licence_note=log.licence_note(decision),
+            approved_by=approvers.get((decision.subsection.section_id, decision.entry.image_id), ""),
         )
-        for one in accepted(curation)
-        if not obstacle(one, curation.policy)
-    ]
+        approved.append(picture)
+    return approved
 
 
 def held_back(book: Book) -> list[str]:
     """A sentence on each accepted picture that `approved_pictures` leaves out."""
     curation = curation_of(book)
-    reasons = [(one, obstacle(one, curation.policy)) for one in accepted(curation)]
-    lost = orphans(curation).filter(state=Decision.State.ACCEPTED)
-    reasons += [(one, "Its text is no longer in the book.") for one in lost]
-    return [f"{one.entry.name}, in “{one.subsection}”, is left out. {why}" for one, why in reasons if why]
+    sentences = []
+    for decision in _accepted(curation):
+        obstacle = log.obstacle(decision, curation.policy)
+        if obstacle:
+            sentences.append(_left_out(decision, obstacle))
+    for decision in log.orphans(curation).filter(state=Decision.State.ACCEPTED):
+        sentences.append(_left_out(decision, "Its text is no longer in the book."))
+    return sentences
 
 
 def curated_run(book: Book, user: User | None = None) -> Run:
@@ -69,10 +69,31 @@ def curated_run(book: Book, user: User | None = None) -> Run:
     approved = approved_pictures(book)
     if not approved:
         raise InputError("No picture has been accepted yet.")
-    sections = list(sections_with_text(book).filter(pk__in={one.subsection.section_id for one in approved}))
-    placements = gold_placements(sections) + [
-        Placement(subsection=one.subsection, paragraph=one.paragraph, image=one.entry.image, name=one.entry.name)
-        for one in approved
-    ]
+    section_ids = {picture.subsection.section_id for picture in approved}
+    sections = list(sections_with_text(book).filter(pk__in=section_ids))
+    placements = gold_placements(sections)
+    for picture in approved:
+        placement = Placement(
+            subsection=picture.subsection,
+            paragraph=picture.paragraph,
+            image=picture.entry.image,
+            name=picture.entry.name,
+        )
+        placements.append(placement)
     placements.sort(key=lambda row: row.place)
     return store_run(book, Method.CURATED, Method.CURATED.label, sections, placements, user=user)
+
+
+def _accepted(curation: Curation) -> list[Decision]:
+    accepted = log.standing(curation).filter(state=Decision.State.ACCEPTED)
+    accepted = accepted.select_related("subsection__section", "paragraph", "entry__image", "editor")
+    return sorted(accepted, key=_reading_order)
+
+
+def _reading_order(decision: Decision) -> tuple[int, int, int, int]:
+    subsection = decision.subsection
+    return subsection.section.position, subsection.position, decision.place, decision.pk
+
+
+def _left_out(decision: Decision, reason: str) -> str:
+    return f"{decision.entry.name}, in “{decision.subsection}”, is left out. {reason}"

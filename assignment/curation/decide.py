@@ -4,24 +4,20 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
-from django.core.files import File
 from django.db import transaction
 from django.db.models import TextChoices
 
 from assignment.curation import log
-from assignment.curation.board import SUGGESTED, Board, Card
-from assignment.models.curation import Decision, Worksheet
+from assignment.curation.cards import SUGGESTED, Card, card_for, solve_cards
+from assignment.curation.reservations import store_suggestions
+from assignment.curation.review import SectionReview
+from assignment.models.curation import CuratedSection, Decision
 from assignment.runs.store import paragraph_before
 from enrich_site.errors import InputError
 from enrich_site.models import User
-from retrieval.bank.store import Picture, collection_named, store_pictures
-from retrieval.models.books import Book, Subsection
+from retrieval.models.books import Subsection
 from retrieval.models.images import Entry
-
-State = Decision.State
-FROM_CARD = ("state", "subsection", "entry", "caption", "alt", "alt_generated", "licence_note")
 
 
 class Conflict(InputError):
@@ -34,6 +30,13 @@ class Action(TextChoices):
     CLOSE = "close", "Rejected, and nothing more will be suggested here"
     PLACE = "place", "Placed"
     DESCRIBE = "describe", "Saved"
+
+
+STATE_AFTER: dict[str, str] = {
+    Action.ACCEPT: Decision.State.ACCEPTED,
+    Action.REJECT: Decision.State.REJECTED,
+    Action.CLOSE: Decision.State.CLOSED,
+}
 
 
 @dataclass(frozen=True)
@@ -50,48 +53,59 @@ class Change:
     licence_note: str | None = None
 
 
-def decide(board: Board, version: int, change: Change, user: User) -> Card:
-    """Record one undoable step on the section, which must still be at `version`."""
-    if board.worksheet.version != version:
-        raise _conflict(board.worksheet, user)
-    card = _changed_card(board, change)
-    steps = [card]
+def decide(review: SectionReview, version: int, change: Change, user: User) -> Card:
+    """Record one undoable step on the section, which must still be at `version`. Returns the picture's new card."""
+    if review.version != version:
+        raise _conflict(review, user)
+    card = _changed_card(review, change)
+    cards = [card]
     if change.replaces and change.replaces.image_id != card.entry.image_id:
-        replaced = board.card(change.replaces, card.subsection)
-        replaced.state = State.REJECTED
-        steps.insert(0, replaced)
+        replaced = card_for(review, change.replaces, card.subsection)
+        replaced.state = Decision.State.REJECTED
+        cards.insert(0, replaced)
     if card.state in log.IN_THE_BOOK:
-        _check(board, card, change)
+        _check_may_enter_book(review, card, change)
     step = uuid.uuid4()
-    with _next_version(board.worksheet, version, user):
-        for one in steps:
-            Decision.objects.create(
-                curation=board.curation,
-                step=step,
-                editor=user,
-                paragraph=paragraph_before(one.subsection, one.place),
-                licence_seen=one.entry.licence,
-                **{name: getattr(one, name) for name in FROM_CARD},
-            )
+    with _next_version(review, version, user):
+        for decided in cards:
+            _record(review, decided, step, user)
+    store_suggestions(review.curation)
     return card
 
 
-def _changed_card(board: Board, change: Change) -> Card:
-    if change.subsection:
-        subsection = find_subsection(board, change.subsection)
-    elif shown := [card for card in board.cards if card.entry.image_id == change.entry.image_id]:
-        subsection = shown[0].subsection
-    else:
-        raise InputError("This picture is not in the section yet, so name a subsection for it.")
-    card = board.card(change.entry, subsection)
+def last_step(review: SectionReview, user: User) -> list[Decision]:
+    """What `undo` would take back: the editor's own last step, unless someone has built on it."""
+    decisions = log.live(review.curation).filter(subsection__section=review.section).select_related("entry__image")
+    last = decisions.filter(editor=user).last()
+    if last is None:
+        return []
+    step = list(decisions.filter(step=last.step))
+    groups = [decision.entry.image.group for decision in step]
+    if decisions.filter(pk__gt=last.pk, entry__image__group__in=groups).exists():
+        return []
+    return step
+
+
+def undo(review: SectionReview, version: int, user: User) -> list[Decision]:
+    """Take back the editor's last step on the section, which must still be at `version`. Returns its decisions."""
+    with _next_version(review, version, user):
+        step = last_step(review, user)
+        if not step:
+            raise InputError("You have nothing to undo in this section.")
+        Decision.objects.filter(pk__in=[decision.pk for decision in step]).update(undone=True)
+    store_suggestions(review.curation)
+    return step
+
+
+def _changed_card(review: SectionReview, change: Change) -> Card:
+    subsection = _target_subsection(review, change)
+    card = card_for(review, change.entry, subsection)
     if card.entry != change.entry:  # the same picture under another credit, which nobody has approved
-        card.entry, card.state, card.licence_note = change.entry, SUGGESTED, ""
-        card.objection = log.objection(change.entry, board.curation.policy)
-    length = len(subsection.paragraphs.all())
-    if change.place is not None and change.place > length:
-        raise InputError(f"“{subsection}” has only {length} paragraphs.")
-    if change.place is not None or card.subsection != subsection:
-        card.subsection, card.place = subsection, length if change.place is None else change.place
+        card.entry = change.entry
+        card.state = SUGGESTED
+        card.licence_note = ""
+        card.objection = log.objection(change.entry, review.curation.policy)
+    _move(card, subsection, change.place)
     if change.caption is not None:
         card.caption = " ".join(change.caption.split())
     if change.alt is not None:
@@ -99,72 +113,81 @@ def _changed_card(board: Board, change: Change) -> Card:
         card.alt_generated = card.entry.image.captions.filter(generated=True, text=card.alt).exists()
     if change.licence_note is not None:
         card.licence_note = change.licence_note.strip()
-    states: dict[str, str] = {Action.ACCEPT: State.ACCEPTED, Action.REJECT: State.REJECTED, Action.CLOSE: State.CLOSED}
-    card.state = states.get(change.action, State.PINNED if card.state == SUGGESTED else card.state)
+    if change.action in STATE_AFTER:
+        card.state = STATE_AFTER[change.action]
+    elif card.state == SUGGESTED:
+        card.state = Decision.State.PINNED
     return card
 
 
-def _check(board: Board, card: Card, change: Change) -> None:
+def _target_subsection(review: SectionReview, change: Change) -> Subsection:
+    """The one that the change names, or else the one where the picture is shown."""
+    if change.subsection:
+        return review.find_subsection(change.subsection)
+    for card in solve_cards(review):
+        if card.entry.image_id == change.entry.image_id:
+            return card.subsection
+    raise InputError("This picture is not in the section yet, so name a subsection for it.")
+
+
+def _move(card: Card, subsection: Subsection, place: int | None) -> None:
+    """With no `place`, a card stays where it is, or goes to the end of another subsection."""
+    paragraph_count = len(subsection.paragraphs.all())
+    if place is not None:
+        if place > paragraph_count:
+            raise InputError(f"“{subsection}” has only {paragraph_count} paragraphs.")
+        card.place = place
+    elif card.subsection != subsection:
+        card.place = paragraph_count
+    card.subsection = subsection
+
+
+def _check_may_enter_book(review: SectionReview, card: Card, change: Change) -> None:
     image = card.entry.image
     if image.blocked:
         raise InputError("This picture is blocked in the picture bank.")
-    leaving = {image.pk, change.replaces.image_id if change.replaces else None}
-    present = [one.entry.image for one in board.figures]
-    present += [one.entry.image for one in board.kept if one.entry.image_id not in leaving]
-    if any(other.group == image.group for other in present):
+    leaving = {image.pk}
+    if change.replaces:
+        leaving.add(change.replaces.image_id)
+    staying = [figure.entry.image for figure in review.figures]
+    staying += [decision.entry.image for decision in review.kept if decision.entry.image_id not in leaving]
+    if any(other.group == image.group for other in staying):
         raise InputError("This section has that picture already, perhaps at another size.")
     if change.action == Action.ACCEPT and card.objection and not card.licence_note:
         raise InputError(f"{card.objection} To accept it, record why it may be used.")
 
 
-def find_subsection(board: Board, key: str) -> Subsection:
-    for subsection in board.subsections:
-        if subsection.key == key:
-            return subsection
-    raise InputError(f"This section has no subsection “{key}”.")
-
-
-def last_step(board: Board, user: User) -> list[Decision]:
-    """What `undo` would take back: the editor's own last step, unless someone has built on it."""
-    decisions = log.live(board.curation).filter(subsection__section=board.section).select_related("entry__image")
-    if (last := decisions.filter(editor=user).last()) is None:
-        return []
-    step = list(decisions.filter(step=last.step))
-    later = decisions.filter(pk__gt=last.pk, entry__image__group__in=[one.entry.image.group for one in step])
-    return [] if later.exists() else step
-
-
-def undo(board: Board, version: int, user: User) -> list[Decision]:
-    with _next_version(board.worksheet, version, user):
-        if not (step := last_step(board, user)):
-            raise InputError("You have nothing to undo in this section.")
-        Decision.objects.filter(pk__in=[one.pk for one in step]).update(undone=True)
-    return step
+def _record(review: SectionReview, card: Card, step: uuid.UUID, user: User) -> None:
+    Decision.objects.create(
+        curation=review.curation,
+        step=step,
+        editor=user,
+        state=card.state,
+        subsection=card.subsection,
+        paragraph=paragraph_before(card.subsection, card.place),
+        entry=card.entry,
+        caption=card.caption,
+        alt=card.alt,
+        alt_generated=card.alt_generated,
+        licence_note=card.licence_note,
+        licence_seen=card.entry.licence,
+    )
 
 
 @contextmanager
-def _next_version(worksheet: Worksheet, version: int, user: User) -> Iterator[None]:
-    """Of two changes made to one version, the conditional update lets exactly one through."""
+def _next_version(review: SectionReview, version: int, user: User) -> Iterator[None]:
+    """A transaction. Of two changes made to one version, the conditional update lets exactly one through."""
     with transaction.atomic():
-        seen = Worksheet.objects.filter(pk=worksheet.pk, version=version)
-        if not seen.update(version=version + 1, changed_by=user):
-            raise _conflict(worksheet, user)
+        as_seen = CuratedSection.objects.filter(pk=review.curated.pk, version=version)
+        updated = as_seen.update(version=version + 1, changed_by=user)
+        if not updated:
+            raise _conflict(review, user)
         yield
 
 
-def _conflict(worksheet: Worksheet, user: User) -> Conflict:
-    name = Worksheet.objects.filter(pk=worksheet.pk).values_list("changed_by__username", flat=True).first()
-    who = "You, in another window," if name == user.username else name or "Someone"
+def _conflict(review: SectionReview, user: User) -> Conflict:
+    stored = CuratedSection.objects.filter(pk=review.curated.pk)
+    who = stored.values_list("changed_by__username", flat=True).first() or "Someone"
+    if who == user.username:
+        who = "You, in another window,"
     return Conflict(f"{who} changed this section meanwhile, so that was not saved. Look at it again, then repeat it.")
-
-
-def upload_picture(book: Book, user: User, file: "File[bytes]", **details: Any) -> Entry:
-    """Add an editor's own picture to the bank, in a collection named after the book."""
-    from retrieval.bank.decoding import MAX_BYTES
-
-    picture = Picture(file.name or "upload", file.read(MAX_BYTES + 1), **details)
-    collection = collection_named(f"Uploads for {book.title}", user_id=user.pk)
-    report = store_pictures(collection, [picture])
-    if report.skipped:
-        raise InputError(": ".join(report.skipped[0]))
-    return Entry.objects.get(pk=report.entry_ids[0] or 0)

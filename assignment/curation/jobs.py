@@ -5,8 +5,7 @@ from typing import Any
 
 from django.urls import reverse
 
-from assignment.runs.plan import Plan
-from assignment.runs.start import check_bank
+from assignment.runs.plan import Plan, check_bank
 from enrich_site.jobs.define import Result, job
 from enrich_site.models import Job, User
 from enrich_site.progress import Progress

@@ -10,12 +10,14 @@ IN_THE_BOOK = (Decision.State.ACCEPTED, Decision.State.PINNED)
 
 
 def live(curation: Curation) -> QuerySet[Decision]:
+    """The decisions that have not been undone, in any revision."""
     return curation.decisions.filter(undone=False)
 
 
 def latest(decisions: QuerySet[Decision]) -> QuerySet[Decision]:
     """Of these decisions, the one that holds for each picture in each section."""
-    last = decisions.order_by().values("subsection__section", "entry__image").annotate(last=Max("pk")).values("last")
+    by_picture = decisions.order_by().values("subsection__section", "entry__image")
+    last = by_picture.annotate(last=Max("pk")).values("last")
     return Decision.objects.filter(pk__in=last)
 
 
@@ -28,7 +30,8 @@ def standing(curation: Curation) -> QuerySet[Decision]:
     printed = Figure.objects.filter(
         subsection__section=OuterRef("subsection__section"), entry__image__group=OuterRef("entry__image__group")
     )
-    return latest(live(curation).filter(subsection__section__book=curation.book_id)).exclude(Exists(printed))
+    in_current_text = live(curation).filter(subsection__section__book=curation.book_id)
+    return latest(in_current_text).exclude(Exists(printed))
 
 
 def orphans(curation: Curation) -> QuerySet[Decision]:
@@ -41,12 +44,16 @@ def orphans(curation: Curation) -> QuerySet[Decision]:
 
 def approvers(curation: Curation) -> dict[tuple[int, str], str]:
     """By section and picture, who accepted it or gave its licence note. Moving or rewording it is no approval."""
-    verdicts: dict[tuple[int, str], list[str]] = {}
+    verdicts: dict[tuple[int, str], tuple[str, str]] = {}
     names = {}
-    columns = ("subsection__section", "entry__image", "editor__username", "state", "licence_note")
-    for section, image, name, *verdict in live(curation).values_list(*columns):
-        if verdicts.get((section, image)) != verdict:
-            verdicts[section, image], names[section, image] = verdict, name or ""
+    rows = live(curation).values_list(
+        "subsection__section", "entry__image", "editor__username", "state", "licence_note"
+    )
+    for section_id, image, name, state, note in rows:
+        picture = (section_id, image)
+        if verdicts.get(picture) != (state, note):
+            verdicts[picture] = (state, note)
+            names[picture] = name or ""
     return names
 
 

@@ -1,16 +1,15 @@
-"""A book's curation as a whole: how far it is, and starting its scoring. Imports nothing heavy."""
+"""A book's curation as a whole: how far it is, and its licence policy."""
 
 from collections import Counter
 from dataclasses import dataclass
 
 from django.db.models import Count
-from django.http import Http404
 
 from assignment.curation import log
-from assignment.curation.board import Board
-from assignment.curation.revisions import curation_of
+from assignment.curation.book_pictures import BookPictures
+from assignment.curation.reservations import suggestion_counts
 from assignment.models.curation import Curation, Decision
-from retrieval.models.books import Book, Section
+from retrieval.models.books import Section
 
 
 @dataclass(frozen=True)
@@ -21,29 +20,25 @@ class SectionProgress:
     waiting: int  # suggested or placed, and not yet decided
 
 
-def section_progress(curation: Curation) -> list[SectionProgress]:
+def section_progress(book_pictures: BookPictures) -> list[SectionProgress]:
+    """A row for each section, in reading order."""
+    curation = book_pictures.curation
     decided = Counter(log.standing(curation).values_list("subsection__section", "state"))
-    worksheets = curation.worksheets.defer("scores").select_related("section").order_by("section__position")
     figures = dict(curation.book.sections.values_list("pk").annotate(Count("subsections__figures")))
+    suggested = suggestion_counts(book_pictures)
     return [
         SectionProgress(
-            one.section,
-            figures[one.section_id],
-            decided[one.section_id, Decision.State.ACCEPTED],
-            decided[one.section_id, Decision.State.PINNED] + len(one.suggested),
+            section=curated.section,
+            figures=figures[section_id],
+            accepted=decided[section_id, Decision.State.ACCEPTED],
+            waiting=decided[section_id, Decision.State.PINNED] + suggested[section_id],
         )
-        for one in worksheets
+        for section_id, curated in book_pictures.sections.items()
     ]
 
 
 def is_scored(curation: Curation) -> bool:
-    return not curation.worksheets.filter(scores__isnull=True).exists()
-
-
-def board_or_404(book: Book, section_id: int) -> Board:
-    if worksheet := curation_of(book).worksheets.filter(section=section_id).first():
-        return Board(worksheet)
-    raise Http404("This book has no such section.")
+    return not curation.sections.filter(scores__isnull=True).exists()
 
 
 def set_policy(curation: Curation, policy: str) -> None:

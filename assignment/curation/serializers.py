@@ -64,13 +64,11 @@ class CardSerializer(serializers.Serializer):
     chance = serializers.FloatField(allow_null=True)
 
 
-class BoardSerializer(serializers.Serializer):
-    section = serializers.CharField(source="section.key")
-    version = serializers.IntegerField(source="worksheet.version")
+class SectionReviewSerializer(serializers.Serializer):
+    section = serializers.CharField()
+    version = serializers.IntegerField()
     cards = CardSerializer(many=True)
-    concepts = serializers.DictField(
-        source="concept_states", child=serializers.CharField(), help_text="missing, suggested or pictured"
-    )
+    concepts = serializers.DictField(child=serializers.CharField(), help_text="missing, suggested or pictured")
 
 
 class SectionProgressSerializer(serializers.Serializer):
@@ -96,6 +94,15 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
     class Meta:
         model = Decision
         fields = (
-            *("state", "entry", "subsection", "place", "caption", "alt"),
-            *("licence_note", "licence_seen", "undone", "editor", "created"),
+            "state",
+            "entry",
+            "subsection",
+            "place",
+            "caption",
+            "alt",
+            "licence_note",
+            "licence_seen",
+            "undone",
+            "editor",
+            "created",
         )

@@ -1,20 +1,23 @@
-"""Scoring a book once, so that each decision can solve its section again from stored scores."""
+"""Scoring a book once, so that each decision can solve its section again from stored scores. Imports NumPy."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
 
-from assignment.curation.board import Board, Candidate, Scores
+from assignment.curation.book_pictures import BookPictures
+from assignment.curation.reservations import reserve_suggestions, store_suggestions
+from assignment.curation.review import SectionReview
 from assignment.curation.revisions import curation_of
-from assignment.models.curation import Curation, Worksheet
+from assignment.curation.scores import NO_PARAGRAPH, Candidate, StoredScores
+from assignment.models.curation import CuratedSection, Curation
 from assignment.models.systems import Method
 from assignment.runs.assign import Assigner
 from assignment.runs.plan import Budget, Plan
 from assignment.solver.objectives import Problem
 from assignment.solver.search import local_search
-from assignment.solver.sheets import Sheet
-from assignment.solver.systems import ENRICH_BETA, OPTIONS_PER_UNIT, fit
+from assignment.solver.sections import ScoredSection
+from assignment.solver.systems import ENRICH_BETA, OPTIONS_PER_UNIT
 from enrich_site.progress import SILENT, Progress
 from retrieval.encoders.arrays import top
 from retrieval.models.books import Book
@@ -28,48 +31,73 @@ def suggest(book: Book, progress: Progress = SILENT, **bank: Any) -> int:
     curation = curation_of(book)
     sections = chosen_sections(book, ())
     assigner = Assigner(book, sections, Plan(budget=Budget.PREDICTED, **bank), progress)
-    worksheets = {one.section_id: one for one in curation.worksheets.defer("scores")}
-    boards = []
-    sheets = assigner.sheets(Method.ENRICH)
-    for section, sheet in zip(progress.track(sections, "Choosing suggestions"), sheets, strict=True):
-        if (worksheet := worksheets.get(section.pk)) is None:
+    scored_sections = assigner.scored_sections(Method.ENRICH)
+    book_pictures = BookPictures(curation)
+    reviews = []
+    for section, scored in zip(progress.track(sections, "Choosing suggestions"), scored_sections, strict=True):
+        if section.pk not in book_pictures.sections:
             return 0  # The book was revised meanwhile.
-        worksheet.scores = _scores(sheet, assigner.bank)
-        boards.append(Board(worksheet))
-    shares = _share_out(boards)
+        book_pictures.sections[section.pk].scores = _scores_to_store(scored, assigner.bank)
+        reviews.append(SectionReview(book_pictures, section.pk))
+    _share_out(reviews)
+    for review in reviews:
+        reserve_suggestions(review)
+
     progress.start("Saving")
     with transaction.atomic():  # Or a cancelled job would leave half the sections scored against the old bank.
-        for board, images in zip(boards, shares, strict=True):
-            Worksheet.objects.filter(pk=board.worksheet.pk).update(scores=board.scores, suggested=sorted(images))
+        for review in reviews:
+            curated = review.curated
+            CuratedSection.objects.filter(pk=curated.pk).update(
+                scores=curated.scores, suggested=curated.suggested, solved_with=curated.solved_with
+            )
         Curation.objects.filter(pk=curation.pk).update(bank=bank)
         progress.commit()
-    return sum(map(len, shares))
+    store_suggestions(curation)  # Editors may have decided meanwhile.
+    return sum(len(images) for images in curation.sections.values_list("suggested", flat=True))
 
 
-def _scores(sheet: Sheet, bank: Bank) -> Scores:
-    candidates = []
-    for unit in range(len(sheet.units)):
-        chances, ranked = fit(sheet, unit), []
-        for at in top(chances, OPTIONS_PER_UNIT):
-            image, passage = sheet.images[at], sheet.passage(unit, at)
-            where = (passage.paragraph, passage.start, passage.end) if passage else (-1, 0, 0)
-            ranked.append(Candidate(bank.entry_ids[bank.index[image]], image, float(chances[at]), *map(int, where)))
-        candidates.append(ranked)
-    return Scores(
-        concepts=list(sheet.shortlist.concepts),
-        covers={image: sorted(covers) for image, covers in zip(sheet.images, sheet.covers, strict=True) if covers},
-        budgets=[unit.budget for unit in sheet.units],
-        candidates=candidates,
+def _scores_to_store(scored: ScoredSection, bank: Bank) -> StoredScores:
+    covers = {}
+    for image, concepts in zip(scored.images, scored.covers, strict=True):
+        if concepts:
+            covers[image] = sorted(concepts)
+    return StoredScores(
+        concepts=list(scored.shortlist.concepts),
+        covers=covers,
+        budgets=[unit.budget for unit in scored.units],
+        candidates=[_shortlist(scored, unit, bank) for unit in range(len(scored.units))],
         beta=ENRICH_BETA,
         fits=FITS,
     )
 
 
-def _share_out(boards: Sequence[Board]) -> list[list[str]]:
-    """Solve all sections as one, so that a picture goes where it fits best, not where it is first wanted."""
-    problems = [board.problem() for board in boards]
-    owners = [at for at, problem in enumerate(problems) for _ in problem.budgets]
-    shares: list[list[str]] = [[] for _ in boards]
+def _shortlist(scored: ScoredSection, unit: int, bank: Bank) -> list[Candidate]:
+    """The best pictures for the subsection at position `unit`, best first."""
+    chances = scored.fit_chances(unit)
+    shortlist = []
+    for at in top(chances, OPTIONS_PER_UNIT):
+        image = scored.images[at]
+        passage = scored.passage(unit, at)
+        candidate = Candidate(
+            entry=bank.entry_ids[bank.index[image]],
+            image=image,
+            chance=float(chances[at]),
+            paragraph=int(passage.paragraph) if passage else NO_PARAGRAPH,
+            start=int(passage.start) if passage else 0,
+            end=int(passage.end) if passage else 0,
+        )
+        shortlist.append(candidate)
+    return shortlist
+
+
+def _share_out(reviews: Sequence[SectionReview]) -> None:
+    """Solve all sections as one, so that a picture is reserved where it fits best, not where it is first wanted."""
+    problems = [review.problem(review.available_entries()) for review in reviews]
+    section_of_unit = []
+    for review, problem in zip(reviews, problems, strict=True):
+        section_of_unit += [review.section.pk] * len(problem.budgets)
+    shares: dict[int, list[str]] = {review.section.pk: [] for review in reviews}
     for option in local_search(Problem.side_by_side(problems)):
-        shares[owners[option.unit]].append(option.image)
-    return shares
+        shares[section_of_unit[option.unit]].append(option.image)
+    for review in reviews:
+        review.book_pictures.set_suggested(review.section.pk, shares[review.section.pk])

@@ -1,19 +1,19 @@
 from django.urls import include, path
 
-from assignment.curation import api, desk, views
+from assignment.curation import api, section_views, views
 
 app_name = "curation"
 pages = [
     path("", views.overview, name="book"),
     path("run/", views.make_run, name="run"),
-    path("<int:pk>/", desk.section, name="section"),
-    path("<int:pk>/change/", desk.change, name="change"),
-    path("<int:pk>/undo/", desk.undo_step, name="undo"),
-    path("<int:pk>/edit/", desk.edit, name="edit"),
-    path("<int:pk>/draft/", desk.draft, name="draft"),
-    path("<int:pk>/candidates/", desk.candidates, name="candidates"),
-    path("<int:pk>/search/", desk.search, name="search"),
-    path("<int:pk>/upload/", desk.upload, name="upload"),
+    path("<int:pk>/", section_views.section, name="section"),
+    path("<int:pk>/change/", section_views.change, name="change"),
+    path("<int:pk>/undo/", section_views.undo_step, name="undo"),
+    path("<int:pk>/edit/", section_views.edit, name="edit"),
+    path("<int:pk>/draft/", section_views.draft, name="draft"),
+    path("<int:pk>/candidates/", section_views.candidates, name="candidates"),
+    path("<int:pk>/search/", section_views.search, name="search"),
+    path("<int:pk>/upload/", section_views.upload, name="upload"),
 ]
 endpoints = [
     path("", api.overview),

@@ -1,4 +1,4 @@
-"""The pages of a whole book's curation. `desk` has those of one section."""
+"""The pages of a whole book's curation. `section_views` has those of one section."""
 
 from contextlib import suppress
 
@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from assignment.curation import log
 from assignment.curation.approved import curated_run, held_back
+from assignment.curation.book_pictures import BookPictures
 from assignment.curation.jobs import queue_suggestions, unfinished_job
 from assignment.curation.overview import is_scored, section_progress, set_policy
 from assignment.curation.revisions import curation_of
@@ -32,9 +33,11 @@ class CurationForm(ScoringForm):
 
 
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
-    book, user = book_or_404(slug), user_of(request)
+    book = book_or_404(slug)
+    user = user_of(request)
     curation = curation_of(book)
-    form = CurationForm(request.POST or None, initial={"policy": curation.policy, **curation.bank})
+    initial = dict(curation.bank, policy=curation.policy)
+    form = CurationForm(request.POST or None, initial=initial)
     version = Version(request, curation, lambda stored: stored.policy)
     if form.is_valid() and "policy" in form.changed_data:
         with suppress(StaleError), version.held():
@@ -46,7 +49,9 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         else:
             messages.success(request, "The licence policy is saved.")
         return redirect("curation:book", slug)
-    rows, job = section_progress(curation), unfinished_job(book)
+
+    rows = section_progress(BookPictures(curation))
+    job = unfinished_job(book)
     context = {
         "book": book,
         "form": form,
@@ -67,4 +72,5 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def make_run(request: HttpRequest, slug: str) -> HttpResponse:
-    return redirect(curated_run(book_or_404(slug), user_of(request)))
+    run = curated_run(book_or_404(slug), user_of(request))
+    return redirect(run)

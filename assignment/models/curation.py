@@ -13,7 +13,7 @@ class Policy(models.TextChoices):
 
 
 class Curation(models.Model):
-    """One for all revisions of a book; `curation.revisions.curation_of` keeps it on the newest."""
+    """One for all revisions of a book; `curation.revisions` keeps it on the newest."""
 
     slug = models.SlugField(max_length=200, unique=True)
     book = models.OneToOneField("retrieval.Book", models.CASCADE, related_name="+")
@@ -24,15 +24,16 @@ class Curation(models.Model):
         return self.slug
 
 
-class Worksheet(models.Model):
+class CuratedSection(models.Model):
     """A section being curated. Every change raises `version` and must name the one it saw."""
 
-    curation = models.ForeignKey(Curation, models.CASCADE, related_name="worksheets")
-    section = models.OneToOneField("retrieval.Section", models.CASCADE, related_name="worksheet")
+    curation = models.ForeignKey(Curation, models.CASCADE, related_name="sections")
+    section = models.OneToOneField("retrieval.Section", models.CASCADE, related_name="curated")
     version = models.PositiveIntegerField(default=0)
     changed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
-    scores = models.JSONField(null=True, help_text="A `curation.board.Scores`; none until it is scored.")
+    scores = models.JSONField(null=True, help_text="A `curation.scores.StoredScores`; none until it is scored.")
     suggested = models.JSONField(default=list, help_text="Pictures that other sections leave be.")
+    solved_with = models.JSONField(null=True, help_text="A `curation.reservations.SolvedWith`.")
 
     def __str__(self) -> str:
         return str(self.section)

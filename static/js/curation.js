@@ -4,7 +4,7 @@ import { highlightPassage } from "./passage.js";
 
 const one = (selector, root = document) => root?.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
-const isMoving = () => one("#desk").classList.contains("moving");
+const isMoving = () => one("#review").classList.contains("moving");
 let busy = false;
 
 // A browser may block storage. The choice then lasts for this page.
@@ -62,7 +62,7 @@ function openDialog() {
 
 function setMoving(moving) {
   const card = one(".current");
-  one("#desk").classList.toggle("moving", moving);
+  one("#review").classList.toggle("moving", moving);
   one("#moving").value = card.dataset.entry;
   const before = all(".drop").filter((drop) => drop.compareDocumentPosition(card) & Node.DOCUMENT_POSITION_FOLLOWING);
   visit(moving ? before.at(-1) : card);
@@ -71,13 +71,13 @@ function setMoving(moving) {
 function settle() {
   one("#shortcuts").checked = shortcutsOn;
   one("#spoken").textContent = one("#said").textContent;
-  visit(document.getElementById(one("#desk").dataset.focus));
+  visit(document.getElementById(one("#review").dataset.focus));
   if (one("#dialog").children.length) openDialog();
 }
 
 function press(key) {
   const dialog = one("#dialog[open]");
-  const roots = dialog ? [dialog] : [one(".current") ?? one(".slot"), one(".desk-bar")];
+  const roots = dialog ? [dialog] : [one(".current") ?? one(".add-picture"), one(".review-bar")];
   const button = roots.map((root) => one(`[data-key~="${CSS.escape(key)}"]`, root)).find(Boolean);
   button?.click();
   return button;
@@ -127,14 +127,14 @@ document.addEventListener("click", ({ target }) => {
 
 // One change at a time: a second would name the same version, and be refused as a conflict.
 document.addEventListener("htmx:beforeRequest", (event) => {
-  if (event.detail.target.id !== "desk") return;
+  if (event.detail.target.id !== "review") return;
   if (busy) return event.preventDefault();
   busy = true;
   event.detail.xhr.addEventListener("loadend", () => (busy = false));
 });
 
 document.addEventListener("htmx:afterSettle", ({ target }) => {
-  if (target.id === "desk") settle();
+  if (target.id === "review") settle();
   else if (target.id === "dialog") openDialog();
   else if (target.id === "choices") focusFirst(target);
 });

@@ -152,7 +152,7 @@ def test_every_key_of_the_curation_page(new_page, sign_in, editor, researcher, t
     press(page, "z", "Undone")
     open_dialog(page, "s")
     page.keyboard.type("a river\n")
-    expect(page.locator(".offers button")).to_have_count(3)  # not the accepted one, nor the current
+    expect(page.locator(".picture-choices button")).to_have_count(3)  # not the accepted one, nor the current
     page.keyboard.press("Escape")
     open_dialog(page, "u")
     choose_file(page, page.get_by_label("Picture", exact=True), "mine.jpg", photo(3))

@@ -1,6 +1,7 @@
 import pytest
 
 from assignment.curation.approved import approved_pictures, curated_run, held_back
+from assignment.curation.cards import concept_states, next_candidates
 from assignment.curation.decide import Change, Conflict, decide, undo
 from assignment.curation.overview import set_policy
 from assignment.curation.revisions import curation_of
@@ -11,21 +12,21 @@ from retrieval.books.removal import delete_book
 from retrieval.models.images import Caption, Entry, Image
 from tests.factories.bank import make_entries, photo, store
 from tests.factories.books import make_book
-from tests.factories.curation import act, board_of, give_scores
+from tests.factories.curation import act, cards_of, give_scores, review_of
 from tests.factories.ownership import agreeing_owner
 
 
 def shown(book, section=0):
-    return [(card.subsection.key, card.entry, card.state) for card in board_of(book, section).cards]
+    return [(card.subsection.key, card.entry, card.state) for card in cards_of(book, section)]
 
 
 def take_back(book, user):
-    board = board_of(book)
-    undo(board, board.worksheet.version, user)
+    review = review_of(book)
+    undo(review, review.version, user)
 
 
 def test_a_suggestion_says_why(book, photos):
-    card = board_of(book).cards[0]
+    card = cards_of(book)[0]
     assert (card.entry, card.place, card.concepts) == (photos[0], 1, ["cell wall"])
     assert card.passage == "A cell wall is the subject of passage 1-1-1."
 
@@ -37,8 +38,8 @@ def test_rejecting_solves_the_whole_section_again(book, photos, editor):
     assert shown(book) == [("1.1/1", photos[1], "suggested"), ("1.1/2", photos[4], "suggested")]
     act(book, editor, "reject", photos[1])
     assert shown(book) == [("1.1/2", photos[3], "suggested")]
-    board = board_of(book)
-    assert [card.entry for card in board.candidates(board.subsections[0])] == [photos[2]]
+    review = review_of(book)
+    assert [card.entry for card in next_candidates(review, review.subsections[0])] == [photos[2]]
 
 
 def test_no_picture_here_stops_the_suggestions(book, photos, editor):
@@ -61,16 +62,16 @@ def test_own_figures_fill_their_place_and_are_never_suggested(photos):
     give_scores(book, photos, {"1.1/1": {0: 0.9, 1: 0.5}}, covers={1: ["volcano"]})
     assert shown(book) == [("1.1/1", photos[1], "suggested")]  # but for one picture of a concept that has none
     give_scores(book, [book.collection.entries.first()])
-    board = board_of(book)
-    assert board.candidates(board.subsections[1]) == []
+    review = review_of(book)
+    assert next_candidates(review, review.subsections[1]) == []
 
 
 def test_concepts_move_from_missing_to_pictured(book, photos, editor):
     act(book, editor, "accept", photos[0])
-    states = board_of(book).concept_states()
+    states = concept_states(review_of(book), cards_of(book))
     assert [states[name] for name in ("cell wall", "volcano", "river delta")] == ["pictured", "suggested", "missing"]
     act(book, editor, "describe", photos[0], caption="Cell walls in river deltas")
-    assert board_of(book).concept_states()["river delta"] == "pictured"
+    assert concept_states(review_of(book), cards_of(book))["river delta"] == "pictured"
 
 
 def test_only_accepted_pictures_leave(book, photos, editor):
@@ -104,7 +105,7 @@ def test_undo_never_takes_back_what_another_editor_built_on(book, photos, editor
 
 @pytest.mark.postgres
 def test_of_two_editors_on_one_version_the_second_is_told(book, photos, editor, researcher):
-    mine, theirs = board_of(book), board_of(book)
+    mine, theirs = review_of(book), review_of(book)
     decide(theirs, 0, Change("accept", photos[0]), researcher)
     with pytest.raises(Conflict, match="researcher changed this section"):
         decide(mine, 0, Change("reject", photos[0]), editor)
@@ -144,7 +145,7 @@ def test_a_picture_that_loses_its_standing_is_held_back(book, photos, editor, ch
     change(book)
     assert approved_pictures(book) == []
     assert reason in held_back(book)[0]
-    assert board_of(book).cards[0].is_open
+    assert cards_of(book)[0].is_open
 
 
 def test_a_section_never_gets_one_photo_at_two_sizes(book, editor):

@@ -8,8 +8,8 @@ from assignment.curation.approved import approved_pictures
 from retrieval.models.images import RatingSummary
 from tests.factories.bank import photo
 from tests.factories.books import make_book
-from tests.factories.curation import act, board_of, give_scores
-from tests.factories.runs import make_confident
+from tests.factories.curation import act, cards_of, give_scores
+from tests.factories.ranking import make_confident
 
 HTMX = {"HX-Request": "true"}
 
@@ -30,7 +30,7 @@ def test_scoring_suggests_no_picture_twice(tiny_models, photos, editor_client, r
     assert "Finding pictures" in editor_client.get(overview).text
     run_jobs()
     assert "4 to review" in editor_client.get(overview).text
-    assert len({card.entry for section in (0, 1) for card in board_of(book, section).cards}) == 4
+    assert len({card.entry for section in (0, 1) for card in cards_of(book, section)}) == 4
 
 
 def test_a_failed_scoring_says_why(book, editor_client, run_jobs):
@@ -75,7 +75,7 @@ def test_an_upload_is_placed_with_its_credit(book, editor_client):
     refused = upload(b"not a picture")
     assert refused.status_code == 400 and "mine.jpg" in refused.text
     upload(photo(55))
-    card = board_of(book).cards[-1]
+    card = cards_of(book)[-1]
     assert (card.state, card.subsection.key, card.entry.credit) == ("pinned", "1.1/2", "Me, CC0 1.0")
 
 
@@ -101,8 +101,12 @@ def test_the_api_curates(book, photos, api):
     assert [card["entry"] for card in api.get(endpoint(book)).json()["cards"]] == [photos[0].pk, photos[3].pk]
     assert api.get(endpoint(book, "candidates/"), {"subsection": "1.1/2"}).json()[0]["entry"] == photos[4].pk
     accept = {"version": 0, "action": "accept", "entry": photos[0].pk}
-    board = api.post(endpoint(book, "decisions/"), accept).json()
-    assert (board["version"], board["cards"][0]["state"], board["concepts"]["cell wall"]) == (1, "accepted", "pictured")
+    review = api.post(endpoint(book, "decisions/"), accept).json()
+    assert (review["version"], review["cards"][0]["state"], review["concepts"]["cell wall"]) == (
+        1,
+        "accepted",
+        "pictured",
+    )
     assert api.post(endpoint(book, "decisions/"), accept).status_code == 409
     overview = api.put("/api/books/cells/curation/", {"policy": "no-share-alike"}).json()
     assert (overview["policy"], overview["sections"][0]["accepted"]) == ("no-share-alike", 1)

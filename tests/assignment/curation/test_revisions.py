@@ -1,12 +1,13 @@
 import pytest
 
 from assignment.curation.approved import approved_pictures, held_back
+from assignment.curation.cards import next_candidates, solve_cards
 from assignment.curation.decide import Change, Conflict, decide, undo
 from retrieval.bank.files import read_file
 from retrieval.bank.store import Picture, store_pictures
 from retrieval.models.books import Figure
 from tests.factories.books import book_from_markdown
-from tests.factories.curation import act, board_of, give_scores
+from tests.factories.curation import act, give_scores, review_of
 
 LAVA = "Lava flows from the vent and cools into dark basalt rock."
 ASH = "Ash rises high into the sky and drifts for hundreds of miles."
@@ -22,7 +23,7 @@ def revise(volcanoes, glaciers=(ICE,), heading="Volcanoes"):
 @pytest.fixture
 def first(photos, editor):
     book = revise([LAVA, ASH])
-    key = board_of(book).subsections[0].key
+    key = review_of(book).subsections[0].key
     act(book, editor, "reject", photos[1], subsection=key)
     act(book, editor, "accept", photos[0], subsection=key, place=2, caption="An ash cloud")
     return book
@@ -55,10 +56,10 @@ def test_a_picture_follows_its_paragraph(first, revision, place):
 def test_rejections_and_undo_carry_over(first, photos, editor):
     revised = revise([NEW, LAVA, ASH])
     give_scores(revised, photos[:3])
-    board = board_of(revised)
-    undo(board, board.worksheet.version, editor)
-    board = board_of(revised)
-    offered = [card.entry for card in board.cards + board.candidates(board.subsections[0])]
+    review = review_of(revised)
+    undo(review, review.version, editor)
+    review = review_of(revised)
+    offered = [card.entry for card in solve_cards(review) + next_candidates(review, review.subsections[0])]
     assert offered == [photos[0], photos[2]]
 
 
@@ -70,14 +71,14 @@ def test_a_picture_whose_text_is_gone_waits_for_its_return(first):
 
 
 def test_a_decision_on_the_old_text_is_refused(first, photos, editor):
-    board = board_of(first)
+    review = review_of(first)
     places(revise([ASH]))
     with pytest.raises(Conflict):
-        decide(board, board.worksheet.version, Change("reject", photos[0]), editor)
+        decide(review, review.version, Change("reject", photos[0]), editor)
 
 
 def test_an_exported_picture_that_came_back_as_a_figure_is_not_inserted_twice(first, photos):
     revised = revise([NEW, ASH])
     [entry] = store_pictures(revised.collection, [Picture("a.jpg", read_file(photos[0].image.original_path))]).entry_ids
-    Figure.objects.create(subsection=board_of(revised).subsections[0], entry_id=entry, place=2)
+    Figure.objects.create(subsection=review_of(revised).subsections[0], entry_id=entry, place=2)
     assert places(revised) == held_back(revised) == []

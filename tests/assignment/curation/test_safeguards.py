@@ -15,7 +15,7 @@ from retrieval.bank.store import Picture
 from retrieval.books.editing import correct_concepts
 from tests.factories.bank import make_entries, photo, store
 from tests.factories.books import book_from_markdown, make_book
-from tests.factories.curation import act, board_of, give_scores
+from tests.factories.curation import act, cards_of, give_scores, review_of
 from tests.factories.ownership import agreeing_owner
 
 LAVA, ICE, SEA = "Lava cools into dark basalt.", "Glaciers grind wide valleys.", "Rivers run to the sea."
@@ -26,7 +26,7 @@ def revise(*sections):
 
 
 def decide_in(book, section, editor, action, entry):
-    act(book, editor, action, entry, section, subsection=board_of(book, section).subsections[0].key)
+    act(book, editor, action, entry, section, subsection=review_of(book, section).subsections[0].key)
 
 
 @pytest.fixture
@@ -42,8 +42,8 @@ def test_merging_two_sections_keeps_an_accepted_picture_once(sizes, editor, seco
     decide_in(book, 1, editor, second, sizes[size])
     merged = revise(f"Fire and ice\n\n{LAVA}\n\n{ICE}", f"Water\n\n{SEA}")
     assert [one.paragraph.text for one in approved_pictures(merged)] == [ICE if second == "accept" else LAVA]
-    assert (len(board_of(merged).cards), held_back(merged)) == (1, [])
-    decide_in(merged, 0, editor, "reject", board_of(merged).cards[0].entry)
+    assert (len(cards_of(merged)), held_back(merged)) == (1, [])
+    decide_in(merged, 0, editor, "reject", cards_of(merged)[0].entry)
     assert approved_pictures(revise(f"Land\n\n{LAVA}\n\n{ICE}", f"Water\n\n{SEA}")) == []
 
 
@@ -59,20 +59,20 @@ def test_undo_does_not_bring_back_a_photo_beside_its_other_size(book, sizes, edi
     for user, action, entry in [(editor, "accept", 0), (editor, "reject", 0), (researcher, "accept", 1)]:
         decide_in(book, 0, user, action, sizes[entry])
     with pytest.raises(InputError, match="nothing to undo"):
-        undo(board_of(book), 3, editor)
+        undo(review_of(book), 3, editor)
 
 
 def test_a_picture_from_the_books_exercises_is_not_suggested(db):
     book = revise(f"Fire\n\n{LAVA}", f"Ice\n\n{ICE}", "Exercises\n\nName this rock.\n\n![](rock.jpg)")
     give_scores(book, [book.collection.entries.get()])
-    assert board_of(book).cards == []
+    assert cards_of(book) == []
 
 
 def test_the_export_names_a_picture_that_is_in_the_book_twice(sizes, editor):
     book = make_book(subsections=1)
     decide_in(book, 0, editor, "accept", sizes[0])
     decide_in(book, 1, editor, "accept", sizes[1])
-    own = board_of(book).figures[0].entry
+    own = review_of(book).figures[0].entry
     edit_entry(own, licence="CC0")
     decide_in(book, 1, editor, "accept", own)
     repeats = [warning for warning in warnings(Edition(book)) if "same picture" in warning]
@@ -108,7 +108,7 @@ def test_a_page_opened_earlier_does_not_put_the_old_policy_back(book, editor_cli
 
 
 def test_accepting_a_picture_that_was_deleted_meanwhile_shows_the_next(book, photos, editor_client):
-    url = reverse("curation:change", args=[book.slug, board_of(book).section.pk])
+    url = reverse("curation:change", args=[book.slug, review_of(book).section.pk])
     form = {"version": 0, "action": "accept", "entry": photos[0].pk, "subsection": "1.1/1"}
     remove_entry(photos[0], agreeing_owner())
     page = editor_client.post(url, form, headers={"HX-Request": "true"}).text

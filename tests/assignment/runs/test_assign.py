@@ -19,7 +19,8 @@ from retrieval.models.images import Collection, Entry
 from tests.factories.bank import make_entries
 from tests.factories.books import book_from_markdown, make_book
 from tests.factories.campaigns import rows_of
-from tests.factories.runs import board_of, make_run
+from tests.factories.curation import cards_of
+from tests.factories.runs import make_run
 
 AUTOMATIC = ["local", "global", "joint", "enrich"]
 
@@ -201,4 +202,4 @@ def test_a_sparse_book_and_a_bank_of_one_picture(db, tiny_models, text):
         for run in assign(book, Plan(["local", "global", "joint", "enrich"], per_subsection=1, **bank, **options)):
             assert {one.image_id for one in run.placements.all()} == {entry.image_id}
             assert all(math.isfinite(one.score) for one in run.placements.all())
-    assert suggest(book, **bank) == sum(len(board_of(book, at).cards) for at in range(book.sections.count()))
+    assert suggest(book, **bank) == sum(len(cards_of(book, at)) for at in range(book.sections.count()))

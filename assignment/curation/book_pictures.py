@@ -1,0 +1,89 @@
+"""Where a book has each picture, so that no section suggests what another has."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+from assignment.curation import log
+from assignment.models.curation import Curation
+from enrich_site.batches import batches
+from retrieval.models.books import Figure
+from retrieval.models.images import Entry
+
+ENTRIES_PER_QUERY = 10_000
+
+
+class _Pictured(NamedTuple):
+    image: str
+    group: str  # shared by all sizes of the picture
+
+
+class BookPictures:
+    """The pictures that a book has, has accepted or suggests. It is read once, and serves all sections.
+
+    Sections are named by the id of their `Section`.
+    """
+
+    def __init__(self, curation: Curation) -> None:
+        self.curation = curation
+        curated_sections = curation.sections.defer("scores").select_related("section").order_by("section__position")
+        self.sections = {curated.section_id: curated for curated in curated_sections}
+
+        self._sections_suggesting: dict[str, set[int]] = defaultdict(set)
+        for curated in self.sections.values():
+            for image in curated.suggested:
+                self._sections_suggesting[image].add(curated.section_id)
+
+        self._sections_showing: dict[str, set[int]] = defaultdict(set)
+        kept = log.standing(curation).filter(state__in=log.IN_THE_BOOK)
+        figures = Figure.objects.filter(subsection__section__book=curation.book_id)
+        for rows in (kept, figures):
+            for section_id, group in rows.values_list("subsection__section", "entry__image__group"):
+                self._sections_showing[group].add(section_id)
+
+        # The book's collection also has the pictures of its exercises, which are no `Figure`.
+        own_entries = Entry.objects.filter(collection=curation.book.collection_id)
+        self._own_groups = set(own_entries.values_list("image__group", flat=True))
+        self._entries: dict[int, _Pictured | None] = {}  # none for what is blocked or deleted
+
+    def is_shown_elsewhere(self, group: str, section_id: int) -> bool:
+        return bool(self._sections_showing[group] - {section_id})
+
+    def unused(self, entry_ids: Collection[int], section_id: int) -> dict[int, str]:
+        """The entries that are not deleted, blocked, the book's own or shown in another section, with their groups."""
+        self.load_entries(entry_ids)
+        groups = {}
+        for entry_id in entry_ids:
+            pictured = self._entries[entry_id]
+            if pictured is None or pictured.group in self._own_groups:
+                continue
+            if not self.is_shown_elsewhere(pictured.group, section_id):
+                groups[entry_id] = pictured.group
+        return groups
+
+    def free(self, entry_ids: Collection[int], section_id: int) -> list[int]:
+        """The unused entries whose pictures no other section suggests, in the order of their ids."""
+        free = []
+        for entry_id in sorted(self.unused(entry_ids, section_id)):
+            pictured = self._entries[entry_id]
+            if pictured and self._sections_suggesting[pictured.image] <= {section_id}:
+                free.append(entry_id)
+        return free
+
+    def set_suggested(self, section_id: int, images: Collection[str]) -> None:
+        """Reserve these pictures for the section, in place of those it had. Nothing is saved."""
+        curated = self.sections[section_id]
+        for image in curated.suggested:
+            self._sections_suggesting[image].discard(section_id)
+        curated.suggested = sorted(images)
+        for image in images:
+            self._sections_suggesting[image].add(section_id)
+
+    def load_entries(self, entry_ids: Collection[int]) -> None:
+        """Look up those that are not known yet. Asking for many at once saves queries."""
+        unknown = [entry_id for entry_id in entry_ids if entry_id not in self._entries]
+        self._entries.update(dict.fromkeys(unknown))
+        for batch in batches(unknown, ENTRIES_PER_QUERY):
+            entries = Entry.objects.filter(pk__in=batch, image__blocked=False)
+            for entry_id, image, group in entries.values_list("pk", "image", "image__group"):
+                self._entries[entry_id] = _Pictured(image, group)

@@ -1,0 +1,162 @@
+"""The cards on which an editor sees a section's pictures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import QuerySet
+
+from assignment.curation import log
+from assignment.curation.review import SectionReview
+from assignment.curation.scores import NO_PARAGRAPH
+from assignment.models.curation import Decision
+from retrieval.captions.writing import stored_drafts
+from retrieval.models.books import Paragraph, Subsection
+from retrieval.models.images import Entry
+
+SUGGESTED = "suggested"
+
+
+@dataclass
+class Card:
+    """A picture at a place in the text, with the reasons for and against it."""
+
+    entry: Entry
+    subsection: Subsection
+    place: int  # how many paragraphs stand before it
+    state: str = SUGGESTED  # or a `Decision.State`
+    caption: str = ""
+    alt: str = ""
+    alt_generated: bool = False
+    objection: str = ""  # why accepting it takes a licence note
+    licence_note: str = ""
+    obstacle: str = ""  # what keeps it out of the export
+    decided_by: str = ""
+    used_elsewhere: bool = False
+    concepts: list[str] = field(default_factory=list)
+    chance: float | None = None
+    passage: str = ""  # the sentences that it matches best
+    passage_paragraph: int | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is still to review."""
+        return self.state != Decision.State.ACCEPTED or bool(self.obstacle)
+
+
+def shown_entries() -> QuerySet[Entry]:
+    return Entry.objects.select_related("image__rating_summary")
+
+
+def solve_cards(review: SectionReview) -> list[Card]:
+    """The editor's pictures and the solver's suggestions around them, in reading order."""
+    chosen = review.solve()
+    entry_ids = {candidate.image: candidate.entry for candidate in review.candidates}
+    entries = shown_entries().in_bulk([entry_ids[option.image] for option in chosen])
+    drafts = stored_drafts(option.image for option in chosen)
+    cards = [_kept_card(review, decision) for decision in review.kept]
+    for option in chosen:
+        entry = entries[entry_ids[option.image]]
+        cards.append(_suggested_card(review, entry, review.subsections[option.unit], drafts))
+    return sorted(cards, key=lambda card: (card.subsection.position, card.place))
+
+
+def next_candidates(review: SectionReview, subsection: Subsection) -> list[Card]:
+    """The best pictures for a subsection after those that are shown, however unlikely."""
+    suggested = {option.image for option in review.solve()}
+    available = review.available_entries()
+    entry_ids = []
+    for candidate in review.shortlist(subsection):
+        if candidate.entry in available and candidate.image not in suggested:
+            entry_ids.append(candidate.entry)
+    entries = shown_entries().in_bulk(entry_ids)
+    return cards_for(review, [entries[entry_id] for entry_id in entry_ids if entry_id in entries], subsection)
+
+
+def cards_for(review: SectionReview, entries: Sequence[Entry], subsection: Subsection) -> list[Card]:
+    """Each picture as it stands in this section, or else as it would be suggested for this subsection."""
+    drafts = stored_drafts(entry.image_id for entry in entries)
+    cards = []
+    for entry in entries:
+        decision = review.decisions.get(entry.image_id)
+        if decision and decision.state in log.IN_THE_BOOK:
+            cards.append(_kept_card(review, decision))
+        else:
+            cards.append(_suggested_card(review, entry, subsection, drafts))
+    return cards
+
+
+def card_for(review: SectionReview, entry: Entry, subsection: Subsection) -> Card:
+    [card] = cards_for(review, [entry], subsection)
+    return card
+
+
+def concept_states(review: SectionReview, cards: Sequence[Card]) -> dict[str, str]:
+    """Each of the section's concepts as `missing`, `suggested` or `pictured`, in that order."""
+    accepted = [decision for decision in review.kept if decision.state == Decision.State.ACCEPTED]
+    pictured = review.covered_with(accepted)
+    on_cards = set()
+    for card in cards:
+        on_cards.update(card.concepts)
+    groups = {
+        "missing": set(review.concepts) - on_cards - pictured,
+        SUGGESTED: on_cards - pictured,
+        "pictured": pictured,
+    }
+    states = {}
+    for state, members in groups.items():
+        for concept in review.concepts:
+            if concept in members:
+                states[concept] = state
+    return states
+
+
+def _kept_card(review: SectionReview, decision: Decision) -> Card:
+    card = _matched_card(review, decision.entry, review.subsections[decision.subsection.position])
+    card.state = decision.state
+    card.place = decision.place
+    card.caption = decision.caption
+    card.alt = decision.alt
+    card.alt_generated = decision.alt_generated
+    card.licence_note = log.licence_note(decision)
+    card.obstacle = log.obstacle(decision, review.curation.policy)
+    card.decided_by = decision.editor.username if decision.editor else ""
+    card.concepts = review.concepts_of(decision.entry.image_id, decision.caption)
+    return card
+
+
+def _suggested_card(review: SectionReview, entry: Entry, subsection: Subsection, drafts: dict[str, str]) -> Card:
+    card = _matched_card(review, entry, subsection)
+    card.caption = entry.caption or subsection.title
+    card.alt = entry.alt
+    if not entry.alt and entry.image_id in drafts:
+        card.alt = drafts[entry.image_id]
+        card.alt_generated = True
+    card.concepts = review.concepts_of(entry.image_id, entry.caption)
+    return card
+
+
+def _matched_card(review: SectionReview, entry: Entry, subsection: Subsection) -> Card:
+    """A card after the paragraph that the picture matches best, or else at the subsection's end."""
+    paragraphs = list(subsection.paragraphs.all())
+    card = Card(entry, subsection, place=len(paragraphs))
+    card.objection = log.objection(entry, review.curation.policy)
+    card.used_elsewhere = review.book_pictures.is_shown_elsewhere(entry.image.group, review.section.pk)
+    match = next((candidate for candidate in review.shortlist(subsection) if candidate.image == entry.image_id), None)
+    if match is None:
+        return card
+    card.chance = match.chance
+    if match.paragraph != NO_PARAGRAPH:
+        paragraph = paragraphs[match.paragraph]
+        card.passage = _whole_sentences(paragraph, match.start, match.end)
+        card.passage_paragraph = paragraph.pk
+        card.place = match.paragraph + 1
+    return card
+
+
+def _whole_sentences(paragraph: Paragraph, start: int, end: int) -> str:
+    """The text from `start` to `end`, widened to the sentences that it touches."""
+    touched = [(first, last) for first, last in paragraph.sentences if first < end and last > start]
+    if touched:
+        start = touched[0][0]
+        end = touched[-1][1]
+    return paragraph.text[start:end].strip()

@@ -1,0 +1,138 @@
+"""One section under review: its text, scores and decisions, and the suggestions that fit around them."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from django.http import Http404
+
+from assignment.curation import log
+from assignment.curation.book_pictures import BookPictures
+from assignment.curation.revisions import curation_of
+from assignment.curation.scores import NO_SCORES, Candidate, StoredScores
+from assignment.models.curation import Decision
+from assignment.solver.objectives import Option, Problem
+from assignment.solver.search import local_search
+from enrich_site.errors import InputError
+from retrieval.books.concepts import Mentions, distinct
+from retrieval.books.queries import sections_with_text
+from retrieval.models.books import Book, Figure, Subsection
+
+
+class SectionReview:
+    """Reads the section as it stands, and writes nothing."""
+
+    def __init__(self, book_pictures: BookPictures, section_id: int) -> None:
+        self.book_pictures = book_pictures
+        self.curation = book_pictures.curation
+        self.curated = book_pictures.sections[section_id]
+        self.version = self.curated.version
+
+        self.section = sections_with_text(self.curation.book).get(pk=section_id)
+        self.subsections = list(self.section.subsections.all())
+        self.figures: list[Figure] = []
+        concepts = []
+        for subsection in self.subsections:
+            self.figures += subsection.figures.all()
+            concepts += subsection.concepts
+        self.concepts = distinct(concepts)
+
+        self.scores: StoredScores = self.curated.scores or NO_SCORES
+        self._shortlists = []
+        self.candidates: list[Candidate] = []
+        for rows in self.scores["candidates"]:
+            shortlist = [Candidate(*row) for row in rows]
+            self._shortlists.append(shortlist)
+            self.candidates += shortlist
+
+        standing = log.standing(self.curation).filter(subsection__section=section_id)
+        standing = standing.select_related("subsection", "paragraph", "entry__image__rating_summary", "editor")
+        self.decisions = {decision.entry.image_id: decision for decision in standing}
+        self.kept = [decision for decision in self.decisions.values() if decision.state in log.IN_THE_BOOK]
+
+    @property
+    def is_scored(self) -> bool:
+        return self.curated.scores is not None
+
+    @property
+    def concepts_changed(self) -> bool:
+        """Whether the concepts have been corrected since the section was scored."""
+        return self.scores["concepts"] != self.concepts
+
+    def find_subsection(self, key: str) -> Subsection:
+        for subsection in self.subsections:
+            if subsection.key == key:
+                return subsection
+        raise InputError(f"This section has no subsection “{key}”.")
+
+    def shortlist(self, subsection: Subsection) -> list[Candidate]:
+        """Best first; empty until the section is scored."""
+        return self._shortlists[subsection.position] if self._shortlists else []
+
+    def fitting_entries(self) -> list[int]:
+        """The candidates that fit well enough to be suggested, in the order of their ids."""
+        return sorted({candidate.entry for candidate in self.candidates if candidate.chance >= self.scores["fits"]})
+
+    def available_entries(self) -> set[int]:
+        """The candidates that are not blocked, in the book already, or decided on here at any size."""
+        decided = {decision.entry.image.group for decision in self.decisions.values()}
+        unused = self.book_pictures.unused({candidate.entry for candidate in self.candidates}, self.section.pk)
+        return {entry_id for entry_id, group in unused.items() if group not in decided}
+
+    def concepts_of(self, image: str, caption: str) -> list[str]:
+        """What a picture covers by its scores or its caption, which is all there is for one outside the shortlists."""
+        scored = self.scores["covers"].get(image, [])
+        named = self._mentions.within(caption)
+        return [concept for at, concept in enumerate(self.concepts) if at in named or concept in scored]
+
+    def covered_with(self, decisions: Iterable[Decision]) -> set[str]:
+        """The concepts of the book's own figures and of these pictures."""
+        pictures: list[Figure | Decision] = [*self.figures, *decisions]
+        covered = set()
+        for picture in pictures:
+            covered.update(self.concepts_of(picture.entry.image_id, picture.caption))
+        return covered
+
+    def solve(self) -> list[Option]:
+        """The suggestions for this section, among the pictures that no other section suggests."""
+        available = self.available_entries()
+        return local_search(self.problem(set(self.book_pictures.free(available, self.section.pk))))
+
+    def problem(self, entry_ids: Collection[int]) -> Problem:
+        """Filling, from these entries, the places that the book's figures and the editor's choices leave.
+
+        Where its own figures fill a subsection, it may still get one picture, for a concept that has none.
+        """
+        figure_counts = Counter(figure.subsection_id for figure in self.figures)
+        kept_counts = Counter(decision.subsection_id for decision in self.kept)
+        closed = {
+            decision.subsection_id for decision in self.decisions.values() if decision.state == Decision.State.CLOSED
+        }
+        covered = frozenset(self.covered_with(self.kept))
+        options = []
+        budgets = []
+        for unit, budget in enumerate(self.scores["budgets"]):
+            subsection = self.subsections[unit]
+            room = budget - figure_counts[subsection.pk]
+            if budget == 0 or subsection.pk in closed:
+                budgets.append(0)
+            else:
+                budgets.append(max(0, max(room, 1) - kept_counts[subsection.pk]))
+            for candidate in self.shortlist(subsection):
+                if candidate.entry not in entry_ids or candidate.chance < self.scores["fits"]:
+                    continue
+                concepts = frozenset(self.scores["covers"].get(candidate.image, ()))
+                if room > 0 or concepts - covered:
+                    options.append(Option(unit, candidate.image, candidate.chance, concepts))
+        return Problem(options, budgets, self.scores["beta"], fill=False, covered=covered)
+
+    @cached_property
+    def _mentions(self) -> Mentions:
+        return Mentions(self.concepts)
+
+
+def review_or_404(book: Book, section_id: int) -> SectionReview:
+    book_pictures = BookPictures(curation_of(book))
+    if section_id not in book_pictures.sections:
+        raise Http404("This book has no such section.")
+    return SectionReview(book_pictures, section_id)

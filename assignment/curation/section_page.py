@@ -1,0 +1,81 @@
+"""What a section's page shows, and where on it the keyboard's focus goes."""
+
+from typing import Any, NamedTuple
+
+from assignment.curation.cards import Card, concept_states
+from assignment.curation.decide import Action, last_step
+from assignment.curation.overview import section_progress
+from assignment.curation.review import SectionReview
+from assignment.models.curation import Decision
+from enrich_site.models import User
+from retrieval.models.books import Figure, Paragraph, Subsection
+
+
+class PlaceInText(NamedTuple):
+    """The pictures between two paragraphs, and the second of these."""
+
+    figures: list[Figure]
+    cards: list[Card]
+    paragraph: Paragraph | None  # none at the subsection's end
+
+
+def page_context(review: SectionReview, cards: list[Card], user: User) -> dict[str, Any]:
+    rows = section_progress(review.book_pictures)
+    position = [row.section for row in rows].index(review.section)
+    earlier = rows[:position]
+    later = rows[position + 1 :]
+    waiting = [card for card in cards if card.is_open]
+    return {
+        "book": review.curation.book,
+        "review": review,
+        "parts": [(subsection, _places(subsection, cards)) for subsection in review.subsections],
+        # As pairs, or the template would look up a concept called "items".
+        "concepts": list(concept_states(review, cards).items()),
+        "waiting": len(waiting),
+        "accepted": len(cards) - len(waiting),
+        "can_undo": bool(last_step(review, user)),
+        "previous": earlier[-1].section if earlier else None,
+        "next": later[0].section if later else None,
+        "next_waiting": next((row.section for row in later + earlier if row.waiting), None),
+        "focus": _card_id(waiting[0]) if waiting else "",
+    }
+
+
+def focus_after_decision(cards: list[Card], changed: Card, action: str) -> str:
+    """The id of the element that the editor's next key is for."""
+    if action in (Action.PLACE, Action.DESCRIBE):
+        return _card_id(changed)
+    waiting = [card for card in cards if card.is_open]
+    if action == Action.REJECT:
+        here = [card for card in waiting if card.subsection == changed.subsection]
+        return _card_id(here[0]) if here else _add_picture_id(changed.subsection)
+    later = [card for card in waiting if card.subsection.position >= changed.subsection.position]
+    if later:
+        return _card_id(later[0])
+    if waiting:
+        return _card_id(waiting[0])
+    return _card_id(changed) if action == Action.ACCEPT else _add_picture_id(changed.subsection)
+
+
+def focus_after_undo(cards: list[Card], undone: Decision) -> str:
+    for card in cards:
+        if card.entry.image_id == undone.entry.image_id:
+            return _card_id(card)
+    return _add_picture_id(undone.subsection)
+
+
+def _places(subsection: Subsection, cards: list[Card]) -> list[PlaceInText]:
+    places = []
+    for place, paragraph in enumerate([*subsection.paragraphs.all(), None]):
+        figures_here = [figure for figure in subsection.figures.all() if figure.place == place]
+        cards_here = [card for card in cards if card.subsection == subsection and card.place == place]
+        places.append(PlaceInText(figures_here, cards_here, paragraph))
+    return places
+
+
+def _card_id(card: Card) -> str:
+    return f"picture-{card.entry.image_id}"
+
+
+def _add_picture_id(subsection: Subsection) -> str:
+    return f"add-picture-{subsection.pk}"
