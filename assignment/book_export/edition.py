@@ -12,12 +12,12 @@ from django.utils.text import Truncator
 from assignment.book_export.location import without_location
 from assignment.curation.approved import ApprovedPicture, approved_pictures
 from retrieval.bank.files import best_copies, export_copy
-from retrieval.bank.licences import parse_licence
-from retrieval.books.references import LABEL
-from retrieval.books.structure import IN_FILE, Block
-from retrieval.books.text import one_line, usable
+from retrieval.licences import parse_licence
 from retrieval.models.books import Book, Subsection
 from retrieval.models.images import Image
+from retrieval.readers.structure import IN_FILE, Block
+from retrieval.text.plain import one_line, usable
+from retrieval.text.references import LABEL
 
 PRINTED_CM = 12  # a picture's longer side
 CM_IN_INCH = 2.54
@@ -71,7 +71,7 @@ class Edition:
 
     def __init__(self, book: Book) -> None:
         self.book = book
-        self.blocks = [Block(**block) for block in book.flow.blocks]
+        self.blocks = [Block(**block) for block in book.full_text.blocks]
         self.removed_location = False
         approved = approved_pictures(book)
         best = best_copies([picture.entry.image for picture in approved])

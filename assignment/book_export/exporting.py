@@ -17,8 +17,8 @@ from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from enrich_site.sources import ZipSource
 from enrich_site.uploads import stash
-from retrieval.bank.files import read_file
 from retrieval.models.books import Book
+from retrieval.pixels.files import read_file
 
 
 def export_book(book: Book, path: Path, progress: Progress = SILENT) -> list[str]:

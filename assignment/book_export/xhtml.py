@@ -9,8 +9,8 @@ from django.template.loader import render_to_string
 from django.utils.encoding import iri_to_uri
 
 from assignment.book_export.edition import CREDITS_TITLE, Illustration, Insertion
-from retrieval.books.structure import Block
 from retrieval.models.books import Book
+from retrieval.readers.structure import Block
 
 _MATH = '<math xmlns="http://www.w3.org/1998/Math/MathML"'
 

@@ -23,7 +23,7 @@ from assignment.curation.uploads import upload_picture
 from enrich_site.access import user_of
 from enrich_site.api import validated
 from enrich_site.errors import InputError
-from retrieval.bank.search import Query, find_pictures
+from retrieval.bank.search import PictureQuery, find_pictures
 from retrieval.books.queries import book_or_404
 from retrieval.captions.jobs import draft_alt
 from retrieval.models.books import Section
@@ -112,7 +112,7 @@ def search(request: HttpRequest, review: SectionReview) -> HttpResponse:
     context = _dialog_context(review, request.GET)
     if "q" not in request.GET:
         return render(request, "assignment/curation/_search.html", context)
-    found = find_pictures(Query(text=request.GET["q"].strip()[:LONGEST_QUERY]))
+    found = find_pictures(PictureQuery(text=request.GET["q"].strip()[:LONGEST_QUERY]))
     shown_groups = {figure.entry.image.group for figure in review.figures}
     shown_groups |= {decision.entry.image.group for decision in review.kept}
     if context["replaces"]:

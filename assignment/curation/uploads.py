@@ -6,16 +6,16 @@ from django.core.files import File
 
 from enrich_site.errors import InputError
 from enrich_site.models import User
-from retrieval.bank.store import Picture, collection_named, store_pictures
+from retrieval.bank.store import NewPicture, collection_named, store_pictures
 from retrieval.models.books import Book
 from retrieval.models.images import Entry
 
 
 def upload_picture(book: Book, user: User, file: "File[bytes]", **details: Any) -> Entry:
     """Add a picture to the bank, in a collection named after the book. `details` are its author, licence and source."""
-    from retrieval.bank.decoding import MAX_BYTES  # imports Pillow
+    from retrieval.pixels.decoding import MAX_BYTES  # imports Pillow
 
-    picture = Picture(file.name or "upload", file.read(MAX_BYTES + 1), **details)
+    picture = NewPicture(file.name or "upload", file.read(MAX_BYTES + 1), **details)
     collection = collection_named(f"Uploads for {book.title}", user_id=user.pk)
     report = store_pictures(collection, [picture])
     if report.skipped:

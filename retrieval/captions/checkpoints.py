@@ -11,13 +11,13 @@ from safetensors.torch import load, save
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT
-from retrieval.bank.files import open_pixels, read_file
 from retrieval.captions.clipcap import ClipCap, read_checkpoint
 from retrieval.encoders.checkpoints import checkpoint_revision
 from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import image_vectors
 from retrieval.models.captioners import ClipCapModel
 from retrieval.models.images import Image
+from retrieval.pixels.files import open_pixels, read_file
 
 DELETED = "The ClipCap model has been deleted."
 

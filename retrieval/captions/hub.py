@@ -6,10 +6,10 @@ import torch
 from PIL import Image
 from transformers import AutoImageProcessor, AutoModelForImageTextToText, AutoProcessor
 
-from retrieval.books.text import split_sentences
 from retrieval.captions.sentences import first_sentence
 from retrieval.encoders.checkpoints import checkpoint_folder
 from retrieval.encoders.runtime import Batcher, Checkpoint
+from retrieval.text.plain import split_sentences
 
 PROMPT = "Briefly describe this image."
 MAX_TOKENS = 60

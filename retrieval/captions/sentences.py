@@ -1,6 +1,6 @@
 import re
 
-from retrieval.books.text import split_sentences
+from retrieval.text.plain import split_sentences
 
 # Screen readers announce a picture themselves, and these words would make all captions alike.
 PREAMBLE = re.compile(

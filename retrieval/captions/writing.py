@@ -5,11 +5,11 @@ from functools import lru_cache
 
 from django.conf import settings
 
-from retrieval.bank.files import open_pixels
 from retrieval.captions.clipcap_models import find_clipcap
 from retrieval.captions.sets import MAX_NAME, save_captions
 from retrieval.models.captioners import ClipCapModel
 from retrieval.models.images import Caption, Entry, Image
+from retrieval.pixels.files import open_pixels
 
 CLIPCAP = "clipcap:"  # a captioner is a hub name, a folder, or this and the name of a ClipCap
 

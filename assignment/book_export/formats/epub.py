@@ -12,8 +12,8 @@ from assignment.book_export.formats.base import AuthorsFile, InsertingFormat
 from assignment.book_export.xhtml import credits_html, part_html, render_file
 from enrich_site.progress import Progress
 from retrieval.bank.files import MEDIA_TYPES
-from retrieval.books.structure import Block
-from retrieval.books.text import one_line
+from retrieval.readers.structure import Block
+from retrieval.text.plain import one_line
 
 PARTS_IN_FILE = 500  # E-readers are slow to open longer files.
 

@@ -9,7 +9,7 @@ from assignment.book_export.formats.base import AuthorsFile, InsertingFormat
 from assignment.book_export.formats.picture_folder import write_pictures
 from enrich_site.progress import Progress
 from enrich_site.tables import encoding_of
-from retrieval.bank.files import read_file
+from retrieval.pixels.files import read_file
 
 
 class MarkdownExport(InsertingFormat):

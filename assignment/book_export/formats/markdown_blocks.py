@@ -5,7 +5,7 @@ from typing import Any
 
 from markdownify import ATX, MarkdownConverter
 
-from retrieval.books.structure import Block
+from retrieval.readers.structure import Block
 
 # Markdown has no way to say these, but takes them as HTML.
 _NEEDS_HTML = re.compile(

@@ -11,8 +11,8 @@ from assignment.book_export.formats.wordml import BlockConverter, paragraph, run
 from assignment.book_export.splice import Splice
 from enrich_site.progress import Progress
 from retrieval.bank.files import MEDIA_TYPES
-from retrieval.books.structure import Block
 from retrieval.readers.markup import parse_xml
+from retrieval.readers.structure import Block
 from retrieval.readers.word import Package
 from retrieval.readers.word_headings import NAMESPACES, W
 

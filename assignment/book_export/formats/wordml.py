@@ -6,9 +6,9 @@ from html import escape
 
 from django.utils.encoding import iri_to_uri
 
-from retrieval.books.structure import Block
 from retrieval.readers.markup import Element, parse_html
 from retrieval.readers.omml import OMML, SHAPES
+from retrieval.readers.structure import Block
 
 # In the order that Word's schema demands.
 _LOOKS = {

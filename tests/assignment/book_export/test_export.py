@@ -19,12 +19,12 @@ from assignment.curation.approved import approved_pictures
 from assignment.models.runs import Run
 from enrich_site.progress import SILENT, Cancelled, Progress
 from retrieval.bank.editing import set_blocked
-from retrieval.bank.store import Picture
+from retrieval.bank.store import NewPicture
 from retrieval.books.importing import import_books
-from retrieval.books.text import plain
 from retrieval.models.books import Paragraph
 from retrieval.readers.formats import open_books
 from retrieval.readers.markup import parse_xml
+from retrieval.text.plain import plain
 from tests.factories.bank import photo, store
 from tests.factories.books import book_from_markdown, epub, located_photo, make_book, unzipped, zipped
 from tests.factories.curation import approve
@@ -64,7 +64,7 @@ Rocks are hard (Figure 1): <math><mfrac><mi>m</mi><mi>V</mi></mfrac></math>.
 @pytest.fixture
 def pictures(db):
     credit = {"author": "Ann O'Neil", "licence": "CC BY 4.0", "source": "https://example.org/a_b"}
-    return store(Picture("large.jpg", photo(1, (1200, 900)), **credit), Picture("small.jpg", photo(2), **credit))
+    return store(NewPicture("large.jpg", photo(1, (1200, 900)), **credit), NewPicture("small.jpg", photo(2), **credit))
 
 
 @pytest.fixture
@@ -237,7 +237,7 @@ def test_the_command_writes_approved_pictures_only_at_their_best_size(pictures, 
     for entry in pictures:
         approve(book, entry, subsection, 2, editor, "=1+1")
     set_blocked(pictures[0].image, True)
-    store(Picture("small-but-larger.jpg", photo(2, (1600, 1200)), licence=pictures[1].licence))
+    store(NewPicture("small-but-larger.jpg", photo(2, (1600, 1200)), licence=pictures[1].licence))
     out, err = io.StringIO(), io.StringIO()
     call_command("export_book", book.slug, "--output", str(tmp_path / "a.HTML"), stdout=out, stderr=err)
     assert out.getvalue() == f"{tmp_path / 'a.HTML'}\n"

@@ -7,7 +7,7 @@ from assignment.curation.overview import set_policy
 from assignment.curation.revisions import curation_of
 from assignment.models.curation import Decision
 from enrich_site.errors import InputError
-from retrieval.bank.store import Picture
+from retrieval.bank.store import NewPicture
 from retrieval.books.removal import delete_book
 from retrieval.models.images import Caption, Entry, Image
 from tests.factories.bank import make_entries, photo, store
@@ -149,7 +149,7 @@ def test_a_picture_that_loses_its_standing_is_held_back(book, photos, editor, ch
 
 
 def test_a_section_never_gets_one_photo_at_two_sizes(book, editor):
-    small, large = store(*(Picture(f"{w}.jpg", photo(7, (w, w * 3 // 4)), licence="CC0") for w in (200, 400)))
+    small, large = store(*(NewPicture(f"{w}.jpg", photo(7, (w, w * 3 // 4)), licence="CC0") for w in (200, 400)))
     act(book, editor, "accept", small, subsection="1.1/1")
     with pytest.raises(InputError, match="already"):
         act(book, editor, "place", large, subsection="1.1/2")

@@ -3,9 +3,9 @@ import pytest
 from assignment.curation.approved import approved_pictures, held_back
 from assignment.curation.cards import next_candidates, solve_cards
 from assignment.curation.decide import Change, Conflict, decide, undo
-from retrieval.bank.files import read_file
-from retrieval.bank.store import Picture, store_pictures
+from retrieval.bank.store import NewPicture, store_pictures
 from retrieval.models.books import Figure
+from retrieval.pixels.files import read_file
 from tests.factories.books import book_from_markdown
 from tests.factories.curation import act, give_scores, review_of
 
@@ -79,6 +79,8 @@ def test_a_decision_on_the_old_text_is_refused(first, photos, editor):
 
 def test_an_exported_picture_that_came_back_as_a_figure_is_not_inserted_twice(first, photos):
     revised = revise([NEW, ASH])
-    [entry] = store_pictures(revised.collection, [Picture("a.jpg", read_file(photos[0].image.original_path))]).entry_ids
+    [entry] = store_pictures(
+        revised.collection, [NewPicture("a.jpg", read_file(photos[0].image.original_path))]
+    ).entry_ids
     Figure.objects.create(subsection=review_of(revised).subsections[0], entry_id=entry, place=2)
     assert places(revised) == held_back(revised) == []

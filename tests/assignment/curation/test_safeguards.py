@@ -11,7 +11,7 @@ from assignment.curation.overview import set_policy
 from assignment.curation.revisions import curation_of
 from enrich_site.errors import InputError
 from retrieval.bank.editing import edit_entry, remove_entry
-from retrieval.bank.store import Picture
+from retrieval.bank.store import NewPicture
 from retrieval.books.editing import correct_concepts
 from tests.factories.bank import make_entries, photo, store
 from tests.factories.books import book_from_markdown, make_book
@@ -31,7 +31,7 @@ def decide_in(book, section, editor, action, entry):
 
 @pytest.fixture
 def sizes(db):
-    return store(*(Picture(f"{w}.jpg", photo(7, (w, w * 3 // 4)), licence="CC0") for w in (200, 400)))
+    return store(*(NewPicture(f"{w}.jpg", photo(7, (w, w * 3 // 4)), licence="CC0") for w in (200, 400)))
 
 
 @pytest.mark.parametrize("second", ["reject", "close", "place", "accept"])
@@ -117,7 +117,7 @@ def test_accepting_a_picture_that_was_deleted_meanwhile_shows_the_next(book, pho
 
 
 def test_the_same_picture_under_another_credit_waits_for_approval(book, editor):
-    unknown, credited = store(Picture("a.jpg", photo(7)), Picture("b.jpg", photo(7), licence="CC0"))
+    unknown, credited = store(NewPicture("a.jpg", photo(7)), NewPicture("b.jpg", photo(7), licence="CC0"))
     act(book, editor, "accept", unknown, subsection="1.1/1", licence_note="Found it")
     act(book, editor, "place", credited, replaces=unknown)
     assert approved_pictures(book) == []

@@ -11,7 +11,6 @@ from transformers import AutoModelForCausalLM
 
 from enrich_site.errors import InputError
 from enrich_site.progress import Cancelled, Progress
-from retrieval.bank.files import read_file
 from retrieval.captions import fitting
 from retrieval.captions.checkpoints import load_clipcap
 from retrieval.captions.clipcap import ClipCap, read_checkpoint
@@ -20,6 +19,7 @@ from retrieval.captions.mappers import mapper_from
 from retrieval.encoders.checkpoints import vector_length
 from retrieval.models.captioners import ClipCapModel
 from retrieval.models.images import Caption
+from retrieval.pixels.files import read_file
 from tests.factories.bank import make_entries
 from tests.factories.ranking import tiny_encoder
 

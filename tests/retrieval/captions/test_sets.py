@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from enrich_site.errors import InputError
 from enrich_site.models import Job
-from retrieval.bank.store import Picture
+from retrieval.bank.store import NewPicture
 from retrieval.captions import writing
 from retrieval.captions.importing import import_captions
 from retrieval.captions.jobs import draft_alt
@@ -35,7 +35,7 @@ def test_a_caption_is_one_sentence_without_preamble(text, sentence):
 
 @pytest.mark.postgres
 def test_a_csv_finds_pictures_by_name_and_says_what_it_could_not_place():
-    store(*(Picture(name, photo(seed)) for seed, name in enumerate(["x/a.jpg", "y/a.jpg", "y/Bé.jpg", "c.jpg"])))
+    store(*(NewPicture(name, photo(seed)) for seed, name in enumerate(["x/a.jpg", "y/a.jpg", "y/Bé.jpg", "c.jpg"])))
     rows = "Image;Prediction\nx/a.jpg;One\na.jpg;Which?\nC:\\data\\y\\bé.JPG;Two\nx/a.jpg;Again\nd.jpg;No\nc.jpg;\n"
     count, notes, _ = import_captions(rows.encode(), "max.csv", "IBM MAX")
     assert (count, texts("IBM MAX")) == (2, {"x/a.jpg": "One", "y/Bé.jpg": "Two"})
