@@ -1,11 +1,17 @@
-// The curation page. A key presses the button that carries it in `data-key`; htmx does the rest.
+// The page on which a section is reviewed. A key presses the button that carries it in `data-key`; htmx does the rest.
+// J and K go from one `.stop` to the next. While a picture is being moved, they go between the `.drop` buttons.
 import { hasUnsaved } from "./forms.js";
 import { highlightPassage } from "./passage.js";
 
-const one = (selector, root = document) => root?.querySelector(selector);
-const all = (selector) => [...document.querySelectorAll(selector)];
-const isMoving = () => one("#review").classList.contains("moving");
-let busy = false;
+const LETTER_STEPS = { j: 1, k: -1 };
+const ARROW_STEPS = { ArrowDown: 1, ArrowUp: -1 };
+
+const find = (selector) => document.querySelector(selector);
+const findAll = (selector) => [...document.querySelectorAll(selector)];
+const isMoving = () => find("#review").classList.contains("moving");
+const isDialogOpen = () => find("#dialog").open;
+
+let saving = false;
 
 // A browser may block storage. The choice then lasts for this page.
 let shortcutsOn = true;
@@ -20,107 +26,143 @@ function setShortcuts(on) {
   } catch {}
 }
 
+function makeCurrent(element) {
+  const stop = element.closest(".stop");
+  if (!stop || isMoving()) return;
+  find(".current")?.classList.remove("current");
+  stop.classList.add("current");
+  highlightPassage(document.getElementById(stop.dataset.paragraph), stop.dataset.passage);
+}
+
+function scrollAlignment(element) {
+  if (element.offsetHeight > innerHeight * 0.8) return "start";
+  return element.matches(".drop") ? "center" : "nearest";
+}
+
+function visit(element) {
+  if (!element) return;
+  element.focus({ preventScroll: true });
+  makeCurrent(element); // htmx may have given it the focus already, and then reset its classes.
+  element.scrollIntoView({ block: scrollAlignment(element) });
+}
+
+// Goes `step` elements on from `from`, among those that match. It stays put at either end.
+function visitNeighbour(selector, from, step) {
+  const elements = findAll(selector);
+  const neighbour = elements[elements.indexOf(from) + step];
+  visit(neighbour ?? from ?? elements[0]);
+}
+
+function focusFirst(root) {
+  const first = root.querySelector("[data-first]");
+  if (!first) return;
+  first.focus({ preventScroll: first.matches("ul") });
+  if (first.type === "search") first.select();
+}
+
+function openDialog() {
+  const dialog = find("#dialog");
+  if (!dialog.open) dialog.showModal();
+  focusFirst(dialog);
+}
+
 function mayCloseDialog() {
-  const form = one("#dialog form");
+  const form = find("#dialog form");
   if (!form || !hasUnsaved(form)) return true;
   if (!confirm("Close without saving what you typed?")) return false;
   form.remove(); // Or leaving the page would ask about it again.
   return true;
 }
 
-function makeCurrent(element) {
-  const stop = element?.closest(".stop");
-  if (!stop || isMoving()) return;
-  one(".current")?.classList.remove("current");
-  stop.classList.add("current");
-  highlightPassage(document.getElementById(stop.dataset.paragraph), stop.dataset.passage);
+function startMoving() {
+  const card = find(".current");
+  find("#review").classList.add("moving");
+  find("#moving").value = card.dataset.entry;
+  const isBeforeCard = (drop) => drop.compareDocumentPosition(card) & Node.DOCUMENT_POSITION_FOLLOWING;
+  visit(findAll(".drop").findLast(isBeforeCard));
 }
 
-function visit(element) {
-  element?.focus({ preventScroll: true });
-  makeCurrent(element); // htmx may have given it the focus already, and then reset its classes.
-  const tall = element?.offsetHeight > innerHeight * 0.8;
-  element?.scrollIntoView({ block: tall ? "start" : element.matches(".drop") ? "center" : "nearest" });
+function stopMoving() {
+  find("#review").classList.remove("moving");
+  visit(find(".current"));
 }
 
-function step(selector, from, by) {
-  const places = all(selector);
-  visit(places[places.indexOf(from) + by] ?? from ?? places[0]);
+// Runs on loading, and whenever the server has replaced the section.
+function setUpReview() {
+  find("#shortcuts").checked = shortcutsOn;
+  find("#spoken").textContent = find("#said").textContent;
+  visit(document.getElementById(find("#review").dataset.focus));
+  if (find("#dialog").children.length) openDialog();
 }
 
-function focusFirst(root) {
-  const first = one("[data-first]", root);
-  first?.focus({ preventScroll: first.matches("ul") });
-  if (first?.type === "search") first.select();
-}
-
-function openDialog() {
-  const dialog = one("#dialog");
-  if (!dialog.open) dialog.showModal();
-  focusFirst(dialog);
-}
-
-function setMoving(moving) {
-  const card = one(".current");
-  one("#review").classList.toggle("moving", moving);
-  one("#moving").value = card.dataset.entry;
-  const before = all(".drop").filter((drop) => drop.compareDocumentPosition(card) & Node.DOCUMENT_POSITION_FOLLOWING);
-  visit(moving ? before.at(-1) : card);
-}
-
-function settle() {
-  one("#shortcuts").checked = shortcutsOn;
-  one("#spoken").textContent = one("#said").textContent;
-  visit(document.getElementById(one("#review").dataset.focus));
-  if (one("#dialog").children.length) openDialog();
-}
-
-function press(key) {
-  const dialog = one("#dialog[open]");
-  const roots = dialog ? [dialog] : [one(".current") ?? one(".add-picture"), one(".review-bar")];
-  const button = roots.map((root) => one(`[data-key~="${CSS.escape(key)}"]`, root)).find(Boolean);
-  button?.click();
-  return button;
+// Returns whether a button has this key.
+function pressButton(key) {
+  const currentStop = find(".current") ?? find(".add-picture");
+  const roots = isDialogOpen() ? [find("#dialog")] : [currentStop, find(".review-bar")];
+  for (const root of roots) {
+    const button = root?.querySelector(`[data-key~="${CSS.escape(key)}"]`);
+    if (button) {
+      button.click();
+      return true;
+    }
+  }
+  return false;
 }
 
 // Returns whether the key was ours.
-function handle({ key, target, repeat, shiftKey }) {
+function handleKey({ key, target, repeat, shiftKey }) {
   // Not the dialog's cancel event, which a browser stops sending after it was refused once.
-  if (key === "Escape" && one("#dialog[open]")) return !mayCloseDialog();
+  if (key === "Escape" && isDialogOpen()) return !mayCloseDialog();
   if (key === "Enter" && target.matches("textarea") && !shiftKey) {
-    one("button.primary", target.form).click();
+    target.form.querySelector("button.primary").click();
     return true;
   }
   if (target.matches("textarea, select, input:not([type=checkbox])")) return false;
-  const letter = one("#shortcuts").checked && key.length === 1 ? key.toLowerCase() : "";
-  const by = { j: 1, k: -1 }[letter];
+
+  const letter = find("#shortcuts").checked && key.length === 1 ? key.toLowerCase() : "";
   if (isMoving()) {
-    const direction = by ?? { ArrowDown: 1, ArrowUp: -1 }[key];
-    if (direction) step(".drop", target, direction);
-    if (key === "Escape") setMoving(false);
-    return direction;
+    const step = LETTER_STEPS[letter] ?? ARROW_STEPS[key];
+    if (step) visitNeighbour(".drop", target, step);
+    if (key === "Escape") stopMoving();
+    return Boolean(step);
   }
-  if (by && !one("#dialog[open]")) {
-    step(".stop", one(".current"), by);
+  if (LETTER_STEPS[letter] && !isDialogOpen()) {
+    visitNeighbour(".stop", find(".current"), LETTER_STEPS[letter]);
     return true;
   }
   // A held key must not decide on pictures that nobody has seen.
-  return letter && !repeat && !busy && press(letter);
+  if (!letter || repeat || saving) return false;
+  return pressButton(letter);
+}
+
+function isBrowsersShortcut(event) {
+  if (event.metaKey) return true;
+  // Many keyboards need Alt or AltGr for the brackets.
+  return (event.ctrlKey || event.altKey) && !"[]".includes(event.key);
+}
+
+// The page's own error message would be hidden behind an open dialog.
+function moveErrorIntoDialog() {
+  const notice = find("#dialog[open] #dialog-error");
+  if (!notice) return;
+  notice.textContent = find("#toast").textContent;
+  notice.hidden = false;
+  find("#toast").hidden = true;
 }
 
 document.addEventListener("keydown", (event) => {
-  const chord = event.metaKey || (event.ctrlKey || event.altKey) && !"[]".includes(event.key);
-  if (!chord && !event.isComposing && handle(event)) event.preventDefault();
+  if (isBrowsersShortcut(event) || event.isComposing) return;
+  if (handleKey(event)) event.preventDefault();
 });
 
 document.addEventListener("focusin", ({ target }) => makeCurrent(target));
 
 document.addEventListener("click", ({ target }) => {
-  if (target.closest("[data-close]") && mayCloseDialog()) one("#dialog").close();
-  if (target.closest("[data-stop-moving]")) setMoving(false);
+  if (target.closest("[data-close]") && mayCloseDialog()) find("#dialog").close();
+  if (target.closest("[data-stop-moving]")) stopMoving();
   if (target.closest("[data-move]")) {
     target.closest(".stop").focus(); // Safari does not focus a clicked button.
-    setMoving(true);
+    startMoving();
   }
   if (target.id === "shortcuts") setShortcuts(target.checked);
 });
@@ -128,24 +170,23 @@ document.addEventListener("click", ({ target }) => {
 // One change at a time: a second would name the same version, and be refused as a conflict.
 document.addEventListener("htmx:beforeRequest", (event) => {
   if (event.detail.target.id !== "review") return;
-  if (busy) return event.preventDefault();
-  busy = true;
-  event.detail.xhr.addEventListener("loadend", () => (busy = false));
+  if (saving) {
+    event.preventDefault();
+    return;
+  }
+  saving = true;
+  event.detail.xhr.addEventListener("loadend", () => {
+    saving = false;
+  });
 });
 
 document.addEventListener("htmx:afterSettle", ({ target }) => {
-  if (target.id === "review") settle();
+  if (target.id === "review") setUpReview();
   else if (target.id === "dialog") openDialog();
   else if (target.id === "choices") focusFirst(target);
 });
 
-// The page's own error message would be hidden behind an open dialog.
-for (const failure of ["htmx:responseError", "htmx:sendError"]) {
-  addEventListener(failure, () => {
-    const notice = one("#dialog[open] #dialog-error");
-    if (notice) Object.assign(notice, { textContent: one("#toast").textContent, hidden: false });
-    if (notice) one("#toast").hidden = true;
-  });
-}
+addEventListener("htmx:responseError", moveErrorIntoDialog);
+addEventListener("htmx:sendError", moveErrorIntoDialog);
 
-settle();
+setUpReview();
