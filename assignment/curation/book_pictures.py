@@ -79,6 +79,14 @@ class BookPictures:
         for image in images:
             self._sections_suggesting[image].add(section_id)
 
+    def release(self, images: Collection[str]) -> None:
+        """Take these pictures from the sections that suggest them, which must then be solved again."""
+        for image in images:
+            for section_id in list(self._sections_suggesting[image]):
+                curated = self.sections[section_id]
+                self.set_suggested(section_id, set(curated.suggested) - {image})
+                curated.solved_with = None
+
     def load_entries(self, entry_ids: Collection[int]) -> None:
         """Look up those that are not known yet. Asking for many at once saves queries."""
         unknown = [entry_id for entry_id in entry_ids if entry_id not in self._entries]

@@ -69,7 +69,7 @@ def decide(review: SectionReview, version: int, change: Change, user: User) -> C
     with _next_version(review, version, user):
         for decided in cards:
             _record(review, decided, step, user)
-    store_suggestions(review.curation)
+    store_suggestions(review.curation, review.section.pk)
     return card
 
 
@@ -93,7 +93,8 @@ def undo(review: SectionReview, version: int, user: User) -> list[Decision]:
         if not step:
             raise InputError("You have nothing to undo in this section.")
         Decision.objects.filter(pk__in=[decision.pk for decision in step]).update(undone=True)
-    store_suggestions(review.curation)
+    # A rejected picture may be another section's suggestion by now.
+    store_suggestions(review.curation, review.section.pk, reclaimed=[decision.entry.image_id for decision in step])
     return step
 
 

@@ -5,6 +5,7 @@ date, for instance because a picture has been blocked. It solves those in memory
 """
 
 from collections import defaultdict
+from collections.abc import Collection
 from typing import TypedDict
 
 from assignment.curation.book_pictures import BookPictures
@@ -33,13 +34,18 @@ def suggestion_counts(book_pictures: BookPictures) -> dict[int, int]:
     return counts
 
 
-def store_suggestions(curation: Curation) -> None:
-    """Solve and store every section that is out of date. Call it after a change, outside its transaction."""
+def store_suggestions(curation: Curation, changed_section: int | None = None, reclaimed: Collection[str] = ()) -> None:
+    """Solve and store every section that is out of date. Call it after a change, outside its transaction.
+
+    The section that was changed chooses first, and may take back the `reclaimed` pictures from other sections.
+    """
     book_pictures = BookPictures(curation)
+    book_pictures.release(reclaimed)
     for _ in range(MOST_ROUNDS):
         outdated = _outdated_sections(book_pictures)
         if not outdated:
             return
+        outdated.sort(key=lambda section_id: section_id != changed_section)
         for section_id in outdated:
             review = SectionReview(book_pictures, section_id)
             reserve_suggestions(review)

@@ -87,10 +87,15 @@ def test_the_count_follows_a_deletion(book, photos):
     assert counted(book) == [2, 0]
 
 
-def test_a_picture_that_one_section_rejects_is_reserved_for_another(book, photos, editor):
+def test_a_picture_that_one_section_rejects_is_anothers_until_that_is_undone(book, photos, editor):
     act(book, editor, "reject", photos[0])
 
     assert CuratedSection.objects.get(section=book.sections.last()).suggested == [photos[0].image_id]
+
+    undo(review_of(book), 1, editor)
+
+    assert CuratedSection.objects.get(section=book.sections.last()).suggested == [photos[5].image_id]
+    assert cards_of(book)[0].entry == photos[0]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -109,8 +114,9 @@ def test_the_count_is_what_the_pages_show_whatever_happens(photos, editor, seed)
         suggested = [card.entry for card in cards_of(book, at) if card.state == "suggested"]
         event = rng.choice(["accept", "reject", "close", "undo", "block", "correct"])
         if event == "block":
-            image = rng.choice([photo for photo in photos if not photo.decisions.exists()] or photos).image
-            set_blocked(image, not image.blocked and not image.entries.filter(decisions__isnull=False).exists())
+            entry = rng.choice(photos)
+            if not entry.decisions.exists():  # An accepted picture that is blocked counts as held back instead.
+                set_blocked(entry.image, not entry.image.blocked)
         elif event == "correct":
             correct_concepts(review.subsections[0], [rng.choice(["volcano", "photo"])])
         elif event == "undo" and last_step(review, editor):
