@@ -9,12 +9,11 @@ from enrich_site.models import User
 from retrieval.bank.store import NewPicture, collection_named, store_pictures
 from retrieval.models.books import Book
 from retrieval.models.images import Entry
+from retrieval.pixels.limits import MAX_BYTES
 
 
 def upload_picture(book: Book, user: User, file: "File[bytes]", **details: Any) -> Entry:
     """Add a picture to the bank, in a collection named after the book. `details` are its author, licence and source."""
-    from retrieval.pixels.decoding import MAX_BYTES  # imports Pillow
-
     picture = NewPicture(file.name or "upload", file.read(MAX_BYTES + 1), **details)
     collection = collection_named(f"Uploads for {book.title}", user_id=user.pk)
     report = store_pictures(collection, [picture])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from enrich_site.errors import InputError
 from enrich_site.tables import read_table
 from enrich_site.tables.reading import YES
-from retrieval.bank.importing import FILE_COLUMN, NameIndex
+from retrieval.bank.listing import FILE_COLUMN, NameIndex
 from retrieval.captions.sets import check_set, save_captions
 from retrieval.models.images import Entry
 

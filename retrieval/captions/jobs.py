@@ -16,6 +16,7 @@ from enrich_site.ownership import Deleter
 from enrich_site.progress import Progress
 from enrich_site.uploads import local_copy, stash
 from retrieval.captions import authors, clipcap_models, sets, writing
+from retrieval.captions.importing import import_captions
 from retrieval.models.captioners import ClipCapModel
 from retrieval.models.images import ORIGINAL_CAPTIONS, Collection, Image
 
@@ -81,8 +82,6 @@ def import_set(
     collection_id: int | None = None,
     encoding: str = "",
 ) -> Result:
-    from retrieval.captions.importing import import_captions  # imports NumPy and Pillow
-
     progress.start("Matching captions to pictures")
     with local_copy(file) as path:
         imported = import_captions(path.read_bytes(), path.name, name, generated, collection_id, encoding)

@@ -16,7 +16,7 @@ from tests.factories.bank import make_entries, photo
 from tests.factories.books import make_book
 from tests.factories.curation import act, give_scores
 from tests.factories.epubcheck import epubcheck
-from tests.factories.runs import make_confident
+from tests.factories.ranking import make_confident
 
 MANUSCRIPT = """# Restless Earth
 
