@@ -12,14 +12,14 @@ from lxml import etree
 
 from retrieval.readers import mathml
 from retrieval.readers.captions import attach_captions, reads_as_caption
-from retrieval.readers.markup import Element, remove, sanitised, sanitised_content, words
+from retrieval.readers.markup import Element, contains, is_inside, remove, sanitised, sanitised_content, words
 from retrieval.readers.structure import Block
 from retrieval.text.plain import one_line, usable, word_set
 
 ICON_PIXELS = 40
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_KINDS = {"ul": "list", "ol": "list", "dl": "list", "table": "table", "pre": "code"}
-_KINDS["blockquote"] = "text"
+# {element that is one block as a whole: the block's kind}
+_KINDS = {"ul": "list", "ol": "list", "dl": "list", "table": "table", "pre": "code", "blockquote": "text"}
 BLOCK_TAGS = frozenset(
     {*HEADINGS, *_KINDS}
     | word_set("p div section article aside header footer main nav figure figcaption details")
@@ -45,16 +45,18 @@ _CONTENTS_LINE = re.compile(r"(?:\. ?){6}\d+</")
 def read_blocks(root: Element, lost: Counter[str]) -> list[Block]:
     """Counts in `lost` the kinds of content that have no place in a block."""
     _normalise(root, lost)
-    return attach_captions(list(_walk(root, True, "")))
+    blocks = list(_walk(root, teaching=True, origin=""))
+    return attach_captions(blocks)
 
 
 def set_aside_back_matter(blocks: list[Block]) -> list[Block]:
     """Whatever stands under a heading such as "Exercises" or "References" is not teaching text."""
-    under = 0
+    aside_level = 0  # of the heading that we are under, or 0 in the teaching text
     for block in blocks:
-        if block.kind == "heading" and (not under or block.level <= under):
-            under = block.level if BACK_MATTER.fullmatch(one_line(block.html)) else 0
-        block.teaching = block.teaching and not under and not _CONTENTS_LINE.search(block.html)
+        if block.kind == "heading" and (not aside_level or block.level <= aside_level):
+            aside_level = block.level if BACK_MATTER.fullmatch(one_line(block.html)) else 0
+        if aside_level or _CONTENTS_LINE.search(block.html):
+            block.teaching = False
     return blocks
 
 
@@ -63,102 +65,143 @@ def describe_lost(lost: Counter[str]) -> list[str]:
 
 
 def _normalise(root: Element, lost: Counter[str]) -> None:
+    """Reduce the tree to the markup that blocks are made of."""
     etree.strip_elements(root, *_SILENT, with_tail=False)
     etree.strip_tags(root, etree.Comment, etree.ProcessingInstruction)
-    for element in root.iter(*_MEDIA):
-        lost[f"embedded {element.tag}"] += 1
-        for figure in element.xpath("ancestor::figure[1][not(.//img)]"):
-            figure.set("data-aside", "")  # Only its caption is left.
-    etree.strip_elements(root, *_MEDIA, with_tail=False)
+    _remove_media(root, lost)
     for element in root.iter(*_SYNONYMS, "span"):
         if element.get("data-figure") is None:
             element.tag = _SYNONYMS.get(element.tag, "font")  # The sanitiser keeps only a font's content.
-    lost.update("place of a picture in its table (it follows the table)" for _ in root.xpath(".//table//img"))
+    for _ in root.xpath(".//table//img"):
+        lost["place of a picture in its table (it follows the table)"] += 1
     for foot in list(root.iter("tfoot")):
-        next(foot.iterancestors()).append(foot)  # Older markup has it before the body.
+        table = next(foot.iterancestors())
+        table.append(foot)  # Older markup has it before the body.
     for line_end in root.xpath(".//pre//br"):
         line_end.tail = f"\n{line_end.tail or ''}"
         remove(line_end)
     for math in root.iter("math"):
         mathml.prepare(math)
     for image in list(root.iter("img")):
-        sizes = [image.get(side, "") for side in ("width", "height")]
-        if all(re.fullmatch(r"[0-9]{1,2}", size) and int(size) <= ICON_PIXELS for size in sizes):
+        if _is_icon(image):
             lost["icon"] += 1
             remove(image)
 
 
+def _remove_media(root: Element, lost: Counter[str]) -> None:
+    for element in root.iter(*_MEDIA):
+        lost[f"embedded {element.tag}"] += 1
+        for figure in element.xpath("ancestor::figure[1][not(.//img)]"):
+            figure.set("data-aside", "")  # Only its caption is left.
+    etree.strip_elements(root, *_MEDIA, with_tail=False)
+
+
+def _is_icon(image: Element) -> bool:
+    sizes = [image.get("width", ""), image.get("height", "")]
+    return all(re.fullmatch(r"[0-9]{1,2}", size) and int(size) <= ICON_PIXELS for size in sizes)
+
+
 def _walk(element: Element, teaching: bool, origin: str) -> Iterator[Block]:
+    """The blocks of an element. `teaching` and `origin` are inherited from the elements around it."""
     teaching = teaching and element.get("data-aside") is None
     origin = element.get("data-origin", origin)
     tag = element.tag
-    if tag == "figure" and element.find(".//img") is not None:
+    if tag == "figure" and contains(element, "img"):
         yield from _figures(element, teaching, origin)
     elif tag == "img":
         yield _figure(element, element, "", teaching, origin)
     elif tag == "figcaption":
-        if caption := sanitised_content(element):
+        caption = sanitised_content(element)
+        if caption:
             yield Block("caption", f"<p>{caption}</p>", origin, teaching)
-    elif tag in HEADINGS or (tag in _KINDS and next(element.iter(*HEADINGS[:3]), None) is None):
+    elif tag in HEADINGS or (tag in _KINDS and not contains(element, "h1", "h2", "h3")):
         yield from _leaf(element, teaching, origin)
     else:
-        loose = etree.Element("p")
-        loose.text = element.text
-        for child in list(element):
-            if child.tag in BLOCK_TAGS or (
-                len(child) and child.tag != "math" and next(child.iter(*BLOCK_TAGS), None) is not None
-            ):
-                yield from _leaf(loose, teaching, origin)
-                loose = etree.Element("p")
-                loose.text = child.tail
-                yield from _walk(child, teaching, origin)
-            else:
-                loose.append(child)
-        yield from _leaf(loose, teaching, origin)
+        yield from _walk_children(element, teaching, origin)
+
+
+def _walk_children(element: Element, teaching: bool, origin: str) -> Iterator[Block]:
+    """Loose text and inline elements between the blocks are gathered into paragraphs."""
+    paragraph = etree.Element("p")
+    paragraph.text = element.text
+    for child in list(element):
+        if _holds_blocks(child):
+            yield from _leaf(paragraph, teaching, origin)
+            paragraph = etree.Element("p")
+            paragraph.text = child.tail
+            yield from _walk(child, teaching, origin)
+        else:
+            paragraph.append(child)
+    yield from _leaf(paragraph, teaching, origin)
+
+
+def _holds_blocks(element: Element) -> bool:
+    if element.tag in BLOCK_TAGS:
+        return True
+    return len(element) > 0 and element.tag != "math" and contains(element, *BLOCK_TAGS)
 
 
 def _leaf(element: Element, teaching: bool, origin: str) -> Iterator[Block]:
     """One block, and after it the pictures and captions that were inside."""
     if not len(element) and not (element.text or "").strip():
         return
-    has_picture = element.find(".//img") is not None
-    inner = [
-        each
-        for each in (element.iterdescendants("figure", "img", "figcaption", "p") if has_picture else ())
-        if next(each.iterancestors("figure"), None) is None or each.getparent() is element
-        if each.tag != "p" or reads_as_caption(words(each))
-    ]
-    for each in inner:
-        remove(each)
-    for each in element.iterdescendants("div", *HEADINGS):
-        each.tag = "p"
+    pictures_and_captions = _pictures_and_captions(element)
+    for inner in pictures_and_captions:
+        remove(inner)
+    for inner in element.iterdescendants("div", *HEADINGS):
+        inner.tag = "p"
     if "".join(element.itertext()).strip():
         if element.tag in HEADINGS:
-            heading = Block("heading", sanitised_content(element), origin, teaching)
-            heading.level = int(element.tag[1])
-            heading.key, heading.number = element.get("data-key", ""), element.get("data-number", "")
-            yield heading
+            yield _heading(element, teaching, origin)
         else:
-            html = sanitised(element).replace("<p> ", "<p>").replace(" </p>", "</p>")
-            html = html.replace("<p></p>", "")
-            formula = html.startswith("<p><math") and html.find("</math>") == len(html) - 11
-            yield Block("formula" if formula else _KINDS.get(element.tag, "text"), html, origin, teaching)
-    for each in inner:
-        yield from _walk(each, teaching, origin)
+            yield _paragraph(element, teaching, origin)
+    for inner in pictures_and_captions:
+        yield from _walk(inner, teaching, origin)
+
+
+def _pictures_and_captions(element: Element) -> list[Element]:
+    if element.find(".//img") is None:
+        return []
+    found = []
+    for inner in element.iterdescendants("figure", "img", "figcaption", "p"):
+        if is_inside(inner, "figure") and inner.getparent() is not element:
+            continue  # It goes with its figure.
+        if inner.tag != "p" or reads_as_caption(words(inner)):
+            found.append(inner)
+    return found
+
+
+def _heading(element: Element, teaching: bool, origin: str) -> Block:
+    return Block(
+        "heading",
+        sanitised_content(element),
+        origin,
+        teaching,
+        key=element.get("data-key", ""),
+        number=element.get("data-number", ""),
+        level=int(element.tag[1]),
+    )
+
+
+def _paragraph(element: Element, teaching: bool, origin: str) -> Block:
+    html = sanitised(element).replace("<p> ", "<p>").replace(" </p>", "</p>").replace("<p></p>", "")
+    is_one_formula = html.startswith("<p><math") and html.find("</math>") == len(html) - len("</math></p>")
+    kind = "formula" if is_one_formula else _KINDS.get(element.tag, "text")
+    return Block(kind, html, origin, teaching)
 
 
 def _figures(figure: Element, teaching: bool, origin: str) -> Iterator[Block]:
-    """A block for each picture, with the caption nearest to it, and then any other content."""
-    captions = {each.getparent(): each for each in figure.iter("figcaption")}
-    images = [each for each in figure.iter("img") if next(each.iterancestors("figcaption"), None) is None]
+    """A block for each picture, with the captions around it, and then any other content."""
+    caption_of = {caption.getparent(): caption for caption in figure.iter("figcaption")}
+    images = [image for image in figure.iter("img") if not is_inside(image, "figcaption")]
     for image in images:
-        found = [captions[each] for each in image.iterancestors() if each in captions]
-        caption = " ".join(sanitised_content(each) for each in reversed(found))
-        yield _figure(figure, image, caption, teaching, origin)
+        captions = [caption_of[holder] for holder in image.iterancestors() if holder in caption_of]
+        outermost_first = " ".join(sanitised_content(caption) for caption in reversed(captions))
+        yield _figure(figure, image, outermost_first, teaching, origin)
     etree.strip_elements(figure, "img", "figcaption", with_tail=False)
     etree.strip_tags(figure, "figure")
     figure.tag = "div"
-    yield from _walk(figure, False, origin)
+    yield from _walk(figure, teaching=False, origin=origin)
 
 
 def _figure(holder: Element, image: Element, caption: str, teaching: bool, origin: str) -> Block:

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from html import escape
 
 from enrich_site.errors import InputError
@@ -19,14 +18,21 @@ from retrieval.text.plain import one_line, split_credit
 
 _NUMBERED = ("figure", "table", "example")
 
+# {(module's key, element's id or ""): (what an empty link to it says, its key if it is a figure)}
+LinkTargets = dict[tuple[str, str], tuple[str, str]]
+
 
 @dataclass
 class _Module:
     key: str
     root: Element
     chapter: str
-    chapter_number: int
+    chapter_number: int  # 0 outside any chapter
     number: str = ""
+
+    @property
+    def title(self) -> str:
+        return words(self.root.find("title"))
 
 
 def is_collection(name: str) -> bool:
@@ -34,12 +40,13 @@ def is_collection(name: str) -> bool:
 
 
 def read_cnxml(name: str, read: Callable[[str], bytes], progress: Progress) -> Manuscript:
+    """The book of the collection file `name`. `read` gives any file of the folder or zip that it is in."""
     collection = drop_namespaces(parse_xml(read(name), name))
     # A repository has collections/ beside modules/; an older export has everything in one folder.
     folder = posixpath.dirname(name)
     in_repository = posixpath.basename(folder) == "collections"
     root = posixpath.dirname(folder) if in_repository else folder
-    home = "modules/" if in_repository else ""
+    modules_folder = "modules/" if in_repository else ""
 
     def read_within(path: str) -> bytes:
         return read(posixpath.join(root, path))
@@ -48,17 +55,19 @@ def read_cnxml(name: str, read: Callable[[str], bytes], progress: Progress) -> M
     if not listed:
         raise InputError(f"{name} lists no modules.")
     modules = []
-    for key, chapter, number in progress.track(listed, "Reading modules"):
-        path = f"{home}{key}/index.cnxml"
+    for key, chapter, chapter_number in progress.track(listed, "Reading modules"):
+        path = f"{modules_folder}{key}/index.cnxml"
         tree = drop_namespaces(parse_xml(read_within(path), path))
         if tree.find("content") is None:
             raise InputError(f"{path} is not a CNXML module: it has no <content>.")
-        modules.append(_Module(key, tree, chapter, number))
+        modules.append(_Module(key, tree, chapter, chapter_number))
 
+    lost: Counter[str] = Counter()
+    blocks = _book_blocks(modules, modules_folder, lost, progress)
     licence = collection.find("metadata/license")
     book = Manuscript(
         title=words(collection.find("metadata/title")),
-        blocks=[],
+        blocks=blocks,
         format="cnxml",
         read_picture=read_within,
         levels=Levels(1, 2, 3),
@@ -67,25 +76,40 @@ def read_cnxml(name: str, read: Callable[[str], bytes], progress: Progress) -> M
         authors=re.sub(r"\s*,\s*", ", ", collection.get("authors", "")),
         licence="" if licence is None else licence.get("url") or words(licence),
         language=words(collection.find("metadata/language")),
+        notes=describe_lost(lost),
     )
-    lost: Counter[str] = Counter()
-    names = _number(modules, lost)
+    for block in blocks:
+        if block.kind == "figure":
+            _credit_figure(block, book)
+    return book
+
+
+def _book_blocks(modules: list[_Module], modules_folder: str, lost: Counter[str], progress: Progress) -> list[Block]:
+    for module in modules:
+        _remove_teachers_notes(module, lost)
+    targets = _number(modules)
+    blocks = []
     chapter_number = 0
     for module in progress.track(modules, "Reading text"):
         if module.chapter_number != chapter_number:
             chapter_number = module.chapter_number
             printed = str(chapter_number or "")
-            book.blocks.append(Block("heading", escape(module.chapter, False), level=1, number=printed))
-        book.blocks += _blocks(module, f"{home}{module.key}", names, lost)
-    for block in book.blocks:
-        if block.kind == "figure":
-            # A picture with a credit of its own is not under the book's licence.
-            credit = split_credit(one_line(block.html))[1]
-            stated = parse_licence(credit)
-            block.licence = (stated.label if stated.known else "") if credit else book.licence
-            block.author, block.source = credit or book.authors, book.title
-    book.notes = describe_lost(lost)
-    return book
+            blocks.append(Block("heading", escape(module.chapter, False), level=1, number=printed))
+        blocks += _module_blocks(module, f"{modules_folder}{module.key}", targets, lost)
+    return blocks
+
+
+def _credit_figure(figure: Block, book: Manuscript) -> None:
+    """A picture with a credit of its own is not under the book's licence."""
+    _, credit = split_credit(one_line(figure.html))
+    figure.source = book.title
+    if credit:
+        stated = parse_licence(credit)
+        figure.author = credit
+        figure.licence = stated.label if stated.known else ""
+    else:
+        figure.author = book.authors
+        figure.licence = book.licence
 
 
 def _listed_modules(collection: Element) -> Iterator[tuple[str, str, int]]:
@@ -100,47 +124,62 @@ def _listed_modules(collection: Element) -> Iterator[tuple[str, str, int]]:
             yield key, words(holder.find("title")), chapters.setdefault(holder, len(chapters) + 1)
 
 
-def _number(modules: list[_Module], lost: Counter[str]) -> dict[tuple[str, str], tuple[str, str]]:
-    """Number things as the printed book does. Gives what an empty link to each should say."""
-    names = {}
+def _remove_teachers_notes(module: _Module, lost: Counter[str]) -> None:
+    for note in cnxml_module.teachers_notes(module.root):
+        lost["note for teachers"] += 1
+        for _ in note.iter("image"):
+            lost["picture in a note for teachers"] += 1
+        remove(note)
+
+
+def _number(modules: list[_Module]) -> LinkTargets:
+    """Number modules, figures, tables and examples as the printed book does."""
+    targets = {}
     counts: Counter[tuple[int, str]] = Counter()
 
-    def count(chapter: int, kind: str) -> str:
+    def next_number(chapter: int, kind: str) -> str:
         counts[chapter, kind] += 1
-        return f"{chapter or 'A'}{'.' if chapter else ''}{counts[chapter, kind]}"
+        prefix = f"{chapter}." if chapter else "A"
+        return f"{prefix}{counts[chapter, kind]}"
 
+    chapters_begun = set()
     for module in modules:
-        for note in cnxml_module.teachers_notes(module.root):
-            lost.update(["note for teachers", *("picture in a note for teachers" for _ in note.iter("image"))])
-            remove(note)
-        opens_chapter = count(module.chapter_number, "place").endswith(".1")
-        if module.chapter_number and not (opens_chapter and "intro" in module.root.get("class", "")):
-            module.number = count(module.chapter_number, "module")
-        names[module.key, ""] = words(module.root.find("title")), ""
+        chapter = module.chapter_number
+        is_introduction = chapter not in chapters_begun and "intro" in module.root.get("class", "")
+        chapters_begun.add(chapter)
+        if chapter and not is_introduction:
+            module.number = next_number(chapter, "module")
+        targets[module.key, ""] = (module.title, "")
         for element in module.root.iter(*_NUMBERED, "subfigure", "section", "note", "equation"):
-            kind, at = element.tag, element.get("id", "?")
+            kind = element.tag
+            element_id = element.get("id", "?")
             if kind == "subfigure":
-                names[module.key, at] = names.get((module.key, element.xpath("string(../@id)")), ("", ""))
+                figure_id = element.xpath("string(../@id)")
+                targets[module.key, element_id] = targets.get((module.key, figure_id), ("", ""))
                 continue
             if kind in _NUMBERED and "unnumbered" not in classes(element):
-                element.set("data-number", f"{kind.title()} {count(module.chapter_number, kind)}")
+                element.set("data-number", f"{kind.title()} {next_number(chapter, kind)}")
             name = element.get("data-number") or words(element.find("title")) or f"the {kind}"
-            names[module.key, at] = name, f"{module.key}/{at}" if kind == "figure" else ""
-    return names
+            figure_key = f"{module.key}/{element_id}" if kind == "figure" else ""
+            targets[module.key, element_id] = (name, figure_key)
+    return targets
 
 
-def _describe(names: dict[tuple[str, str], tuple[str, str]], here: str, module: str, target: str) -> tuple[str, str]:
-    return names.get((module or here, target), ("this", ""))
+def _module_blocks(module: _Module, folder: str, targets: LinkTargets, lost: Counter[str]) -> list[Block]:
+    def describe(module_key: str, element_id: str) -> tuple[str, str]:
+        return targets.get((module_key or module.key, element_id), ("this", ""))
 
-
-def _blocks(
-    module: _Module, folder: str, names: dict[tuple[str, str], tuple[str, str]], lost: Counter[str]
-) -> list[Block]:
-    heading = Block("heading", escape(names[module.key, ""][0], False), key=module.key, level=2)
-    heading.number, heading.key_terms = module.number, cnxml_module.key_terms(module.root)
-    body = cnxml_module.to_html(module.root, module.key, folder, partial(_describe, names, module.key))
+    heading = Block(
+        "heading",
+        escape(module.title, False),
+        key=module.key,
+        number=module.number,
+        level=2,
+        key_terms=cnxml_module.key_terms(module.root),
+    )
+    body = cnxml_module.to_html(module.root, module.key, folder, describe)
     blocks = [heading, *read_blocks(body, lost)]
-    if "preface" in classes(module.root) or BACK_MATTER.fullmatch(names[module.key, ""][0]):
+    if "preface" in classes(module.root) or BACK_MATTER.fullmatch(module.title):
         for block in blocks:
             block.teaching = False
     return blocks

@@ -8,12 +8,22 @@ from urllib.parse import unquote
 from lxml import etree
 
 from retrieval.readers.blocks import BACK_MATTER
-from retrieval.readers.markup import Element, classes, remove, words
+from retrieval.readers.markup import Element, classes, is_inside, remove, words
 from retrieval.text.references import LABEL
 
 _RENAMED = {
-    **dict.fromkeys(("content", "note", "example", "exercise", "problem", "solution"), "div"),
-    **dict.fromkeys(("commentary", "equation", "glossary", "rule", "statement", "proof"), "div"),
+    "content": "div",
+    "note": "div",
+    "example": "div",
+    "exercise": "div",
+    "problem": "div",
+    "solution": "div",
+    "commentary": "div",
+    "equation": "div",
+    "glossary": "div",
+    "rule": "div",
+    "statement": "div",
+    "proof": "div",
     "para": "p",
     "item": "li",
     "row": "tr",
@@ -26,8 +36,14 @@ _RENAMED = {
     "definition": "dl",
     "meaning": "dd",
 }
-_EMPHASIS = {"bold": "strong", "strong": "strong", "underline": "u"}
-_EMPHASIS |= dict.fromkeys(("normal", "no-emphasis", "smallcaps"), "span")
+_EMPHASIS = {
+    "bold": "strong",
+    "strong": "strong",
+    "underline": "u",
+    "normal": "span",
+    "no-emphasis": "span",
+    "smallcaps": "span",
+}
 _NUMBERING = {"lower-alpha": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
 _END_MATTER = re.compile(
     r"(?i)summary|question|exercise|problem|practice|homework|reference|resources|review|key-?"
@@ -42,7 +58,8 @@ Describe = Callable[[str, str], tuple[str, str]]
 
 def key_terms(module: Element) -> list[str]:
     listed = "//table[contains(@class, 'section-key-terms')]//entry | //glossary/definition/term"
-    return [term for element in module.xpath(listed) if (term := words(element))]
+    terms = [words(element) for element in module.xpath(listed)]
+    return [term for term in terms if term]
 
 
 def teachers_notes(module: Element) -> list[Element]:
@@ -50,6 +67,7 @@ def teachers_notes(module: Element) -> list[Element]:
 
 
 def to_html(module: Element, key: str, folder: str, describe: Describe) -> Element:
+    """The module's content as HTML. `key` is the module's, and `folder` is where its pictures are named from."""
     body = etree.Element("div")
     body.extend(module.xpath("metadata/abstract | content | glossary"))
     _set_aside(body)
@@ -71,36 +89,51 @@ def to_html(module: Element, key: str, folder: str, describe: Describe) -> Eleme
 
 
 def _set_aside(body: Element) -> None:
+    """Mark what is not teaching text."""
     aside = list(body.iter("abstract", "glossary", "exercise"))
     aside += [note for note in body.iter("note") if _NOTES_ASIDE.intersection(classes(note))]
     for section in body.iter("section"):
         if "learning-objectives" in classes(section):
-            # Some books go on with the lead text inside this section, after the list.
-            objectives = next(section.iter("list"), None)
-            for child in section:
-                aside.append(child)
-                if objectives is not None and objectives in child.iter("list"):
-                    break
-        elif (
-            BACK_MATTER.fullmatch(words(section.find("title")))
-            or any(map(_END_MATTER.search, classes(section)))
-            or section.xpath("table[contains(@class, 'section-key-terms')][not(../para | ../section)]")
-        ):
+            aside += _objectives(section)
+        elif _is_end_matter(section):
             aside.append(section)
     for element in aside:
         element.set("data-aside", "")
 
 
+def _objectives(section: Element) -> list[Element]:
+    """The section's children up to its first list. Some books go on with the lead text after that."""
+    children = []
+    for child in section:
+        children.append(child)
+        if next(child.iter("list"), None) is not None:
+            break
+    return children
+
+
+def _is_end_matter(section: Element) -> bool:
+    if BACK_MATTER.fullmatch(words(section.find("title"))):
+        return True
+    if any(_END_MATTER.search(name) for name in classes(section)):
+        return True
+    only_key_terms = "table[contains(@class, 'section-key-terms')][not(../para | ../section)]"
+    return bool(section.xpath(only_key_terms))
+
+
 def _title(title: Element, key: str) -> None:
     holder = next(title.iterancestors())
     if holder.tag == "section":
-        around = holder.xpath("count(ancestor::section[title or h3 or h4 or h5 or h6])")
-        title.tag = f"h{min(6, 3 + int(around))}"
+        depth = int(holder.xpath("count(ancestor::section[title or h3 or h4 or h5 or h6])"))
+        title.tag = f"h{min(6, 3 + depth)}"
         title.set("data-key", f"{key}/{holder.get('id')}" if holder.get("id") else "")
     elif holder.tag in ("table", "figure", "subfigure"):
-        if (caption := holder.find("caption")) is None:
+        # It becomes the bold start of the caption.
+        caption = holder.find("caption")
+        if caption is None:
             caption = etree.SubElement(holder, "caption")
-        title.tag, title.tail, caption.text = "strong", f" {caption.text or ''}", None
+        title.tag = "strong"
+        title.tail = f" {caption.text or ''}"
+        caption.text = None
         caption.insert(0, title)
     else:
         title.tag = "h6"
@@ -110,61 +143,72 @@ def _title(title: Element, key: str) -> None:
 
 
 def _move_footnotes(body: Element) -> None:
-    if footnotes := list(body.iter("footnote")):
-        notes = etree.SubElement(body, "ol", {"data-aside": ""})
-        for number, footnote in enumerate(footnotes, 1):
-            mark = etree.Element("sup", {"data-note": ""})
-            mark.text = f"[{number}]"
-            footnote.addprevious(mark)
-            remove(footnote)
-            footnote.tag = "li"
-            notes.append(footnote)
+    footnotes = list(body.iter("footnote"))
+    if not footnotes:
+        return
+    notes = etree.SubElement(body, "ol", {"data-aside": ""})
+    for number, footnote in enumerate(footnotes, 1):
+        mark = etree.Element("sup", {"data-note": ""})
+        mark.text = f"[{number}]"
+        footnote.addprevious(mark)
+        remove(footnote)
+        footnote.tag = "li"
+        notes.append(footnote)
 
 
 def _table(table: Element) -> None:
     caption = table.find("caption")
-    if number := table.get("data-number"):
-        caption = etree.Element("caption") if caption is None else caption
+    number = table.get("data-number")
+    if number:
+        if caption is None:
+            caption = etree.Element("caption")
         caption.text = f"{number} {caption.text or ''}"
     if caption is not None:
         table.insert(0, caption)
-    columns = {name: at for at, name in enumerate(table.xpath("tgroup/colspec/@colname"))}
+    columns = {name: index for index, name in enumerate(table.xpath("tgroup/colspec/@colname"))}
     for cell in table.iter("entry"):
-        cell.tag = "th" if next(cell.iterancestors("thead"), None) is not None else "td"
-        first, last = cell.get("namest"), cell.get("nameend")
+        cell.tag = "th" if is_inside(cell, "thead") else "td"
+        first = cell.get("namest")
+        last = cell.get("nameend")
         if first in columns and last in columns:
             cell.set("colspan", str(columns[last] - columns[first] + 1))
-        if re.fullmatch("[0-9]{1,3}", below := cell.get("morerows", "")):
-            cell.set("rowspan", str(int(below) + 1))
+        more_rows = cell.get("morerows", "")
+        if re.fullmatch("[0-9]{1,3}", more_rows):
+            cell.set("rowspan", str(int(more_rows) + 1))
 
 
 def _link(link: Element, describe: Describe) -> None:
     link.tag = "a"
-    if url := link.get("url"):
+    url = link.get("url")
+    if url:
         link.set("href", url)
         return
-    name, figure = describe(link.get("document", ""), link.get("target-id", ""))
-    if not (written := words(link)):
+    name, figure_key = describe(link.get("document", ""), link.get("target-id", ""))
+    written = words(link)
+    if not written:
         link.text = name
-    if figure and (not written or LABEL.match(written)):
+    if figure_key and (not written or LABEL.match(written)):
         link.tag = "span"
-        link.set("data-figure", figure)
+        link.set("data-figure", figure_key)
 
 
 def _media(media: Element, folder: str) -> None:
     images = media.findall("image")
     if not images:
         return
-    image = next((each for each in images if each.get("for") != "pdf"), images[0])
+    for_screens = [image for image in images if image.get("for") != "pdf"]
+    path = unquote((for_screens or images)[0].get("src", ""))
     media[:] = []
-    media.tag, media.text = "img", None
-    media.set("src", posixpath.normpath(posixpath.join(folder, unquote(image.get("src", "")))))
-    if next(media.iterancestors("figure"), None) is None:
+    media.tag = "img"
+    media.text = None
+    media.set("src", posixpath.normpath(posixpath.join(folder, path)))
+    if not is_inside(media, "figure"):
         media.set("data-aside", "")  # A calculator key or a sketch, rather than an illustration.
 
 
 def _rename(element: Element, key: str) -> None:
-    tag, holder = element.tag, next(element.iterancestors())
+    tag = element.tag
+    holder = next(element.iterancestors())
     if tag == "emphasis":
         element.tag = _EMPHASIS.get(element.get("effect", "bold"), "em")
     elif tag == "term" and holder.tag == "dl":
@@ -172,15 +216,21 @@ def _rename(element: Element, key: str) -> None:
     elif tag == "term":
         element.tag = "dfn" if "no-emphasis" in classes(element) else "strong"
     elif tag == "list":
-        element.tag = "ol" if element.get("list-type") == "enumerated" else "ul"
-        for old, new in ("number-style", "type"), ("start-value", "start"):
-            if (value := element.get(old, "")) in _NUMBERING or value.isdecimal():
-                element.set(new, _NUMBERING.get(value, value))
+        _list(element)
     elif tag == "caption":
         element.tag = "figcaption" if holder.tag == "figure" else "caption"
     elif tag == "figure":
         element.set("data-key", f"{key}/{element.get('id', '')}")
     else:
         element.tag = _RENAMED[tag]
-        if tag == "equation" and (math := element.find("math")) is not None:
+    if tag == "equation":
+        for math in element.xpath("math[1]"):
             math.set("display", "block")
+
+
+def _list(element: Element) -> None:
+    element.tag = "ol" if element.get("list-type") == "enumerated" else "ul"
+    for cnxml_name, html_name in [("number-style", "type"), ("start-value", "start")]:
+        value = element.get(cnxml_name, "")
+        if value in _NUMBERING or value.isdecimal():
+            element.set(html_name, _NUMBERING.get(value, value))

@@ -1,6 +1,7 @@
 """What publishing tools say through classes and roles, put in the terms of `readers.blocks`."""
 
 import re
+from collections.abc import Set
 
 from retrieval.readers.markup import Element, classes, remove, words
 from retrieval.text.plain import word_set
@@ -22,33 +23,48 @@ _RULE = re.compile(r"([^{}]*)\{([^{}]*)\}|[^{}]+")
 
 
 def bold_classes(css: str) -> set[str]:
-    selectors = (each for listed, rule in _RULE.findall(css) if _BOLD.search(rule) for each in listed.split(","))
-    return {found[1] for each in selectors if (found := re.fullmatch(r"\s*(?:p|span)?\.([\w-]+)\s*", each))}
+    """The classes that a stylesheet sets in bold."""
+    names = set()
+    for selectors, declarations in _RULE.findall(css):
+        if not _BOLD.search(declarations):
+            continue
+        for selector in selectors.split(","):
+            found = re.fullmatch(r"\s*(?:p|span)?\.([\w-]+)\s*", selector)
+            if found:
+                names.add(found[1])
+    return names
 
 
-def apply_conventions(root: Element, bold: set[str] | frozenset[str] = frozenset()) -> None:
-    """`bold` names the classes that the book's stylesheets set in bold."""
+def apply_conventions(root: Element, bold: Set[str] = frozenset()) -> None:
+    """Change the tree in place. `bold` names the classes that the book's stylesheets set in bold."""
     for element in root.xpath(".//*[@*[name() != 'data-origin']]"):
-        tag, style = element.tag, element.get("style", "").replace(" ", "")
-        roles = set(f"{element.get(EPUB_TYPE, '')} {element.get('role', '')}".replace("doc-", "").split())
-        kinds = roles.union(element.get("class", "").lower().split())
-        names = [*classes(element), element.get("id", "")]
-        is_page_number = "pagebreak" in roles and not len(element) and len(element.text or "") < 12
-        if is_page_number or (tag in ("a", "span") and (kinds & _FURNITURE or _is_unseen(element, style))):
-            remove(element)
-        elif tag in ("a", "sup", "span") and (kinds & _NOTE_MARKS or _links_to_note(element)):
-            _mark_note(element)
-        elif roles & ASIDE or (tag == "p" and kinds & _BYLINES) or any(map(_ASIDE_NAME.fullmatch, names)):
-            element.set("data-aside", "")
-        elif tag in ("p", "div") and kinds & _CAPTIONS and element.find(".//img") is None:
-            element.tag = "figcaption"
-        elif tag == "b" and "font-weight:normal" in style:
-            element.tag = "font"  # Text pasted from Google Docs is wrapped in this.
-        elif tag in ("span", "p") and (_BOLD.search(style) or not bold.isdisjoint(classes(element))):
-            _embolden(element)
+        _apply_to_element(element, bold)
     for table in root.xpath(".//table[.//img][not(.//th)]"):
-        if all(LABEL.match(text) for cell in table.iter("td") if (text := words(cell))):
+        texts = [words(cell) for cell in table.iter("td")]
+        if all(LABEL.match(text) for text in texts if text):
             table.tag = "div"  # It only holds pictures and their captions in place.
+
+
+def _apply_to_element(element: Element, bold: Set[str]) -> None:
+    tag = element.tag
+    style = element.get("style", "").replace(" ", "")
+    stated_roles = f"{element.get(EPUB_TYPE, '')} {element.get('role', '')}"
+    roles = set(stated_roles.replace("doc-", "").split())
+    kinds = roles.union(element.get("class", "").lower().split())
+    names = [*classes(element), element.get("id", "")]
+    is_page_number = "pagebreak" in roles and not len(element) and len(element.text or "") < 12
+    if is_page_number or (tag in ("a", "span") and (kinds & _FURNITURE or _is_unseen(element, style))):
+        remove(element)
+    elif tag in ("a", "sup", "span") and (kinds & _NOTE_MARKS or _links_to_note(element)):
+        _mark_note(element)
+    elif roles & ASIDE or (tag == "p" and kinds & _BYLINES) or any(_ASIDE_NAME.fullmatch(name) for name in names):
+        element.set("data-aside", "")
+    elif tag in ("p", "div") and kinds & _CAPTIONS and element.find(".//img") is None:
+        element.tag = "figcaption"
+    elif tag == "b" and "font-weight:normal" in style:
+        element.tag = "font"  # Text pasted from Google Docs is wrapped in this.
+    elif tag in ("span", "p") and (_BOLD.search(style) or not bold.isdisjoint(classes(element))):
+        _embolden(element)
 
 
 def _is_unseen(element: Element, style: str) -> bool:
@@ -59,17 +75,24 @@ def _is_unseen(element: Element, style: str) -> bool:
 
 
 def _links_to_note(link: Element) -> bool:
-    raised = link.xpath("parent::sup | .//sup") or re.search("#_?(?:ftn|fn|edn)", link.get("href", ""))
-    return bool(raised and "#" in link.get("href", "") and re.fullmatch(r"\[?(?:\d{1,3}|[*†‡]+)\]?", words(link)))
+    href = link.get("href", "")
+    if "#" not in href:
+        return False
+    is_raised_or_named = link.xpath("parent::sup | .//sup") or re.search("#_?(?:ftn|fn|edn)", href)
+    return bool(is_raised_or_named and re.fullmatch(r"\[?(?:\d{1,3}|[*†‡]+)\]?", words(link)))
 
 
 def _mark_note(element: Element) -> None:
     mark = next(element.iterancestors("sup"), element)
-    mark.tag, mark.text, mark[:] = "sup", words(mark), []
+    mark.text = words(mark)
+    mark[:] = []
+    mark.tag = "sup"
     mark.set("data-note", "")
 
 
 def _embolden(element: Element) -> None:
     strong = element.makeelement("strong")
-    strong.text, strong[:] = element.text, list(element)
-    element.text, element[:] = None, [strong]
+    strong.text = element.text
+    strong.extend(list(element))
+    element.text = None
+    element.append(strong)

@@ -9,26 +9,26 @@ from urllib.parse import unquote
 from lxml import etree
 
 from enrich_site.errors import InputError
-from enrich_site.progress import Progress
 from retrieval.readers.blocks import BLOCK_TAGS, HEADINGS, read_blocks
 from retrieval.readers.conventions import ASIDE, apply_conventions, bold_classes
 from retrieval.readers.manuscript import manuscript
 from retrieval.readers.markup import (
     MAX_TEXT_BYTES,
     Element,
+    contains,
     drop_namespaces,
     open_package,
     parse_xml,
     words,
 )
-from retrieval.readers.pictures import Pictures
-from retrieval.readers.structure import Block, Manuscript
+from retrieval.readers.pictures import PictureFiles
+from retrieval.readers.structure import Block, BookFile, Manuscript
 
 XHTML = "application/xhtml+xml"
 _UNCLOSED = re.compile(rb"""(<(br|hr|img)(?=[\s>])(?:[^<>"']|"[^"<]*"|'[^'<]*')*+(?<!/))>(?!\s*</\2)""")
 
 
-class Package:
+class EpubPackage:
     """An EPUB's archive and the package document that lists its parts."""
 
     def __init__(self, data: bytes, name: str) -> None:
@@ -46,6 +46,7 @@ class Package:
         return parse_xml(self.read(path), f"{self.source.label}: {path}")
 
     def locate(self, href: str, from_file: str = "") -> str:
+        """The path in the archive that a link means. By default the link is in the package document."""
         folder = posixpath.dirname(from_file or self.path)
         path = posixpath.normpath(posixpath.join(folder, unquote(href.partition("#")[0])))
         return self.source.find(path) or path
@@ -57,10 +58,16 @@ class Package:
 
     def tables_of_contents(self) -> list[str]:
         items = self.root.xpath("//*[contains(@properties, 'nav') or @media-type='application/x-dtbncx+xml']")
-        return [path for item in items if self.source.find(path := self.locate(item.get("href", "")))]
+        paths = [self.locate(item.get("href", "")) for item in items]
+        return [path for path in paths if self.source.find(path)]
 
     def about(self, field: str) -> list[str]:
-        return [words(each) for each in self.root.iter(f"{{http://purl.org/dc/elements/1.1/}}{field}")] or [""]
+        """The values of a Dublin Core field, or one empty value."""
+        values = [words(element) for element in self.root.iter(f"{{http://purl.org/dc/elements/1.1/}}{field}")]
+        return values or [""]
+
+
+Package = EpubPackage  # ALIAS
 
 
 def elements(root: Element) -> Iterator[Element]:
@@ -68,45 +75,69 @@ def elements(root: Element) -> Iterator[Element]:
     return root.iter("{*}*")
 
 
-def read_epub(data: bytes, name: str, progress: Progress) -> Manuscript:
-    package = Package(data, name)
-    locked = set()
-    if package.source.find("META-INF/encryption.xml"):
-        locked = {unquote(uri) for uri in package.parse("META-INF/encryption.xml").xpath("//@URI")}
-    guide = package.root.iter("{*}reference")
-    front = {
-        package.locate(href)
-        for each in guide
-        if each.get("type") in ASIDE and "#" not in (href := each.get("href", ""))
-    }
-    pictures, lost = Pictures(package.source.read), Counter[str]()
+def read(file: BookFile) -> Manuscript:
+    package = EpubPackage(file.data, file.name)
+    locked = _locked_files(package)
+    aside = _files_set_aside(package)
     titles = _titles(package)
-    sheets = (package.source.read(path, MAX_TEXT_BYTES) for path in package.source.names if path.endswith(".css"))
-    bold = bold_classes(b"}".join(sheets).decode(errors="replace"))
+    bold = _bold_classes(package)
+    pictures = PictureFiles(package.source.read)
+    lost: Counter[str] = Counter()
     blocks: list[Block] = []
-    for item in progress.track(package.reading_order(), "Reading chapters"):
+    for item in file.progress.track(package.reading_order(), "Reading chapters"):
         path = package.locate(item.get("href", ""))
         if path in locked:
-            raise InputError(f"{name} is locked with DRM, so its text cannot be read.")
+            raise InputError(f"{file.name} is locked with DRM, so its text cannot be read.")
         if item.get("media-type") != XHTML:
             lost["page that is a picture"] += 1
         elif "nav" not in item.get("properties", "").split():
             root = _prepare(package.parse(path), path)
             apply_conventions(root, bold)
-            if path in front:
+            if path in aside:
                 root.set("data-aside", "")
             pictures.name_images(root, posixpath.dirname(path))
-            if path in titles and next(root.iter(*HEADINGS), None) is None:
+            if path in titles and not contains(root, *HEADINGS):
                 _add_headings(root, titles[path])
             blocks += read_blocks(root, lost)
-    about = {field: package.about(field)[0] for field in ("title", "subject", "language")}
-    about |= {"authors": ", ".join(package.about("creator")), "licence": package.about("rights")[0]}
-    book = manuscript(blocks, name, "epub", pictures.read, lost, **about)
-    book.original = data
-    return book
+    return manuscript(
+        blocks,
+        file.name,
+        "epub",
+        pictures.read,
+        lost,
+        title=package.about("title")[0],
+        authors=", ".join(package.about("creator")),
+        subject=package.about("subject")[0],
+        licence=package.about("rights")[0],
+        language=package.about("language")[0],
+        original=file.data,
+    )
+
+
+def _locked_files(package: EpubPackage) -> set[str]:
+    if not package.source.find("META-INF/encryption.xml"):
+        return set()
+    return {unquote(uri) for uri in package.parse("META-INF/encryption.xml").xpath("//@URI")}
+
+
+def _files_set_aside(package: EpubPackage) -> set[str]:
+    """The whole files that the guide of an EPUB 2 calls a cover, an index or the like."""
+    paths = set()
+    for reference in package.root.iter("{*}reference"):
+        href = reference.get("href", "")
+        if reference.get("type") in ASIDE and "#" not in href:
+            paths.add(package.locate(href))
+    return paths
+
+
+def _bold_classes(package: EpubPackage) -> set[str]:
+    paths = [path for path in package.source.names if path.endswith(".css")]
+    stylesheets = [package.source.read(path, MAX_TEXT_BYTES) for path in paths]
+    return bold_classes(b"}".join(stylesheets).decode(errors="replace"))
 
 
 def _prepare(root: Element, path: str) -> Element:
+    """Plain HTML, in which each block knows its origin."""
     for number, element in enumerate(elements(root)):
         if element.tag.rpartition("}")[2] in BLOCK_TAGS:
             element.set("data-origin", f"{path}#{number}")
@@ -117,15 +148,18 @@ def _prepare(root: Element, path: str) -> Element:
     return root
 
 
-def _titles(package: Package) -> dict[str, dict[str, str]]:
-    """Each file's titles in the table of contents, with the heading that their depth there makes them."""
+def _titles(package: EpubPackage) -> dict[str, dict[str, str]]:
+    """Each file's titles in the table of contents, with the heading tag that their depth there makes them."""
     titles: dict[str, dict[str, str]] = {}
     for path in package.tables_of_contents():
         for entry in drop_namespaces(package.parse(path)).xpath("(//nav)[1]//a | //navPoint"):
+            title = words(entry if entry.tag == "a" else entry.find("navLabel"))
+            if not title:
+                continue
             target = package.locate(entry.xpath("string(@href | content/@src)"), path)
             depth = len(entry.xpath("ancestor::li | ancestor-or-self::navPoint"))
-            if title := words(entry if entry.tag == "a" else entry.find("navLabel")):
-                titles.setdefault(target, {}).setdefault(title, f"h{min(6, depth or 1)}")
+            titles_of_file = titles.setdefault(target, {})
+            titles_of_file.setdefault(title, f"h{min(6, depth or 1)}")
     return titles
 
 
@@ -134,6 +168,8 @@ def _add_headings(root: Element, titles: dict[str, str]) -> None:
     missing = {title.casefold(): tag for title, tag in titles.items()}
     for paragraph in root.iter("p"):
         paragraph.tag = missing.pop(words(paragraph).casefold(), "p")
-    if (first := next(iter(titles))).casefold() in missing:
-        root.insert(0, etree.Element(titles[first]))
-        root[0].text = first
+    first_title = next(iter(titles))
+    if first_title.casefold() in missing:
+        heading = etree.Element(titles[first_title])
+        heading.text = first_title
+        root.insert(0, heading)

@@ -12,6 +12,7 @@ from retrieval.text.plain import one_line, usable
 _BOLD_LINE = re.compile(r"<p><strong>([^<]{1,100}(?<![.:!, ])) ?</strong></p>")
 _SPLIT_LOOK = re.compile(r"</(strong|em)><\1>")  # Editors cut one word into several runs.
 _NUMBERED = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.?\s")
+_LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 _PLACEHOLDER = re.compile(r"(?i)unknown(?: title| author)?|untitled|und|python-docx|microsoft office user")
 
 
@@ -21,21 +22,38 @@ def manuscript(
     format: str,
     read_picture: Callable[[str], bytes],
     lost: Counter[str],
-    **about: str,
+    *,
+    title: str = "",
+    authors: str = "",
+    subject: str = "",
+    licence: str = "",
+    language: str = "",
+    original: bytes = b"",
 ) -> Manuscript:
-    """`about` holds the title, authors, subject, licence and language, where the file states them."""
+    """Tidy the blocks of the file called `name`, and what it states about itself. `lost` is from `read_blocks`."""
     for block in blocks:
         block.html = _SPLIT_LOOK.sub("", block.html)
         if block.kind == "heading":
             block.html = re.sub(r"^<strong>([^<]*)</strong>$", r"\1", block.html)
     _promote_bold_lines(blocks)
-    about = {key: " ".join(usable(value).split()) for key, value in about.items() if not _PLACEHOLDER.fullmatch(value)}
-    if not re.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*", about.get("language", "")):
-        about["language"] = ""
-    book = Manuscript("", set_aside_back_matter(blocks), format, read_picture, notes=describe_lost(lost))
-    vars(book).update(about)
-    book.title = book.title or opening_heading(blocks) or title_from_name(name)
-    return book
+    language = _stated(language)
+    return Manuscript(
+        title=_stated(title) or opening_heading(blocks) or title_from_name(name),
+        blocks=set_aside_back_matter(blocks),
+        format=format,
+        read_picture=read_picture,
+        subject=_stated(subject),
+        authors=_stated(authors),
+        licence=_stated(licence),
+        language=language if _LANGUAGE_CODE.fullmatch(language) else "",
+        original=original,
+        notes=describe_lost(lost),
+    )
+
+
+def _stated(value: str) -> str:
+    """The value on one line, or nothing if it is what a program fills in by itself."""
+    return "" if _PLACEHOLDER.fullmatch(value) else " ".join(usable(value).split())
 
 
 def title_from_name(name: str) -> str:
@@ -54,9 +72,24 @@ def _promote_bold_lines(blocks: list[Block]) -> None:
     levels = [block.level for block in blocks if block.kind == "heading" and block.teaching]
     if len(set(levels[1:])) > 1 or (len(levels) > 1 and levels[0] < levels[1]):
         return
-    lines = [(block, line[1]) for block in blocks if block.teaching and (line := _BOLD_LINE.fullmatch(block.html))]
-    below_chapters = any(CHAPTER.match(words) or _NUMBERED.match(words) for _, words in lines)
-    for block, words in lines:
-        numbered = _NUMBERED.match(words)
-        depth = 0 if CHAPTER.match(words) else numbered[1].count(".") if numbered else below_chapters
-        block.kind, block.html, block.level = "heading", words, min(6, max(levels, default=1) + 1 + depth)
+    bold_lines = []
+    for block in blocks:
+        line = _BOLD_LINE.fullmatch(block.html)
+        if line and block.teaching:
+            bold_lines.append((block, line[1]))
+    some_are_numbered = any(CHAPTER.match(text) or _NUMBERED.match(text) for _, text in bold_lines)
+    top_level = max(levels, default=1) + 1
+    for block, text in bold_lines:
+        block.kind = "heading"
+        block.html = text
+        block.level = min(6, top_level + _depth(text, some_are_numbered))
+
+
+def _depth(heading: str, some_are_numbered: bool) -> int:
+    """0 for "Chapter 2" and "2.", 1 for "2.1", and so on. Headings without a number go below those with one."""
+    if CHAPTER.match(heading):
+        return 0
+    numbered = _NUMBERED.match(heading)
+    if numbered:
+        return numbered[1].count(".")
+    return 1 if some_are_numbered else 0

@@ -62,7 +62,8 @@ def bounded(data: bytes, name: str) -> bytes:
 def open_package(data: bytes, name: str) -> ZipSource:
     """The archive of an EPUB or a Word file."""
     source = ZipSource(io.BytesIO(data), name)
-    texts = (member for path, member in source.members.items() if path.lower().endswith(("ml", ".htm", ".rels")))
+    markup_endings = ("ml", ".htm", ".rels")
+    texts = [member for path, member in source.members.items() if path.lower().endswith(markup_endings)]
     if sum(member.file_size for member in texts) > MAX_TEXT_BYTES:
         raise InputError(f"{name} holds more than {MAX_TEXT_BYTES // 2**20} MiB of text and markup.")
     return source
@@ -76,8 +77,9 @@ def parse_xml(data: bytes, name: str) -> Element:
         return b"&#%d;" % code if code else match[0]
 
     parser = etree.XMLParser(resolve_entities="internal", no_network=True, load_dtd=False)
+    data = _NAMED_CHARACTER.sub(numbered, bounded(data, name))
     try:
-        root = etree.fromstring(_NAMED_CHARACTER.sub(numbered, bounded(data, name)).lstrip(b" \t\r\n"), parser)
+        root = etree.fromstring(data.lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
         raise InputError(f"{name} is not well-formed XML: {error.msg}") from error
     return _shallow(root, name)
@@ -105,9 +107,11 @@ def drop_namespaces(root: Element) -> Element:
 
 def remove(element: Element) -> None:
     """Take an element out of its tree, and leave the text that follows it."""
-    if (parent := element.getparent()) is None:
+    parent = element.getparent()
+    if parent is None:
         return
-    if (before := element.getprevious()) is not None:
+    before = element.getprevious()
+    if before is not None:
         before.tail = (before.tail or "") + (element.tail or "")
     else:
         parent.text = (parent.text or "") + (element.tail or "")
@@ -115,7 +119,17 @@ def remove(element: Element) -> None:
     parent.remove(element)
 
 
+def is_inside(element: Element, *tags: str) -> bool:
+    return next(element.iterancestors(*tags), None) is not None
+
+
+def contains(element: Element, *tags: str) -> bool:
+    """Whether the element has one of these tags, or holds an element that has."""
+    return next(element.iter(*tags), None) is not None
+
+
 def words(element: Element | None) -> str:
+    """All the text in an element, on one line."""
     return "" if element is None else " ".join("".join(element.itertext()).split())
 
 

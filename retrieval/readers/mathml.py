@@ -17,6 +17,7 @@ _SHAPES = {
 
 
 def prepare(math: Element) -> None:
+    """Rewrite a <math> element in place, and put its linear form in `alttext`."""
     etree.strip_elements(math, "annotation", "annotation-xml", with_tail=False)
     for fenced in list(math.iter("mfenced")):
         _write_fences(fenced)
@@ -26,16 +27,29 @@ def prepare(math: Element) -> None:
 
 
 def linear(element: Element) -> str:
+    """The formula on one line, such as "(a+b)/2"."""
     parts = [linear(child) for child in element]
-    if (shape := _SHAPES.get(element.tag)) and shape.count("{}") == len(parts):
-        return shape.format(*map(_grouped, parts))
+    shape = _SHAPES.get(element.tag)
+    if shape and shape.count("{}") == len(parts):
+        return shape.format(*[_grouped(part) for part in parts])
     if element.tag == "msqrt":
         return "√" + _grouped("".join(parts))
     if element.tag == "mspace":
         return " "
-    if element.tag in ("mtable", "mtr"):
-        return ("; " if element.tag == "mtable" else " ").join(parts)
-    return "".join(parts) if parts else element.text or ""
+    if element.tag == "mtable":
+        return "; ".join(parts)
+    if element.tag == "mtr":
+        return " ".join(parts)
+    if parts:
+        return "".join(parts)
+    return element.text or ""
+
+
+def token(tag: str, text: str) -> Element:
+    """A number (mn), a name (mi) or an operator (mo)."""
+    element = etree.Element(tag)
+    element.text = text
+    return element
 
 
 def _grouped(part: str) -> str:
@@ -45,15 +59,10 @@ def _grouped(part: str) -> str:
 
 def _write_fences(fenced: Element) -> None:
     """Browsers dropped <mfenced>, and draw no brackets for it."""
-
-    def operator(sign: str) -> Element:
-        element = etree.Element("mo")
-        element.text = sign
-        return element
-
-    if separator := fenced.get("separators", ",").strip()[:1]:
+    separator = fenced.get("separators", ",").strip()[:1]
+    if separator:
         for child in fenced[1:]:
-            child.addprevious(operator(separator))
-    fenced.insert(0, operator(fenced.get("open", "(")))
-    fenced.append(operator(fenced.get("close", ")")))
+            child.addprevious(token("mo", separator))
+    fenced.insert(0, token("mo", fenced.get("open", "(")))
+    fenced.append(token("mo", fenced.get("close", ")")))
     fenced.tag = "mrow"

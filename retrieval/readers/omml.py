@@ -5,6 +5,7 @@ import re
 from lxml import etree
 
 from retrieval.readers.markup import Element
+from retrieval.readers.mathml import token
 
 OMML = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 # MathML element: Word's element, and its parts in MathML's order
@@ -22,46 +23,67 @@ _ROWS = {"m": "mtable", "eqArr": "mtable", "mr": "mtr"}
 
 
 def to_mathml(element: Element | None) -> Element:
-    row = etree.Element("mrow")
+    """The MathML for any element of a Word formula. A missing part gives an empty row."""
+    result = etree.Element("mrow")
     if element is None:
-        return row
+        return result
     kind = element.tag.removeprefix(OMML)
-
-    def sign(name: str, usual: str) -> Element:
-        stated = element.find(f"{OMML}{kind}Pr/{OMML}{name}")
-        return _token("mo", usual if stated is None else stated.get(f"{OMML}val", ""))
-
-    def parts(*names: str) -> list[Element]:
-        return [to_mathml(element.find(OMML + name)) for name in names]
-
     if kind == "t":
-        for number, letters, other in re.findall(r"(\d+(?:\.\d+)?)|([^\W\d_]+)|(\S)", element.text or ""):
-            row.append(_token("mn" if number else "mi" if letters else "mo", number or letters or other))
+        result.extend(_tokens(element.text or ""))
     elif kind in _FROM_WORD:
-        row.tag = _FROM_WORD[kind][0]
-        row.extend(parts(*_FROM_WORD[kind][1]))
-        if kind == "rad" and not "".join(row[1].itertext()):
-            row.tag = "msqrt"
-    elif kind == "nary":
-        etree.SubElement(row, "msubsup").extend([sign("chr", "∫"), *parts("sub", "sup")])
-        row.extend(parts("e"))
+        tag, part_names = _FROM_WORD[kind]
+        result.extend([_part(element, name) for name in part_names])
+        is_square_root = kind == "rad" and not "".join(result[1].itertext())
+        result.tag = "msqrt" if is_square_root else tag
+    elif kind == "nary":  # A sum or an integral.
+        operator = etree.SubElement(result, "msubsup")
+        operator.extend([_sign(element, "chr", "∫"), _part(element, "sub"), _part(element, "sup")])
+        result.append(_part(element, "e"))
     elif kind in ("acc", "bar"):
-        row.tag = "mover"
-        row.extend([*parts("e"), sign("chr", "^" if kind == "acc" else "¯")])
-    elif kind == "d":
+        result.tag = "mover"
+        result.extend([_part(element, "e"), _sign(element, "chr", "^" if kind == "acc" else "¯")])
+    elif kind == "d":  # Brackets.
         for inside in element.findall(f"{OMML}e"):
-            row.extend([sign("sepChr", "|") if len(row) else sign("begChr", "("), to_mathml(inside)])
-        row.append(sign("endChr", ")"))
+            result.append(_sign(element, "sepChr", "|") if len(result) else _sign(element, "begChr", "("))
+            result.append(to_mathml(inside))
+        result.append(_sign(element, "endChr", ")"))
     else:
-        row.tag = _ROWS.get(kind, "mrow")
-        for child in element.iterchildren("{*}*"):
-            if not child.tag.endswith("Pr"):
-                holder = etree.SubElement(row, "mtr") if kind == "eqArr" else row
-                (etree.SubElement(holder, "mtd") if holder.tag == "mtr" else holder).append(to_mathml(child))
-    return row[0] if row.tag == "mrow" and len(row) == 1 else row
+        result.tag = _ROWS.get(kind, "mrow")
+        _add_children(result, element, one_on_each_row=kind == "eqArr")
+    if result.tag == "mrow" and len(result) == 1:
+        return result[0]
+    return result
 
 
-def _token(tag: str, text: str) -> Element:
-    token = etree.Element(tag)
-    token.text = text
-    return token
+def _tokens(text: str) -> list[Element]:
+    tokens = []
+    for number, letters, other in re.findall(r"(\d+(?:\.\d+)?)|([^\W\d_]+)|(\S)", text):
+        if number:
+            tokens.append(token("mn", number))
+        elif letters:
+            tokens.append(token("mi", letters))
+        else:
+            tokens.append(token("mo", other))
+    return tokens
+
+
+def _part(element: Element, name: str) -> Element:
+    return to_mathml(element.find(OMML + name))
+
+
+def _sign(element: Element, name: str, default: str) -> Element:
+    """The operator that the element's properties give under this name."""
+    stated = element.find(f"{element.tag}Pr/{OMML}{name}")
+    return token("mo", default if stated is None else stated.get(f"{OMML}val", ""))
+
+
+def _add_children(result: Element, element: Element, one_on_each_row: bool) -> None:
+    for child in element.iterchildren("{*}*"):
+        if child.tag.endswith("Pr"):
+            continue
+        holder = result
+        if one_on_each_row:
+            holder = etree.SubElement(holder, "mtr")
+        if holder.tag == "mtr":
+            holder = etree.SubElement(holder, "mtd")
+        holder.append(to_mathml(child))

@@ -5,20 +5,22 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import median
 
 from retrieval.readers.plain_text import BULLET, SENTENCE_END, join_lists, paragraph_html
 from retrieval.text.references import LABEL
 
 SMALLEST_FIGURE = 48  # points
-LARGER, SMALLER = 1.1, 0.93  # than the body's type: a heading, and a note or a caption
+LARGER = 1.1  # A heading's type is at least this many times the body's.
+SMALLER = 0.93  # That of a note or a caption is at most this.
+_NOTE_SIGN = "\ufdd2"  # Stands before a footnote's mark until the HTML is made.
 _SECTION_NUMBER = re.compile(r"\d+(?:\.\d+)+(?= )")
 _NOTE_NUMBER = re.compile(r"(\d{1,3}|[*†‡])(?:\s*[^\W\d]|$)")
 _NOTE_MARK = re.compile(r"(?<=[^\W\d][.,;!?”)])\d{1,3}(?=\s|$)")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Line:
     """A line of text, or with `picture` set, a picture. Heights count upwards, in points."""
 
@@ -32,85 +34,144 @@ class Line:
     bold: bool = False
     picture: str = ""
 
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+
+Look = tuple[float, bool]  # of a heading: its size, and whether it is bold
+
 
 def to_html(pages: list[list[Line]]) -> str:
-    sizes: Counter[float] = Counter()
-    for line in (line for page in pages for line in page if line.text):
-        sizes[line.size] += len(line.text)
-    body = sizes.most_common(1)[0][0]
-    pages = _without_running_heads(_without_running_heads(pages, body), body)  # They may have two lines.
-    notes = [note for page in pages for note in _take_footnotes(page, body)]
-    html = join_lists(list(_html([line for page in pages for line in page], body)))
-    html = re.sub("\ufdd2(\\d+)", r"<sup data-note>\1</sup>", html)
-    return html + "".join(f"<p data-aside>{escape(' '.join(_texts(note)))}</p>" for note in notes)
+    body_size = _body_size(pages)
+    for _ in range(2):  # A running head may have two lines.
+        pages = _without_running_heads(pages, body_size)
+    notes = []
+    for page in pages:
+        notes += _take_footnotes(page, body_size)
+    lines = list(chain.from_iterable(pages))
+    html = join_lists(list(_html(lines, body_size)))
+    html = re.sub(rf"{_NOTE_SIGN}(\d+)", r"<sup data-note>\1</sup>", html)
+    return html + "".join(f"<p data-aside>{_escaped(note)}</p>" for note in notes)
 
 
-def _without_running_heads(pages: list[list[Line]], body: float) -> list[list[Line]]:
+def _body_size(pages: list[list[Line]]) -> float:
+    """The type size that most characters have."""
+    characters: Counter[float] = Counter()
+    for line in chain.from_iterable(pages):
+        if line.text:
+            characters[line.size] += len(line.text)
+    return characters.most_common(1)[0][0]
+
+
+def _without_running_heads(pages: list[list[Line]], body_size: float) -> list[list[Line]]:
     """Leave out page numbers, and lines at a page's edge that repeat there or repeat a heading."""
+    edge_lines = []
+    for page in pages:
+        edge_lines += _edge_lines(page, body_size)
+    headings = {_wording(line) for line in chain.from_iterable(pages) if line.size >= body_size * LARGER}
+    headings.discard("")
+    repeats = Counter(_appearance(line) for line in edge_lines)
+    needed = 2 if len(pages) < 4 else 3
+    running = [line for line in edge_lines if repeats[_appearance(line)] >= needed or _wording(line) in headings]
 
-    def wording(line: Line) -> str:
-        return re.sub(r"[\d\W]+|^(?:chapter|section)", "", line.text.casefold().strip("0123456789 "))
-
-    def look(line: Line) -> tuple[str, int, int]:
-        return wording(line), round(line.top / 4), round(line.right) if line.picture else 0
-
-    edges = []
-    for page in filter(None, pages):
-        highest, lowest = max(line.top for line in page), min(line.bottom for line in page)
-        outermost = (line for line in page if line.top > highest - body / 2 or line.bottom < lowest + body / 2)
-        edges += [
-            line for line in outermost if line.size < body * LARGER and line.top - line.bottom < 2 * SMALLEST_FIGURE
-        ]
-    headings = {wording(line) for page in pages for line in page if line.size >= body * LARGER} - {""}
-    repeats, needed = Counter(map(look, edges)), 2 if len(pages) < 4 else 3
-    running = [line for line in edges if repeats[look(line)] >= needed or wording(line) in headings]
     # Where most pages have their text at a height, a line that repeats there is chance.
-    found, there = (Counter(look(line)[1] for line in lines) for lines in (running, edges))
-    dropped = {id(line) for line in running if found[look(line)[1]] * 2 >= there[look(line)[1]]}
-    dropped |= {id(line) for line in edges if line.text.isdigit()}
-    return [[line for line in page if id(line) not in dropped] for page in pages]
+    running_at = Counter(_height(line) for line in running)
+    lines_at = Counter(_height(line) for line in edge_lines)
+    dropped = {line for line in running if running_at[_height(line)] * 2 >= lines_at[_height(line)]}
+    dropped.update(line for line in edge_lines if line.text.isdigit())
+    kept_pages = []
+    for page in pages:
+        kept_pages.append([line for line in page if line not in dropped])
+    return kept_pages
 
 
-def _take_footnotes(page: list[Line], body: float) -> list[list[Line]]:
-    """Numbered small type below all the page's text. Their marks in that text get a sign before them."""
-    floor = min((line.bottom for line in page if line.picture or line.size > body * SMALLER), default=0)
+def _edge_lines(page: list[Line], body_size: float) -> list[Line]:
+    """The highest and the lowest lines of a page, if they are small enough to be a running head."""
+    if not page:
+        return []
+    highest = max(line.top for line in page)
+    lowest = min(line.bottom for line in page)
+    lines = []
+    for line in page:
+        is_outermost = line.top > highest - body_size / 2 or line.bottom < lowest + body_size / 2
+        is_small = line.size < body_size * LARGER and line.top - line.bottom < 2 * SMALLEST_FIGURE
+        if is_outermost and is_small:
+            lines.append(line)
+    return lines
+
+
+def _wording(line: Line) -> str:
+    """Its letters, which stay the same while the page number changes."""
+    return re.sub(r"[\d\W]+|^(?:chapter|section)", "", line.text.casefold().strip("0123456789 "))
+
+
+def _height(line: Line) -> int:
+    return round(line.top / 4)
+
+
+def _appearance(line: Line) -> tuple[str, int, int]:
+    """What a running head, or a logo, has in common from page to page."""
+    return _wording(line), _height(line), round(line.right) if line.picture else 0
+
+
+def _take_footnotes(page: list[Line], body_size: float) -> list[list[Line]]:
+    """Remove and return the numbered small type below all the page's text. Their marks in that text get a sign."""
+    main_lines = [line for line in page if line.picture or line.size > body_size * SMALLER]
+    floor = min((line.bottom for line in main_lines), default=0)
     notes: list[list[Line]] = []
     numbers = set()
-    for line in (line for line in page if line.top < floor):
-        if number := _NOTE_NUMBER.match(line.text):
+    for line in page:
+        if line.top >= floor:
+            continue
+        number = _NOTE_NUMBER.match(line.text)
+        if number:
             notes.append([line])
             numbers.add(number[1])
         elif notes:
             notes[-1].append(line)
-    if notes:
-        taken = {id(line) for note in notes for line in note}
-        page[:] = [line for line in page if id(line) not in taken and line.text not in numbers]
-        for line in page:
-            line.text = _NOTE_MARK.sub(lambda mark: "\ufdd2" * (mark[0] in numbers) + mark[0], line.text)
+    if not notes:
+        return []
+
+    def signed(mark: re.Match[str]) -> str:
+        return _NOTE_SIGN + mark[0] if mark[0] in numbers else mark[0]
+
+    taken = set(chain.from_iterable(notes))
+    page[:] = [line for line in page if line not in taken and line.text not in numbers]
+    for line in page:
+        line.text = _NOTE_MARK.sub(signed, line.text)
     return notes
 
 
-def _html(lines: list[Line], body: float) -> Iterator[str]:
-    groups = _paragraphs(lines, body)
-    looks = [_heading_look(group, body) for group in groups]
-    # A logo or a formula in a heading changes its look, but "2.1" and "2.2" are of one rank.
-    by_depth: dict[int, tuple[float, bool]] = {}
-    numbered = [(at, n[0].count(".")) for at, group in enumerate(groups) if (n := _SECTION_NUMBER.match(group[0].text))]
-    for at, depth in numbered:
-        if look := looks[at]:
-            looks[at] = by_depth.setdefault(depth, look)
-    ranks = sorted(set(filter(None, looks)), reverse=True)
-    for at, (group, look) in enumerate(zip(groups, looks, strict=True)):
-        texts, above = _texts(group), groups[at - 1][0]
+def _html(lines: list[Line], body_size: float) -> Iterator[str]:
+    groups = _paragraphs(lines, body_size)
+    looks = _heading_looks(groups, body_size)
+    ranks = sorted({look for look in looks if look}, reverse=True)
+    for index, (group, look) in enumerate(zip(groups, looks, strict=True)):
+        above = groups[index - 1][0]
         if group[0].picture:
             yield f'<p><img src="{group[0].picture}"></p>'
         elif look:
             level = min(6, ranks.index(look) + 1)
-            yield f"<h{level}>{escape(' '.join(texts))}</h{level}>"
-        elif above.picture and is_under(group[0], above) and _looks_like_caption(group, body):
-            yield f"<figcaption>{escape(' '.join(texts))}</figcaption>"
+            yield f"<h{level}>{_escaped(group)}</h{level}>"
+        elif above.picture and is_under(group[0], above) and _looks_like_caption(group, body_size):
+            yield f"<figcaption>{_escaped(group)}</figcaption>"
         else:
-            yield paragraph_html(texts)
+            yield paragraph_html(_texts(group))
+
+
+def _heading_looks(groups: list[list[Line]], body_size: float) -> list[Look | None]:
+    """The look of each group that is a heading, and None for the others."""
+    looks = []
+    look_by_depth: dict[int, Look] = {}
+    for group in groups:
+        look = _heading_look(group, body_size)
+        number = _SECTION_NUMBER.match(group[0].text)
+        if look and number:
+            # A logo or a formula in a heading changes its look, but "2.1" and "2.2" are of one rank.
+            look = look_by_depth.setdefault(number[0].count("."), look)
+        looks.append(look)
+    return looks
 
 
 def is_under(line: Line, picture: Line) -> bool:
@@ -118,57 +179,91 @@ def is_under(line: Line, picture: Line) -> bool:
     return line.page == picture.page and not beside and -line.size < picture.bottom - line.top < 3 * line.size
 
 
-def _looks_like_caption(group: list[Line], body: float) -> bool:
+def _looks_like_caption(group: list[Line], body_size: float) -> bool:
     is_phrase = len(group) == 1 and not (SENTENCE_END.search(group[0].text) or BULLET.match(group[0].text))
-    return is_phrase or group[0].size < body * SMALLER
+    return is_phrase or group[0].size < body_size * SMALLER
 
 
 def _texts(group: list[Line]) -> list[str]:
+    """The lines' texts. Those that a broken word links are joined."""
     return "\n".join(line.text for line in group).replace("\ufffe\n", "").split("\n")
 
 
-def _paragraphs(lines: list[Line], body: float) -> list[list[Line]]:
-    steps = [a.bottom - b.bottom for a, b in pairwise(lines) if a.size == b.size == body and a.bottom > b.bottom]
-    leading = sorted(steps)[len(steps) // 5] if steps else body
-    width = median([line.right - line.left for line in lines if line.size == body] or [0])
+def _escaped(group: list[Line]) -> str:
+    return escape(" ".join(_texts(group)))
+
+
+def _paragraphs(lines: list[Line], body_size: float) -> list[list[Line]]:
+    """The lines in groups: a paragraph, a heading, a caption or one picture."""
+    body_leading = _body_leading(lines, body_size)
+    body_widths = [line.width for line in lines if line.size == body_size]
+    column_width = median(body_widths or [0])
     groups: list[list[Line]] = []
     current: list[Line] = []
     unfinished: list[Line] = []  # A picture or a box may stand in the middle of a sentence.
     for line in lines:
-        if not (current and _continues(current[-1], line, leading * max(1, line.size / (body or 1)), width)):
-            last = current[-1] if current else line
-            if last.size == body and last.right - last.left > 0.6 * width and not _ends_sentence(last):
-                unfinished = current
-            if unfinished and line.size == body and line.text[:1].islower() and line.page - unfinished[-1].page < 3:
-                current, unfinished = unfinished, []
-            else:
-                groups.append(current := [])
-                unfinished = [] if line.size >= body * LARGER else unfinished
+        leading = body_leading * max(1, line.size / (body_size or 1))
+        if current and _continues(current[-1], line, leading, column_width):
+            current.append(line)
+            continue
+        if current and _breaks_off(current[-1], body_size, column_width):
+            unfinished = current
+        if unfinished and _resumes(unfinished[-1], line, body_size):
+            current = unfinished
+            unfinished = []
+        else:
+            current = []
+            groups.append(current)
+            if line.size >= body_size * LARGER:
+                unfinished = []
         current.append(line)
     return groups
 
 
+def _body_leading(lines: list[Line], body_size: float) -> float:
+    """The distance between two lines of one paragraph. Larger ones are common too, between paragraphs."""
+    steps = []
+    for upper, lower in pairwise(lines):
+        if upper.size == lower.size == body_size and upper.bottom > lower.bottom:
+            steps.append(upper.bottom - lower.bottom)
+    return sorted(steps)[len(steps) // 5] if steps else body_size
+
+
+def _breaks_off(last: Line, body_size: float, column_width: float) -> bool:
+    return last.size == body_size and last.width > 0.6 * column_width and not _ends_sentence(last)
+
+
+def _resumes(last: Line, line: Line, body_size: float) -> bool:
+    return line.size == body_size and line.text[:1].islower() and line.page - last.page < 3
+
+
 def _ends_sentence(line: Line) -> bool:
-    return bool(SENTENCE_END.search(re.sub("[,;]$|\ufdd2\\d+$", "", line.text)))
+    without_comma_or_note = re.sub(rf"[,;]$|{_NOTE_SIGN}\d+$", "", line.text)
+    return bool(SENTENCE_END.search(without_comma_or_note))
 
 
-def _continues(before: Line, line: Line, leading: float, width: float) -> bool:
+def _continues(before: Line, line: Line, leading: float, column_width: float) -> bool:
+    """Whether two neighbouring lines belong to one paragraph."""
     if before.picture or line.picture or abs(before.size - line.size) > 0.5:
         return False
     ended = _ends_sentence(before)
     step = before.bottom - line.bottom
-    if line.bold != before.bold and (ended or before.right - before.left < 0.8 * width):
+    if line.bold != before.bold and (ended or before.width < 0.8 * column_width):
         return False
     if before.page != line.page or step < -leading:  # A new page or column.
-        return not ended and not line.bold and line.text[0].islower() | (before.right - before.left > 0.9 * width)
-    short = before.right - before.left < 0.85 * width
+        runs_on = line.text[0].islower() or before.width > 0.9 * column_width
+        return runs_on and not ended and not line.bold
+    short = before.width < 0.85 * column_width
     indented = line.left > before.left + line.size / 2 and not BULLET.match(before.text)
     return step < 1.3 * leading and not (ended and (short or indented))
 
 
-def _heading_look(group: list[Line], body: float) -> tuple[float, bool] | None:
+def _heading_look(group: list[Line], body_size: float) -> Look | None:
     text = " ".join(line.text for line in group)
-    size, bold = group[0].size, all(line.bold for line in group)
-    stands_out = size >= body * LARGER or (bold and size >= body and not text.endswith((".", ":", ",")))
-    stands_out = stands_out and not LABEL.match(text)
-    return (size, bold) if stands_out and len(text) < 150 and re.search(r"[^\W\d_]{2}", text) else None
+    if len(text) >= 150 or LABEL.match(text) or not re.search(r"[^\W\d_]{2}", text):
+        return None
+    size = group[0].size
+    bold = all(line.bold for line in group)
+    is_large = size >= body_size * LARGER
+    is_bold_phrase = bold and size >= body_size and not text.endswith((".", ":", ","))
+    return (size, bold) if is_large or is_bold_phrase else None

@@ -15,12 +15,15 @@ from retrieval.text.plain import usable
 _ELSEWHERE = re.compile(r"(?i)[a-z][a-z0-9+.-]*:|/")
 
 
-class Pictures:
+class PictureFiles:
+    """The pictures of one manuscript: files beside it, and those that are embedded in its text."""
+
     def __init__(self, read_file: Callable[[str], bytes]) -> None:
         self._read_file = read_file
         self._embedded: dict[str, bytes] = {}
 
     def embed(self, data: bytes) -> str:
+        """Keep the bytes, and return the name to read them by."""
         name = f"embedded-{hashlib.sha256(data).hexdigest()[:12]}"
         self._embedded[name] = data
         return name
@@ -32,7 +35,8 @@ class Pictures:
             if src.startswith("data:"):
                 src = self.embed(_decode(src))
             elif not _ELSEWHERE.match(src):
-                path = usable(unquote(re.split("[?#]", src)[0])).replace("\\", "/")
+                without_query = re.split("[?#]", src)[0]
+                path = usable(unquote(without_query)).replace("\\", "/")
                 src = posixpath.normpath(posixpath.join(folder, path))
             image.set("src", src)
 

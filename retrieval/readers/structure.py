@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
@@ -26,6 +27,7 @@ class BookFile:
     read_beside: Callable[[str], bytes]  # Reads a file by its path from this one's folder, or raises InputError.
     encoding: str = ""  # If the user named it.
     progress: Progress = SILENT
+    held_open: ExitStack = field(default_factory=ExitStack)  # Closed once the pictures have been read.
 
 
 @dataclass(slots=True)

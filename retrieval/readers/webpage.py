@@ -9,8 +9,8 @@ from retrieval.readers.blocks import read_blocks
 from retrieval.readers.conventions import apply_conventions, bold_classes
 from retrieval.readers.manuscript import manuscript, opening_heading
 from retrieval.readers.markup import Element, classes, parse_html, remove, words
-from retrieval.readers.pictures import Pictures
-from retrieval.readers.structure import Block, Manuscript
+from retrieval.readers.pictures import PictureFiles
+from retrieval.readers.structure import Block, BookFile, Manuscript
 from retrieval.text.plain import word_set
 
 _WIKI_FURNITURE = word_set(
@@ -19,63 +19,96 @@ _WIKI_FURNITURE = word_set(
     "flagicon mwe-math-fallback-image-inline mwe-math-fallback-image-display mw-jump-link authority-control"
 )
 _WIKI_ASIDE = {"reflist", "references", "refbegin", "infobox"}
-_WIKI_TAGS = {"thumb": "figure", "tsingle": "figure", "gallerybox": "figure", "gallery": "div"}
-_WIKI_TAGS |= {"thumbcaption": "figcaption", "gallerytext": "figcaption", "infobox-caption": "figcaption"}
+_WIKI_TAGS = {
+    "thumb": "figure",
+    "tsingle": "figure",
+    "gallerybox": "figure",
+    "gallery": "div",
+    "thumbcaption": "figcaption",
+    "gallerytext": "figcaption",
+    "infobox-caption": "figcaption",
+}
 _SITE_FURNITURE = (
     ".//nav | .//body/footer | .//div[@title='header' or @title='footer']"  # The last are LibreOffice's running heads.
     " | .//*[@role='navigation' or @role='banner' or @role='contentinfo' or @role='dialog' or @role='search']"
 )
 
 
-def read_html(data: bytes, name: str, read_file: Callable[[str], bytes], encoding: str = "") -> Manuscript:
-    root = parse_html(decode(data, name, encoding), name)
+def read(file: BookFile) -> Manuscript:
+    root = parse_html(decode(file.data, file.name, file.encoding), file.name)
     for lazy in root.xpath("//img[@data-src][not(@src) or starts-with(@src, 'data:')]"):
         lazy.set("src", lazy.get("data-src"))
-    pictures = Pictures(read_file)
+    pictures = PictureFiles(file.read_beside)
     pictures.name_images(root)
     language = root.get("lang", "")
     title = words(root.find(".//title"))
-    if article := root.xpath("//*[@id='mw-content-text']") or root.xpath("//*[contains(@class, 'mw-parser-output')]"):
-        title = words(next(iter(root.xpath("//*[@id='firstHeading']")), None)) or title
-        return _read_article(article[0], title, language, pictures.read)
+    articles = root.xpath("//*[@id='mw-content-text']") or root.xpath("//*[contains(@class, 'mw-parser-output')]")
+    if articles:
+        title = words(root.find(".//*[@id='firstHeading']")) or title
+        return _read_article(articles[0], title, language, pictures.read)
+
     authors = root.xpath("string(//meta[@name='author']/@content)")
     body = _content(root)
     for furniture in body.xpath(_SITE_FURNITURE):
         remove(furniture)
-    apply_conventions(body, bold_classes("}".join(root.xpath("//style/text()"))))
-    lost = Counter[str]()
+    css = "}".join(root.xpath("//style/text()"))
+    apply_conventions(body, bold_classes(css))
+    lost: Counter[str] = Counter()
     blocks = read_blocks(body, lost)
     title = opening_heading(blocks) or title
-    return manuscript(blocks, name, "html", pictures.read, lost, title=title, authors=authors, language=language)
+    return manuscript(blocks, file.name, "html", pictures.read, lost, title=title, authors=authors, language=language)
 
 
 def _content(root: Element) -> Element:
     """The page without the site around it."""
-    main = next(iter(root.xpath("//main | //*[@role='main']")), root)
-    articles = main.xpath(".//article[.//h1][not(ancestor::article)]")
-    prose = [sum(len(words(p)) for p in each.iter("p")) for each in (main, *articles)]
-    return articles[0] if len(articles) == 1 and prose[1] * 2 > prose[0] else main
+    mains = root.xpath("//main | //*[@role='main']")
+    main: Element = mains[0] if mains else root
+    articles: list[Element] = main.xpath(".//article[.//h1][not(ancestor::article)]")
+    if len(articles) == 1 and _prose_length(articles[0]) * 2 > _prose_length(main):
+        return articles[0]
+    return main
+
+
+def _prose_length(element: Element) -> int:
+    return sum(len(words(paragraph)) for paragraph in element.iter("p"))
 
 
 def _read_article(body: Element, title: str, language: str, read_picture: Callable[[str], bytes]) -> Manuscript:
     for element in body.xpath(".//*[@class or @id='toc']"):
-        kinds = set(classes(element))
-        if kinds & _WIKI_FURNITURE or element.get("id") == "toc":
-            remove(element)
-        elif kinds & _WIKI_ASIDE:
-            element.set("data-aside", "")
-        elif element.tag == "sup" and "reference" in kinds:
-            element.set("data-note", "")
-        elif (kind := next(iter(kinds & _WIKI_TAGS.keys()), None)) and not element.xpath(
-            "self::*[contains(@class, 'thumb')]/parent::*[contains(@class, 'gallerybox')]"
-        ):
-            element.tag = _WIKI_TAGS[kind]
+        _apply_wiki_classes(element)
     for box in body.xpath(".//table[contains(@class, 'infobox')]"):
         _lift_first_picture(box)
-    lost = Counter[str]()
+    lost: Counter[str] = Counter()
     blocks = [Block("heading", escape(title, False), level=1), *read_blocks(body, lost)]
-    about = {"title": title, "language": language, "authors": "Wikipedia's authors", "licence": "CC BY-SA"}
-    return manuscript(blocks, title, "wikipedia", read_picture, lost, **about)
+    return manuscript(
+        blocks,
+        title,
+        "wikipedia",
+        read_picture,
+        lost,
+        title=title,
+        authors="Wikipedia's authors",
+        licence="CC BY-SA",
+        language=language,
+    )
+
+
+def _apply_wiki_classes(element: Element) -> None:
+    names = set(classes(element))
+    tags = [tag for name, tag in _WIKI_TAGS.items() if name in names]
+    if names & _WIKI_FURNITURE or element.get("id") == "toc":
+        remove(element)
+    elif names & _WIKI_ASIDE:
+        element.set("data-aside", "")
+    elif element.tag == "sup" and "reference" in names:
+        element.set("data-note", "")
+    elif tags and not _is_thumbnail_in_gallery(element):
+        element.tag = tags[0]
+
+
+def _is_thumbnail_in_gallery(element: Element) -> bool:
+    """There the box around it is the figure, because that holds the caption too."""
+    return bool(element.xpath("self::*[contains(@class, 'thumb')]/parent::*[contains(@class, 'gallerybox')]"))
 
 
 def _lift_first_picture(box: Element) -> None:

@@ -6,9 +6,9 @@ from PIL import ExifTags, Image
 
 from enrich_site.errors import InputError
 from retrieval.books.store import store_book
-from retrieval.readers.book_json import read_book_json
+from retrieval.readers import book_json, markdown
 from retrieval.readers.formats import open_books
-from retrieval.readers.markdown import read_markdown
+from retrieval.readers.structure import BookFile
 from retrieval.text.plain import plain
 from tests.factories.bank import photo
 from tests.factories.curation import approve  # noqa: F401  # ALIAS
@@ -27,16 +27,17 @@ def located_photo(format="JPEG", **options):
     exif = Image.Exif()
     exif[ExifTags.Base.Artist] = "Ann"
     exif[ExifTags.IFD.GPSInfo] = {1: "N", 2: (51.0, 30.0, 7.0)}
-    Image.open(io.BytesIO(photo(3))).save(file := io.BytesIO(), format, exif=exif.tobytes(), **options)
+    file = io.BytesIO()
+    Image.open(io.BytesIO(photo(3))).save(file, format, exif=exif.tobytes(), **options)
     return file.getvalue()
 
 
 def book_from_json(data, slug=""):
-    return store_book(read_book_json(json.dumps(data).encode(), "book.json", any_picture), slug).book
+    return store_book(book_json.read(BookFile(json.dumps(data).encode(), "book.json", any_picture)), slug).book
 
 
 def book_from_markdown(text, slug=""):
-    return store_book(read_markdown(text.encode(), "book.md", any_picture), slug).book
+    return store_book(markdown.read(BookFile(text.encode(), "book.md", any_picture)), slug).book
 
 
 def make_book(slug="cells", sections=2, subsections=2, paragraphs=2, figures=1, subject="science"):

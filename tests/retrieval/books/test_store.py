@@ -15,8 +15,8 @@ from retrieval.books.store import store_book
 from retrieval.models.books import Book, Citation, Figure, Paragraph, Section, Subsection
 from retrieval.models.images import Collection, Entry, Image
 from retrieval.pixels.files import read_file
-from retrieval.readers.markdown import read_markdown
-from retrieval.readers.structure import Levels
+from retrieval.readers import markdown
+from retrieval.readers.structure import BookFile, Levels
 from tests.factories.bank import photo
 from tests.factories.books import any_picture, book_from_markdown, make_book
 from tests.factories.curation import approve
@@ -56,7 +56,7 @@ Name a rock.
 
 
 def manuscript(text=TEXT):
-    return read_markdown(text.encode(), "earth.md", any_picture)
+    return markdown.read(BookFile(text.encode(), "earth.md", any_picture))
 
 
 def everything(settings):

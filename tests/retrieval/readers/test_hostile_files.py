@@ -12,8 +12,8 @@ from enrich_site import sources
 from enrich_site.errors import InputError
 from retrieval.books.importing import import_books
 from retrieval.models.books import Figure, Paragraph
-from retrieval.readers.markdown import read_markdown
-from retrieval.readers.webpage import read_html
+from retrieval.readers import markdown, webpage
+from retrieval.readers.structure import BookFile
 from tests.factories.bank import photo
 from tests.factories.books import any_picture, epub, read_file, unzipped, zipped
 
@@ -103,8 +103,8 @@ SOUP = st.sampled_from(
 )
 
 
-@given(st.lists(SOUP, max_size=40).map("".join), st.sampled_from([read_html, read_markdown]))
+@given(st.lists(SOUP, max_size=40).map("".join), st.sampled_from([webpage.read, markdown.read]))
 def test_any_markup_gives_well_formed_blocks(soup, reader):
-    for block in reader(f"Start {soup}".encode(), "soup", any_picture).blocks:
+    for block in reader(BookFile(f"Start {soup}".encode(), "soup", any_picture)).blocks:
         tags = {element.tag for element in etree.fromstring(f"<div>{part_html(block, '', 'a')}</div>").iter()}
         assert not tags & {"img", "svg", "figure"}
