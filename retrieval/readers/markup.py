@@ -49,6 +49,10 @@ _CLEANER = nh3.Cleaner(
 )
 _SPACES = re.compile(r"[ \t\r\n\f\v]{2,}|[\t\r\n\f\v]")
 _DEAD_LINK = re.compile(r"<a>(.*?)</a>", re.DOTALL)
+# A control character written by its number, such as &#1;. The HTML parser takes these, but lxml cannot move them.
+_NUMBERED_CONTROL = re.compile(
+    r"(?i)&#(?:0*(?:[1-8]|1[124-9]|2[0-9]|3[01]|6553[45])(?![0-9])|x0*(?:[1-8bcef]|1[0-9a-f]|fff[ef])(?![0-9a-f]));?"
+)
 _NAMED_CHARACTER = re.compile(rb"&(?!amp;|lt;|gt;|quot;)([A-Za-z][A-Za-z0-9]{1,7});")
 
 
@@ -87,7 +91,8 @@ def parse_xml(data: bytes, name: str) -> Element:
 
 def parse_html(text: str, name: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)  # Embedded pictures are long.
-    root = etree.fromstring(usable(text).encode() or b" ", parser)
+    text = _NUMBERED_CONTROL.sub(" ", usable(text))
+    root = etree.fromstring(text.encode() or b" ", parser)
     return etree.Element("html") if root is None else _shallow(root, name)
 
 

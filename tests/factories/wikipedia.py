@@ -63,8 +63,11 @@ class StandIn:
     PER_RESPONSE = 2  # so that every list needs continuation
 
     def __init__(self):
-        self.url, self.clock = "", Clock()
-        self.searches, self.articles, self.files = {}, {}, {}
+        self.url = ""
+        self.clock = Clock()
+        self.searches = {}
+        self.articles = {}
+        self.files = {}
         self.requests = []  # (time, path, headers)
         self.trouble = lambda path: None  # may return an answer to give instead
 
@@ -120,5 +123,6 @@ def wikipedia(settings, monkeypatch):
     for module in ("wikimedia.client", "picture_sources.gathering"):
         monkeypatch.setattr(f"retrieval.{module}.time", stand_in.clock)
     with loopback_server(stand_in.answer) as stand_in.url:
-        settings.WIKIPEDIA_URL, settings.WIKIMEDIA_CONTACT = stand_in.url, "operator@example.org"
+        settings.WIKIPEDIA_URL = stand_in.url
+        settings.WIKIMEDIA_CONTACT = "operator@example.org"
         yield stand_in

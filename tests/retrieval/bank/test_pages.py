@@ -77,7 +77,8 @@ def test_browsing_shows_each_picture_once_over_all_pages(editor_client, monkeypa
     monkeypatch.setattr(search, "PAGE", 2)
     store(NewPicture("large.jpg", photo(0, (400, 300))), collection="Large")
     make_entries(4)
-    seen, query = [], {}
+    seen = []
+    query = {}
     while query.get("before", True):
         response = editor_client.get(LIST, query)
         seen += names(response)

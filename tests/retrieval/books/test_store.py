@@ -161,14 +161,16 @@ def test_deleting_a_book_removes_all_of_it(settings, editor):
 
 
 def test_a_figure_that_another_book_took_outlives_its_book(editor):
-    book, other = book_from_markdown(TEXT), make_book()
+    book = book_from_markdown(TEXT)
+    other = make_book()
     approve(other, Entry.objects.get(name="rock.jpg"), other.sections.first().subsections.first(), 1, editor)
     delete_book(book, agreeing_owner())
     assert list(book.collection.entries.values_list("name", flat=True)) == ["rock.jpg"]
 
 
 def run_import(*arguments):
-    out, err = io.StringIO(), io.StringIO()
+    out = io.StringIO()
+    err = io.StringIO()
     call_command("import_book", *map(str, arguments), stdout=out, stderr=err)
     return list(csv.reader(io.StringIO(out.getvalue()))), err.getvalue()
 

@@ -48,7 +48,8 @@ def test_a_redirect_to_a_private_address_is_refused(private_server):
 
 
 def test_a_name_is_looked_up_once_and_sent_as_the_host(monkeypatch):
-    asked, real = [], socket.getaddrinfo
+    asked = []
+    real = socket.getaddrinfo
     monkeypatch.setattr(socket, "getaddrinfo", lambda host, *a, **k: asked.append(host) or real("127.0.0.1", *a, **k))
     with loopback_server(lambda request: (200, {}, request.headers["Host"].encode())) as url:
         named = url.replace("127.0.0.1", "wiki.test")

@@ -9,10 +9,13 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from enrich_site.errors import InputError
+from retrieval.bank.store import NewPicture
 from retrieval.models.images import Entry
 from retrieval.models.web import GatherStep
+from retrieval.picture_sources.base import Lookup, PictureSource
 from retrieval.picture_sources.gathering import gather
 from retrieval.picture_sources.plan import GatheringPlan
+from retrieval.picture_sources.registry import SOURCES
 from retrieval.picture_sources.wit import read_wit
 from retrieval.wikimedia.markup import ShownPicture
 from tests.factories.bank import photo
@@ -182,3 +185,22 @@ def test_other_files_are_refused_as_wit(tmp_path, data):
     (path := tmp_path / "wit.tsv").write_bytes(data)
     with pytest.raises(InputError, match=r"wit\.tsv: .*WIT file"):
         read_wit(path, ["cell"], "en", 1)
+
+
+class SketchSource(PictureSource):
+    title = "Sketches"
+
+    def first_lookups(self, progress):
+        return [Lookup(GatherStep.Kind.FILE, f"{concept}.jpg") for concept in self.plan.concepts]
+
+    def download(self, file):
+        return NewPicture(file.title, photo(file.pk), author="Ann", licence="CC0")
+
+
+def test_a_new_source_is_a_class_and_a_line(book, monkeypatch):
+    with pytest.raises(InputError, match="no source of pictures called “sketches”"):
+        gather(GatheringPlan(book), source_name="sketches")
+    monkeypatch.setitem(SOURCES, "sketches", SketchSource)
+    report = gather(GatheringPlan(book), source_name="sketches")
+    assert report.collection.name == "Sketches for Life"
+    assert gathered() == [("Cells.jpg", "", "Ann", "cc0"), ("Trees.jpg", "", "Ann", "cc0")]

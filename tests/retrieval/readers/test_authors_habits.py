@@ -15,7 +15,8 @@ from retrieval.readers.formats import open_books
 from retrieval.text.plain import one_line
 from tests.factories.books import epub, read_file, zipped
 
-A, B = '<p><img src="a.png"></p>', '<p><img src="b.png"></p>'
+A = '<p><img src="a.png"></p>'
+B = '<p><img src="b.png"></p>'
 
 
 def taught(book):
@@ -63,7 +64,8 @@ def test_word_headings_by_size_and_by_outline_level(tmp_path):
         document.add_paragraph().add_run(text).font.size = Pt(size)
     document.add_paragraph("Granite")._p.get_or_add_pPr().append(parse_xml(f'<w:outlineLvl {nsdecls("w")} w:val="2"/>'))
     document.add_paragraph("It is pale.")
-    document.save(file := io.BytesIO())
+    file = io.BytesIO()
+    document.save(file)
     book, _ = read_file(tmp_path, "a.docx", file.getvalue())
     assert (book.title, book.authors, [block.level for block in book.blocks]) == ("Earth", "", [1, 2, 3, 0, 3, 0])
 
@@ -74,16 +76,20 @@ def test_word_numbers_on_after_a_remark_and_a_text_box_stands_at_its_anchor(tmp_
         paragraph = document.add_paragraph(text)
         if "remark" not in text:
             numbering = paragraph._p.get_or_add_pPr().get_or_add_numPr()
-            numbering.get_or_add_ilvl().val, numbering.get_or_add_numId().val = 0, 5
+            numbering.get_or_add_ilvl().val = 0
+            numbering.get_or_add_numId().val = 5
     box = (
         "<v:shape><v:textbox><w:txbxContent><w:p><w:r><w:t>Box.</w:t></w:r></w:p></w:txbxContent></v:textbox></v:shape>"
     )
     run = document.add_paragraph().add_run("Anchor.")._r
     run.append(parse_xml(f'<w:pict {nsdecls("w")} xmlns:v="urn:schemas-microsoft-com:vml">{box}</w:pict>'))
-    document.save(file := io.BytesIO())
+    file = io.BytesIO()
+    document.save(file)
     book, _ = read_file(tmp_path, "a.docx", file.getvalue())
     assert [(block.html, block.origin) for block in book.blocks[2:]] == [
-        *(('<ol start="2"><li>Two</li></ol>', "2"), ("<p>Anchor.</p>", "3"), ("<p>Box.</p>", "3"))
+        ('<ol start="2"><li>Two</li></ol>', "2"),
+        ("<p>Anchor.</p>", "3"),
+        ("<p>Box.</p>", "3"),
     ]
 
 

@@ -23,7 +23,8 @@ LAUGHS = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' 
 def word_file():
     document = docx.Document()
     document.add_paragraph("TEXT")
-    document.save(file := io.BytesIO())
+    file = io.BytesIO()
+    document.save(file)
     return unzipped(file.getvalue())
 
 
@@ -101,6 +102,12 @@ SOUP = st.sampled_from(
     ]
     * 3
 )
+
+
+@pytest.mark.parametrize("reference", ["&#1;", "&#012;", "&#x1F;", "&#xB", "&#65535;"])
+def test_a_control_character_written_by_its_number_is_a_space(reference):
+    book = webpage.read(BookFile(f"<p>Hot{reference}rock &#x41;&#100;</p>".encode(), "a.html", any_picture))
+    assert [block.html for block in book.blocks] == ["<p>Hot rock Ad</p>"]
 
 
 @given(st.lists(SOUP, max_size=40).map("".join), st.sampled_from([webpage.read, markdown.read]))

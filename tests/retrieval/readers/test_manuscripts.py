@@ -12,6 +12,7 @@ from enrich_site.errors import InputError
 from retrieval.books.importing import import_books
 from retrieval.books.outline import guess_levels
 from retrieval.models.books import Figure, Paragraph
+from retrieval.readers.formats import open_books
 from tests.factories.bank import photo
 from tests.factories.books import epub, read_file
 
@@ -30,8 +31,12 @@ SAME_BOOK = {
 def test_formats_encodings_and_line_ends_give_the_same_book(tmp_path, name, encoding, newline):
     book, blocks = read_file(tmp_path, name.upper(), SAME_BOOK[name].replace("\n", newline).encode(encoding), "cp1252")
     assert blocks == [
-        *(("heading", "Food"), ("heading", "Sweets"), ("text", PROSE), ("list", "one\ntwo")),
-        *(("heading", "Salt"), ("text", "It is white.")),
+        ("heading", "Food"),
+        ("heading", "Sweets"),
+        ("text", PROSE),
+        ("list", "one\ntwo"),
+        ("heading", "Salt"),
+        ("text", "It is white."),
     ]
     assert (book.title, guess_levels(book.blocks)) == ("Food", (0, 2, 0))
 
@@ -66,7 +71,8 @@ def test_word_styles_fields_formulas_and_hidden_text(tmp_path):
     document.add_paragraph("one", "List Bullet")
     document.add_picture(io.BytesIO(photo()))
     document.add_paragraph("A rock", "Caption")
-    document.save(file := io.BytesIO())
+    file = io.BytesIO()
+    document.save(file)
     book, blocks = read_file(tmp_path, "a.docx", file.getvalue())
     assert blocks[1:] == [("heading", "Rocks"), ("text", "See page 7:m/V"), ("list", "one"), ("figure", "A rock")]
     assert (book.title, book.read_picture(book.blocks[-1].picture)) == ("Earth", photo())
@@ -108,7 +114,8 @@ def pdf(*pages):
                 image.set_matrix(pdfium.PdfMatrix().scale(120, 90).translate(60, height))
                 page.insert_obj(image)
         page.gen_content()
-    document.save(file := io.BytesIO())
+    file = io.BytesIO()
+    document.save(file)
     document.close()
     return file.getvalue()
 
@@ -118,13 +125,17 @@ def test_pdf_headings_paragraphs_running_heads_and_pictures(tmp_path):
     first += [(656, 11, "als that grew together slowly."), (630, 11, "Basalt forms when lava cools"), (30, 9, "1")]
     second = [(770, 9, "Earth guide"), (700, 11, "at the surface."), (580, None, photo()), (560, 9, "Figure 1. Basalt")]
     second += [(520, 18, "Air"), (490, 11, "It is thin."), (30, 9, "2")]
-    book, blocks = read_file(tmp_path, "a.pdf", pdf(first, second))
+    _, blocks = read_file(tmp_path, "a.pdf", pdf(first, second))
     assert blocks == [
-        *(("heading", "Rocks"), ("text", "Rocks are made of many minerals that grew together slowly.")),
-        *(("text", "Basalt forms when lava cools at the surface."), ("figure", "Basalt")),
-        *(("heading", "Air"), ("text", "It is thin.")),
+        ("heading", "Rocks"),
+        ("text", "Rocks are made of many minerals that grew together slowly."),
+        ("text", "Basalt forms when lava cools at the surface."),
+        ("figure", "Basalt"),
+        ("heading", "Air"),
+        ("text", "It is thin."),
     ]
-    assert book.read_picture(book.blocks[3].picture) == photo()
+    with open_books(tmp_path / "a.pdf") as [book]:
+        assert book.read_picture(book.blocks[3].picture) == photo()
     with pytest.raises(InputError, match="no text layer"):
         read_file(tmp_path, "scan.pdf", pdf([(500, None, photo())]))
 
@@ -150,8 +161,11 @@ def test_pdf_running_heads_of_two_lines_footnotes_and_a_picture_within_a_sentenc
     data = pdf(page(1, "Rocks", *first), page(2, "Rocks", *second), page(3, "Air", *third))
     book, blocks = read_file(tmp_path, "a.pdf", data)
     assert blocks == [
-        *(("heading", "Rocks"), ("text", "Rocks are hard. They are made of minerals that grew together slowly.")),
-        *(("figure", "Granite, polished."), ("heading", "Air"), ("text", "Air is thin, and it is always moving.")),
+        ("heading", "Rocks"),
+        ("text", "Rocks are hard. They are made of minerals that grew together slowly."),
+        ("figure", "Granite, polished."),
+        ("heading", "Air"),
+        ("text", "Air is thin, and it is always moving."),
         ("text", "1 Most of them."),
     ]
     assert not book.blocks[-1].teaching
