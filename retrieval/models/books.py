@@ -87,6 +87,11 @@ class Subsection(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    @property
+    def concept_lines(self) -> str:
+        """The concepts as an editor corrects them."""
+        return "".join(f"{concept}\n" for concept in self.concepts)
+
 
 class Paragraph(models.Model):
     """`html` reads as the author wrote it. `text` names no figure, and all offsets refer to it."""
