@@ -2,10 +2,11 @@
 
 import re
 
-from annotation.kinds.rating.analysis import RatingAnalysis
+from django.conf import settings
 from django.core.files.base import ContentFile
 
 from annotation.answer_export.files import export_names
+from annotation.kinds.rating.analysis import RatingAnalysis
 from annotation.models.campaigns import Campaign
 from annotation.results.views import PARTS
 from benchmarks.tools import OPENSTAX
@@ -62,7 +63,7 @@ def route_values():
         r"parts/<\w+:part>": PARTS,
         r"profile/<\w+:name>": ["q1", "q2"],
         r"wording/<\w+:part>": ["consent"],
-        r"new/<\w+:kind>": Campaign.Kind.values,
+        r"new/<\w+:kind>": list(settings.TASK_KINDS),
         r"\.<\w+:\w+>": ["svg"],
         r"<\w+:sha256>": [figure.image_id],
         r"<\w+:size>": ["thumb"],

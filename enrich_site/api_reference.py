@@ -1,6 +1,7 @@
 """The summaries on the API's page. Each endpoint's is the first sentence of its own docstring."""
 
 import inspect
+from typing import Any
 
 from drf_spectacular.openapi import AutoSchema
 
@@ -24,7 +25,8 @@ class SummarisedSchema(AutoSchema):
         return _first_sentence(docstring or self.get_description())
 
     def _standard_summary(self, action: str) -> str:
-        names = self.view.get_serializer_class().Meta.model._meta
+        view: Any = self.view  # Only a generic view inherits actions.
+        names = view.get_serializer_class().Meta.model._meta
         return STANDARD_SUMMARIES[action].format(one=names.verbose_name, many=names.verbose_name_plural)
 
 

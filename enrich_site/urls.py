@@ -5,7 +5,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from enrich_site import views
 
 FEATURES = (
-    "annotation.rating",  # First, because raters make most requests.
+    "annotation.rater_pages",  # First, because raters make most requests.
     "enrich_site.accounts",
     "enrich_site.jobs",
     "retrieval.books",

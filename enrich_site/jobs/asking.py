@@ -61,7 +61,7 @@ def _wait_for_result(job: Job, deadline: float) -> dict[str, Any]:
             work(asked)
         state, result, error = asked.values_list("state", "result", "error").get()
         if state == Job.State.DONE:
-            return result
+            return result or {}
         if state == Job.State.FAILED:
             raise InputError(error)
         if waited > UNHEARD_SECONDS and not running.exists():

@@ -14,7 +14,6 @@ from django.db import Error as DatabaseError
 from django.db import connection
 from django.db.models import F
 from django.db.models.functions import Now
-from django.utils.module_loading import import_string
 
 from enrich_site.failures import UNAVAILABLE, Failure, explain
 from enrich_site.jobs.registry import function_named
@@ -129,11 +128,8 @@ def _run(job: Job) -> None:
 def _outcome(job: Job, progress: JobProgress) -> dict[str, Any]:
     """Call the job's function, and return the fields to write to its row."""
     try:
-        if job.function.count(".") == 1:
-            result = function_named(job.function)(progress, **job.arguments)
-        else:
-            function = import_string(job.function)
-            result = function(**job.arguments) if job.lane in Job.ASKED else function(progress, **job.arguments)
+        function = function_named(job.function)
+        result = function(progress, **job.arguments)
     except Cancelled:
         return _ended(Job.State.CANCELLED)
     except Exception as error:

@@ -12,11 +12,6 @@ from enrich_site.models import Job, User
 from enrich_site.models.jobs import JobQuerySet
 
 
-def enqueue(function: str, title: str, /, *, user: User | None = None, lane: str = "default", **arguments: Any) -> Job:
-    """Queue the function with this dotted name. Its result's `message`, `url` and `notes` are shown."""
-    return add(function, title, user, lane, arguments)
-
-
 def add(name: str, title: str, user: User | None, lane: str, arguments: dict[str, Any]) -> Job:
     """Queue the job with this name. Features call `JobType.enqueue`, which comes here."""
     # A job of nobody's is a side effect, and the form behind it may name a rater who is erased later.

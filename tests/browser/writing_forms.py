@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from django.core.files.base import ContentFile
 
 from annotation.campaigns.editing import create_campaign
-from annotation.campaigns.publishing import publish
+from annotation.campaigns.jobs import queue_publishing
 from assignment.models.analyses import CountFit
 from enrich_site.jobs import queue
 from enrich_site.models import Job, User
@@ -154,7 +154,7 @@ def fill_site(owner, run_jobs):
     )
     rater = make_participant(marks)
     record_highlight(rater, marks.items.get(), "roof")
-    publish(marks)
+    queue_publishing(marks)
 
     queue_import(stash(ContentFile(MANUSCRIPT, "earth.md")), owner, preview=True)
     preview = run_jobs()[-1].result["url"]

@@ -10,7 +10,7 @@ from django.apps import apps
 from django.test import Client
 from django.urls import get_resolver
 
-from annotation.campaigns.publishing import publish
+from annotation.campaigns.jobs import queue_publishing
 from annotation.models.campaigns import ProlificStudy
 from retrieval.models.alignment import Analysis, GroundTruth
 from tests.factories.books import make_book
@@ -49,7 +49,7 @@ def world(researcher, tiny_models):
     ProlificStudy.objects.create(campaign=campaign, study_id=SECRET, api_token=SECRET)
     rater = make_participant(campaign, pseudonym=SECRET, external_id=SECRET)
     record_highlight(rater, campaign.items.get(position=0), "roof")
-    publish(campaign)
+    queue_publishing(campaign)
     truth = GroundTruth.objects.get()
     analysis = Analysis.objects.create(kind="evaluation", truth=truth, parameters={}, result={"note": SECRET})
     job = sample_jobs.refuse.enqueue(SECRET, researcher)
