@@ -22,7 +22,6 @@ from assignment.runs.serializers import (
     RunUploadSerializer,
     UploadedRunSerializer,
 )
-from assignment.runs.serializers import ScoringSerializer as ScoringSerializer
 from assignment.runs.store import delete_run, run_csv
 from assignment.runs.uploads import import_run
 from enrich_site.access import user_of

@@ -103,8 +103,6 @@ class Assigner:
             ]
         return self._scored[ranking, depth]
 
-    sheets = scored_sections  # old name
-
     def _units(self, method: str) -> list[list[Unit]]:
         """Each section's units. Refuses a budget that is too large, or empty, before anything is scored."""
         at_least = 1 if method == Method.ENRICH else 0

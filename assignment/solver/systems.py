@@ -183,6 +183,3 @@ def _scores_of_chosen(section: ScoredSection, chosen: list[str]) -> tuple[np.nda
         similarity[unit, columns] = section.similarity(unit)[shortlisted]
         coverage[unit, columns] = section.coverage(unit)[shortlisted]
     return similarity, coverage
-
-
-fit = ScoredSection.fit_chances  # old name

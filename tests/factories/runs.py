@@ -14,8 +14,6 @@ from retrieval.encoders.registry import find_encoder
 from retrieval.ranking.bank import load_bank
 from retrieval.ranking.choosing import chosen_collections, chosen_sections
 from retrieval.ranking.scoring import subsections_of
-from tests.factories.curation import act, give_scores  # noqa: F401
-from tests.factories.ranking import make_confident  # noqa: F401
 
 
 def make_run(book, method, images=(), per_subsection=1, sections=(), user=None, **options):

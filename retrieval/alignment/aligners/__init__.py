@@ -28,11 +28,3 @@ def chooser(method: str, articles: Sequence[Article], progress: Progress = SILEN
     """A function that decides, for any of these articles, which sentences each picture gets."""
     references = [with_references(article) for article in articles]
     return load_aligner(method, [*articles, *references], progress).choose
-
-
-def similarities(articles: Sequence[Article], progress: Progress = SILENT) -> Callable:  # old name
-    return import_string(ALIGNERS["enrich"].path)(articles, progress).similarities
-
-
-def aligner(method: str, articles: Sequence[Article], progress: Progress = SILENT) -> Callable:  # old name
-    return load_aligner(method, articles, progress).scores

@@ -1,3 +1,0 @@
-from assignment.runs.plan import check_bank
-
-__all__ = ["check_bank"]

@@ -1,4 +1,0 @@
-from assignment.solver.sections import ScoredSection as Sheet
-from assignment.solver.sections import Unit
-
-__all__ = ["Sheet", "Unit"]

@@ -1,3 +1,0 @@
-from retrieval.alignment.aligners import chooser
-
-__all__ = ["chooser"]

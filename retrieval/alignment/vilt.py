@@ -1,3 +1,0 @@
-from retrieval.alignment.aligners.vilt import Vilt
-
-__all__ = ["Vilt"]
