@@ -274,7 +274,7 @@ def test_a_double_click_uploads_once_and_undoes_one_step(curating):
     page = curating
     page.keyboard.press("a")
     expect(page.locator("#said")).to_have_text("Accepted.")
-    page.locator(".slot").first.get_by_role("button", name="Upload").click()
+    page.locator(".add-picture").first.get_by_role("button", name="Upload").click()
     enter(page.locator("#dialog form"), {"file": ("own.jpg", photo(9))})
 
     page.get_by_role("button", name="Place it").dblclick()

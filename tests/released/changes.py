@@ -1,7 +1,11 @@
 """What upgrades change on purpose in the data of ac424db. Anything else that differs fails the tests."""
 
 # {old table: its name today}
-RENAMED_TABLES = {"annotation_exhibit": "annotation_itempicture", "retrieval_flow": "retrieval_fulltext"}
+RENAMED_TABLES = {
+    "annotation_exhibit": "annotation_itempicture",
+    "assignment_worksheet": "assignment_curatedsection",
+    "retrieval_flow": "retrieval_fulltext",
+}
 
 # {old table: {old column: its name today}}
 RENAMED_COLUMNS = {"annotation_answer": {"exhibit_id": "item_picture_id"}}
