@@ -18,7 +18,8 @@ from retrieval.bank.store import NewPicture, collection_named, store_pictures
 from retrieval.books.store import store_book
 from retrieval.models.books import Book
 from retrieval.models.images import Collection
-from retrieval.readers.markdown import read_markdown
+from retrieval.readers import markdown
+from retrieval.readers.structure import BookFile
 
 SLUG = "demo"
 COLLECTION = "Demo drawings"
@@ -64,7 +65,7 @@ def _store_pictures(png_files: dict[str, bytes], progress: Progress) -> Collecti
 
 def _store_book(png_files: dict[str, bytes], progress: Progress) -> Book:
     text = files(__package__).joinpath("book.md").read_bytes()
-    manuscript = read_markdown(text, "book.md", lambda name: png_files[name])
+    manuscript = markdown.read(BookFile(text, "book.md", lambda name: png_files[name]))
     for index, block in enumerate(manuscript.blocks):
         if block.picture:
             manuscript.blocks[index] = replace(block, alt=DRAWINGS[block.picture].caption, **CREDIT)
