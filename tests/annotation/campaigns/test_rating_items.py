@@ -234,3 +234,16 @@ def test_a_slow_freeze_cannot_overwrite_a_later_edit(researcher, runs, monkeypat
     with pytest.raises(InputError, match="changed meanwhile"):
         item_storage.store_items(as_the_job_read_it, planned, SILENT)
     assert keys(campaign) == ["cells:1.3"]
+
+
+def test_a_refused_design_leaves_the_draft_as_it_was(researcher, runs):
+    campaign = create_campaign(researcher, "Pilot", runs=runs)
+    items = shown(campaign)
+
+    with pytest.raises(InputError, match="not among the usable sections"):
+        update_campaign(campaign, researcher, name="Renamed", sections=["9.9"], consent="Other words")
+
+    stored = Campaign.objects.get()
+    assert (stored.name, stored.design["sections"], stored.items_ready) == ("Pilot", [], True)
+    assert stored.consents.count() == 1
+    assert shown(stored) == items
