@@ -60,6 +60,3 @@ def _tables_of(kinds: Iterable[TaskKind]) -> dict[str, ExportTable]:
     found["participants.csv"] = tables.PARTICIPANTS
     found["items.csv"] = tables.ITEMS
     return found
-
-
-DESCRIPTIONS = all_export_names()  # Renamed: call `all_export_names`.

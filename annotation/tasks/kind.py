@@ -51,7 +51,7 @@ class TaskKind:
     # What becomes of the answers
     compares_systems = False
     is_adjudicated = False
-    analysis = "annotation.results.analysis.Analysis"  # by name, because it needs NumPy
+    analysis = "annotation.results.analysis.CampaignAnalysis"  # by name, because it needs NumPy
     export_tables: ClassVar[Mapping[str, ExportTable]] = {}  # by file name, beside those that every kind has
 
     def default_settings(self) -> dict[str, Any]:

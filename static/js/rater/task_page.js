@@ -161,11 +161,11 @@ export class TaskPage {
 
 /** Makes a `PageClass` for the page that is shown, and for each one that htmx puts in its place. */
 export function start(PageClass) {
-  let page = new PageClass(document.getElementById("sheet"));
+  let page = new PageClass(document.getElementById("task-form"));
   page.activate();
 
   document.addEventListener("htmx:afterSettle", () => {
-    const form = document.getElementById("sheet");
+    const form = document.getElementById("task-form");
     if (form === page.form) return;
     scrollTo({ top: 0, behavior: "instant" });
     page = new PageClass(form);
