@@ -56,8 +56,3 @@ def _summaries_of(image_ids: list[str]) -> list[RatingSummary]:
 def _mean(question: str, scores: dict[str, int]) -> Avg:
     cases = [When(question=question, value=value, then=score) for value, score in scores.items()]
     return Avg(Case(*cases))
-
-
-def publish(campaign: Campaign) -> None:
-    """Moved to `jobs.queue_publishing`."""
-    publish_findings(campaign, Progress())

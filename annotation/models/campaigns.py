@@ -23,11 +23,6 @@ def kind_choices() -> list[tuple[str, str]]:
 
 
 class Campaign(models.Model):
-    class Kind(models.TextChoices):
-        RATING = "rating"
-        SCREENING = "screening"
-        HIGHLIGHTING = "highlighting"
-
     class State(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"
