@@ -10,7 +10,6 @@ from django.core.files.storage import default_storage
 from django.http import HttpResponse
 
 from retrieval.models.images import Entry, Image
-from retrieval.pixels.files import open_pixels as open_pixels  # ALIAS
 from retrieval.pixels.files import read_file
 
 MEDIA_TYPES = {"jpg": "image/jpeg", "png": "image/png"}

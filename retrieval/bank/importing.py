@@ -15,9 +15,7 @@ from enrich_site.progress import SILENT, Progress
 from enrich_site.sources import Source, open_source
 from enrich_site.uploads import local_copy
 from retrieval.bank.editing import fill_credits
-from retrieval.bank.listing import FILE_COLUMN as FILE_COLUMN  # ALIAS
 from retrieval.bank.listing import TABLES, Listing, list_source, list_table
-from retrieval.bank.listing import NameIndex as NameIndex  # ALIAS
 from retrieval.bank.store import NewPicture, StoreReport, collection_named, store_pictures
 from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import check_image_vectors, save_image_vectors

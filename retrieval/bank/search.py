@@ -62,9 +62,6 @@ class SearchResults:
     pending: int = 0  # pictures that could not be searched, for lack of a vector
 
 
-Query = PictureQuery  # ALIAS
-
-
 def find_pictures(query: PictureQuery) -> SearchResults:
     """Look for a file's name if the words seem to be one, or else search by meaning, or else browse."""
     if query.text and (query.blocked or FILE_NAME.fullmatch(query.text)):

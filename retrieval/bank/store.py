@@ -34,9 +34,6 @@ class NewPicture:
     source: str = ""
 
 
-Picture = NewPicture  # ALIAS
-
-
 @dataclass
 class StoreReport:
     """`hashes` and `entry_ids` follow the order of the input, with None for a skipped picture."""

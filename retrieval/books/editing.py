@@ -1,21 +1,13 @@
 """What people do to books from a page or the API."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from enrich_site.errors import InputError
-from enrich_site.models import Job, User
 from retrieval.books.concepts import distinct
 from retrieval.models.books import Book, Subsection
 from retrieval.readers.structure import MAX_CONCEPTS
 
 MAX_CONCEPT_CHARACTERS = 300
-
-
-def start_import(upload: str, user: User, **choices: Any) -> Job:  # ALIAS
-    from retrieval.books.jobs import queue_import
-
-    return queue_import(upload, user, **choices)
 
 
 def correct_concepts(subsection: Subsection, concepts: Iterable[str]) -> None:

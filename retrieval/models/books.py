@@ -40,10 +40,6 @@ class Book(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("books:detail", args=[self.slug])
 
-    @property
-    def flow(self) -> "FullText":  # ALIAS
-        return self.full_text
-
 
 class FullText(models.Model):
     """Every block of a book in reading order, exercises and notes included, kept for export."""

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from html import escape
 from itertools import pairwise
 from urllib.parse import quote
@@ -44,10 +43,6 @@ _HEADING_ATTRIBUTES = re.compile(r"\s\{(?:-|(?:[#.]|[\w-]+=)[^{}]*)\}$")
 _ALERT = re.compile(r"^\[!(\w+)\]")
 _EMBEDDED = re.compile(r"(?i)!\[\[([^\[\]|]+\.(?:png|jpe?g|gif|webp|svg))(?:\|[^\[\]]*)?\]\]")
 _PLAIN = re.compile(r"[^\n\\`*_\[<&~$]*")
-
-
-def read_markdown(data: bytes, name: str, read_file: Callable[[str], bytes]) -> Manuscript:  # ALIAS
-    return read(BookFile(data, name, read_file))
 
 
 def read(file: BookFile) -> Manuscript:

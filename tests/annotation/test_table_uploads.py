@@ -11,12 +11,13 @@ from django.core.management import CommandError, call_command
 from annotation.models.items import ItemPicture, Passage
 from assignment.book_export.exporting import export_book
 from assignment.models.runs import Placement
-from retrieval.bank.store import Picture
+from retrieval.bank.store import NewPicture
 from retrieval.models.alignment import Match
 from retrieval.models.books import Book, Paragraph
 from retrieval.models.images import Caption, Entry
 from tests.factories.bank import photo, store
-from tests.factories.books import approve, book_from_json
+from tests.factories.books import book_from_json
+from tests.factories.curation import approve
 from tests.factories.stats import released_page
 from tests.factories.tables import workbook
 
@@ -65,7 +66,7 @@ UPLOADS = {
 @pytest.fixture
 def upload(api, run_jobs, tiny_models):
     """Posts a file, and returns the reply, or what its job ended with."""
-    store(Picture("a.jpg", photo(1)))
+    store(NewPicture("a.jpg", photo(1)))
     subsection = {"id": TEXT, "title": "Size", "paragraphs": ["Cells are small."]}
     book_from_json({"title": "Cells", "sections": [{"id": "1", "title": "Size", "subsections": [subsection]}]})
 
@@ -164,7 +165,7 @@ def test_a_manuscript_is_exported_whole_even_if_stored_without_its_encoding(edit
     call_command("import_book", path, "--encoding", "mac-roman")
     Book.objects.update(encoding=remembered)
     book = Book.objects.get()
-    picture = store(Picture("a.jpg", photo(1), author="Ann", licence="CC0"))[0]
+    picture = store(NewPicture("a.jpg", photo(1), author="Ann", licence="CC0"))[0]
     approve(book, picture, Paragraph.objects.get().subsection, 1, editor, "Café")
     export_book(book, tmp_path / "out/cells.md")
     exported = (tmp_path / "out/cells.md").read_bytes().decode("mac-roman")

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from retrieval.bank.store import Picture
+from retrieval.bank.store import NewPicture
 from retrieval.models.books import Paragraph
 from retrieval.models.images import Caption
 from tests.factories.bank import photo, store
@@ -19,7 +19,7 @@ def finish_job(page, run_jobs):
 
 
 def test_a_researcher_is_asked_for_an_encoding_and_told_what_was_not_used(page, sign_in, researcher, run_jobs):
-    store(Picture("a.jpg", photo(1)))
+    store(NewPicture("a.jpg", photo(1)))
     data = f"file,caption,shelf\na.jpg,{TEXT},7\n".encode("mac-roman")
     sign_in(page, researcher)
     for encoding, outcome in [("", "as mac-roman “a.jpg,José Müller"), ("mac-roman", "not used: “shelf”")]:
@@ -47,7 +47,7 @@ def test_a_manuscript_keeps_its_encoding_through_the_preview(page, sign_in, edit
 
 
 def test_a_draft_names_what_its_workbook_of_pairs_does_not_use(page, sign_in, researcher):
-    store(Picture("a.jpg", photo(1)))
+    store(NewPicture("a.jpg", photo(1)))
     sign_in(page, researcher)
     page.goto("/campaigns/new/screening/")
     page.get_by_label("Name", exact=False).first.fill("Pilot")

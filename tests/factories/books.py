@@ -11,7 +11,6 @@ from retrieval.readers.formats import open_books
 from retrieval.readers.structure import BookFile
 from retrieval.text.plain import plain
 from tests.factories.bank import photo
-from tests.factories.curation import approve  # noqa: F401  # ALIAS
 
 TOPICS = ["cell wall", "volcano", "river delta", "magnet", "glacier", "honey bee", "prism", "lever", "comet"]
 

@@ -1,2 +1,0 @@
-# ALIAS
-from retrieval.pixels.decoding import *  # noqa: F403

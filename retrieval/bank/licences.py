@@ -1,2 +1,0 @@
-# ALIAS
-from retrieval.licences import *  # noqa: F403

@@ -1,2 +1,0 @@
-# ALIAS
-from retrieval.text.references import *  # noqa: F403

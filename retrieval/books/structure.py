@@ -1,2 +1,0 @@
-# ALIAS
-from retrieval.readers.structure import *  # noqa: F403

@@ -1,2 +1,0 @@
-# ALIAS
-from retrieval.text.plain import *  # noqa: F403
