@@ -1,4 +1,4 @@
-"""Enrich beside Label Studio and Potato, on the same tasks in the same run. Prints the table of docs/speed.md.
+"""Enrich beside Label Studio and Potato, on the same tasks in the same run. Prints their table in docs/benchmarks.md.
 
 python -m benchmarks.speed --potato VENV --label-studio VENV
 """
