@@ -77,7 +77,7 @@ class Splice:
         elements = self.root.iter("{*}*")
         skipped = self._data.index(b"<")
         opened: list[tuple[Element, int]] = []
-        offsets = {}
+        offsets: dict[Element, _TagOffsets] = {}
 
         def start_element(name: str, attributes: dict[str, str]) -> None:
             opened.append((next(elements), skipped + parser.CurrentByteIndex))

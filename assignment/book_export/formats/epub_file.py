@@ -15,7 +15,7 @@ from assignment.book_export.xhtml import credits_html, figure_html, render_file
 from enrich_site.progress import Progress
 from retrieval.bank.files import MEDIA_TYPES
 from retrieval.readers.blocks import HEADINGS
-from retrieval.readers.epub import XHTML, Package, elements
+from retrieval.readers.epub import XHTML, EpubPackage, elements
 
 # A figure goes after one of these, and at the end of any other element.
 _HOLD_NO_FIGURE = {
@@ -38,7 +38,7 @@ class EpubFile:
     """An EPUB that is being added to."""
 
     def __init__(self, data: bytes, name: str) -> None:
-        self._package = Package(data, name)
+        self._package = EpubPackage(data, name)
         self._home = posixpath.dirname(self._package.path)
         self._picture_folder = posixpath.join(self._home, "enrich-pictures")
         self._is_epub_2 = self._package.root.get("version", "").startswith("2")

@@ -13,7 +13,7 @@ from enrich_site.progress import Progress
 from retrieval.bank.files import MEDIA_TYPES
 from retrieval.readers.markup import parse_xml
 from retrieval.readers.structure import Block
-from retrieval.readers.word import Package
+from retrieval.readers.word import WordPackage
 from retrieval.readers.word_headings import NAMESPACES, W
 
 # Word measures drawings in English Metric Units, and pages in twips.
@@ -35,7 +35,7 @@ class WordFile:
     """A Word file that is being added to. `block`, `figure` and `credits` return XML for its body."""
 
     def __init__(self, data: bytes, name: str) -> None:
-        self.package = Package(data, name)
+        self.package = WordPackage(data, name)
         self.document = Splice(self.package.source.read(self.package.path), self.package.root)
         self._files: dict[str, Content] = {}
         self._converter = BlockConverter(lambda url: self._relate("hyperlink", url))

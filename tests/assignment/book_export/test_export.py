@@ -111,7 +111,8 @@ def only_adds(old, new):
 
 
 def assert_same_but_for_additions(original, exported):
-    old, new = unzipped(original), unzipped(exported)
+    old = unzipped(original)
+    new = unzipped(exported)
     assert all(only_adds(old[name], new[name]) for name in old)
     assert all("enrich" in name for name in new.keys() - old.keys())
     return {name for name in old if old[name] != new[name]}
@@ -238,7 +239,8 @@ def test_the_command_writes_approved_pictures_only_at_their_best_size(pictures, 
         approve(book, entry, subsection, 2, editor, "=1+1")
     set_blocked(pictures[0].image, True)
     store(NewPicture("small-but-larger.jpg", photo(2, (1600, 1200)), licence=pictures[1].licence))
-    out, err = io.StringIO(), io.StringIO()
+    out = io.StringIO()
+    err = io.StringIO()
     call_command("export_book", book.slug, "--output", str(tmp_path / "a.HTML"), stdout=out, stderr=err)
     assert out.getvalue() == f"{tmp_path / 'a.HTML'}\n"
     assert re.fullmatch(r"large.jpg.*blocked.*\n", err.getvalue())

@@ -105,7 +105,8 @@ def test_undo_never_takes_back_what_another_editor_built_on(book, photos, editor
 
 @pytest.mark.postgres
 def test_of_two_editors_on_one_version_the_second_is_told(book, photos, editor, researcher):
-    mine, theirs = review_of(book), review_of(book)
+    mine = review_of(book)
+    theirs = review_of(book)
     decide(theirs, 0, Change("accept", photos[0]), researcher)
     with pytest.raises(Conflict, match="researcher changed this section"):
         decide(mine, 0, Change("reject", photos[0]), editor)

@@ -90,7 +90,8 @@ def test_a_decision_takes_as_many_queries_in_a_large_book(photos, editor_client)
     for size in (2, 6):
         book = make_book(f"size-{size}", sections=size, subsections=size, figures=0)
         give_scores(book, photos)
-        url, change = address(book, "change"), {"version": 0, "action": "accept", "subsection": "1.1/1"}
+        url = address(book, "change")
+        change = {"version": 0, "action": "accept", "subsection": "1.1/1"}
         with CaptureQueriesContext(connection) as queries:
             assert "1 accepted" in editor_client.post(url, change | {"entry": photos[0].pk}).text
         counts.append(len(queries))

@@ -18,7 +18,9 @@ from tests.factories.books import book_from_markdown, make_book
 from tests.factories.curation import act, cards_of, give_scores, review_of
 from tests.factories.ownership import agreeing_owner
 
-LAVA, ICE, SEA = "Lava cools into dark basalt.", "Glaciers grind wide valleys.", "Rivers run to the sea."
+LAVA = "Lava cools into dark basalt."
+ICE = "Glaciers grind wide valleys."
+SEA = "Rivers run to the sea."
 
 
 def revise(*sections):

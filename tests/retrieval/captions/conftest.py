@@ -21,7 +21,8 @@ LAYERS = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "n
 
 def tokenizer():
     words = Tokenizer(models.WordLevel({word: at for at, word in enumerate(WORDS)}, unk_token="cell"))
-    words.pre_tokenizer, words.decoder = pre_tokenizers.Whitespace(), decoders.WordPiece()
+    words.pre_tokenizer = pre_tokenizers.Whitespace()
+    words.decoder = decoders.WordPiece()
     return PreTrainedTokenizerFast(tokenizer_object=words, eos_token="<end>", pad_token="<end>")
 
 

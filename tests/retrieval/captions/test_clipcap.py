@@ -33,7 +33,8 @@ def published_mapper(form, features):
         shapes = {"model.0": (5 * WIDTH, features), "model.2": (10 * WIDTH, 5 * WIDTH)}
         plain = {}
     else:
-        square, layer = (WIDTH, WIDTH), "transformer.layers.0."
+        square = (WIDTH, WIDTH)
+        layer = "transformer.layers.0."
         shapes = {"norm1": (WIDTH,), "norm2": (WIDTH,), "attn.project": square}
         shapes |= {"mlp.fc1": (2 * WIDTH, WIDTH), "mlp.fc2": (WIDTH, 2 * WIDTH)}
         shapes = {layer + name: shape for name, shape in shapes.items()} | {"linear": (3 * WIDTH, features)}
@@ -68,7 +69,8 @@ def described(db, monkeypatch):
 
 
 def test_the_transformer_mapper_agrees_with_torchs_own_layer():
-    weights, vectors = published_mapper("transformer", 6), torch.randn(2, 6)
+    weights = published_mapper("transformer", 6)
+    vectors = torch.randn(2, 6)
     layer = {name.removeprefix("transformer.layers.0."): value for name, value in weights.items()}
     reference = nn.TransformerEncoderLayer(WIDTH, 8, 2 * WIDTH, dropout=0, batch_first=True, norm_first=True)
     names = {"self_attn.out_proj": "attn.project", "linear1": "mlp.fc1", "linear2": "mlp.fc2"}
@@ -85,7 +87,8 @@ def test_the_transformer_mapper_agrees_with_torchs_own_layer():
 
 def test_the_loss_agrees_with_gpt2s_own(tiny_checkpoints, tiny_gpt):
     model = ClipCap(tiny_checkpoints[0], tiny_gpt, tune=["mapper", "gpt"])
-    model.dtype, vectors = torch.float32, torch.randn(2, model.mapper.features)
+    model.dtype = torch.float32
+    vectors = torch.randn(2, model.mapper.features)
     tokens = torch.tensor([[2, 3, 5, 1], [6, 1, -100, -100]])
     inputs = torch.cat([model.mapper(vectors), model.gpt.transformer.wte(tokens.clamp(min=0))], dim=1)
     expected = model.gpt(inputs_embeds=inputs, labels=nn.functional.pad(tokens, (10, 0), value=-100)).loss
@@ -142,7 +145,8 @@ def test_tuning_changes_the_chosen_parts_and_no_others(publish, described, resea
     run_jobs()
     tuned = ClipCapModel.objects.get(name="tuned")
     assert tuned.ready and tuned.losses[-1] < tuned.losses[0]
-    before, after = load_clipcap(base), load_clipcap(tuned)
+    before = load_clipcap(base)
+    after = load_clipcap(tuned)
     for part in "mapper", "encoder", "gpt":
         same = all(map(torch.equal, before.part(part).parameters(), after.part(part).parameters()))
         assert same == (part not in tune)
