@@ -4,6 +4,7 @@ import inspect
 from typing import Any
 
 from drf_spectacular.openapi import AutoSchema
+from rest_framework.generics import GenericAPIView
 
 # For the actions that a view inherits from Django REST framework, and so has no docstring for.
 STANDARD_SUMMARIES = {
@@ -12,6 +13,7 @@ STANDARD_SUMMARIES = {
     "retrieve": "Read one {one}",
     "update": "Replace one {one}",
     "partial_update": "Change one {one}",
+    "patch": "Change one {one}",
     "destroy": "Delete one {one}",
 }
 
@@ -20,14 +22,11 @@ class SummarisedSchema(AutoSchema):
     def get_summary(self) -> str:
         action = getattr(self.view, "action", None) or self.method.lower()
         docstring = getattr(self.view, action).__doc__
-        if not docstring and action in STANDARD_SUMMARIES:
-            return self._standard_summary(action)
+        if not docstring and action in STANDARD_SUMMARIES and isinstance(self.view, GenericAPIView):
+            serializer: Any = self.view.get_serializer_class()
+            names = serializer.Meta.model._meta
+            return STANDARD_SUMMARIES[action].format(one=names.verbose_name, many=names.verbose_name_plural)
         return _first_sentence(docstring or self.get_description())
-
-    def _standard_summary(self, action: str) -> str:
-        view: Any = self.view  # Only a generic view inherits actions.
-        names = view.get_serializer_class().Meta.model._meta
-        return STANDARD_SUMMARIES[action].format(one=names.verbose_name, many=names.verbose_name_plural)
 
 
 def _first_sentence(docstring: str) -> str:
