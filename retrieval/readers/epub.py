@@ -67,9 +67,6 @@ class EpubPackage:
         return values or [""]
 
 
-Package = EpubPackage  # ALIAS
-
-
 def elements(root: Element) -> Iterator[Element]:
     """The order in which origins count elements."""
     return root.iter("{*}*")

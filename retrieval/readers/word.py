@@ -83,9 +83,6 @@ class WordPackage:
         return [element for element in found if not is_inside(element, f"{W}p", f"{W}tbl")]
 
 
-Package = WordPackage  # ALIAS
-
-
 def read(file: BookFile) -> Manuscript:
     package = WordPackage(file.data, file.name)
     pictures = PictureFiles(package.source.read)
