@@ -59,8 +59,5 @@ class CampaignAnalysis:
         return []
 
 
-Analysis = CampaignAnalysis
-
-
 def analysis_of(study: Study) -> CampaignAnalysis:
     return import_string(kind_of(study.campaign).analysis)()
