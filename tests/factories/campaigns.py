@@ -22,7 +22,7 @@ def submit(client, path, button=None, **changes):
 
 
 def rows_of(response):
-    text = b"".join(response.streaming_content).decode("utf-8-sig")
+    text = response.getvalue().decode("utf-8-sig")
     return list(csv.DictReader(io.StringIO(text, newline="")))
 
 
