@@ -18,6 +18,7 @@ CHANGED_ROWS = {
     "annotation_prolificstudy api_token": "Backups leave it out.",
     "authtoken_token": "Tokens are hashed.",
     "enrich_site_job function": "Jobs go by registered names, not by dotted paths.",
+    "django_content_type model": "It follows a renamed model.",
     "django_session.*": "Backups leave sessions out.",
 }
 

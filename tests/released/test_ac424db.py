@@ -9,6 +9,7 @@ from random import Random
 import httpx
 import pytest
 
+from enrich_site import __version__
 from tests.deployment import Deployment, finished, free_port, wait_for
 from tests.factories.hub import Hub
 from tests.released import changes
@@ -108,7 +109,9 @@ def test_every_file_is_there(site):
 def test_the_old_api_token_gets_the_old_exports(site):
     found = []
     for path, export in EXPORTS.items():
-        found.extend(differences(export, read_export(site.exports[path]), path.partition("?")[0]))
+        # A signature names the version that made it. All the rest of it must stay.
+        expected = json.loads(json.dumps(export).replace("enrich:0.1.0|data:", f"enrich:{__version__}|data:"))
+        found.extend(differences(expected, read_export(site.exports[path]), path.partition("?")[0]))
 
     assert_explained(found, changes.CHANGED_EXPORTS)
 
