@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from assignment.curation import log
 from assignment.models.curation import Curation
@@ -11,6 +11,17 @@ from retrieval.models.books import Figure
 from retrieval.models.images import Entry
 
 ENTRIES_PER_QUERY = 10_000
+
+
+class SolvedWith(TypedDict):
+    """What a section's stored suggestions rest on, besides its scores."""
+
+    version: int  # stands for its decisions
+    concepts: list[str]
+    fitting: list[int]  # the entries that its scores allow
+    free: list[int]  # those of them that the bank and the other sections left to it
+    offered: list[int]  # those of them that the solver was given, since nobody had decided on them
+    chosen: list[int]  # those of them that it took
 
 
 class _Pictured(NamedTuple):
@@ -69,6 +80,15 @@ class BookPictures:
             if pictured and self._sections_suggesting[pictured.image] <= {section_id}:
                 free.append(entry_id)
         return free
+
+    def suggestions_hold(self, section_id: int, concepts: list[str]) -> bool:
+        """Whether the section is as it was solved, still has the pictures it chose, and has no new ones to choose."""
+        curated = self.sections[section_id]
+        stored: SolvedWith | None = curated.solved_with
+        if stored is None or stored["version"] != curated.version or stored["concepts"] != concepts:
+            return False
+        free = set(self.free(stored["fitting"], section_id))
+        return free.issuperset(stored["chosen"]) and free.issubset(stored["free"])
 
     def set_suggested(self, section_id: int, images: Collection[str]) -> None:
         """Reserve these pictures for the section, in place of those it had. Nothing is saved."""

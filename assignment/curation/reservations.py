@@ -6,24 +6,14 @@ date, for instance because a picture has been blocked. It solves those in memory
 
 from collections import defaultdict
 from collections.abc import Collection
-from typing import TypedDict
 
-from assignment.curation.book_pictures import BookPictures
+from assignment.curation.book_pictures import BookPictures, SolvedWith
 from assignment.curation.review import SectionReview
 from assignment.models.curation import CuratedSection, Curation
 from retrieval.books.concepts import distinct
 from retrieval.models.books import Subsection
 
 MOST_ROUNDS = 5  # A picture that one section gives up may change another, and so on.
-
-
-class SolvedWith(TypedDict):
-    """All that can change a section's suggestions while its scores stay."""
-
-    version: int  # stands for its decisions
-    concepts: list[str]
-    fitting: list[int]  # the entries that its scores allow
-    free: list[int]  # those of them that the bank and the other sections left to it
 
 
 def suggestion_counts(book_pictures: BookPictures) -> dict[int, int]:
@@ -57,13 +47,17 @@ def store_suggestions(curation: Curation, changed_section: int | None = None, re
 def reserve_suggestions(review: SectionReview) -> None:
     """Solve the section, and note the outcome on `review.curated`. Nothing is saved."""
     section_id = review.section.pk
-    review.book_pictures.set_suggested(section_id, [option.image for option in review.solve()])
+    offered = review.entries_to_solve_with()
+    images = {option.image for option in review.solve()}
+    review.book_pictures.set_suggested(section_id, images)
     fitting = review.fitting_entries()
     review.curated.solved_with = SolvedWith(
         version=review.version,
         concepts=review.concepts,
         fitting=fitting,
         free=review.book_pictures.free(fitting, section_id),
+        offered=sorted(offered.intersection(fitting)),
+        chosen=sorted({candidate.entry for candidate in review.candidates if candidate.image in images}),
     )
 
 
@@ -79,15 +73,9 @@ def _outdated_sections(book_pictures: BookPictures) -> list[int]:
     book_pictures.load_entries(all_fitting)
 
     outdated = []
-    for section_id, curated in book_pictures.sections.items():
-        if section_id in unscored:
-            continue
-        stored: SolvedWith | None = curated.solved_with
-        if (
-            stored is None
-            or stored["version"] != curated.version
-            or stored["concepts"] != distinct(concepts[section_id])
-            or stored["free"] != book_pictures.free(stored["fitting"], section_id)
+    for section_id in book_pictures.sections:
+        if section_id not in unscored and not book_pictures.suggestions_hold(
+            section_id, distinct(concepts[section_id])
         ):
             outdated.append(section_id)
     return outdated

@@ -94,9 +94,18 @@ class SectionReview:
         return covered
 
     def solve(self) -> list[Option]:
-        """The suggestions for this section, among the pictures that no other section suggests."""
-        available = self.available_entries()
-        return local_search(self.problem(set(self.book_pictures.free(available, self.section.pk))))
+        """The suggestions for this section."""
+        return local_search(self.problem(self.entries_to_solve_with()))
+
+    def entries_to_solve_with(self) -> set[int]:
+        """The available entries that no other section suggests.
+
+        While the stored suggestions hold, these are the entries that they came from, so the solver repeats them.
+        """
+        stored = self.curated.solved_with
+        if stored and self.book_pictures.suggestions_hold(self.section.pk, self.concepts):
+            return set(stored["offered"])
+        return set(self.book_pictures.free(self.available_entries(), self.section.pk))
 
     def problem(self, entry_ids: Collection[int]) -> Problem:
         """Filling, from these entries, the places that the book's figures and the editor's choices leave.

@@ -37,7 +37,9 @@ def suggest(book: Book, progress: Progress = SILENT, **bank: Any) -> int:
     for section, scored in zip(progress.track(sections, "Choosing suggestions"), scored_sections, strict=True):
         if section.pk not in book_pictures.sections:
             return 0  # The book was revised meanwhile.
-        book_pictures.sections[section.pk].scores = _scores_to_store(scored, assigner.bank)
+        curated = book_pictures.sections[section.pk]
+        curated.scores = _scores_to_store(scored, assigner.bank)
+        curated.solved_with = None
         reviews.append(SectionReview(book_pictures, section.pk))
     _share_out(reviews)
     for review in reviews:

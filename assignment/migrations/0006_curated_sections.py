@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="curatedsection",
             name="solved_with",
-            field=models.JSONField(help_text="A `curation.reservations.SolvedWith`.", null=True),
+            field=models.JSONField(help_text="A `curation.book_pictures.SolvedWith`.", null=True),
         ),
         migrations.AlterField(
             model_name="curatedsection",

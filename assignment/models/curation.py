@@ -33,7 +33,7 @@ class CuratedSection(models.Model):
     changed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     scores = models.JSONField(null=True, help_text="A `curation.scores.StoredScores`; none until it is scored.")
     suggested = models.JSONField(default=list, help_text="Pictures that other sections leave be.")
-    solved_with = models.JSONField(null=True, help_text="A `curation.reservations.SolvedWith`.")
+    solved_with = models.JSONField(null=True, help_text="A `curation.book_pictures.SolvedWith`.")
 
     def __str__(self) -> str:
         return str(self.section)
