@@ -59,7 +59,8 @@ def enter(form, values):
 
 def prepare(page, row, values):
     """Fill the row's form in, and return its button."""
-    button = page.locator("main button").filter(has_text=re.compile(f"^{re.escape(row.button)}$")).first
+    label = re.compile(rf"^\s*{re.escape(row.button)}\s*$")
+    button = page.locator("main button").filter(has_text=label).first
     assert button.count(), page.inner_text("main")
     button.evaluate("button => button.closest('details')?.setAttribute('open', '')")
     if values:
@@ -143,7 +144,12 @@ def page_routes(patterns=None, prefix="", namespaces=()):
 def takes_posts(view):
     if hasattr(view, "view_class"):
         return hasattr(view.view_class, "post")
-    return "POST" in inspect.getsource(view)
+    source = inspect.getsource(view)
+    # A view may leave its form to a private helper in its own module.
+    module = inspect.getmodule(view)
+    for name in set(re.findall(r"\b(_\w+)\(request", source)):
+        source += inspect.getsource(getattr(module, name))
+    return "POST" in source
 
 
 def test_every_route_that_takes_a_post_is_guarded_and_tried():
