@@ -155,7 +155,7 @@ def test_places_counters_and_exports_agree(seed, kind):
     campaign.set_consent("")
     for _ in range(campaign.raters_per_item):
         visitor = at_work(campaign)
-        while visitor.page.xpath("//form[@id='sheet']"):
+        while visitor.page.xpath("//form[@id='task-form']"):
             visitor.answer()
     Participant.objects.exclude(state="erased").update(consent_version=1)
     assert_everything_agrees(campaign, erased)
