@@ -124,7 +124,12 @@ def _digest(book: Book, levels: Levels, blocks: list[dict[str, Any]]) -> str:
 
 def _keep_previous(previous: Book, new: Book) -> Book:
     """Drop the new revision, but keep its file: styles or comments may have changed, and export returns them."""
-    Book.objects.filter(pk=previous.pk).update(original=new.original, encoding=new.encoding, subject=new.subject)
+    Book.objects.filter(pk=previous.pk).update(
+        original=new.original,
+        encoding=new.encoding,
+        subject=new.subject,
+        source_url=new.source_url or previous.source_url,
+    )
     new.delete()
     forget_original(previous.original)
     return Book.objects.get(pk=previous.pk)
@@ -161,6 +166,7 @@ def _begin(manuscript: Manuscript, slug: str) -> Book:
         subject=manuscript.subject,
         authors=manuscript.authors,
         licence=manuscript.licence,
+        source_url=manuscript.source_url,
         language=manuscript.language or "en",
         format=manuscript.format,
         encoding=manuscript.encoding,

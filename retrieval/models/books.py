@@ -17,6 +17,7 @@ class Book(models.Model):
     subject = models.TextField(blank=True)
     authors = models.TextField(blank=True)
     licence = models.TextField(blank=True)
+    source_url = models.TextField(blank=True, help_text="Where the book is published, for its credit")
     language = models.TextField(default="en")
     # All revisions share it, so leaving out a book's own captions leaves out the old ones too.
     collection = models.ForeignKey(Collection, models.PROTECT, related_name="books")

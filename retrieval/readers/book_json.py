@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections import Counter
 from html import escape
 from typing import Any
 
 from enrich_site.errors import InputError
 from enrich_site.tables import decode
-from retrieval.readers.blocks import describe_lost
+from retrieval.readers.omissions import Omissions
 from retrieval.readers.structure import LONGEST_TITLE, MAX_CONCEPTS, Block, BookFile, Levels, Manuscript
 from retrieval.text.plain import usable
 
@@ -22,9 +21,11 @@ class _Object:
         self.values = {key.strip().lower(): each for key, each in value.items() if each is not None}
         self.where = where
 
-    def unread(self, known: str) -> list[str]:
-        """The keys that are not among the words of `known`, as the import report names them."""
-        return [f'the key "{key[:40]}"' for key in self.values if key not in known.split()]
+    def report_unread(self, known: str, lost: Omissions) -> None:
+        """Name in `lost` the keys that are not among the words of `known`."""
+        for key, value in self.values.items():
+            if key not in known.split():
+                lost.add(f'the key "{key[:40]}"', self.where, json.dumps(value, ensure_ascii=False))
 
     def text(self, key: str, required: bool = False) -> str:
         value = self.values.get(key, "")
@@ -70,7 +71,8 @@ class _Object:
 
 def read(file: BookFile) -> Manuscript:
     root = _parse(file)
-    lost = Counter(root.unread("title sections subject licence license language"))
+    lost = Omissions()
+    root.report_unread("title sections subject licence license language", lost)
     blocks = _blocks(root, lost)
     return Manuscript(
         title=root.text("title", required=True),
@@ -81,7 +83,7 @@ def read(file: BookFile) -> Manuscript:
         subject=root.text("subject"),
         licence=root.text("licence") or root.text("license"),
         language=root.text("language"),
-        notes=describe_lost(lost),
+        lost=lost,
     )
 
 
@@ -97,7 +99,7 @@ def _parse(file: BookFile) -> _Object:
     return _Object(value, file.name)
 
 
-def _blocks(root: _Object, lost: Counter[str]) -> list[Block]:
+def _blocks(root: _Object, lost: Omissions) -> list[Block]:
     blocks = []
     section_keys: set[str] = set()
     subsection_keys: set[str] = set()
@@ -110,9 +112,9 @@ def _blocks(root: _Object, lost: Counter[str]) -> list[Block]:
         if re.fullmatch(r"\d+(\.\d+)+", heading.key):
             heading.number = heading.key
         blocks += [heading, *section.content()]
-        lost.update(section.unread("id chapter title subsections paragraphs images"))
+        section.report_unread("id chapter title subsections paragraphs images", lost)
         for subsection in section.objects("subsections", "subsection"):
-            lost.update(subsection.unread("id title paragraphs concepts images"))
+            subsection.report_unread("id title paragraphs concepts images", lost)
             blocks += _subsection_blocks(subsection, subsection_keys)
     return blocks
 

@@ -36,7 +36,10 @@ def _read_all(source: Source, progress: Progress, encoding: str, held_open: Exit
     """A folder or a zip holds OpenStax books, several books as JSON, or one book in any number of files."""
     collections = [name for name in source.names if is_collection(name)]
     if collections:
-        return [read_cnxml(name, source.read, progress) for name in collections]
+        books = [read_cnxml(name, source.read, progress) for name in collections]
+        for book in books:
+            book.notes += book.lost.describe()
+        return books
     names = book_files(source, encoding)
     if len(names) == 1 or names[0].lower().endswith(".json"):
         return [_read(source, name, progress, encoding, held_open) for name in names]
@@ -67,4 +70,6 @@ def _read(
     data = bounded(source.read(path, MAX_TEXT_BYTES), name) if input_format.is_text else source.read(path)
     if not (may_be_empty or data.strip()):
         raise InputError(f"{name} is empty.")
-    return input_format.read(BookFile(data, name, read_beside, encoding, progress, held_open))
+    book = input_format.read(BookFile(data, name, read_beside, encoding, progress, held_open))
+    book.notes = book.lost.describe() + book.notes
+    return book

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
-from retrieval.readers.blocks import describe_lost, set_aside_back_matter
+from retrieval.readers.blocks import set_aside_back_matter
+from retrieval.readers.omissions import Omissions
 from retrieval.readers.structure import CHAPTER, LONGEST_TITLE, Block, Manuscript
 from retrieval.text.plain import one_line, usable
 
@@ -28,6 +29,7 @@ def manuscript(
     subject: str = "",
     licence: str = "",
     language: str = "",
+    source_url: str = "",
     original: bytes = b"",
 ) -> Manuscript:
     """Tidy the blocks of the file called `name`, and what it states about itself. `lost` is from `read_blocks`."""
@@ -47,8 +49,17 @@ def manuscript(
         licence=_stated(licence),
         language=language if _LANGUAGE_CODE.fullmatch(language) else "",
         original=original,
-        notes=describe_lost(lost),
+        source_url=source_url,
+        lost=_as_omissions(lost),
     )
+
+
+def _as_omissions(lost: Counter[str]) -> Omissions:
+    if isinstance(lost, Omissions):
+        return lost
+    omissions = Omissions()
+    omissions.update(lost)
+    return omissions
 
 
 def _stated(value: str) -> str:

@@ -1,7 +1,6 @@
 """Plain text. A short line that stands alone and ends no sentence is a heading."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from html import escape
 
@@ -9,6 +8,7 @@ from enrich_site.tables import decode
 from retrieval.readers.blocks import read_blocks
 from retrieval.readers.manuscript import manuscript
 from retrieval.readers.markup import parse_html
+from retrieval.readers.omissions import Omissions
 from retrieval.readers.structure import CHAPTER, BookFile, Manuscript
 from retrieval.text.plain import usable
 from retrieval.text.references import LABEL
@@ -32,7 +32,7 @@ def read(file: BookFile) -> Manuscript:
             html.append(f"<h{level}>{escape(title)}</h{level}>")
         else:
             html.append(paragraph_html(lines))
-    lost: Counter[str] = Counter()
+    lost = Omissions()
     blocks = read_blocks(parse_html(join_lists(html), file.name), lost)
     return manuscript(blocks, file.name, "text", file.read_beside, lost)
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
+from retrieval.readers.omissions import Omissions
 
 LONGEST_TITLE = 300
 MAX_CONCEPTS = 200  # in one subsection
@@ -32,14 +33,14 @@ class BookFile:
 
 @dataclass(slots=True)
 class Block:
-    """A heading, a figure, or one paragraph: text, list, table, formula or code."""
+    """A heading, a figure, a footnote (kind "note"), or one paragraph: text, list, table, formula or code."""
 
     kind: str
     html: str = ""  # Sanitised. A heading's words, a figure's caption, otherwise whole elements.
     origin: str = ""  # Where it ends in the author's file, in the terms of that file's reader.
     teaching: bool = True  # Exercises and references are kept for export, but get no pictures.
     key: str = ""  # Its id in the source.
-    number: str = ""  # "4.2" for a heading, "Figure 4.2" for a figure.
+    number: str = ""  # "4.2" for a heading, "Figure 4.2" for a figure, "1" for a note.
     # Headings
     level: int = 0
     concepts: list[str] | None = None  # Given by the source, so none are looked for.
@@ -112,4 +113,6 @@ class Manuscript:
     language: str = ""
     original: bytes = b""  # Kept for the formats that pictures can be inserted into.
     encoding: str = ""  # Of `original`, if the user named it.
-    notes: list[str] = field(default_factory=list)  # What could not be read.
+    source_url: str = ""  # Where the book is published, for its credit.
+    lost: Omissions = field(default_factory=Omissions)  # `open_books` adds a line on each kind to `notes`.
+    notes: list[str] = field(default_factory=list)  # Lines of the import report.

@@ -149,7 +149,8 @@ def test_book_json_loses_nothing_in_silence(tmp_path):
     data = {"title": "B", "sections": [{"id": 1, "title": "S", "paragraphs": ["Lead."], "subsections": [part]}]}
     book, _ = read_file(tmp_path, "a.json", json.dumps(data))
     assert taught(book) == [(2, "S"), (0, "Lead."), (3, "U"), (0, "One."), (0, "Two.")]
-    assert (book.blocks[2].concepts, book.notes) == (["ant", "bee"], ['Not kept: 1 × the key "image".'])
+    assert book.blocks[2].concepts == ["ant", "bee"]
+    assert book.notes == ['Not kept: 1 × the key "image" (a.json, section 1, subsection 1).']
 
 
 @pytest.mark.parametrize(
