@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -8,12 +9,15 @@ from django.core.management import execute_from_command_line, get_commands, load
 from enrich_site import __version__
 
 OWN_APPS = ("enrich_site", "retrieval", "assignment", "annotation")
+# Python looks for reference cycles after every 700 new objects, which slows down large imports.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "enrich_site.settings"
     # Or PyTorch compiles some GPU kernels with Triton, which fails where there is no C compiler.
     os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     arguments = sys.argv[1:]
     try:
         if arguments == ["--version"]:
