@@ -2,6 +2,8 @@
 
 Readers say more through attributes: `data-origin`, `data-key`, `data-number`, `data-aside` for
 what is not teaching text, and a picture's `data-author`, `data-licence` and `data-source`.
+A footnote is `<aside role="doc-footnote" id="note-KEY" data-number="1">`, anywhere in the tree, and its mark is
+`<sup><a role="doc-noteref" href="#note-KEY">1</a></sup>`.
 """
 
 import re
@@ -12,7 +14,18 @@ from lxml import etree
 
 from retrieval.readers import mathml
 from retrieval.readers.captions import attach_captions, reads_as_caption
-from retrieval.readers.markup import Element, contains, is_inside, remove, sanitised, sanitised_content, words
+from retrieval.readers.markup import (
+    NOTE_KEY,
+    Element,
+    contains,
+    is_inside,
+    note_mark,
+    remove,
+    replace,
+    sanitised,
+    sanitised_content,
+    words,
+)
 from retrieval.readers.structure import Block
 from retrieval.text.plain import one_line, usable, word_set
 
@@ -26,7 +39,7 @@ BLOCK_TAGS = frozenset(
     | word_set("summary address center hgroup hr body form li dt dd tbody thead tr td th")
 )
 _SYNONYMS = {"b": "strong", "i": "em", "del": "s", "strike": "s", "tt": "code", "kbd": "code"}
-_SILENT = ("head", "script", "style", "template", "noscript", "button", "select", "textarea", "rt")
+_SILENT = ("head", "script", "style", "template", "noscript", "button", "select", "textarea", "rp")
 _MEDIA = ("video", "audio", "iframe", "object", "canvas", "svg")
 BACK_MATTER = re.compile(
     r"(?i)[\d.\s]*(?:references|bibliography|works cited|further reading|see also|external links"
@@ -39,14 +52,18 @@ BACK_MATTER = re.compile(
     r"|упражнения|目录|目次|参考文献|习题)(?:[\d.:\s]*|\s*\(.*)"
     r"|index|glossary|glossar|glossaire|glosario|índice"  # With a number, these are subjects.
 )
+_OPENS_WITH_FORMULA = re.compile(r"<p[^>]*><math")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){6}\d+</")
 
 
 def read_blocks(root: Element, lost: Counter[str]) -> list[Block]:
     """Counts in `lost` the kinds of content that have no place in a block."""
     _normalise(root, lost)
-    blocks = list(_walk(root, teaching=True, origin=""))
-    return attach_captions(blocks)
+    notes = _take_notes(root)
+    blocks = attach_captions(list(_walk(root, teaching=True, origin="")))
+    for note in notes:
+        blocks += _note_blocks(note)
+    return blocks
 
 
 def set_aside_back_matter(blocks: list[Block]) -> list[Block]:
@@ -69,8 +86,10 @@ def _normalise(root: Element, lost: Counter[str]) -> None:
     etree.strip_elements(root, *_SILENT, with_tail=False)
     etree.strip_tags(root, etree.Comment, etree.ProcessingInstruction)
     _remove_media(root, lost)
+    _hand_down_directions(root)
+    _normalise_note_marks(root)
     for element in root.iter(*_SYNONYMS, "span"):
-        if element.get("data-figure") is None:
+        if not _is_meaningful_span(element):
             element.tag = _SYNONYMS.get(element.tag, "font")  # The sanitiser keeps only a font's content.
     for _ in root.xpath(".//table//img"):
         lost["place of a picture in its table (it follows the table)"] += 1
@@ -86,6 +105,62 @@ def _normalise(root: Element, lost: Counter[str]) -> None:
         if _is_icon(image):
             lost["icon"] += 1
             remove(image)
+
+
+def _is_meaningful_span(element: Element) -> bool:
+    if element.tag != "span":
+        return False
+    return element.get("data-figure") is not None or element.get("class") == "unread" or "dir" in element.attrib
+
+
+def _hand_down_directions(root: Element) -> None:
+    """Leave `dir` on each block that runs right to left, and on whatever runs against the text around it."""
+    if not root.xpath("(ancestor::* | descendant-or-self::*)/@dir"):
+        return
+    around = root.xpath("string(ancestor::*[@dir][1]/@dir)").lower()
+    _direct(root, "rtl" if around == "rtl" else "ltr")
+
+
+def _direct(element: Element, around: str) -> None:
+    stated = element.attrib.pop("dir", "").lower()
+    direction = stated if stated in ("ltr", "rtl") else around
+    if direction != around or (direction == "rtl" and element.tag in BLOCK_TAGS):
+        element.set("dir", direction)
+    for child in element:
+        _direct(child, direction)
+
+
+def _normalise_note_marks(root: Element) -> None:
+    """Write each mark in the one form that `NOTE_MARK` finds. No other link may point at a note."""
+    for link in root.xpath(".//a[@role or contains(@href, '#note-')]"):
+        href = link.attrib.pop("href", "")
+        is_mark = link.attrib.pop("role", "") == "doc-noteref" and href[:1] == "#" and NOTE_KEY.fullmatch(href, 1)
+        if is_mark:
+            holder = link.getparent()
+            is_raised = holder.tag == "sup" and words(holder) == words(link)
+            replace(holder if is_raised else link, note_mark(href[1:], words(link)))
+        elif not href.strip().startswith("#"):
+            link.set("href", href)
+
+
+def _take_notes(root: Element) -> list[Element]:
+    notes: list[Element] = root.xpath(".//aside[@role='doc-footnote'][starts-with(@id, 'note-')]")
+    notes = [note for note in notes if NOTE_KEY.fullmatch(note.get("id", ""))]
+    for note in notes:
+        note.set("data-origin", note.xpath("string(ancestor-or-self::*[@data-origin][1]/@data-origin)"))
+        remove(note)
+    return notes
+
+
+def _note_blocks(note: Element) -> list[Block]:
+    """One block with all the text of a footnote, and after it the note's pictures."""
+    origin = note.get("data-origin", "")
+    for heading in note.iter(*HEADINGS):
+        heading.tag = "p"
+    parts = list(_walk(note, teaching=False, origin=origin))
+    html = "".join(part.html for part in parts if part.kind != "figure")
+    block = Block("note", html, origin, teaching=False, key=note.get("id", ""), number=note.get("data-number", ""))
+    return [block, *[part for part in parts if part.kind == "figure"]]
 
 
 def _remove_media(root: Element, lost: Counter[str]) -> None:
@@ -122,12 +197,13 @@ def _walk(element: Element, teaching: bool, origin: str) -> Iterator[Block]:
 
 def _walk_children(element: Element, teaching: bool, origin: str) -> Iterator[Block]:
     """Loose text and inline elements between the blocks are gathered into paragraphs."""
-    paragraph = etree.Element("p")
+    direction = {"dir": element.get("dir", "")} if "dir" in element.attrib else {}
+    paragraph = etree.Element("p", direction)
     paragraph.text = element.text
     for child in list(element):
         if _holds_blocks(child):
             yield from _leaf(paragraph, teaching, origin)
-            paragraph = etree.Element("p")
+            paragraph = etree.Element("p", direction)
             paragraph.text = child.tail
             yield from _walk(child, teaching, origin)
         else:
@@ -185,7 +261,9 @@ def _heading(element: Element, teaching: bool, origin: str) -> Block:
 
 def _paragraph(element: Element, teaching: bool, origin: str) -> Block:
     html = sanitised(element).replace("<p> ", "<p>").replace(" </p>", "</p>").replace("<p></p>", "")
-    is_one_formula = html.startswith("<p><math") and html.find("</math>") == len(html) - len("</math></p>")
+    if " dir=" in html:
+        html = re.sub(r'(<p dir="\w+">) ', r"\1", html)
+    is_one_formula = _OPENS_WITH_FORMULA.match(html) and html.find("</math>") == len(html) - len("</math></p>")
     kind = "formula" if is_one_formula else _KINDS.get(element.tag, "text")
     return Block(kind, html, origin, teaching)
 

@@ -9,7 +9,7 @@ from retrieval.text.references import LABEL
 
 # After its label, a caption goes on with a stop or a capital. "Figure 2 (left) shows" does not.
 _AFTER_LABEL = re.compile(r"\s*(?:$|[.:：|–—-]|(?:\(\w\)\s*)?[“\"]?(?P<letter>\w))")
-_ITALIC_LINE = re.compile(r"<p>(?:<br>|\s)*<em>[^<]{1,300}</em></p>")
+_ITALIC_LINE = re.compile(r"<p[^>]*>(?:<br>|\s)*<em>[^<]{1,300}</em></p>")
 _CREDIT_LINE = re.compile(r"(?i)\(?(?:source|credit|photo|image|quelle|fuente)s?(?: credit)? ?:.{1,300}")
 
 
@@ -80,12 +80,12 @@ def _attach(blocks: list[Block], row: list[int], caption_of: dict[int, int]) -> 
 
 
 def _content(block: Block) -> str:
-    return re.sub(r"^<p>(?:<br>|\s)*|</?p>", "", block.html)
+    return re.sub(r"^<p\b[^>]*>(?:<br>|\s)*|</?p\b[^>]*>", "", block.html)
 
 
 def _is_caption(block: Block) -> bool:
     if block.kind == "caption":
-        return not re.match(r"<p>(<\w+>)*(Tab|Таб|表|Listing|Equation)", block.html)
+        return not re.match(r"<p[^>]*>(<\w+>)*(Tab|Таб|表|Listing|Equation)", block.html)
     labelled = block.kind == "text" and "data-figure" not in block.html and LABEL.search(block.html, 0, 120)
     return bool(labelled) and reads_as_caption(one_line(block.html))
 

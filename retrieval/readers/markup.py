@@ -19,32 +19,59 @@ MAX_TAGS_AND_LINES = 2_000_000
 
 MATHML = word_set(
     "math mi mn mo ms mtext mspace mrow mfrac msqrt mroot mstyle mpadded mphantom menclose msub msup msubsup munder "
-    "mover munderover mmultiscripts mprescripts none mtable mtr mtd"
+    "mover munderover mmultiscripts mprescripts none mtable mtr mtd semantics annotation"
 )
 _TAGS = MATHML | word_set(
     "p br ul ol li dl dt dd blockquote pre code table caption thead tbody tfoot tr th td strong em u s sub sup dfn "
-    "span a"
+    "span a ruby rt"
 )
+_DIRECTED = word_set("p ul ol li dl dt dd blockquote table th td span")
+NOTE_KEY = re.compile(r"note-[\w.-]+")
+
+
+def _link_to_note(relative_url: str) -> str | None:
+    """The only relative link that is kept. Any other would lead nowhere, or somewhere in our own pages."""
+    is_note = relative_url.startswith("#") and NOTE_KEY.fullmatch(relative_url, 1)
+    return relative_url if is_note else None
+
+
+def _allowed_values() -> dict[str, dict[str, set[str]]]:
+    """{tag: {attribute: the values it may have}}"""
+    values = {tag: {"dir": {"ltr", "rtl"}} for tag in _DIRECTED}
+    values["span"]["class"] = {"unread"}
+    values["a"] = {"role": {"doc-noteref"}}
+    values["annotation"] = {"encoding": {"application/x-tex"}}
+    return values
+
+
 _CLEANER = nh3.Cleaner(
     tags=set(_TAGS),
     attributes={
         "*": set(),
         "a": {"href"},
         "ol": {"start", "type"},
+        "li": {"value"},
         "td": {"colspan", "rowspan"},
         "th": {"colspan", "rowspan"},
         "span": {"data-figure"},
         "sup": {"data-note"},
         "math": {"display", "alttext"},
         "mi": {"mathvariant"},
-        "mo": {"stretchy"},
+        "mn": {"mathvariant"},
+        "mtext": {"mathvariant"},
+        "mstyle": {"mathvariant", "displaystyle", "scriptlevel"},
+        "mo": {"stretchy", "fence", "form", "largeop", "movablelimits", "minsize", "maxsize"},
+        "mtable": {"columnalign", "columnlines", "rowlines"},
+        "mtd": {"columnalign"},
+        "munder": {"accentunder"},
         "mspace": {"width"},
         "menclose": {"notation"},
         "mfrac": {"linethickness"},
         "mover": {"accent"},
     },
     url_schemes={"http", "https", "mailto"},
-    url_relative="deny",
+    url_relative=_link_to_note,
+    tag_attribute_values=_allowed_values(),
     link_rel=None,
 )
 _SPACES = re.compile(r"[ \t\r\n\f\v]{2,}|[\t\r\n\f\v]")
@@ -124,6 +151,13 @@ def remove(element: Element) -> None:
     parent.remove(element)
 
 
+def replace(element: Element, replacement: Element) -> None:
+    """Put another element in the place of one, and leave the text that follows it."""
+    replacement.tail = None
+    element.addprevious(replacement)
+    remove(element)
+
+
 def is_inside(element: Element, *tags: str) -> bool:
     return next(element.iterancestors(*tags), None) is not None
 
@@ -140,6 +174,23 @@ def words(element: Element | None) -> str:
 
 def classes(element: Element) -> list[str]:
     return element.get("class", "").split()
+
+
+def note_mark(key: str, number: str) -> Element:
+    """The raised number that links to the footnote with this key."""
+    mark = etree.Element("sup")
+    link = etree.SubElement(mark, "a")
+    link.set("role", "doc-noteref")
+    link.set("href", f"#{key}")
+    link.text = number
+    return mark
+
+
+def unread_mark(word: str) -> Element:
+    """What stands in a sentence for a formula or a picture that could not be read."""
+    mark = etree.Element("span", {"class": "unread"})
+    mark.text = f"[{word}]"
+    return mark
 
 
 def sanitised(element: Element) -> str:
