@@ -9,11 +9,11 @@ from benchmarks.retrieval_data import the_bank
 from benchmarks.tools import OPENSTAX, cpu_timer
 
 # isort: split
-from assignment.curation.cards import next_candidates, solve_cards
-from assignment.curation.review import review_or_404
 from django.test import Client
 from django.urls import reverse
 
+from assignment.curation.cards import next_candidates, solve_cards
+from assignment.curation.review import review_or_404
 from assignment.curation.suggest import suggest
 from enrich_site.accounts.people import ensure_owner
 from retrieval.books.importing import import_books
