@@ -18,9 +18,10 @@ MAX_SPANS = 500
 # Scripts written without spaces are marked character by character.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = rf"(?:(?!{_UNSPACED})(?=\w)\X)"
-_TOKEN = regex.compile(
-    rf"(?P<word>{_LETTER}+(?:(?:['\u2019]|(?<=\d)[.,](?=\d)){_LETTER}+)*|(?![\s\p{{P}}\p{{C}}])\X)|\X"
-)
+# Soft hyphens, word joiners and direction marks do not show. Of their kind, only the zero-width space parts words.
+_INVISIBLE = r"(?:(?!\u200b)\p{Cf})+"
+_INSIDE_WORD = rf"(?:['\u2019]|(?<=\d)[.,](?=\d)|{_INVISIBLE})"
+_TOKEN = regex.compile(rf"(?P<word>{_LETTER}+(?:{_INSIDE_WORD}{_LETTER}+)*|(?![\s\p{{P}}\p{{C}}])\X)|\X")
 
 
 class TextPart(NamedTuple):

@@ -9,7 +9,7 @@ from collections.abc import Callable
 # Stand-ins for a reference while text is worked on. Unicode keeps them for such internal use.
 INLINE = "\ufdd0"  # "Figure 2 shows"
 BRACKETED = "\ufdd1"  # "(see Figure 2)"
-NOTE_MARK = re.compile(r'<sup data-note="[^"]*">.*?</sup>')
+NOTE_MARK = re.compile(r'<sup(?: data-note="[^"]*"|(?=><a role="doc-noteref"))>.*?</sup>')
 
 _ENGLISH = r"Figures?|figures?|FIGURES?|[Ff]igs?\.|Fig|FIG\.?|Illustration"
 _FOREIGN = (

@@ -1,4 +1,5 @@
 // Marking words. Mouse, touch and keyboard all set the same flags, one a word, so they give the same spans.
+import { shortcutOf } from "../keys.js";
 
 const DOUBLE_CLICK = 350;
 
@@ -73,7 +74,8 @@ export class Highlighter {
   }
 
   wordAt({ clientX, clientY }) {
-    return this.words.indexOf(document.elementFromPoint(clientX, clientY));
+    // Translators and other extensions wrap a word's text in elements of their own.
+    return this.words.indexOf(document.elementFromPoint(clientX, clientY)?.closest("[role=option]"));
   }
 
   press(event) {
@@ -112,7 +114,7 @@ export class Highlighter {
   key(event) {
     if (!this.words.length || event.altKey) return;
     this.box.classList.remove("pointed");
-    const key = event.key.toLowerCase();
+    const key = shortcutOf(event);
     const target = this.destination(key);
     if (target !== undefined) {
       this.move(Math.max(0, Math.min(target, this.words.length - 1)), event.shiftKey);
@@ -195,7 +197,8 @@ export class Highlighter {
     range.setEndAfter(this.words[last]);
     const text = document.createElement("span");
     text.textContent = range.toString();
-    text.dir = "auto";
+    text.dir = this.box.dir;
+    text.translate = false;
     const chip = document.createElement("button");
     chip.type = "button";
     chip.className = "small chip";

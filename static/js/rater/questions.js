@@ -1,4 +1,5 @@
 // What every form of questions shares: finding the unanswered ones, and number keys.
+import { shortcutOf } from "../keys.js";
 
 export const isAnswered = (question) =>
   Boolean(question.querySelector("input:checked:not([value=''])") || question.querySelector("textarea")?.value.trim());
@@ -23,8 +24,9 @@ export function pointOut(question) {
 /** A digit picks that choice of the focused question. After a single choice, focus moves on. */
 export function answerByNumber(event, form) {
   const question = event.target.closest(".question");
-  if (!/^[1-9]$/.test(event.key) || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  const input = question?.querySelectorAll("input")[event.key - 1];
+  const key = shortcutOf(event);
+  if (!/^[1-9]$/.test(key) || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  const input = question?.querySelectorAll("input")[key - 1];
   if (!input) return;
   event.preventDefault();
   input.focus();

@@ -1,5 +1,6 @@
 // A page of work: its two passes, its keys, and the way on to the next page.
 // A kind of task has a script that calls `start`, with this class or with a subclass.
+import { shortcutOf } from "../keys.js";
 import { answerByNumber, goTo, isAnswered, isBroken, pointOut, required } from "./questions.js";
 import { Saver } from "./saver.js";
 
@@ -48,18 +49,19 @@ export class TaskPage {
     return this.isPictureBroken || Boolean(this.main.value && required(this.form).length);
   }
 
-  /** Each answer button gets the first letter of its label that is still free. */
+  /** Each answer button gets the first Latin letter of its label, or else of its value, that is still free. */
   assignKeys() {
     this.keys = new Map();
     if (this.back) this.keys.set("u", this.back);
     for (const button of this.buttons) {
-      const letters = button.textContent.toLowerCase().match(/\p{L}/gu) ?? [];
+      const letters = (button.textContent + button.value).toLowerCase().match(/[a-z]/g) ?? [];
       const key = letters.find((letter) => !this.keys.has(letter));
       if (!key) continue;
       this.keys.set(key, button);
       button.ariaKeyShortcuts = key;
       const hint = document.createElement("kbd");
       hint.textContent = key.toUpperCase();
+      hint.translate = false;
       hint.ariaHidden = true;
       button.append(hint);
     }
@@ -70,7 +72,7 @@ export class TaskPage {
     if (event.repeat && event.key === "Enter") event.preventDefault();
     if (event.repeat || event.defaultPrevented) return;
     answerByNumber(event, this.form);
-    this.keys.get(event.key.toLowerCase())?.click();
+    this.keys.get(shortcutOf(event))?.click();
     if (event.key === "Enter" && !event.target.matches("button, summary, a")) {
       event.preventDefault();
       this.form.requestSubmit();

@@ -21,6 +21,7 @@ texts = st.lists(
         ("It’s 3.5 m, well-known.", ["It’s", "3.5", "m", "well", "known"]),
         ("👩‍🔬 sees Cafe\u0301", ["👩‍🔬", "sees", "Cafe\u0301"]),
         ("DNA细胞 हिन्दी", ["DNA", "细", "胞", "हिन्दी"]),
+        ("Photo\xadsyn\u2060these\xad a\u200bb", ["Photo\xadsyn\u2060these", "a", "b"]),
         ("E = mc²", ["E", "=", "mc", "²"]),
     ],
 )
