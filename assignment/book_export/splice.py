@@ -9,7 +9,7 @@ from retrieval.readers.markup import Element
 _START_TAG = re.compile(rb"""<([^\s/>]+)(?:[^>"']|"[^"]*"|'[^']*')*>""")
 _UTF_16_BY_MARK = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
 
-Where = Literal["before", "after", "inside"]
+Where = Literal["before", "after", "first", "inside", "instead"]
 
 
 class _TagOffsets(NamedTuple):
@@ -43,6 +43,12 @@ class Splice:
     def append(self, element: Element, xml: str) -> None:
         self._additions.append((element, "inside", xml))
 
+    def prepend(self, element: Element, xml: str) -> None:
+        self._additions.append((element, "first", xml))
+
+    def remove(self, element: Element) -> None:
+        self._additions.append((element, "instead", ""))
+
     def result(self) -> bytes:
         offsets = self._tag_offsets()
         edits = [self._edit(offsets[element], where, xml) for element, where, xml in self._additions]
@@ -63,13 +69,14 @@ class Splice:
         start_tag = _START_TAG.match(self._data, offsets.start)
         assert start_tag
         closes_itself = start_tag[0].endswith(b"/>")
-        if where == "after" and closes_itself:
-            return _ByteEdit(start_tag.end(), added)
+        end = start_tag.end() if closes_itself else self._data.index(b">", offsets.end) + 1
         if where == "after":
-            return _ByteEdit(self._data.index(b">", offsets.end) + 1, added)
+            return _ByteEdit(end, added)
+        if where == "instead":
+            return _ByteEdit(offsets.start, added, removed=end - offsets.start)
         if closes_itself:
-            return _ByteEdit(start_tag.end() - 2, b">%s</%s>" % (added, start_tag[1]), removed=2)
-        return _ByteEdit(offsets.end, added)
+            return _ByteEdit(end - 2, b">%s</%s>" % (added, start_tag[1]), removed=2)
+        return _ByteEdit(start_tag.end() if where == "first" else offsets.end, added)
 
     def _tag_offsets(self) -> dict[Element, _TagOffsets]:
         """Of the elements that are added to. The tree has no offsets, so expat walks the bytes in step with it."""

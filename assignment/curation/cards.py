@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
-from assignment.curation import log
+from assignment.curation import log, order
 from assignment.curation.review import SectionReview
 from assignment.curation.scores import NO_PARAGRAPH
 from assignment.models.curation import Decision
@@ -23,6 +23,7 @@ class Card:
     entry: Entry
     subsection: Subsection
     place: int  # how many paragraphs stand before it
+    rank: float = 0  # orders the editor's pictures at one place, which stand before any suggestion
     state: str = SUGGESTED  # or a `Decision.State`
     caption: str = ""
     alt: str = ""
@@ -114,6 +115,7 @@ def _kept_card(review: SectionReview, decision: Decision) -> Card:
     card = _matched_card(review, decision.entry, review.subsections[decision.subsection.position])
     card.state = decision.state
     card.place = decision.place
+    card.rank = decision.rank
     card.caption = decision.caption
     card.alt = decision.alt
     card.alt_generated = decision.alt_generated
@@ -149,7 +151,7 @@ def _matched_card(review: SectionReview, entry: Entry, subsection: Subsection) -
         paragraph = paragraphs[match.paragraph]
         card.passage = _whole_sentences(paragraph, match.start, match.end)
         card.passage_paragraph = paragraph.pk
-        card.place = match.paragraph + 1
+        card.place = order.open_place(paragraphs, match.paragraph + 1)
     return card
 
 

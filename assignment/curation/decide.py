@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import TextChoices
 
-from assignment.curation import log
+from assignment.curation import log, order
 from assignment.curation.cards import SUGGESTED, Card, card_for, solve_cards
 from assignment.curation.reservations import store_suggestions
 from assignment.curation.review import SectionReview
@@ -47,6 +47,7 @@ class Change:
     entry: Entry
     subsection: str = ""
     place: int | None = None
+    position: int | None = None  # how many of the editor's other pictures at that place stand before it
     replaces: Entry | None = None
     caption: str | None = None
     alt: str | None = None
@@ -107,6 +108,7 @@ def _changed_card(review: SectionReview, change: Change) -> Card:
         card.licence_note = ""
         card.objection = log.objection(change.entry, review.curation.policy)
     _move(card, subsection, change.place)
+    _rank(review, card, change)
     if change.caption is not None:
         card.caption = " ".join(change.caption.split())
     if change.alt is not None:
@@ -133,14 +135,30 @@ def _target_subsection(review: SectionReview, change: Change) -> Subsection:
 
 def _move(card: Card, subsection: Subsection, place: int | None) -> None:
     """With no `place`, a card stays where it is, or goes to the end of another subsection."""
-    paragraph_count = len(subsection.paragraphs.all())
+    paragraphs = list(subsection.paragraphs.all())
+    paragraph_count = len(paragraphs)
     if place is not None:
         if place > paragraph_count:
             raise InputError(f"“{subsection}” has only {paragraph_count} paragraphs.")
-        card.place = place
+        card.place = order.open_place(paragraphs, place)
     elif card.subsection != subsection:
         card.place = paragraph_count
     card.subsection = subsection
+
+
+def _rank(review: SectionReview, card: Card, change: Change) -> None:
+    """With no `position`, a card keeps its turn at its place, takes that of the one it replaces, or comes last."""
+    here = [kept for kept in review.kept if kept.subsection == card.subsection and kept.place == card.place]
+    ranks = {decision.entry.image_id: decision.rank for decision in here}
+    own_rank = ranks.pop(card.entry.image_id, None)
+    if change.replaces:
+        own_rank = ranks.pop(change.replaces.image_id, own_rank)
+    if change.position is not None:
+        card.rank = order.rank_among(list(ranks.values()), change.position)
+    elif own_rank is not None:
+        card.rank = own_rank
+    else:
+        card.rank = order.rank_among(list(ranks.values()), len(ranks))
 
 
 def _check_may_enter_book(review: SectionReview, card: Card, change: Change) -> None:
@@ -166,6 +184,7 @@ def _record(review: SectionReview, card: Card, step: uuid.UUID, user: User) -> N
         state=card.state,
         subsection=card.subsection,
         paragraph=paragraph_before(card.subsection, card.place),
+        rank=card.rank,
         entry=card.entry,
         caption=card.caption,
         alt=card.alt,

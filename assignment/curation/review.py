@@ -6,7 +6,7 @@ from functools import cached_property
 
 from django.http import Http404
 
-from assignment.curation import log
+from assignment.curation import log, order
 from assignment.curation.book_pictures import BookPictures
 from assignment.curation.revisions import curation_of
 from assignment.curation.scores import NO_SCORES, Candidate, StoredScores
@@ -46,9 +46,9 @@ class SectionReview:
             self.candidates += shortlist
 
         standing = log.standing(self.curation).filter(subsection__section=section_id)
-        standing = standing.select_related("subsection", "paragraph", "entry__image__rating_summary", "editor")
+        standing = standing.select_related("subsection__section", "paragraph", "entry__image__rating_summary", "editor")
         self.decisions = {decision.entry.image_id: decision for decision in standing}
-        self.kept = [decision for decision in self.decisions.values() if decision.state in log.IN_THE_BOOK]
+        self.kept = order.arranged(decision for decision in standing if decision.state in log.IN_THE_BOOK)
 
     @property
     def is_scored(self) -> bool:

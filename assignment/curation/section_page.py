@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from assignment.curation.cards import Card, concept_states
+from assignment.curation import order
+from assignment.curation.cards import SUGGESTED, Card, concept_states
 from assignment.curation.decide import Action, last_step
 from assignment.curation.overview import section_progress
 from assignment.curation.review import SectionReview
@@ -14,9 +15,16 @@ from retrieval.models.books import Figure, Paragraph, Subsection
 class PlaceInText(NamedTuple):
     """The pictures between two paragraphs, and the second of these."""
 
+    is_open: bool  # whether a picture may go here
     figures: list[Figure]
     cards: list[Card]
+    later_figures: list[Figure]
     paragraph: Paragraph | None  # none at the subsection's end
+
+    @property
+    def placed_count(self) -> int:
+        """How many of the cards an editor has put here. They come first, and can be ordered."""
+        return sum(card.state != SUGGESTED for card in self.cards)
 
 
 def page_context(review: SectionReview, cards: list[Card], user: User) -> dict[str, Any]:
@@ -25,10 +33,11 @@ def page_context(review: SectionReview, cards: list[Card], user: User) -> dict[s
     earlier = rows[:position]
     later = rows[position + 1 :]
     waiting = [card for card in cards if card.is_open]
+    gaps = order.Gaps(review.curation.book)
     return {
         "book": review.curation.book,
         "review": review,
-        "parts": [(subsection, _places(subsection, cards)) for subsection in review.subsections],
+        "parts": [(subsection, _places(subsection, cards, gaps)) for subsection in review.subsections],
         # As pairs, or the template would look up a concept called "items".
         "concepts": list(concept_states(review, cards).items()),
         "waiting": len(waiting),
@@ -64,12 +73,19 @@ def focus_after_undo(cards: list[Card], undone: Decision) -> str:
     return _add_picture_id(undone.subsection)
 
 
-def _places(subsection: Subsection, cards: list[Card]) -> list[PlaceInText]:
+def _places(subsection: Subsection, cards: list[Card], gaps: order.Gaps) -> list[PlaceInText]:
+    paragraphs = list(subsection.paragraphs.all())
     places = []
-    for place, paragraph in enumerate([*subsection.paragraphs.all(), None]):
-        figures_here = [figure for figure in subsection.figures.all() if figure.place == place]
+    for place, paragraph in enumerate([*paragraphs, None]):
+        is_open = order.open_place(paragraphs, place) == place
         cards_here = [card for card in cards if card.subsection == subsection and card.place == place]
-        places.append(PlaceInText(figures_here, cards_here, paragraph))
+        figures = [figure for figure in subsection.figures.all() if figure.place == place]
+        later_figures = []
+        if figures and cards_here:
+            gap = gaps.at(subsection, place)
+            figures = gap.figures_before
+            later_figures = gap.figures_after
+        places.append(PlaceInText(is_open, figures, cards_here, later_figures, paragraph))
     return places
 
 

@@ -7,6 +7,7 @@ from assignment.models.curation import Decision, Policy
 from retrieval.models.images import Entry
 
 LONGEST_TEXT = 5000
+PLACE_HELP = "How many paragraphs stand before it. It moves on past a lead-in's list or a table's caption."
 
 
 def _text() -> serializers.CharField:
@@ -28,7 +29,10 @@ class ChangeSerializer(VersionSerializer):
     action = serializers.ChoiceField(Action.values)
     entry = _entry(required=True)
     subsection = serializers.CharField(required=False, help_text="Needed for a picture that is not in the section.")
-    place = serializers.IntegerField(required=False, min_value=0, help_text="How many paragraphs stand before it.")
+    place = serializers.IntegerField(required=False, min_value=0, help_text=PLACE_HELP)
+    position = serializers.IntegerField(
+        required=False, min_value=0, help_text="How many other placed pictures stand before it at that place."
+    )
     replaces = _entry(required=False)
     caption = _text()
     alt = _text()
@@ -67,7 +71,7 @@ class CardSerializer(serializers.Serializer):
 class SectionReviewSerializer(serializers.Serializer):
     section = serializers.CharField()
     version = serializers.IntegerField()
-    cards = CardSerializer(many=True)
+    cards = CardSerializer(many=True, help_text="In the order of the export.")
     concepts = serializers.DictField(child=serializers.CharField(), help_text="missing, suggested or pictured")
 
 

@@ -54,6 +54,7 @@ class Decision(AfterParagraph):
     subsection = models.ForeignKey("retrieval.Subsection", models.RESTRICT, related_name="+")
     paragraph = models.ForeignKey("retrieval.Paragraph", models.RESTRICT, null=True, related_name="+")
     entry = models.ForeignKey("retrieval.Entry", models.PROTECT, related_name="decisions")
+    rank = models.FloatField(default=0, help_text="Orders the pictures that follow one paragraph.")
     caption = models.TextField(blank=True)
     alt = models.TextField(blank=True)
     alt_generated = models.BooleanField(default=False)

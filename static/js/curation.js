@@ -78,8 +78,8 @@ function startMoving() {
   const card = find(".current");
   find("#review").classList.add("moving");
   find("#moving").value = card.dataset.entry;
-  const isBeforeCard = (drop) => drop.compareDocumentPosition(card) & Node.DOCUMENT_POSITION_FOLLOWING;
-  visit(findAll(".drop").findLast(isBeforeCard));
+  const isAfterCard = (drop) => card.compareDocumentPosition(drop) & Node.DOCUMENT_POSITION_FOLLOWING;
+  visit(findAll(".drop").find(isAfterCard));
 }
 
 function stopMoving() {

@@ -25,7 +25,7 @@ class ExportFormat(ABC):
 
     @abstractmethod
     def write(self, edition: Edition, path: Path, progress: Progress) -> None:
-        """Write the whole book from `edition.parts()` and `edition.credited()`."""
+        """Write the whole book from `sequence.parts` and `edition.credited()`."""
 
 
 class InsertingFormat(ExportFormat):
@@ -33,7 +33,7 @@ class InsertingFormat(ExportFormat):
 
     @abstractmethod
     def insert(self, edition: Edition, original: AuthorsFile, path: Path, progress: Progress) -> None:
-        """Write `original` with the pictures of `edition.by_origin()`."""
+        """Write `original` with the pictures of `sequence.anchors`."""
 
     def write_linked_files(self, edition: Edition, folder: Path) -> None:
         """Write whatever the author's files link to. Most formats hold it all."""

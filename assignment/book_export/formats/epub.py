@@ -6,6 +6,7 @@ from pathlib import Path
 
 from django.utils import timezone
 
+from assignment.book_export import sequence
 from assignment.book_export.archives import Content, write_zip
 from assignment.book_export.edition import CREDITS_TITLE, Edition, Illustration
 from assignment.book_export.formats.base import AuthorsFile, InsertingFormat
@@ -26,7 +27,7 @@ class EpubExport(InsertingFormat):
 
     def write(self, edition: Edition, path: Path, progress: Progress) -> None:
         book = edition.book
-        parts = list(edition.parts())
+        parts = list(sequence.parts(edition))
         pages, contents = _pages_and_contents(parts)
         credited = edition.credited()
         if credited:
@@ -59,8 +60,8 @@ class EpubExport(InsertingFormat):
         from assignment.book_export.formats.epub_file import EpubFile  # imports lxml
 
         file = EpubFile(original.data, path.name)
-        for origin, pictures in edition.by_origin(original.chapter).items():
-            file.add_figures(origin, pictures)
+        for anchor in sequence.anchors(edition, original.chapter):
+            file.add_figures(anchor)
         if edition.insertions:
             file.add_pictures_and_credits(edition)
         file.save(edition, path, progress)

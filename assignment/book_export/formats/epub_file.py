@@ -1,37 +1,20 @@
 """Adding to an author's EPUB. Importing this module imports lxml."""
 
 import posixpath
-from collections.abc import Sequence
 from html import escape
-from itertools import islice
 from pathlib import Path
 
 from django.utils.encoding import iri_to_uri
 
 from assignment.book_export.archives import Content, added_to, unused_name, write_zip
-from assignment.book_export.edition import CREDITS_TITLE, Edition, Illustration
+from assignment.book_export.edition import CREDITS_TITLE, Edition
+from assignment.book_export.formats.epub_places import insert_at
+from assignment.book_export.sequence import Anchor
 from assignment.book_export.splice import Splice
 from assignment.book_export.xhtml import credits_html, figure_html, render_file
 from enrich_site.progress import Progress
 from retrieval.bank.files import MEDIA_TYPES
-from retrieval.readers.blocks import HEADINGS
-from retrieval.readers.epub import XHTML, EpubPackage, elements
-
-# A figure goes after one of these, and at the end of any other element.
-_HOLD_NO_FIGURE = {
-    *HEADINGS,
-    "p",
-    "ul",
-    "ol",
-    "dl",
-    "table",
-    "pre",
-    "blockquote",
-    "figure",
-    "hgroup",
-    "header",
-    "address",
-}
+from retrieval.readers.epub import XHTML, EpubPackage
 
 
 class EpubFile:
@@ -45,21 +28,12 @@ class EpubFile:
         self._new_files: dict[str, Content] = {}
         self._splices = {self._package.path: Splice(self._package.read(self._package.path), self._package.root)}
 
-    def add_figures(self, origin: str, pictures: Sequence[Illustration]) -> None:
-        """`origin` is the element that they follow, as the reader noted it: FILE#NUMBER."""
-        name, _, number = origin.rpartition("#")
-        page = self._splice(name)
-        element = next(islice(elements(page.root), int(number), None))
-        wrappers = list(element.iterancestors("{*}figure", "{*}hgroup", "{*}header"))
-        if wrappers:
-            element = wrappers[-1]
+    def add_figures(self, anchor: Anchor) -> None:
+        name, _, _ = (anchor.origin or anchor.next_origin).rpartition("#")
         tags = ("div", "p") if self._is_epub_2 else ("figure", "figcaption")
         folder = _link(self._picture_folder, from_file=name)
-        figures = "".join(figure_html(picture, folder, tags) for picture in pictures)
-        if element.tag.rpartition("}")[2] in _HOLD_NO_FIGURE:
-            page.after(element, figures)
-        else:
-            page.append(element, figures)
+        figures = "".join(figure_html(picture, folder, tags) for picture in anchor.pictures)
+        insert_at(self._splice(name), anchor, figures)
 
     def add_pictures_and_credits(self, edition: Edition) -> None:
         """Add the approved pictures' files, and a last page that credits them."""

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from assignment.book_export import sequence
 from assignment.book_export.edition import CREDITS_TITLE, Edition, Illustration, Insertion
 from assignment.book_export.formats.base import AuthorsFile, InsertingFormat
+from assignment.book_export.formats.markdown_file import MarkdownFile
 from assignment.book_export.formats.picture_folder import write_pictures
 from enrich_site.progress import Progress
-from enrich_site.tables import encoding_of
 from retrieval.pixels.files import read_file
 
 
@@ -21,7 +22,7 @@ class MarkdownExport(InsertingFormat):
     def write(self, edition: Edition, path: Path, progress: Progress) -> None:
         from assignment.book_export.formats.markdown_blocks import block_markdown  # imports markdownify
 
-        parts = list(edition.parts())
+        parts = list(sequence.parts(edition))
         pictures = [part for part in parts if isinstance(part, Illustration)]
         folder = write_pictures(pictures, path, progress)
         texts = []
@@ -42,14 +43,15 @@ class MarkdownExport(InsertingFormat):
         path.write_bytes(("\n\n".join(texts) + "\n").encode())
 
     def insert(self, edition: Edition, original: AuthorsFile, path: Path, progress: Progress) -> None:
-        file = _MarkdownFile(original.data, path.name, edition.book.encoding)
-        pictures_by_line = edition.by_origin(original.chapter)
+        file = MarkdownFile(original.data, path.name, edition.book.encoding)
+        anchors = sequence.anchors(edition, original.chapter)
         all_pictures = []
-        for pictures in pictures_by_line.values():
-            all_pictures += pictures
+        for anchor in anchors:
+            all_pictures += anchor.pictures
         folder = write_pictures(all_pictures, path, progress)
-        for line, pictures in pictures_by_line.items():
-            file.add_after(int(line), "\n\n".join(_figure(picture, folder) for picture in pictures))
+        for anchor in anchors:
+            figures = "\n\n".join(_figure(picture, folder) for picture in anchor.pictures)
+            file.add_after(file.last_line(anchor), figures)
         credited = edition.closing_credits(original.chapter)
         if credited:
             levels = [block.level for block in edition.blocks if block.kind == "heading"]
@@ -67,39 +69,6 @@ class MarkdownExport(InsertingFormat):
                 target = folder / name
                 target.parent.mkdir(parents=True, exist_ok=True)
                 target.write_bytes(edition.cleaned(read_file(picture.image.original_path)))
-
-
-class _MarkdownFile:
-    """An author's file that is being added to, in its own encoding and line endings."""
-
-    def __init__(self, data: bytes, name: str, chosen_encoding: str) -> None:
-        # Where a file is not Unicode and nobody has named its encoding, what is added keeps to ASCII, which suits any.
-        self._encoding = encoding_of(data, name, chosen_encoding or "ascii")
-        if data.startswith(b"\xff\xfe"):
-            self._encoding = "utf-16-le"
-        elif data.startswith(b"\xfe\xff"):
-            self._encoding = "utf-16-be"
-        text = data.decode(self._encoding, "surrogateescape")
-        self.lines: list[str] = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
-        first_newline = re.search(r"\r\n?|\n", text)
-        self._newline = first_newline[0] if first_newline else "\n"
-
-    def add_after(self, line: int, markdown: str) -> None:
-        """Add a paragraph after this line, counted from 1, with a blank line on either side."""
-        before = self.lines[line - 1].replace(self._newline, "\n")
-        if before == "\n" or before.endswith("\n\n"):
-            gap_before = ""
-        elif before.endswith("\n"):
-            gap_before = "\n"
-        else:
-            gap_before = "\n\n"
-        text_follows = line < len(self.lines) and self.lines[line].strip()
-        gap_after = "\n" if text_follows else ""
-        added = f"{gap_before}{markdown}\n{gap_after}".replace("\n", self._newline)
-        self.lines[line - 1] += added.encode(self._encoding, "xmlcharrefreplace").decode(self._encoding)
-
-    def result(self) -> bytes:
-        return "".join(self.lines).encode(self._encoding, "surrogateescape")
 
 
 def _figure(picture: Illustration, folder: str) -> str:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from assignment.book_export import sequence
 from assignment.book_export.edition import Edition, Illustration
 from assignment.book_export.formats.base import ExportFormat
 from assignment.book_export.formats.picture_folder import write_pictures
@@ -16,7 +17,7 @@ class HtmlExport(ExportFormat):
     holds_pictures = False
 
     def write(self, edition: Edition, path: Path, progress: Progress) -> None:
-        parts = list(edition.parts())
+        parts = list(sequence.parts(edition))
         pictures = [part for part in parts if isinstance(part, Illustration)]
         folder = write_pictures(pictures, path, progress)
         body = [part_html(part, folder, f"part-{at}") for at, part in enumerate(parts)]

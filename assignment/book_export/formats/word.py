@@ -5,6 +5,7 @@ from pathlib import Path
 
 from django.utils import timezone
 
+from assignment.book_export import sequence
 from assignment.book_export.edition import Edition, Illustration
 from assignment.book_export.formats.base import AuthorsFile, InsertingFormat
 from enrich_site.progress import Progress
@@ -24,7 +25,7 @@ class WordExport(InsertingFormat):
 
         file = WordFile(_blank_document(edition.book), path.name)
         body = []
-        for part in progress.track(list(edition.parts()), "Writing text"):
+        for part in progress.track(list(sequence.parts(edition)), "Writing text"):
             body.append(file.figure(part) if isinstance(part, Illustration) else file.block(part))
         file.append("".join(body))
         file.append(file.credits(edition.credited()))
@@ -35,10 +36,7 @@ class WordExport(InsertingFormat):
         from assignment.book_export.formats.word_file import WordFile  # imports lxml
 
         file = WordFile(original.data, path.name)
-        blocks = file.package.blocks()
-        for origin, pictures in edition.by_origin(original.chapter).items():
-            figures = "".join(file.figure(picture) for picture in pictures)
-            file.document.after(blocks[int(origin)], figures)
+        file.insert(sequence.anchors(edition, original.chapter))
         file.append(file.credits(edition.closing_credits(original.chapter)))
         file.save(edition, path, progress)
 

@@ -1,17 +1,18 @@
 """Adding to a Word file, the author's or a blank one. Importing this module imports lxml."""
 
 import posixpath
-from functools import cached_property
 from html import escape
 from pathlib import Path
 
 from assignment.book_export.archives import Content, added_to, write_zip
 from assignment.book_export.edition import CREDITS_TITLE, PRINTED_CM, Edition, Illustration, Insertion
+from assignment.book_export.formats.word_places import last_element, section_of, take_breaks
 from assignment.book_export.formats.wordml import BlockConverter, paragraph, run
+from assignment.book_export.sequence import Anchor
 from assignment.book_export.splice import Splice
 from enrich_site.progress import Progress
 from retrieval.bank.files import MEDIA_TYPES
-from retrieval.readers.markup import parse_xml
+from retrieval.readers.markup import Element, parse_xml
 from retrieval.readers.structure import Block
 from retrieval.readers.word import WordPackage
 from retrieval.readers.word_headings import NAMESPACES, W
@@ -37,6 +38,8 @@ class WordFile:
     def __init__(self, data: bytes, name: str) -> None:
         self.package = WordPackage(data, name)
         self.document = Splice(self.package.source.read(self.package.path), self.package.root)
+        self._body = next(self.package.root.iter(f"{W}body"))
+        self._section = section_of(self._body[0] if len(self._body) else self._body)  # of the page being added to
         self._files: dict[str, Content] = {}
         self._converter = BlockConverter(lambda url: self._relate("hyperlink", url))
         self._style_ids = {}
@@ -80,12 +83,26 @@ class WordFile:
             xml += paragraph(run(f"{picture.name}. ", "<w:b/>") + run(picture.full_credit))
         return xml
 
+    def insert(self, anchors: list[Anchor]) -> None:
+        """Add pictures among the author's paragraphs, before any break that ends the one that they follow."""
+        blocks = self.package.blocks()
+        pictures_after: dict[Element, list[Insertion]] = {}
+        for anchor in anchors:
+            if anchor.block is None:
+                self._section = section_of(blocks[0])
+                self.document.prepend(self._body, "".join(self.figure(picture) for picture in anchor.pictures))
+            else:
+                pictures_after.setdefault(last_element(blocks, anchor), []).extend(anchor.pictures)
+        for element, pictures in pictures_after.items():
+            self._section = section_of(element)
+            figures = "".join(self.figure(picture) for picture in pictures)
+            self.document.after(element, figures + take_breaks(self.document, element))
+
     def append(self, xml: str) -> None:
         """Add to the end of the body, where the page's settings must stay last."""
-        body = next(self.package.root.iter(f"{W}body"))
-        page_settings = body.find(f"{W}sectPr")
+        page_settings = self._body.find(f"{W}sectPr")
         if page_settings is None:
-            self.document.append(body, xml)
+            self.document.append(self._body, xml)
         else:
             self.document.before(page_settings, xml)
 
@@ -127,10 +144,9 @@ class WordFile:
         """At the printed size if the column allows. The book's own pictures are never enlarged."""
         image = picture.image
         printed = PRINTED_CM * EMU_IN_CM / max(image.width, image.height)
-        scale = min(printed, self._column_width / image.width)
+        scale = min(printed, self._column_width() / image.width)
         return scale if isinstance(picture, Insertion) else min(scale, EMU_IN_PIXEL)
 
-    @cached_property
     def _column_width(self) -> float:
         """In EMU, with a little to spare."""
         page = self._page_setting("w:pgSz/@w:w", A4_WIDTH_TWIPS)
@@ -140,7 +156,7 @@ class WordFile:
         return max(TWIPS_IN_INCH, (page - left - right) / columns) * 0.95 * EMU_IN_TWIP
 
     def _page_setting(self, path: str, usual: int) -> int:
-        value = self.package.root.xpath(f"string(w:body/w:sectPr/{path})", namespaces=NAMESPACES)
+        value = self._section.xpath(f"string({path})", namespaces=NAMESPACES)
         return int(value) if value.isdecimal() else usual
 
     def _relate(self, kind: str, target: str) -> str:

@@ -1,3 +1,4 @@
+from assignment.book_export import sequence
 from assignment.book_export.edition import Illustration
 from assignment.book_export.exporting import export_book
 from assignment.book_export.formats import FORMATS
@@ -15,7 +16,7 @@ class CaptionListExport(ExportFormat):
     holds_pictures = True
 
     def write(self, edition, path, progress):
-        captions = [part.caption for part in edition.parts() if isinstance(part, Illustration)]
+        captions = [part.caption for part in sequence.parts(edition) if isinstance(part, Illustration)]
         path.write_text("\n".join(captions))
 
 
