@@ -7,16 +7,18 @@ from functools import cached_property
 from html import escape
 from itertools import chain
 
-from django.utils.text import Truncator
-
+from assignment.book_export.credits import Credit, book_credits, printable
 from assignment.book_export.location import without_location
 from assignment.curation.approved import ApprovedPicture, approved_pictures
+from retrieval.attribution import picture_title
 from retrieval.bank.files import best_copies, export_copy
+from retrieval.books.attribution import attribution_of, words_of
+from retrieval.books.credit_lines import listed_name, picture_line
 from retrieval.licences import parse_licence
 from retrieval.models.books import Book, Subsection
-from retrieval.models.images import Image
+from retrieval.models.images import Entry, Image
 from retrieval.readers.structure import IN_FILE, Block
-from retrieval.text.plain import one_line, usable
+from retrieval.text.plain import one_line
 from retrieval.text.references import LABEL
 
 PRINTED_CM = 12  # a picture's longer side
@@ -34,21 +36,11 @@ class Illustration:
     alt: str
     credit: str
     licence_url: str = ""
+    title: str = ""
 
     @property
     def file(self) -> str:
         return f"enrich-{self.image.sha256[:16]}.{self.image.extension}"
-
-    @property
-    def name(self) -> str:
-        """What the list of credits calls it."""
-        return self.label or Truncator(self.caption or self.alt).words(8).rstrip(".") or "Untitled picture"
-
-    @property
-    def full_credit(self) -> str:
-        if self.licence_url:
-            return f"{self.credit} (licence: {self.licence_url})"
-        return self.credit
 
     @property
     def dpi(self) -> int:
@@ -64,6 +56,7 @@ class Insertion(Illustration):
 
     after: int = 0  # index of the block that it follows
     approved: ApprovedPicture = field(kw_only=True)
+    credit_line: str = field(kw_only=True)  # as it stands under the caption
 
 
 class Edition:
@@ -73,11 +66,14 @@ class Edition:
         self.book = book
         self.blocks = [Block(**block) for block in book.full_text.blocks]
         self.removed_location = False
+        self.attribution = attribution_of(book, self.blocks)
+        self.words = words_of(book, self.blocks)
+        self.credits_title = self.words.picture_credits
         approved = approved_pictures(book)
-        best = best_copies([picture.entry.image for picture in approved])
+        best = best_copies([picture.entry for picture in approved])
         word, first_number = self._numbering()
         self.insertions = [
-            self._insertion(picture, best[picture.entry.image_id], f"{word} {number}")
+            self._insertion(picture, best[picture.entry.pk], f"{word} {number}")
             for number, picture in enumerate(approved, first_number)
         ]
 
@@ -86,22 +82,21 @@ class Edition:
         """The book's own pictures that we hold, by the index of their block."""
         images = Image.objects.in_bulk({block.sha256 for block in self.blocks if block.sha256})
         edited_entries = self.book.collection.entries.filter(edited=True)
-        edited_credits = {(entry.image_id, entry.name): entry.credit for entry in edited_entries}
+        edited = {(entry.image_id, entry.name): entry for entry in edited_entries}
         own = {}
         for at, block in enumerate(self.blocks):
             if block.sha256 not in images:
                 continue
-            licence = parse_licence(block.licence)
-            stated_credit = ""
-            if block.licence:
-                stated_credit = ", ".join(part for part in (block.author, licence.label, block.source) if part)
+            stated = Entry(author=block.author, licence=block.licence, source=block.source)
+            entry = edited.get((block.sha256, block.picture), stated)
             own[at] = Illustration(
                 image=images[block.sha256],
                 label=block.number,
                 caption=one_line(block.html),
                 alt=block.alt,
-                credit=usable(edited_credits.get((block.sha256, block.picture), stated_credit)),
-                licence_url=licence.url,
+                credit=printable(entry.credit) if entry.licence or entry.edited else "",
+                licence_url=entry.terms.url,
+                title=printable(picture_title("", entry.source)),
             )
         return own
 
@@ -124,17 +119,9 @@ class Edition:
                 yield block
             yield from insertions_after.get(at, ())
 
-    def credited(self) -> list[Illustration]:
-        """The pictures to credit in a book that is written from scratch.
-
-        An own picture with no label or caption is listed only if it says more than the book's licence.
-        """
-        implied = parse_licence(self.book.licence).label
-        pictures: list[Illustration] = list(self.insertions)
-        for picture in self.own.values():
-            if picture.credit and (picture.label or picture.caption or picture.credit != implied):
-                pictures.append(picture)
-        return pictures
+    def credited(self) -> list[Credit]:
+        """The list of credits for a book that is written from scratch."""
+        return self._credits(list(self.own.values()))
 
     @cached_property
     def chapter_files(self) -> list[str]:
@@ -151,11 +138,14 @@ class Edition:
                 grouped.setdefault(origin, []).append(picture)
         return grouped
 
-    def closing_credits(self, chapter: str) -> list[Illustration]:
-        """The pictures to credit at the end of one of the author's files: all of them in the last."""
+    def closing_credits(self, chapter: str) -> list[Credit]:
+        """The list of credits at the end of one of the author's files: all of it in the last.
+
+        Of the book's own pictures it has those that an earlier list of ours had. The author credits the others.
+        """
         if chapter and [chapter] != self.chapter_files[-1:]:
             return []
-        return list(self.insertions)
+        return self._credits([picture for at, picture in self.own.items() if self.blocks[at].licence])
 
     def cleaned(self, data: bytes) -> bytes:
         """One of the author's own files, without the places where its photos were taken."""
@@ -164,27 +154,44 @@ class Edition:
             self.removed_location = True
         return cleaned
 
+    def _credits(self, own: list[Illustration]) -> list[Credit]:
+        """An own picture with no label or caption is listed only if it says more than the book's licence."""
+        implied = parse_licence(self.book.licence).label
+        pictures: list[Illustration] = list(self.insertions)
+        for picture in own:
+            if picture.credit and (picture.label or picture.caption or picture.credit != implied):
+                pictures.append(picture)
+        credits = book_credits(self.attribution, bool(self.insertions), self.words)
+        for picture in pictures:
+            name = listed_name(picture.label, picture.caption or picture.alt, self.words)
+            credits.append(Credit(name, picture_line(picture.credit, picture.title, picture.licence_url, self.words)))
+        return credits
+
     def _numbering(self) -> tuple[str, int]:
         """The word and first number of our labels. The author's stay, so ours may need a series of their own."""
         labels = [block.number for block in self.blocks if block.kind == "figure" and block.number]
         if not labels and not any(LABEL.search(block.html) for block in self.blocks):
-            return "Figure", 1
+            return self.words.figure, 1
         highest = 0
         for label in labels:
-            exported_before = re.fullmatch(r"Illustration (\d{1,6})", label)
-            if exported_before:
-                highest = max(highest, int(exported_before[1]))
-        return "Illustration", highest + 1
+            in_our_series = re.fullmatch(rf"{re.escape(self.words.illustration)} (\d{{1,6}})", label)
+            if in_our_series:
+                highest = max(highest, int(in_our_series[1]))
+        return self.words.illustration, highest + 1
 
     def _insertion(self, approved: ApprovedPicture, image: Image, label: str) -> Insertion:
         after = approved.paragraph.block if approved.paragraph else self._opening_block(approved.subsection)
+        entry = approved.entry
+        credit = printable(entry.credit) or self.words.unknown_credit
         return Insertion(
             image=image,
             label=label,
-            caption=_printable(approved.caption),
-            alt=_printable(approved.alt),
-            credit=_printable(approved.entry.credit) or "Author and licence unknown",
-            licence_url=approved.entry.terms.url,
+            caption=printable(approved.caption),
+            alt=printable(approved.alt),
+            credit=credit,
+            credit_line=f"{self.words.credit}: {credit}",
+            licence_url=entry.terms.url,
+            title=printable(picture_title(entry.name, entry.source)),
             after=after,
             approved=approved,
         )
@@ -204,7 +211,3 @@ class Edition:
         """Not every block has a place of its own in the author's file. The next that has stands in, else the last."""
         nearest = chain(range(index, len(self.blocks)), range(index, -1, -1))
         return next(self.blocks[at].origin for at in nearest if self.blocks[at].origin)
-
-
-def _printable(text: str) -> str:
-    return " ".join(usable(text).split())

@@ -45,20 +45,23 @@ def raters_copy(image: Image) -> bytes:
     return copy
 
 
-def best_copies(images: Collection[Image]) -> dict[str, Image]:
-    """By hash, each picture's largest near-duplicate under the same licence: a larger copy may not be free."""
-    # {group: {picture: the licence codes of its entries}}
-    groups: dict[str, dict[Image, set[str]]] = defaultdict(lambda: defaultdict(set))
-    entries = Entry.objects.filter(image__group__in={image.group for image in images})
-    for entry in entries.select_related("image"):
-        groups[entry.image.group][entry.image].add(entry.licence_code)
+def best_copies(entries: Collection[Entry]) -> dict[int, Image]:
+    """By entry id, the largest near-duplicate that may be printed under that entry's credit."""
+    copies_by_group: dict[str, list[Entry]] = defaultdict(list)
+    copies = Entry.objects.filter(image__group__in={entry.image.group for entry in entries})
+    for copy in copies.select_related("image").order_by("pk"):
+        copies_by_group[copy.image.group].append(copy)
     best = {}
-    for image in images:
-        group = groups[image.group]
-        allowed = group[image]
-        copies = [copy for copy, licences in group.items() if licences <= allowed]
-        best[image.pk] = max([image, *copies], key=lambda copy: copy.width)
+    for entry in entries:
+        allowed = [copy.image for copy in copies_by_group[entry.image.group] if _owed(copy) == _owed(entry)]
+        best[entry.pk] = max([entry.image, *allowed], key=lambda image: image.width)
     return best
+
+
+def _owed(entry: Entry) -> tuple[str, str]:
+    """Who is owed credit, and under which version of which licence. With no author, the source stands for one."""
+    owner = " ".join(entry.author_name.casefold().split()) or entry.source
+    return owner, entry.terms.label.casefold()
 
 
 def export_copy(image: Image) -> tuple[bytes, str]:

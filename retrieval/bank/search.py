@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from django.core.files.uploadedfile import UploadedFile
 from django.core.signing import BadSignature, TimestampSigner
-from django.db.models import Count, QuerySet
+from django.db.models import Count, F, QuerySet
+from django.db.models.lookups import Exact
 
 from enrich_site.errors import InputError
 from enrich_site.uploads import KEPT_SECONDS, stash
@@ -129,10 +130,11 @@ def _search(query: PictureQuery) -> SearchResults:
 
 
 def _groups(groups: Iterable[str]) -> dict[str, list[Entry]]:
-    """The entries of each group, the largest picture first."""
+    """The entries of each group, the largest picture first, and of one size those whose licence is known."""
     found = defaultdict(list)
     entries = Entry.objects.filter(image__group__in=set(groups)).select_related("image__rating_summary", "collection")
-    for entry in entries.order_by("-image__width", "-pk"):
+    is_unknown = Exact(F("licence_code"), "unknown")
+    for entry in entries.order_by("-image__width", is_unknown, "-pk"):
         found[entry.image.group].append(entry)
     return found
 

@@ -1,6 +1,7 @@
 from django.db import models
 from django.urls import reverse
 
+from retrieval.attribution import author_name
 from retrieval.licences import KINDS, Licence, parse_licence
 
 SIZES = {"thumb": 480, "display": 1600}  # longest side, in pixels
@@ -102,9 +103,13 @@ class Entry(models.Model):
         return parse_licence(self.licence)
 
     @property
+    def author_name(self) -> str:
+        return author_name(self.author)
+
+    @property
     def credit(self) -> str:
         """The line to print under the picture."""
-        return ", ".join(filter(None, [self.author, self.terms.label, self.source]))
+        return ", ".join(filter(None, [self.author_name, self.terms.label, self.source]))
 
 
 class Caption(models.Model):

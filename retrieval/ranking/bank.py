@@ -40,8 +40,8 @@ class PictureCopy(NamedTuple):
     """One entry of a picture. Of a group of near-duplicates, the copy that sorts first stands for all."""
 
     minus_width: int  # so that the widest sorts first
-    image: str
     licence_is_unknown: bool
+    image: str
     entry_id: int
     name: str
 
@@ -75,7 +75,7 @@ def load_bank(
         progress.advance()
         group_of_image[image] = group
 
-        copy = PictureCopy(-width, image, licence == "unknown", pk, name)
+        copy = PictureCopy(-width, licence == "unknown", image, pk, name)
         if group not in copy_of_group or copy < copy_of_group[group]:
             copy_of_group[group] = copy
 

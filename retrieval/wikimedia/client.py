@@ -13,6 +13,7 @@ from django.conf import settings
 
 from enrich_site import __version__
 from enrich_site.errors import InputError
+from retrieval.attribution import author_name
 from retrieval.wikimedia.fetch import Fetcher, Reply, UnreachableError
 from retrieval.wikimedia.markup import file_name, plain_text
 from retrieval.wikimedia.policy import (
@@ -126,7 +127,7 @@ class Wikipedia:
         return FileInfo(
             url=urljoin(self.site, info.get("thumburl") or info.get("url", "")),
             description=meta.get("ImageDescription", ""),
-            author=meta.get("Attribution") or meta.get("Artist") or meta.get("Credit", ""),
+            author=_author(meta),
             licence=meta.get("LicenseShortName", ""),
             source=info.get("descriptionurl", ""),
             unusable=_why_unusable(info.get("mime", ""), meta),
@@ -178,6 +179,15 @@ class Wikipedia:
     def _rest(self, seconds: float) -> None:
         """Send no further request for this long."""
         self._ready_at = max(self._ready_at, time.monotonic() + seconds)
+
+
+def _author(meta: dict[str, str]) -> str:
+    """The credit line that the author asks for, or else the first field that names somebody."""
+    for field in ("Attribution", "Artist", "Credit"):
+        name = author_name(meta.get(field, ""))
+        if name:
+            return name
+    return ""
 
 
 def _why_unusable(media_type: str, meta: dict[str, str]) -> str:

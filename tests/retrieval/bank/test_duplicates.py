@@ -30,14 +30,33 @@ def test_other_sizes_and_formats_are_one_picture(original):
     small, *_ = images(saved(original.reduce(2), quality=80))
     large, *others = images(saved(original, "PNG"), saved(original, quality=60), saved(original.reduce(3), "WEBP"))
     assert {image.group for image in (small, large, *others)} == {small.pk}
-    best = best_copies([small, large])
-    assert (best[small.pk].width, best[large.pk]) == (original.width, large)
+    best = best_copies([small.entries.get(), large.entries.get()])
+    assert [image.width for image in best.values()] == [original.width, original.width]
+    assert best[large.entries.get().pk] == large
 
 
 def test_a_larger_copy_under_another_or_unknown_licence_is_not_the_best_copy():
     licences = {40: "CC BY", 50: "CC BY", 60: "All rights reserved", 70: ""}
     small, medium, *_ = store(*(NewPicture(f"{n}", photo(1, (4 * n, 3 * n)), licence=licences[n]) for n in licences))
-    assert best_copies([small.image]) == {small.image_id: medium.image}
+    assert best_copies([small]) == {small.pk: medium.image}
+
+
+@pytest.mark.parametrize(
+    ("author", "licence", "stands_in"),
+    [
+        ("ann  lee", "cc-by-4.0", True),
+        ("Bob", "CC BY 4.0", False),
+        ("Ann Lee", "CC BY 2.0", False),
+        ("", "CC BY 4.0", False),
+    ],
+)
+def test_a_larger_copy_stands_in_only_under_the_same_author_and_licence_version(author, licence, stands_in):
+    small, large = store(
+        NewPicture("small", photo(1, (160, 120)), author="Ann Lee", licence="CC BY 4.0"),
+        NewPicture("large", photo(1, (320, 240)), author=author, licence=licence),
+    )
+    assert small.image.group == large.image.group
+    assert best_copies([small]) == {small.pk: large.image if stands_in else small.image}
 
 
 def test_graphs_that_differ_in_one_detail_stay_apart():

@@ -1,5 +1,6 @@
 import pytest
 
+from retrieval.attribution import author_name, picture_title
 from retrieval.licences import KINDS, parse_licence
 
 SPELLINGS = {
@@ -10,10 +11,42 @@ SPELLINGS = {
     "cc-by-nc": ["CC BY, non-commercial use only", "CC Attribution-NonCommercial"],
     "cc0": ["CC0", "CC-0 1.0", "https://creativecommons.org/publicdomain/zero/1.0/"],
     "pd": ["Public Domain", "PD-USGov", "https://creativecommons.org/publicdomain/mark/1.0/", "No restrictions"],
-    "copyleft": ["GFDL 1.2", "FAL"],
+    "copyleft": ["GFDL 1.2", "FAL", "GPL", "GPLv2", "GPLv3+", "LGPL", "AGPL", "MPL 2", "CeCILL", "ODbL", "CC SA 1.0"],
+    "attribution": [
+        "Attribution",
+        "OGL 3",
+        "OGL v1.0",
+        "OGL-UK-3.0",
+        "Open Government Licence v3.0",
+        "GODL-India",
+        "KOGL Type 1",
+        "Licence Ouverte",
+        "MIT",
+        "BSD",
+        "BSD-3-Clause",
+        "Apache License 2.0",
+        "dl-de/by-2-0",
+    ],
+    "free-use": ["Copyrighted free use", "WTFPL"],
     "own": ["Own work", "used with permission"],
     "reserved": ["© 2020 Acme. All rights reserved", "Fair use"],
-    "unknown": ["", "free", "CC BY?", "not public domain", "CC BY-ND-SA", "Creative Commons", "without permission"],
+    "unknown": [
+        "",
+        "free",
+        "CC BY?",
+        "not public domain",
+        "CC BY-ND-SA",
+        "Creative Commons",
+        "without permission",
+        "KOGL Type 4",
+        "Copyrighted",
+        "MIT Museum",
+        "mit Genehmigung",
+        "Attribution, non-commercial",
+        "not GPL",
+        "Copyrighted free use provided that it is for teaching",
+        "Apache pottery",
+    ],
 }
 
 
@@ -44,3 +77,42 @@ def test_what_a_policy_asks():
     assert [licence.free for licence in licences] == [True, True, True, False, False]
     assert [licence.commercial for licence in licences] == [True, True, False, False, False]
     assert [licence.share_alike for licence in licences] == [False, True, False, False, False]
+
+
+def test_other_open_licences_have_their_terms_and_addresses():
+    ogl, gpl, free = (parse_licence(text) for text in ("OGL v1.0", "GPLv2", "Copyrighted free use"))
+    assert ogl.url == "https://www.nationalarchives.gov.uk/doc/open-government-licence/version/1/"
+    assert gpl.url == "https://www.gnu.org/licenses/old-licenses/gpl-2.0.html"
+    assert [licence.commercial for licence in (ogl, gpl, free)] == [True, True, True]
+    assert [licence.share_alike for licence in (ogl, gpl, free)] == [False, True, False]
+    assert [licence.asks_for_credit for licence in (ogl, gpl, free)] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("stated", "name"),
+    [
+        ("Own work", ""),
+        ("Eigenes Werk.", ""),
+        ("Own work by the original uploader", ""),
+        ("Own work by Ann Lee", "Ann Lee"),
+        ("Ann Lee (own work)", "Ann Lee"),
+        ("Ann Lee - Own work", "Ann Lee"),
+        ("Downtown Works", "Downtown Works"),
+    ],
+)
+def test_own_work_is_not_an_author(stated, name):
+    assert author_name(stated) == name
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "title"),
+    [
+        ("a.png", "https://commons.wikimedia.org/wiki/File:Caf%C3%A9_St._Paul.svg", "Café St. Paul"),
+        ("trips/Mount_Etna 2019.JPG", "", "Mount Etna 2019"),
+        ("IMG_2041.jpg", "", ""),
+        ("01ac19eed8c5.jpg", "", ""),
+        ("bee.jpg", "", "bee"),
+    ],
+)
+def test_titles(name, source, title):
+    assert picture_title(name, source) == title
