@@ -13,7 +13,7 @@ KINDS = {
     "cc-by-nc": "CC BY-NC",
     "cc-by-nc-sa": "CC BY-NC-SA",
     "cc-by-nc-nd": "CC BY-NC-ND",
-    "free-use": "Free use without conditions",
+    "free-use": "Copyrighted free use",
     "attribution": "Other open, with credit (OGL, MIT)",
     "copyleft": "Other copyleft (GFDL, GPL, Free Art)",
     "own": "Own work or used with permission",
@@ -36,7 +36,7 @@ PATTERNS = {
         r"\b(gfdl|[al]?gpl|mpl|eupl|odbl|cecill(?! b))(v?\d|\b)|gnu free doc|general public licen"
         r"|mozilla public licen|^fal\b|free art licen|art libre|^cc sa\b"
     ),
-    "free-use": r"^(copyrighted )?free use( without conditions)?$|^wtfpl\b|^(the )?unlicense$",
+    "free-use": r"^(copyrighted )?free use$|^wtfpl\b|^(the )?unlicense$",
     "attribution": (
         r"^attribution( only)?( licen[cs]e)?$|\bogl(v?\d|\b)|open ?government ?(data )?licen|open parliament licen"
         r"|^(godl|ogdl|gwoia|nlod|odc by|etalab)\b|^kogl (type )?1$|^licence ouverte|^dl de by\b"

@@ -34,7 +34,7 @@ class Migration(migrations.Migration):
                     ("cc-by-nc", "CC BY-NC"),
                     ("cc-by-nc-sa", "CC BY-NC-SA"),
                     ("cc-by-nc-nd", "CC BY-NC-ND"),
-                    ("free-use", "Free use without conditions"),
+                    ("free-use", "Copyrighted free use"),
                     ("attribution", "Other open, with credit (OGL, MIT)"),
                     ("copyleft", "Other copyleft (GFDL, GPL, Free Art)"),
                     ("own", "Own work or used with permission"),
