@@ -1,11 +1,8 @@
 """A book with its approved pictures, ready for any format's writer."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from html import escape
-from itertools import chain
 
 from assignment.book_export.credits import Credit, book_credits, printable
 from assignment.book_export.location import without_location
@@ -15,7 +12,7 @@ from retrieval.bank.files import best_copies, export_copy
 from retrieval.books.attribution import attribution_of, words_of
 from retrieval.books.credit_lines import listed_name, picture_line
 from retrieval.licences import parse_licence
-from retrieval.models.books import Book, Subsection
+from retrieval.models.books import Book
 from retrieval.models.images import Entry, Image
 from retrieval.readers.structure import IN_FILE, Block
 from retrieval.text.plain import one_line
@@ -38,6 +35,7 @@ class Illustration:
     credit: str
     licence_url: str = ""
     title: str = ""
+    caption_html: str = ""  # of one of the book's own, with its formulas and emphasis
 
     @property
     def file(self) -> str:
@@ -55,7 +53,6 @@ class Illustration:
 class Insertion(Illustration):
     """An approved picture, which the export adds to the book."""
 
-    after: int = 0  # index of the block that it follows
     approved: ApprovedPicture = field(kw_only=True)
     credit_line: str = field(kw_only=True)  # as it stands under the caption
 
@@ -102,31 +99,13 @@ class Edition:
                 image=images[block.sha256],
                 label=block.number,
                 caption=one_line(block.html),
+                caption_html=block.html,
                 alt=block.alt,
                 credit=printable(entry.credit) if entry.licence or entry.edited else "",
                 licence_url=entry.terms.url,
                 title=printable(picture_title("", entry.source)),
             )
         return own
-
-    def parts(self) -> Iterator[Block | Illustration]:
-        """Everything in reading order, for a format that is written from scratch."""
-        insertions_after: dict[int, list[Insertion]] = {}
-        for picture in self.insertions:
-            insertions_after.setdefault(picture.after, []).append(picture)
-        first_heading = next((block for block in self.blocks if block.kind == "heading"), None)
-        if not first_heading or one_line(first_heading.html) != self.book.title:
-            yield Block("heading", escape(self.book.title, quote=False), level=1)
-        for at, block in enumerate(self.blocks):
-            if at in self.own:
-                yield self.own[at]
-            elif block.kind == "figure" and block.html:  # Its picture is missing, so the caption stands alone.
-                yield Block("text", f"<p>{escape(block.number)} {block.html}</p>")
-            elif block.kind == "heading" and block.html:
-                yield replace(block, html=f"{escape(block.number)} {block.html}".strip())
-            elif block.html:
-                yield block
-            yield from insertions_after.get(at, ())
 
     def credited(self) -> list[Credit]:
         """The list of credits for a book that is written from scratch."""
@@ -137,15 +116,6 @@ class Edition:
         """The author's files in order, if the book came as several."""
         names = [block.origin.rpartition(IN_FILE)[0] for block in self.blocks]
         return [name for name in dict.fromkeys(names) if name]
-
-    def by_origin(self, chapter: str) -> dict[str, list[Insertion]]:
-        """The insertions in one of the author's files, under the place that they follow, as its reader noted it."""
-        grouped: dict[str, list[Insertion]] = {}
-        for picture in self.insertions:
-            file, _, origin = self._nearest_origin(picture.after).rpartition(IN_FILE)
-            if file == chapter:
-                grouped.setdefault(origin, []).append(picture)
-        return grouped
 
     def closing_credits(self, chapter: str) -> list[Credit]:
         """The list of credits at the end of one of the author's files: all of it in the last.
@@ -189,7 +159,6 @@ class Edition:
         return self.words.illustration, highest + 1
 
     def _insertion(self, approved: ApprovedPicture, image: Image, label: str) -> Insertion:
-        after = approved.paragraph.block if approved.paragraph else self._opening_block(approved.subsection)
         entry = approved.entry
         credit = printable(entry.credit) or self.words.unknown_credit
         return Insertion(
@@ -201,22 +170,5 @@ class Edition:
             credit_line=f"{self.words.credit}: {credit}",
             licence_url=entry.terms.url,
             title=printable(picture_title(entry.name, entry.source)),
-            after=after,
             approved=approved,
         )
-
-    def _opening_block(self, subsection: Subsection) -> int:
-        """The index of the subsection's heading, or where it has none, of its first paragraph."""
-        first = subsection.paragraphs.first()
-        if first is None:
-            return max(at for at, block in enumerate(self.blocks) if block.key == subsection.key)
-        for at in reversed(range(first.block)):
-            block = self.blocks[at]
-            if block.teaching and block.kind != "figure":
-                return at if block.kind == "heading" else first.block
-        return first.block
-
-    def _nearest_origin(self, index: int) -> str:
-        """Not every block has a place of its own in the author's file. The next that has stands in, else the last."""
-        nearest = chain(range(index, len(self.blocks)), range(index, -1, -1))
-        return next(self.blocks[at].origin for at in nearest if self.blocks[at].origin)

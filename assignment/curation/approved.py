@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from assignment.curation import log
+from assignment.curation import log, order
 from assignment.curation.revisions import curation_of
 from assignment.models.curation import Curation, Decision
 from assignment.models.runs import Placement, Run
@@ -87,12 +87,7 @@ def curated_run(book: Book, user: User | None = None) -> Run:
 def _accepted(curation: Curation) -> list[Decision]:
     accepted = log.standing(curation).filter(state=Decision.State.ACCEPTED)
     accepted = accepted.select_related("subsection__section", "paragraph", "entry__image", "editor")
-    return sorted(accepted, key=_reading_order)
-
-
-def _reading_order(decision: Decision) -> tuple[int, int, int, int]:
-    subsection = decision.subsection
-    return subsection.section.position, subsection.position, decision.place, decision.pk
+    return order.arranged(accepted)
 
 
 def _left_out(decision: Decision, reason: str) -> str:
