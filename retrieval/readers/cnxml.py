@@ -6,20 +6,23 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from html import escape
+from urllib.parse import quote
 
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
 from retrieval.licences import parse_licence
 from retrieval.readers import cnxml_module
-from retrieval.readers.blocks import BACK_MATTER, describe_lost, read_blocks
+from retrieval.readers.blocks import BACK_MATTER, read_blocks
+from retrieval.readers.cnxml_labels import LinkTarget, word_for
 from retrieval.readers.markup import Element, classes, drop_namespaces, parse_xml, remove, words
+from retrieval.readers.omissions import Omissions
 from retrieval.readers.structure import Block, Levels, Manuscript
 from retrieval.text.plain import one_line, split_credit
+from retrieval.text.words import BookWords, words_for
 
 _NUMBERED = ("figure", "table", "example")
 
-# {(module's key, element's id or ""): (what an empty link to it says, its key if it is a figure)}
-LinkTargets = dict[tuple[str, str], tuple[str, str]]
+LinkTargets = dict[tuple[str, str], LinkTarget]  # by a module's key, and an element's id or ""
 
 
 @dataclass
@@ -62,8 +65,11 @@ def read_cnxml(name: str, read: Callable[[str], bytes], progress: Progress) -> M
             raise InputError(f"{path} is not a CNXML module: it has no <content>.")
         modules.append(_Module(key, tree, chapter, chapter_number))
 
-    lost: Counter[str] = Counter()
-    blocks = _book_blocks(modules, modules_folder, lost, progress)
+    lost = Omissions()
+    language = words(collection.find("metadata/language"))
+    book_words = words_for(language, words(modules[len(modules) // 2].root))
+    blocks = _book_blocks(modules, modules_folder, book_words, lost, progress)
+    slug = words(collection.find("metadata/slug"))
     licence = collection.find("metadata/license")
     book = Manuscript(
         title=words(collection.find("metadata/title")),
@@ -71,12 +77,13 @@ def read_cnxml(name: str, read: Callable[[str], bytes], progress: Progress) -> M
         format="cnxml",
         read_picture=read_within,
         levels=Levels(1, 2, 3),
-        slug=words(collection.find("metadata/slug")),
+        slug=slug,
         subject=words(collection.find("metadata/subjectlist/subject")),
         authors=re.sub(r"\s*,\s*", ", ", collection.get("authors", "")),
         licence="" if licence is None else licence.get("url") or words(licence),
-        language=words(collection.find("metadata/language")),
-        notes=describe_lost(lost),
+        language=language,
+        source_url=_source_url(slug, modules[0]),
+        lost=lost,
     )
     for block in blocks:
         if block.kind == "figure":
@@ -84,10 +91,19 @@ def read_cnxml(name: str, read: Callable[[str], bytes], progress: Progress) -> M
     return book
 
 
-def _book_blocks(modules: list[_Module], modules_folder: str, lost: Counter[str], progress: Progress) -> list[Block]:
+def _source_url(slug: str, preface: _Module) -> str:
+    """Others write CNXML too, so only a book whose preface names OpenStax is taken to be on its site."""
+    if slug and "OpenStax" in words(preface.root):
+        return f"https://openstax.org/details/books/{quote(slug)}"
+    return ""
+
+
+def _book_blocks(
+    modules: list[_Module], modules_folder: str, book_words: BookWords, lost: Omissions, progress: Progress
+) -> list[Block]:
     for module in modules:
         _remove_teachers_notes(module, lost)
-    targets = _number(modules)
+    targets = _number(modules, book_words)
     blocks = []
     chapter_number = 0
     for module in progress.track(modules, "Reading text"):
@@ -95,7 +111,7 @@ def _book_blocks(modules: list[_Module], modules_folder: str, lost: Counter[str]
             chapter_number = module.chapter_number
             printed = str(chapter_number or "")
             blocks.append(Block("heading", escape(module.chapter, False), level=1, number=printed))
-        blocks += _module_blocks(module, f"{modules_folder}{module.key}", targets, lost)
+        blocks += _module_blocks(module, f"{modules_folder}{module.key}", targets, book_words, lost)
     return blocks
 
 
@@ -124,15 +140,15 @@ def _listed_modules(collection: Element) -> Iterator[tuple[str, str, int]]:
             yield key, words(holder.find("title")), chapters.setdefault(holder, len(chapters) + 1)
 
 
-def _remove_teachers_notes(module: _Module, lost: Counter[str]) -> None:
+def _remove_teachers_notes(module: _Module, lost: Omissions) -> None:
     for note in cnxml_module.teachers_notes(module.root):
-        lost["note for teachers"] += 1
+        lost.add("note for teachers", module.key, note)
         for _ in note.iter("image"):
-            lost["picture in a note for teachers"] += 1
+            lost.add("picture in a note for teachers", module.key)
         remove(note)
 
 
-def _number(modules: list[_Module]) -> LinkTargets:
+def _number(modules: list[_Module], book_words: BookWords) -> LinkTargets:
     """Number modules, figures, tables and examples as the printed book does."""
     targets = {}
     counts: Counter[tuple[int, str]] = Counter()
@@ -149,25 +165,28 @@ def _number(modules: list[_Module]) -> LinkTargets:
         chapters_begun.add(chapter)
         if chapter and not is_introduction:
             module.number = next_number(chapter, "module")
-        targets[module.key, ""] = (module.title, "")
-        for element in module.root.iter(*_NUMBERED, "subfigure", "section", "note", "equation"):
+        targets[module.key, ""] = LinkTarget("section", title=module.title)
+        for element in module.root.iter(*_NUMBERED, "subfigure", "section", "note", "equation", "exercise"):
             kind = element.tag
             element_id = element.get("id", "?")
             if kind == "subfigure":
                 figure_id = element.xpath("string(../@id)")
-                targets[module.key, element_id] = targets.get((module.key, figure_id), ("", ""))
+                targets[module.key, element_id] = targets.get((module.key, figure_id), LinkTarget())
                 continue
+            number = ""
             if kind in _NUMBERED and "unnumbered" not in classes(element):
-                element.set("data-number", f"{kind.title()} {next_number(chapter, kind)}")
-            name = element.get("data-number") or words(element.find("title")) or f"the {kind}"
+                number = next_number(chapter, kind)
+                element.set("data-number", f"{word_for(kind, book_words)} {number}")
             figure_key = f"{module.key}/{element_id}" if kind == "figure" else ""
-            targets[module.key, element_id] = (name, figure_key)
+            targets[module.key, element_id] = LinkTarget(kind, number, words(element.find("title")), figure_key)
     return targets
 
 
-def _module_blocks(module: _Module, folder: str, targets: LinkTargets, lost: Counter[str]) -> list[Block]:
-    def describe(module_key: str, element_id: str) -> tuple[str, str]:
-        return targets.get((module_key or module.key, element_id), ("this", ""))
+def _module_blocks(
+    module: _Module, folder: str, targets: LinkTargets, book_words: BookWords, lost: Omissions
+) -> list[Block]:
+    def find_target(module_key: str, element_id: str) -> LinkTarget:
+        return targets.get((module_key or module.key, element_id), LinkTarget())
 
     heading = Block(
         "heading",
@@ -177,7 +196,7 @@ def _module_blocks(module: _Module, folder: str, targets: LinkTargets, lost: Cou
         level=2,
         key_terms=cnxml_module.key_terms(module.root),
     )
-    body = cnxml_module.to_html(module.root, module.key, folder, describe)
+    body = cnxml_module.to_html(module.root, module.key, folder, find_target, book_words, lost)
     blocks = [heading, *read_blocks(body, lost)]
     if "preface" in classes(module.root) or BACK_MATTER.fullmatch(module.title):
         for block in blocks:

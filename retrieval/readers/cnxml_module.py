@@ -8,8 +8,11 @@ from urllib.parse import unquote
 from lxml import etree
 
 from retrieval.readers.blocks import BACK_MATTER
-from retrieval.readers.markup import Element, classes, is_inside, remove, words
+from retrieval.readers.cnxml_labels import LinkTarget, link_text
+from retrieval.readers.markup import Element, classes, is_inside, note_mark, remove, replace, words
+from retrieval.readers.omissions import Omissions
 from retrieval.text.references import LABEL
+from retrieval.text.words import BookWords
 
 _RENAMED = {
     "content": "div",
@@ -52,8 +55,7 @@ _END_MATTER = re.compile(
 )
 _NOTES_ASIDE = {"learning-objectives", "chapter-objectives", "try", "lab", "be-prepared"}
 
-# (module or "" for this one, element id or "") -> what to call it, and its key if it is a figure
-Describe = Callable[[str, str], tuple[str, str]]
+FindTarget = Callable[[str, str], LinkTarget]  # by a module or "" for this one, and an element's id or ""
 
 
 def key_terms(module: Element) -> list[str]:
@@ -66,7 +68,9 @@ def teachers_notes(module: Element) -> list[Element]:
     return [note for note in module.iter("note") if re.search("os.teacher", note.get("class", ""))]
 
 
-def to_html(module: Element, key: str, folder: str, describe: Describe) -> Element:
+def to_html(
+    module: Element, key: str, folder: str, find_target: FindTarget, book_words: BookWords, lost: Omissions
+) -> Element:
     """The module's content as HTML. `key` is the module's, and `folder` is where its pictures are named from."""
     body = etree.Element("div")
     body.extend(module.xpath("metadata/abstract | content | glossary"))
@@ -75,12 +79,14 @@ def to_html(module: Element, key: str, folder: str, describe: Describe) -> Eleme
         _title(title, key)
     for table in body.iter("table"):
         _table(table)
-    etree.strip_elements(body, "label", "colspec", "param", with_tail=False)
+    for label in list(body.iter("label")):
+        _label(label, key, lost)
+    etree.strip_elements(body, "colspec", "param", with_tail=False)
     etree.strip_tags(body, "tgroup")
-    _move_footnotes(body)
+    _move_footnotes(body, key)
     for element in list(body.iter("link", "media")):
         if element.tag == "link":
-            _link(element, describe)
+            _link(element, find_target, book_words)
         else:
             _media(element, folder)
     for element in body.iter(*_RENAMED, "emphasis", "term", "list", "caption", "figure"):
@@ -142,18 +148,29 @@ def _title(title: Element, key: str) -> None:
             holder.addprevious(title)
 
 
-def _move_footnotes(body: Element) -> None:
-    footnotes = list(body.iter("footnote"))
-    if not footnotes:
-        return
-    notes = etree.SubElement(body, "ol", {"data-aside": ""})
-    for number, footnote in enumerate(footnotes, 1):
-        mark = etree.Element("sup", {"data-note": ""})
-        mark.text = f"[{number}]"
-        footnote.addprevious(mark)
-        remove(footnote)
-        footnote.tag = "li"
-        notes.append(footnote)
+def _label(label: Element, key: str, lost: Omissions) -> None:
+    """A box's label, such as "Link to Learning", is printed above it, but teaches nothing."""
+    holder = next(label.iterancestors())
+    name = words(label)
+    if name and holder.tag in ("note", "example", "exercise"):
+        line = etree.Element("p", {"data-aside": ""})
+        etree.SubElement(line, "strong").text = name
+        holder.addprevious(line)
+    elif name:
+        lost.add("label that stands for a number", key, label)
+    remove(label)
+
+
+def _move_footnotes(body: Element, key: str) -> None:
+    module_key = re.sub(r"[^\w.-]", "-", key)
+    for number, footnote in enumerate(list(body.iter("footnote")), 1):
+        note_key = f"note-{module_key}-{number}"
+        replace(footnote, note_mark(note_key, str(number)))
+        footnote.tag = "aside"
+        footnote.set("role", "doc-footnote")
+        footnote.set("id", note_key)
+        footnote.set("data-number", str(number))
+        body.append(footnote)
 
 
 def _table(table: Element) -> None:
@@ -177,19 +194,19 @@ def _table(table: Element) -> None:
             cell.set("rowspan", str(int(more_rows) + 1))
 
 
-def _link(link: Element, describe: Describe) -> None:
+def _link(link: Element, find_target: FindTarget, book_words: BookWords) -> None:
     link.tag = "a"
     url = link.get("url")
     if url:
         link.set("href", url)
         return
-    name, figure_key = describe(link.get("document", ""), link.get("target-id", ""))
+    target = find_target(link.get("document", ""), link.get("target-id", ""))
     written = words(link)
     if not written:
-        link.text = name
-    if figure_key and (not written or LABEL.match(written)):
+        link.text = link_text(link, target, book_words)
+    if target.figure_key and (not written or LABEL.match(written)):
         link.tag = "span"
-        link.set("data-figure", figure_key)
+        link.set("data-figure", target.figure_key)
 
 
 def _media(media: Element, folder: str) -> None:

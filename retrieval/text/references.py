@@ -6,15 +6,22 @@ In stored HTML a reference is `<span data-figure="key">Figure 4.2</span>`.
 import re
 from collections.abc import Callable
 
+from retrieval.text.words import LANGUAGES, words_for
+
 # Stand-ins for a reference while text is worked on. Unicode keeps them for such internal use.
 INLINE = "\ufdd0"  # "Figure 2 shows"
 BRACKETED = "\ufdd1"  # "(see Figure 2)"
 NOTE_MARK = re.compile(r'<sup(?: data-note="[^"]*"|(?=><a role="doc-noteref"))>.*?</sup>')
 
 _ENGLISH = r"Figures?|figures?|FIGURES?|[Ff]igs?\.|Fig|FIG\.?|Illustration"
+_FIGURE_WORDS = {words.figure for words in LANGUAGES.values()}
+_ILLUSTRATION_WORDS = {words.illustration for words in LANGUAGES.values()}
+_ILLUSTRATION = "|".join(sorted(_ILLUSTRATION_WORDS))
+_LISTED = "|".join(sorted((_FIGURE_WORDS | _ILLUSTRATION_WORDS) - {"Figure", "Illustration"}, reverse=True))
+# The words that Enrich writes itself, and their inflected and shortened forms.
 _FOREIGN = (
-    r"\b(?:Abbildung(?:en)?|Abb\.|[Ff]iguras?|[Ff]iguur|[Ff]igur|[Aa]fbeelding|[Rr]ysun\w{2}|[Rr]ys\.|[Oo]br\.|Kuva"
-    r"|Şekil|Gambar|Hình|[Рр]исун\w{2,3}|[Рр]ис\.|Σχήμα|Εικόνα|그림)|(?<![试試企意地])[图圖図]"
+    r"\b(?:Abbildungen|Abb\.|[Ff]iguras?|figuur|figur|[Aa]fbeelding|[Rr]ysun\w{2}|[Rr]ys\.|[Oo]br\.|الشكل"
+    rf"|[Рр]исун\w{{2,3}}|[Рр]ис\.|{_LISTED})|(?<![试試企意地])[图圖図]"
 )
 # Everyday words too, so these are references only in a book that has a picture of that name.
 _NAMES = "Exhibit|Plate|Diagram|Image|Picture|Photo|Map"
@@ -32,7 +39,7 @@ _WRITTEN = re.compile(
     rf"{_MARKED.pattern}|<pre>(?s:.*?)</pre>|<[^>]*>"
     rf"|(?P<reference>(?=(?i:figures|figs|figuras|abbildungen)){LABEL.pattern}{_SERIES}|{LABEL.pattern})"
 )
-_SEE = r"see|also|cf|siehe|vgl|voir|la|ver|véase|veja|vedi|zie|см"
+_SEE = r"see|also|cf|siehe|vgl|voir|la|ver|véase|vea|consulte|veja|vedi|zie|patrz|zob|см|انظر"
 # What may stand in brackets beside a reference, and say nothing without it.
 _FILLER = (
     rf"(?:{_FOREIGN}|[\s,;.&–参见見如-]|amp;|nbsp;|{_LOOK}|\([a-h]\)|\b(?:{_SEE}|e\.g|as|in|on|and|or|to"
@@ -52,7 +59,7 @@ _INLINE_IN_CONTEXT = re.compile(rf"(?:\b([Tt]he|[Tt]his|[Ll]a) |({_FOREIGN}))?{I
 
 def series(reference: str) -> str:
     """The word that names a numbering apart from the figures', such as "Map", or "" for a figure."""
-    named = re.match(f"{_NAMES}|Illustration", reference)
+    named = re.match(f"{_NAMES}|{_ILLUSTRATION}", reference)
     return named[0] if named else ""
 
 
@@ -103,20 +110,30 @@ def _looks_in(html: str) -> str:
     return "".join(re.findall(_LOOK, html))
 
 
-def reword(text: str) -> str:
-    """Say "the figure" for each INLINE, and keep the stand-in after it. Another language keeps its own word."""
+def reword(text: str, language: str = "") -> str:
+    """Say "the figure" for each INLINE, and keep the stand-in after it.
+
+    Another language keeps the author's word and article. Where that word is also English, as "Fig." is, it gets
+    its own word for a figure.
+    """
     if INLINE not in text:
         return text
+    book_words = words_for(language, text)
+    is_english = book_words.language == "en" and language.lower()[:2] in ("", "en")
 
     def words(match: re.Match[str]) -> str:
         article, foreign_word = match.groups()
         if foreign_word:
             return match[0]
-        if not article:
-            before = text[max(0, match.start() - 3) : match.start()].rstrip(f" {BRACKETED}")
-            opens_sentence = not before or before[-1] in ".!?\n>"
-            article = "The" if opens_sentence else "the"
-        return f"{article} figure{INLINE}"
+        if article:
+            return f"{article} {book_words.within_sentence(book_words.figure)}{INLINE}"
+        before = text[max(0, match.start() - 3) : match.start()].rstrip(f" {BRACKETED}")
+        opens_sentence = not before or before[-1] in ".!?\n>"
+        if is_english:
+            return f"{'The' if opens_sentence else 'the'} figure{INLINE}"
+        if opens_sentence:
+            return book_words.figure + INLINE
+        return book_words.within_sentence(book_words.figure) + INLINE
 
     return _INLINE_IN_CONTEXT.sub(words, text)
 

@@ -29,6 +29,7 @@ class BookWords:
     table: str
     equation: str
     example: str
+    exercise: str
     note: str
     section: str
     # These stand in brackets for what could not be read.
@@ -48,6 +49,10 @@ class BookWords:
     notes: str
     # Frequent words, by which the language is recognised.
     common: str
+
+    def within_sentence(self, word: str) -> str:
+        """One of the capitalised words, as it is written after a sentence's start."""
+        return word if self.language == "de" else word.lower()
 
 
 _ENTRIES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
