@@ -4,8 +4,8 @@ import re
 
 from lxml import etree
 
+from retrieval.formulas.elements import token
 from retrieval.readers.markup import Element
-from retrieval.readers.mathml import token
 
 OMML = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 # MathML element: Word's element, and its parts in MathML's order
