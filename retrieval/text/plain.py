@@ -6,8 +6,10 @@ from html import unescape
 from typing import NamedTuple
 
 from retrieval.text.references import BRACKETED, INLINE, NOTE_MARK, erase, reword, stand_in
+from retrieval.text.scripts import write_scripts
 
 _MATH = re.compile(r'<math\b[^>]*? alttext="([^"]*)".*?</math>', re.DOTALL)
+_RUBY_READING = re.compile(r"<(r[tp])\b[^>]*>.*?</\1>", re.DOTALL)
 _CELL_END = re.compile(r"(?:</p>\s*)?</t[dh]>\s*<t[dh]\b[^>]*>(?:\s*<p>)?")
 _BREAK = re.compile(r"<(?:br|/?(?:p|li|tr|dt|dd|h\d|caption|blockquote))\b[^>]*>")
 _TAG = re.compile(r"<[^>]*>")
@@ -26,12 +28,14 @@ class FigureCitation(NamedTuple):
 
 
 def plain(html: str) -> str:
-    """One line for each paragraph, list item and table row; formulas in linear form."""
+    """One line for each paragraph, list item and table row; formulas, powers and indices on that line."""
     if "<" in html:
         html = _without_markup_in_formulas(html)
+        html = NOTE_MARK.sub("", html)
+        html = _RUBY_READING.sub("", html)
+        html = write_scripts(html)
         html = _CELL_END.sub(" | ", html)
         html = _BREAK.sub("\n", html)
-        html = NOTE_MARK.sub("", html)
         html = _TAG.sub("", html)
     lines = [" ".join(line.split()) for line in unescape(html).split("\n")]
     return "\n".join(line for line in lines if line)
@@ -65,7 +69,7 @@ def analyse(html: str, language: str) -> tuple[str, list[tuple[int, int]], list[
     if keys:
         marked = _SPACE_BEFORE_POINTER.sub(r"\1", marked)
         marked = _SPACE_AFTER_POINTER.sub(r"\1", marked)
-        marked = reword(marked)
+        marked = reword(marked, language)
     text = erase(marked).rstrip()
     sentences = split_sentences(text, language)
     if not sentences:
@@ -104,4 +108,9 @@ def split_sentences(text: str, language: str) -> list[tuple[int, int]]:
 
 
 def _without_markup_in_formulas(html: str) -> str:
-    return _MATH.sub(r"\1", html) if "<math" in html else html
+    return _MATH.sub(_formula_text, html) if "<math" in html else html
+
+
+def _formula_text(formula: re.Match[str]) -> str:
+    """`alttext` holds wide signs in place of angle brackets."""
+    return formula[1].replace("＜", "&lt;").replace("＞", "&gt;")
