@@ -18,12 +18,12 @@ from enrich_site.ownership import note_contribution
 from enrich_site.progress import SILENT, Progress
 from retrieval.bank.store import NewPicture, store_pictures
 from retrieval.books import outline
-from retrieval.books.removal import contribution_key, discard_revision, forget_original
+from retrieval.books.removal import contribution_key, discard_revision
 from retrieval.books.rows import BookRows
 from retrieval.books.signals import book_imported
 from retrieval.books.subjects import subject_of
 from retrieval.books.terms import find_concepts
-from retrieval.models.books import Book, FullText, Subsection
+from retrieval.models.books import Book, Figure, FullText, Subsection
 from retrieval.models.images import Collection
 from retrieval.readers.structure import Block, Levels, Manuscript, check_slug
 from retrieval.text.plain import one_line
@@ -92,7 +92,10 @@ def _store_revision(
         book.original = _store_original(manuscript)
         previous = Book.objects.filter(slug=slug, current=True).first()
         book.subject = book.subject or (previous.subject if previous else "") or subject_of(book.title)
-        if previous and previous.digest == book.digest:
+        # A file that differs only in its looks is a new revision too, because export returns that file.
+        if previous and previous.digest == book.digest and previous.original == book.original:
+            gold = Figure.objects.filter(subsection__section__book=previous).count()
+            book.report = _picture_notes(manuscript.blocks, gold) + skipped + manuscript.notes
             return StoredBook(_keep_previous(previous, book), changed=False)
 
         progress.start("Finding concepts")
@@ -123,15 +126,14 @@ def _digest(book: Book, levels: Levels, blocks: list[dict[str, Any]]) -> str:
 
 
 def _keep_previous(previous: Book, new: Book) -> Book:
-    """Drop the new revision, but keep its file: styles or comments may have changed, and export returns them."""
+    """Drop the new revision, but keep its report and what it says about the book."""
     Book.objects.filter(pk=previous.pk).update(
-        original=new.original,
+        report=new.report,
         encoding=new.encoding,
         subject=new.subject,
         source_url=new.source_url or previous.source_url,
     )
     new.delete()
-    forget_original(previous.original)
     return Book.objects.get(pk=previous.pk)
 
 

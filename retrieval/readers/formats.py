@@ -9,9 +9,13 @@ from pathlib import Path, PurePosixPath
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from enrich_site.sources import Source, open_source
+from retrieval.readers.audit.check import COUNTERS, report_unread
+from retrieval.readers.audit.files import WatchedSource, describe_unused, refuse_if_mostly_unused, unused_files
+from retrieval.readers.audit.trees import count_cnxml
 from retrieval.readers.chapters import book_files, join_chapters
 from retrieval.readers.cnxml import is_collection, read_cnxml
 from retrieval.readers.markup import MAX_TEXT_BYTES, bounded
+from retrieval.readers.project import Project
 from retrieval.readers.registry import ACCEPTED, FORMAT_BY_SUFFIX, FORMATS
 from retrieval.readers.structure import BookFile, Manuscript
 
@@ -22,29 +26,57 @@ def open_books(path: Path, progress: Progress = SILENT, encoding: str = "") -> I
     suffix = path.suffix.lower()
     if suffix == ".zip" or not path.is_file():
         with open_source(path) as source, ExitStack() as held_open:
-            yield _read_all(source, progress, encoding, held_open)
+            yield _read_all(WatchedSource(source), progress, encoding, held_open)
         return
     if suffix not in FORMAT_BY_SUFFIX:
         raise InputError(f"{path.name}: {_advice(suffix)}")
     path = path.resolve()
     with open_source(path.parent) as source, ExitStack() as held_open:
         source.label = "the book's folder"
-        yield [_read(source, path.name, progress, encoding, held_open)]
+        book = _read(source, path.name, progress, encoding, held_open)
+        book.notes = book.lost.describe() + book.notes
+        yield [book]
 
 
-def _read_all(source: Source, progress: Progress, encoding: str, held_open: ExitStack) -> list[Manuscript]:
+def _read_all(source: WatchedSource, progress: Progress, encoding: str, held_open: ExitStack) -> list[Manuscript]:
     """A folder or a zip holds OpenStax books, several books as JSON, or one book in any number of files."""
     collections = [name for name in source.names if is_collection(name)]
     if collections:
-        books = [read_cnxml(name, source.read, progress) for name in collections]
-        for book in books:
-            book.notes += book.lost.describe()
-        return books
+        books = [_read_collection(source, name, progress) for name in collections]
+    else:
+        books = _read_files(source, progress, encoding, held_open)
+    unused = unused_files(source, books)
+    if not collections:
+        refuse_if_mostly_unused(source, unused)
+    for book in books:
+        book.notes = book.lost.describe() + book.notes + describe_unused(unused)
+    return books
+
+
+def _read_collection(source: Source, name: str, progress: Progress) -> Manuscript:
+    book = read_cnxml(name, source.read, progress)
+    report_unread(book, count_cnxml(name, source.read))
+    return book
+
+
+def _read_files(source: Source, progress: Progress, encoding: str, held_open: ExitStack) -> list[Manuscript]:
+    """The books in a folder's files. A book that is joined from chapters reports what each of them left out."""
+    chapters: dict[str, Manuscript] = {}
+
+    def read(name: str, may_be_empty: bool = False, project: Project | None = None) -> Manuscript:
+        chapters[name] = _read(source, name, progress, encoding, held_open, may_be_empty, project)
+        return chapters[name]
+
     names = book_files(source, encoding)
     if len(names) == 1 or names[0].lower().endswith(".json"):
-        return [_read(source, name, progress, encoding, held_open) for name in names]
-    read_chapter = partial(_read, source, progress=progress, encoding=encoding, held_open=held_open, may_be_empty=True)
-    return [join_chapters(source, names, read_chapter)]
+        books = [read(name) for name in names]
+    else:
+        books = [join_chapters(source, names, partial(read, may_be_empty=True))]
+    is_joined = all(books[0] is not chapter for chapter in chapters.values())
+    if is_joined:
+        for name, chapter in chapters.items():
+            books[0].lost.add_chapter(name, chapter.lost)
+    return books
 
 
 def _advice(suffix: str) -> str:
@@ -56,20 +88,28 @@ def _advice(suffix: str) -> str:
 
 
 def _read(
-    source: Source, path: str, progress: Progress, encoding: str, held_open: ExitStack, may_be_empty: bool = False
+    source: Source,
+    path: str,
+    progress: Progress,
+    encoding: str,
+    held_open: ExitStack,
+    may_be_empty: bool = False,
+    project: Project | None = None,
 ) -> Manuscript:
-    """One file, by the reader for its suffix."""
+    """One file, by the reader for its suffix, and checked against a count of its own."""
 
     def read_beside(name: str) -> bytes:
         return source.read(posixpath.join(posixpath.dirname(path), name))
 
     name = posixpath.basename(path)
     suffix = PurePosixPath(path).suffix.lower()
-    input_format = FORMATS[FORMAT_BY_SUFFIX[suffix]]
+    format_name = FORMAT_BY_SUFFIX[suffix]
+    input_format = FORMATS[format_name]
     progress.start(f"Reading {name}")
     data = bounded(source.read(path, MAX_TEXT_BYTES), name) if input_format.is_text else source.read(path)
     if not (may_be_empty or data.strip()):
         raise InputError(f"{name} is empty.")
-    book = input_format.read(BookFile(data, name, read_beside, encoding, progress, held_open))
-    book.notes = book.lost.describe() + book.notes
+    file = BookFile(data, name, read_beside, encoding, progress, held_open, project)
+    book = input_format.read(file)
+    report_unread(book, COUNTERS[format_name](file))
     return book

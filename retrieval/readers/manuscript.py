@@ -10,7 +10,7 @@ from retrieval.readers.omissions import Omissions
 from retrieval.readers.structure import CHAPTER, LONGEST_TITLE, Block, Manuscript
 from retrieval.text.plain import one_line, usable
 
-_BOLD_LINE = re.compile(r"<p><strong>([^<]{1,100}(?<![.:!, ])) ?</strong></p>")
+_BOLD_LINE = re.compile(r"<p[^>]*><strong>([^<]{1,100}(?<![.:!, ])) ?</strong></p>")
 _SPLIT_LOOK = re.compile(r"</(strong|em)><\1>")  # Editors cut one word into several runs.
 _NUMBERED = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.?\s")
 _LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")

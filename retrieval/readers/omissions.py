@@ -2,13 +2,19 @@
 
 from collections import Counter
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from retrieval.readers.markup import Element
 
 PLACES_NAMED = 5
+# What the check of an import finds. Nobody chose to leave these out, so more of their places are named.
+UNREAD_TEXT = "text that Enrich could not read"
+UNREAD_FORMULA = "formula that Enrich could not read"
+UNREAD_PICTURE = "picture that Enrich could not read"
+UNREAD = (UNREAD_TEXT, UNREAD_FORMULA, UNREAD_PICTURE)
+UNREAD_PLACES_NAMED = 200
 
 
 @dataclass
@@ -39,6 +45,13 @@ class Omissions(Counter[str]):
         self[what] += 1
         self.entries.append(Omission(what, place, deepcopy(content), pictures, formulas))
 
+    def add_chapter(self, name: str, chapter: "Omissions") -> None:
+        """Take over what was left out of the chapter file called `name`."""
+        self.update(chapter)
+        for entry in chapter.entries:
+            place = f"{name}, {entry.place}" if entry.place else name
+            self.entries.append(replace(entry, place=place))
+
     def describe(self) -> list[str]:
         """One line of the import report for each kind."""
         places: dict[str, list[str]] = {what: [] for what in self}
@@ -46,9 +59,10 @@ class Omissions(Counter[str]):
             if entry.place:
                 places[entry.what].append(entry.place)
         lines = []
-        for what, count in sorted(self.items()):
-            where = f" ({shortened(places[what])})" if places[what] else ""
-            lines.append(f"Not kept: {count:,} × {what}{where}.")
+        for what in sorted(self, key=lambda what: (what not in UNREAD, what)):
+            most = UNREAD_PLACES_NAMED if what in UNREAD else PLACES_NAMED
+            where = f" ({shortened(places[what], most)})" if places[what] else ""
+            lines.append(f"Not kept: {self[what]:,} × {what}{where}.")
         return lines
 
 

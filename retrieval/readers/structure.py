@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from retrieval.readers.omissions import Omissions
+from retrieval.readers.project import Project
 
 LONGEST_TITLE = 300
 MAX_CONCEPTS = 200  # in one subsection
@@ -29,6 +30,7 @@ class BookFile:
     encoding: str = ""  # If the user named it.
     progress: Progress = SILENT
     held_open: ExitStack = field(default_factory=ExitStack)  # Closed once the pictures have been read.
+    project: Project | None = None  # Set where the file is one chapter of several.
 
 
 @dataclass(slots=True)
@@ -114,5 +116,7 @@ class Manuscript:
     original: bytes = b""  # Kept for the formats that pictures can be inserted into.
     encoding: str = ""  # Of `original`, if the user named it.
     source_url: str = ""  # Where the book is published, for its credit.
+    # Pictures that an export of ours had added, each with the number of blocks before it.
+    returned: list[tuple[int, Block]] = field(default_factory=list)
     lost: Omissions = field(default_factory=Omissions)  # `open_books` adds a line on each kind to `notes`.
     notes: list[str] = field(default_factory=list)  # Lines of the import report.

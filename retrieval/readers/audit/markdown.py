@@ -1,0 +1,123 @@
+"""The contents of Markdown and its dialects: whatever is left once the known syntax is blanked out.
+
+Formulas are counted as the text of their TeX, which a stored formula keeps.
+"""
+
+import json
+import re
+from html import unescape
+
+from enrich_site.tables import decode
+from retrieval.readers.audit.contents import Contents, Shown, picture_name
+from retrieval.readers.audit.trees import count_tree
+from retrieval.readers.markup import parse_html
+from retrieval.readers.structure import BookFile
+
+_FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n.*?\n(?:\1|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
+_NEVER_SHOWN = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)")
+_FORMULA_OR_DRAWING = re.compile(r"(?s)(?<!`)<(math|svg)\b(?:(?!<\1\b).)*?</\1>")
+_FENCE = re.compile(r"[\s>]*(`{3,}|~{3,})([^`]*)")
+_CODE_SPAN = re.compile(r"`[^`]*`")
+_PICTURE = re.compile(
+    r"""(?x)
+      !\[\[ (?P<obsidian>[^\[\]|]+\.(?:png|jpe?g|gif|webp|svg)) [^\[\]]* \]\]
+    | !\[ (?:[^\[\]]|\[[^\[\]]*\])*+ \] (?: \( \s*<? (?P<address>[^\s()<>]*) (?:[^()]|\([^()]*\))*+ \) | \[[^\[\]]*\] )
+    | <img\b (?: [^<>]*?\bsrc=["']? (?P<src>[^"'<>\s]*) )? [^<>]*>?
+    | [`:]{3}\{(?:figure|image)\} \s* (?P<directive>\S+)
+    | include_graphics\( \s*["'] (?P<knitr>[^"']+) [^()]* \)
+    """
+)
+_SYNTAX_LINE = re.compile(
+    r"""(?x) [\s>]* (?:
+      :{3,} \s* (?: \{[.\#].* | [\w-]* [\s:]* )    # a division
+    | :[\w-]+: (?:\s.*|`[^`]*`\s*)?                # a directive's option
+    | (?:\#|//|%%)\| .*                            # a code chunk's option
+    | \([\w:.-]+\)= \s*                            # a label
+    | \[[^\^\]][^\]]*\]: \s*\S+ (?:\s+["'(].*)?    # where a link leads
+    | (?:%\s|\+\+\+) .*                            # a comment, or the end of a cell
+    )"""
+)
+_SYNTAX = re.compile(
+    r"""(?x)
+      ^[\s>]* (?: (?:\d{1,9}[.)]|[-*+])\s+ )+ (?:\[[xX]\])?         # a list's numbers
+    | \]\( (?:[^()]|\([^()]*\))*+ \) | \]\[[^\[\]]*\]               # where a link leads
+    | \[[\^!][^\[\]]*\]                                             # a footnote's name, or an alert's
+    | </?[A-Za-z][\w:-]* (?:\s[^<>]*)? (?:/?>|$)                    # a tag
+    | \b[\w-]+=(?:"[^"]*"|'[^']*')                                  # an attribute, perhaps on a line of its own
+    | \{\{[^{}]*\}\} | \{%[^{}]*%\}                                 # a shortcode or an include
+    | \{ \s* (?:[\#.:]|[\w-]+=) [^{}]* \}                           # attributes
+    | (?:\{[\w:-]+\}|:\w+:) `[^`]*`                                 # a role
+    | [`:]{3}\{[^{}]*\}                                             # a directive's name
+    | \\@ref\([^()]*\) | \(\\?\#[\w:-]+\) | \(ref:[\w-]+\) | \((?:PART|APPENDIX)\\?\*?\)    # bookdown's labels
+    | (?<!\w)@[\w:-]+ | \\(?:label|index|eqref|ref)\{[^{}]*\}       # other labels
+    | \$\$\s*\([\w:.-]+\) | \\(?:newpage|pagebreak|clearpage|noindent)\b
+    | [|*`$]
+    """
+)
+
+
+def count_markdown(file: BookFile) -> Contents:
+    return _count(decode(file.data, file.name, file.encoding), "line")
+
+
+def count_notebook(file: BookFile) -> Contents:
+    """The cells of a Jupyter notebook, without what its code printed."""
+    contents = Contents()
+    notebook = json.loads(decode(file.data, file.name, file.encoding))
+    for number, cell in enumerate(notebook.get("cells", []), 1):
+        text = "".join(cell.get("source", ""))
+        if cell.get("cell_type") == "code":
+            text = f"~~~~~~\n{text}"
+        contents.extend(_count(text, f"cell {number}, line"))
+    return contents
+
+
+def _count(text: str, place_name: str) -> Contents:
+    text = re.sub(r"\r\n?", "\n", text)
+    text = _FRONT_MATTER.sub(_line_ends, text)
+    text = _NEVER_SHOWN.sub(_line_ends, text)
+    contents = _formulas_and_drawings(text, place_name)
+    text = _FORMULA_OR_DRAWING.sub(_line_ends, text)
+    listing_fence = ""  # The fence that opened the code that we are in.
+    for number, line in enumerate(text.split("\n"), 1):
+        place = f"{place_name} {number}"
+        fence = _FENCE.fullmatch(line)
+        if listing_fence and fence and fence[1].startswith(listing_fence):
+            listing_fence = ""
+        elif fence and not listing_fence and not fence[2].lstrip().startswith("{") and fence[2].strip():
+            listing_fence = fence[1]
+        elif line.strip() and not _SYNTAX_LINE.fullmatch(line):
+            _count_line(line, place, contents, is_code=bool(listing_fence))
+    return contents
+
+
+def _formulas_and_drawings(text: str, place_name: str) -> Contents:
+    """Those that are written as MathML or SVG."""
+    contents = Contents()
+    line = 1
+    counted_to = 0
+    for found in _FORMULA_OR_DRAWING.finditer(text):
+        line += text.count("\n", counted_to, found.start())
+        counted_to = found.start()
+        place = f"{place_name} {line}"
+        if found[1] == "svg":
+            contents.pictures.append(Shown("", place))
+        else:
+            formulas = count_tree(parse_html(found[0], place)).formulas
+            contents.formulas += [Shown(formula.text, place) for formula in formulas]
+    return contents
+
+
+def _count_line(line: str, place: str, contents: Contents, is_code: bool) -> None:
+    if not is_code:
+        for picture in _PICTURE.finditer(_CODE_SPAN.sub("", line) if "![" in line or "<img" in line else line):
+            address = picture[picture.lastgroup] if picture.lastgroup else ""
+            contents.pictures.append(Shown(picture_name(address), place))
+    without_pictures = _PICTURE.sub("\n", line)
+    for run in _SYNTAX.sub("\n", without_pictures).split("\n"):
+        if run.strip():
+            contents.runs.append(Shown(unescape(run), place))
+
+
+def _line_ends(found: re.Match[str]) -> str:
+    return " " + "\n" * found[0].count("\n")
