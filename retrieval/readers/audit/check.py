@@ -32,11 +32,7 @@ _OFFICE_NAMESPACE = re.compile(r"openxmlformats|ooxml|microsoft")
 
 def report_unread(book: Manuscript, source: Contents) -> None:
     """Add to `book.lost` whatever `source` shows that is neither in the book's blocks nor named there already."""
-    kept = contents_of(book.blocks)
-    kept.runs += [Shown(book.title), Shown(book.authors)]
-    for omission in book.lost.entries:
-        kept.extend(_left_out(omission))
-    unread = missing(source, kept)
+    unread = missing(source, accounted_for(book))
     for place, runs in groupby(unread.runs, key=lambda run: run.place):
         book.lost.add(UNREAD_TEXT, _quoted(place, " ".join(run.text for run in runs)))
     declared_formulas = sum(omission.formulas for omission in book.lost.entries)
@@ -44,6 +40,15 @@ def report_unread(book: Manuscript, source: Contents) -> None:
         book.lost.add(UNREAD_FORMULA, _quoted(formula.place, formula.text))
     for picture in unread.pictures:
         book.lost.add(UNREAD_PICTURE, _quoted(picture.place, picture.text))
+
+
+def accounted_for(book: Manuscript) -> Contents:
+    """What the book holds, and what its reader has said that it left out."""
+    contents = contents_of(book.blocks)
+    contents.runs += [Shown(book.title), Shown(book.authors)]
+    for omission in book.lost.entries:
+        contents.extend(_left_out(omission))
+    return contents
 
 
 def contents_of(blocks: Iterable[Block]) -> Contents:

@@ -1,6 +1,7 @@
 """Which files of a folder or a zip went into its books."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import IO
@@ -11,7 +12,7 @@ from retrieval.readers.omissions import shortened
 from retrieval.readers.registry import FORMAT_BY_SUFFIX
 from retrieval.readers.structure import Manuscript
 
-FILES_NAMED = 20
+FILES_NAMED = 30
 # {suffix: its format}, for files that may hold a book's text.
 _OTHER_FORMATS = {
     ".tex": "LaTeX",
@@ -90,10 +91,17 @@ def describe_unused(unused: list[str]) -> list[str]:
     others.sort(key=lambda name: not _format_of(name))
     lines = []
     if others:
-        lines.append(f"Files that were not used: {len(others):,} ({shortened(others, FILES_NAMED)}).")
+        lines.append(f"Files that were not used: {len(others):,} ({_listed(others)}).")
     if pictures:
-        lines.append(f"Picture files that no figure shows: {len(pictures):,} ({shortened(pictures)}).")
+        lines.append(f"Picture files that no figure shows: {len(pictures):,} ({_listed(pictures)}).")
     return lines
+
+
+def _listed(names: list[str]) -> str:
+    """The first files by name, and the rest by their folders."""
+    rest = Counter(posixpath.dirname(name) for name in names[FILES_NAMED:])
+    folders = [f"{count:,} more in {folder or 'the top folder'}" for folder, count in rest.most_common()]
+    return shortened(names[:FILES_NAMED] + folders, 2 * FILES_NAMED)
 
 
 def refuse_if_mostly_unused(source: WatchedSource, unused: list[str]) -> None:

@@ -16,6 +16,14 @@ from retrieval.readers.structure import BookFile
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n.*?\n(?:\1|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
 _NEVER_SHOWN = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)")
 _FORMULA_OR_DRAWING = re.compile(r"(?s)(?<!`)<(math|svg)\b(?:(?!<\1\b).)*?</\1>")
+# Syntax that may be wrapped over several lines.
+_WRAPPED = re.compile(
+    r"""(?x)
+      (?: !\[ (?:[^\[\]]|\[[^\[\]]{0,300}\]){0,2000}+ )? \]\( (?:[^()]|\([^()]{0,300}\)){0,2000}+ \)
+    | \{ (?:[\#.]|[\w-]+=) [^{}]{0,2000}+ \}
+    | <[A-Za-z][\w-]* \s+ [\w-]+= [^<>]{0,2000}+ >
+    """
+)
 _FENCE = re.compile(r"[\s>]*(`{3,}|~{3,})([^`]*)")
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _PICTURE = re.compile(
@@ -78,6 +86,7 @@ def _count(text: str, place_name: str) -> Contents:
     text = _NEVER_SHOWN.sub(_line_ends, text)
     contents = _formulas_and_drawings(text, place_name)
     text = _FORMULA_OR_DRAWING.sub(_line_ends, text)
+    text = _WRAPPED.sub(_on_one_line, text)
     listing_fence = ""  # The fence that opened the code that we are in.
     for number, line in enumerate(text.split("\n"), 1):
         place = f"{place_name} {number}"
@@ -117,6 +126,11 @@ def _count_line(line: str, place: str, contents: Contents, is_code: bool) -> Non
     for run in _SYNTAX.sub("\n", without_pictures).split("\n"):
         if run.strip():
             contents.runs.append(Shown(unescape(run), place))
+
+
+def _on_one_line(found: re.Match[str]) -> str:
+    """The line ends move behind it, so that later lines keep their numbers."""
+    return found[0].replace("\n", " ") + "\n" * found[0].count("\n")
 
 
 def _line_ends(found: re.Match[str]) -> str:
