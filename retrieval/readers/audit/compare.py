@@ -7,7 +7,9 @@ from functools import cached_property
 
 from retrieval.readers.audit.contents import Contents, Shown
 
-_WORD = re.compile(r"[^\W_]+|[±×÷°→⇌∀-⋿]")
+# Thai, Japanese and Chinese put no spaces between words, so each of their letters counts as one.
+_UNSPACED = "\u0e01-\u0e30\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff"
+_WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[{_UNSPACED}±×÷°→⇌∀-⋿]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 NEIGHBOURING_LETTERS = 12
 LONG_RUN_LETTERS = 30
@@ -76,8 +78,7 @@ class _TextComparison:
         if not suspect_tokens:
             return []
         suspects = [at for at, run in enumerate(self.runs) if not suspect_tokens.isdisjoint(run.text.split())]
-        # Long runs go first, so that a word that is lost with one is not blamed on a short run too.
-        suspects.sort(key=lambda at: -min(len(self.runs[at].text), LONG_RUN_LETTERS))
+        suspects.sort(key=self._likeliest_first)
         lost = []
         for at in suspects:
             words = words_of(self.runs[at].text)
@@ -85,6 +86,13 @@ class _TextComparison:
                 lost.append(at)
                 self.short_words.subtract(_spelling(word) for word in words)
         return [self.runs[at] for at in sorted(lost)]
+
+    def _likeliest_first(self, at: int) -> tuple[bool, int]:
+        """A sort key, so that a word that is lost with one run is not blamed on another."""
+        text = self.runs[at].text
+        words = words_of(text)
+        is_mostly_kept = self._short_among(words) * 2 < len(words)
+        return is_mostly_kept, -min(len(text), LONG_RUN_LETTERS)
 
     def _short_among(self, words: list[str]) -> int:
         return sum(self.short_words[_spelling(word)] > 0 for word in words)

@@ -1,13 +1,10 @@
 """Whatever a source shows is stored or named in the report, also where a reader drops it without a word."""
 
-import io
 import json
 
-import docx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lxml import etree
 
 from enrich_site.errors import InputError
 from retrieval.books.importing import import_books
@@ -25,12 +22,16 @@ MATHML = "http://www.w3.org/1998/Math/MathML"
 
 
 def word_file(body):
-    document = docx.Document()
-    parsed = etree.fromstring(f'<w:body xmlns:w="{W}" xmlns:m="{M}">{body}</w:body>')
-    document.element.body[:0] = list(parsed)
-    file = io.BytesIO()
-    document.save(file)
-    return file.getvalue()
+    return zipped(
+        {
+            "[Content_Types].xml": '<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"/>',
+            "_rels/.rels": '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">'
+            '<Relationship Id="r" Target="word/document.xml" '
+            'Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"/>'
+            "</Relationships>",
+            "word/document.xml": f'<w:document xmlns:w="{W}" xmlns:m="{M}"><w:body>{body}</w:body></w:document>',
+        }
+    )
 
 
 def word_paragraph(text):
@@ -69,7 +70,9 @@ def careless_readers(monkeypatch):
     monkeypatch.setattr(registry.InputFormat, "read", read_carelessly)
 
 
-PAGE = f'<p>Rocks are hard.</p>\n<p>So is basalt.</p>\n<p><math xmlns="{MATHML}"><mi>x</mi></math></p>\n<img src="a.png"/>'
+PAGE = (
+    f'<p>Rocks are hard.</p>\n<p>So is basalt.</p>\n<p><math xmlns="{MATHML}"><mi>x</mi></math></p>\n<img src="a.png"/>'
+)
 WORD_FORMULA = "<w:p><m:oMath><m:r><m:t>x</m:t></m:r></m:oMath></w:p>"
 SUBSECTION = {"id": "2", "paragraphs": ["Rocks are hard.", "So is basalt."], "images": ["a.png"]}
 LOSSES = {
@@ -265,7 +268,7 @@ def test_generated_modules_lose_nothing_in_silence(tmp_path_factory, tree):
     assert_stored_or_reported(tmp_path_factory.mktemp("book"), "a.zip", data, words)
 
 
-@settings(max_examples=15)
+@settings(max_examples=40)
 @given(trees(WORD_TAGS))
 def test_generated_word_files_lose_nothing_in_silence(tmp_path_factory, tree):
     words = []
