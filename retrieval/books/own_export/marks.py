@@ -1,0 +1,146 @@
+"""Finding what an export of ours added to a book: figures with a credit line, and the list of credits."""
+
+import re
+from dataclasses import dataclass, field
+
+from retrieval.books.credit_lines import read_book_line
+from retrieval.readers.structure import Block
+from retrieval.text.plain import one_line
+from retrieval.text.words import LANGUAGES, BookWords
+
+OUR_FILE = re.compile(r"(?:^|/)enrich-([0-9a-f]{16})\.(?:jpg|png)$")
+
+
+def _any_of(*names: str) -> str:
+    """A pattern for these fields of `BookWords`, in every language."""
+    found = set()
+    for words in LANGUAGES.values():
+        found.update(re.escape(getattr(words, name)) for name in names)
+    return "|".join(sorted(found))
+
+
+OUR_LABEL = re.compile(rf"(?:{_any_of('figure', 'illustration')}) \d+(?:\.\d+)*")
+_CAPTION = re.compile(
+    rf"(?P<label>{OUR_LABEL.pattern})\.? ?(?P<caption>.*) ?(?<=\s)(?:{_any_of('credit')}): (?P<credit>.+)"
+)
+_CREDITS_TITLE = re.compile(_any_of("picture_credits"))
+_NAMED_LINE = re.compile(r"(?s)\s*(?:<(?:p|li)\b[^>]*>\s*)+<strong>(?P<name>.+?)\.\s?</strong>(?P<text>.+)")
+LIST_ITEM = re.compile(r"(?s)<li\b.*?</li>")
+_LICENCE_ADDRESS = re.compile(rf"(?i)\((?:{_any_of('licence')}): https?://\S+\)$")
+
+
+@dataclass
+class AddedFigure:
+    figure: Block
+    caption_block: Block | None  # if the reader has not given the figure its caption
+    label: str
+    caption: str
+    credit: str
+
+
+@dataclass
+class CreditLine:
+    block: Block
+    previous: Block  # the one before it on the page
+    item: int | None  # its place in the block, if that is a list
+    name: str
+    text: str
+
+
+@dataclass
+class CreditsPage:
+    heading: Block
+    words: BookWords
+    lines: list[CreditLine] = field(default_factory=list)
+
+
+def find_marks(blocks: list[Block]) -> tuple[list[AddedFigure], list[CreditsPage]]:
+    """An author may write such captions and lists too, so each needs a second sign that it is ours."""
+    pages = _credits_pages(blocks)
+    listed: dict[str, list[str]] = {}
+    for page in pages:
+        for line in page.lines:
+            listed.setdefault(line.name, []).append(line.text)
+    figures = []
+    for figure in _credited_figures(blocks):
+        is_listed = any(figure.credit in text for text in listed.get(figure.label, []))
+        if is_listed or OUR_FILE.search(figure.figure.picture):
+            figures.append(figure)
+    labels = {figure.label for figure in figures}
+    return figures, [page for page in pages if _is_ours(page, labels)]
+
+
+def _is_ours(page: CreditsPage, labels: set[str]) -> bool:
+    for line in page.lines:
+        if line.name in labels or _LICENCE_ADDRESS.search(line.text) or read_book_line(line.text, page.words):
+            return True
+    return False
+
+
+def _credited_figures(blocks: list[Block]) -> list[AddedFigure]:
+    found = []
+    for at, block in enumerate(blocks):
+        if block.kind != "figure":
+            continue
+        caption_block = None
+        html = f"{block.number} {block.html}"
+        if not html.strip() and at + 1 < len(blocks) and blocks[at + 1].kind == "text":
+            caption_block = blocks[at + 1]
+            html = caption_block.html
+        parts = _CAPTION.fullmatch(_text(html)) if ":" in html else None
+        if parts:
+            found.append(AddedFigure(block, caption_block, parts["label"], parts["caption"].strip(), parts["credit"]))
+    return found
+
+
+def _credits_pages(blocks: list[Block]) -> list[CreditsPage]:
+    """A book that was exported twice may have two."""
+    pages = []
+    page = None
+    for at, block in enumerate(blocks):
+        is_short = len(block.html) < 100
+        if block.kind in ("heading", "text") and is_short and _CREDITS_TITLE.search(block.html):
+            page = _page_under(block)
+            if page:
+                pages.append(page)
+        elif block.kind == "heading":
+            page = None
+        elif page:
+            page.lines += _lines_in(block, blocks[at - 1])
+    for page in pages:
+        page.words = _closest_words(page)
+    return pages
+
+
+def _page_under(heading: Block) -> CreditsPage | None:
+    title = _text(heading.html)
+    for words in LANGUAGES.values():
+        if words.picture_credits == title:
+            return CreditsPage(heading, words)
+    return None
+
+
+def _closest_words(page: CreditsPage) -> BookWords:
+    """Related languages share a title, so the line for the book decides between them."""
+    for words in LANGUAGES.values():
+        if words.picture_credits != page.words.picture_credits:
+            continue
+        if page.lines and page.lines[0].text.endswith(words.pictures_added):
+            return words
+    return page.words
+
+
+def _lines_in(block: Block, previous: Block) -> list[CreditLine]:
+    is_list = block.kind == "list"
+    pieces = LIST_ITEM.findall(block.html) if is_list else [block.html]
+    lines = []
+    for index, piece in enumerate(pieces):
+        parts = _NAMED_LINE.fullmatch(piece)
+        if parts:
+            item = index if is_list else None
+            lines.append(CreditLine(block, previous, item, _text(parts["name"]), _text(parts["text"])))
+    return lines
+
+
+def _text(html: str) -> str:
+    return " ".join(one_line(html).split())
