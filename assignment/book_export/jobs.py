@@ -1,8 +1,10 @@
 """The job that exports a book for download."""
 
+import hashlib
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -23,7 +25,14 @@ from retrieval.models.books import Book
 class BookExportResult(Result):
     name: str  # of the file
     download: str
-    digest: str  # of the placements, by which the page tells that the file is out of date
+    digest: str  # of what it was made from, by which the page tells that the file is out of date
+
+
+@dataclass(frozen=True)
+class FinishedExport:
+    job: Job
+    download: str
+    is_current: bool  # whether exporting again would give the same book
 
 
 @job("books.export")
@@ -31,6 +40,7 @@ def export_job(progress: Progress, *, slug: str, kind: str) -> BookExportResult:
     export_format = FORMATS[kind]
     progress.start("Gathering pictures")
     edition = Edition(get_book(slug))
+    digest = _digest(edition)
     stored, notes = export_for_download(edition, export_format, progress)
     return BookExportResult(
         message=f"Exported “{edition.book.title}” as {export_format.label}.",
@@ -38,7 +48,7 @@ def export_job(progress: Progress, *, slug: str, kind: str) -> BookExportResult:
         notes=notes,
         name=stored.name,
         download=reverse("export:download", args=[stored.parent.name, stored.name]),
-        digest=placements.digest(edition),
+        digest=digest,
     )
 
 
@@ -47,6 +57,30 @@ def queue_export(book: Book, kind: str, user: User) -> Job:
 
 
 def latest_export(book: Book, user: User) -> Job | None:
-    """This person's last export of this revision, if its file is still kept."""
-    since = max(book.created, timezone.now() - timedelta(seconds=KEPT_SECONDS))
-    return jobs_of(user).filter(function=export_job.name, arguments__slug=book.slug, created__gt=since).first()
+    """This person's last export of the book, in any format and state."""
+    return _recent_exports(book, user).first()
+
+
+def finished_exports(edition: Edition, user: User) -> dict[str, FinishedExport]:
+    """By format, this person's last file of the book that is still kept."""
+    digest = _digest(edition)
+    exports: dict[str, FinishedExport] = {}
+    for finished in _recent_exports(edition.book, user).filter(state=Job.State.DONE):
+        result = finished.result or {}
+        export = FinishedExport(finished, result.get("download", ""), is_current=result.get("digest") == digest)
+        exports.setdefault(finished.arguments["kind"], export)
+    return exports
+
+
+def _recent_exports(book: Book, user: User) -> QuerySet[Job]:
+    """Newest first. A deleted book may have had the same short name."""
+    first_revision = Book.objects.filter(slug=book.slug).earliest("created")
+    since = max(first_revision.created, timezone.now() - timedelta(seconds=KEPT_SECONDS))
+    return jobs_of(user).filter(function=export_job.name, arguments__slug=book.slug, created__gt=since)
+
+
+def _digest(edition: Edition) -> str:
+    """Changes with the revision, the author's file, the approved pictures and any credit."""
+    book = edition.book
+    made_from = [book.pk, book.original, placements.rows(edition), edition.credited()]
+    return hashlib.sha256(repr(made_from).encode()).hexdigest()

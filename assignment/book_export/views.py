@@ -1,15 +1,19 @@
+from collections.abc import Iterable
+
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from assignment.book_export import notes, placements
+from assignment.book_export import notes
 from assignment.book_export.edition import Edition
 from assignment.book_export.formats import FORMATS
-from assignment.book_export.jobs import latest_export, queue_export
+from assignment.book_export.jobs import FinishedExport, finished_exports, latest_export, queue_export
 from assignment.curation.book_pictures import BookPictures
 from assignment.curation.overview import section_progress
 from assignment.curation.revisions import curation_of
 from enrich_site.access import user_of
+from enrich_site.models import Job
 from retrieval.books.queries import book_or_404
 
 
@@ -25,20 +29,32 @@ def book_export(request: HttpRequest, slug: str) -> HttpResponse:
         queue_export(book, form.cleaned_data["format"], user)
         return redirect("export:book", slug)
 
-    job = latest_export(book, user)
     edition = Edition(book)
+    exports = finished_exports(edition, user)
+    if "download" in request.GET:
+        return _download(request, exports.values())
+
+    job = latest_export(book, user)
     progress = section_progress(BookPictures(curation_of(book)))
     own_format = book.format if book.original else ""
     chosen = job.arguments["kind"] if job else own_format
     context = {
         "book": book,
-        "formats": FORMATS.values(),
+        "formats": [(export_format, exports.get(name)) for name, export_format in FORMATS.items()],
         "own_format": own_format,
         "chosen": chosen or "epub",
-        "job": job,
-        "ready": job and job.result and job.result.get("digest") == placements.digest(edition),
+        "job": job if job and job.state != Job.State.DONE else None,
         "waiting": sum(row.waiting for row in progress),
         "insertions": edition.insertions,
         "warnings": notes.warnings(edition),
     }
     return render(request, "assignment/book_export/export.html", context)
+
+
+def _download(request: HttpRequest, exports: Iterable[FinishedExport]) -> HttpResponse:
+    """The page with the button may be old, as in a second tab, so the file is checked again."""
+    for export in exports:
+        if export.is_current and export.download == request.GET["download"]:
+            return redirect(export.download)
+    messages.warning(request, "That file is out of date, so it was not downloaded.")
+    return redirect(request.path)

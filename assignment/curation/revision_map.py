@@ -31,6 +31,7 @@ class RevisionMap:
             for paragraph in subsection.paragraphs.all():
                 self._new_by_text[paragraph.text].append(paragraph)
 
+        self._found: dict[int, Paragraph | None] = {}
         self._rewritten = []
         for text, paragraphs in self._new_by_text.items():
             if text not in self._old_text_counts:
@@ -53,7 +54,40 @@ class RevisionMap:
             return None
         return NewPlace(namesakes[0], paragraph_before(namesakes[0], place))
 
+    def survives(self, old: Paragraph) -> bool:
+        """Whether the new text has this paragraph, perhaps reworded."""
+        return self._new_paragraph(old) is not None
+
+    def is_another(self, old: Subsection, new: Subsection) -> bool:
+        """False for the same subsection, also where it or its section was renamed."""
+        if _headings(old) == _headings(new):
+            return False
+        old_remains = any(_headings(other) == _headings(old) for other in self._new_subsections)
+        new_was_there = any(_headings(other) == _headings(new) for other in self._old_subsections.values())
+        if old_remains or new_was_there:
+            return True
+        followers = [self._new_paragraph(paragraph) for paragraph in old.paragraphs.all()]
+        return any(follower and follower.subsection != new for follower in followers)
+
+    def changed_order(self, old: Paragraph) -> bool:
+        """Whether it has changed sides with another paragraph of its subsection."""
+        new = self._new_paragraph(old)
+        if new is None:
+            return False
+        for sibling in self._old_subsections[old.subsection_id].paragraphs.all():
+            moved = self._new_paragraph(sibling)
+            if moved is None or moved.subsection != new.subsection or moved == new:
+                continue
+            if (sibling.position < old.position) != (moved.position < new.position):
+                return True
+        return False
+
     def _new_paragraph(self, old: Paragraph) -> Paragraph | None:
+        if old.pk not in self._found:
+            self._found[old.pk] = self._find_paragraph(old)
+        return self._found[old.pk]
+
+    def _find_paragraph(self, old: Paragraph) -> Paragraph | None:
         same = self._new_by_text.get(old.text, [])
         under_same_headings = [new for new in same if _headings(new.subsection) == _headings(old.subsection)]
         if under_same_headings:

@@ -6,7 +6,8 @@ from django.db import transaction
 
 from assignment.curation import log
 from assignment.curation.revision_map import RevisionMap
-from assignment.models.curation import CuratedSection, Curation, Decision
+from assignment.curation.revision_notes import new_note, note_on_move
+from assignment.models.curation import CuratedSection, Curation, Decision, RevisionNote
 from retrieval.models.books import Book
 
 ROWS_PER_WRITE = 500
@@ -35,7 +36,7 @@ def _begin(book: Book) -> None:
 
 
 def _carry_over(curation: Curation, book: Book) -> None:
-    moved = _moved_decisions(curation, book)
+    moved, notes = _moved_decisions(curation, book)
     with transaction.atomic():
         updated = Curation.objects.filter(pk=curation.pk, book=curation.book).update(book=book)
         if not updated:
@@ -50,6 +51,7 @@ def _carry_over(curation: Curation, book: Book) -> None:
             unique_fields=["id"],
             update_fields=["subsection", "paragraph", "undone"],
         )
+        RevisionNote.objects.bulk_create(notes)
 
 
 def _add_sections(curation: Curation, book: Book) -> None:
@@ -57,21 +59,26 @@ def _add_sections(curation: Curation, book: Book) -> None:
     CuratedSection.objects.bulk_create(sections)
 
 
-def _moved_decisions(curation: Curation, book: Book) -> list[Decision]:
-    """The decisions that have a place in the new text, moved there but not saved.
+def _moved_decisions(curation: Curation, book: Book) -> tuple[list[Decision], list[RevisionNote]]:
+    """The decisions that have a place in the new text, moved there, and notes for the editor. Nothing is saved.
 
     Where two histories of one picture meet in a section, as when sections are merged, the weaker is undone.
     """
     histories = _histories(curation)
-    histories.sort(key=lambda history: _weight(_outcome(history)), reverse=True)
+    histories.sort(key=lambda history: _weight(outcome_of(history)), reverse=True)
     old_books = {history[0].subsection.section.book for history in histories}
     maps = {old: RevisionMap(old, book) for old in old_books}
     moved = []
+    notes = []
     settled = set()
     for history in histories:
-        outcome = _outcome(history)
+        outcome = outcome_of(history)
         revision_map = maps[outcome.subsection.section.book]
         final = revision_map.place(outcome.subsection_id, outcome.place)
+        was_in_book = outcome.state in log.IN_THE_BOOK and outcome.subsection.section.book == curation.book
+        text = note_on_move(outcome, final, revision_map) if was_in_book else ""
+        if text:
+            notes.append(new_note(book, outcome.entry, final, text))
         if final is None:
             continue
         section_id = final.subsection.section_id
@@ -86,7 +93,8 @@ def _moved_decisions(curation: Curation, book: Book) -> list[Decision]:
             decision.undone = arrival in settled
         settled.add(arrival)
         moved += history
-    return moved
+    notes.reverse()  # into the order of the decisions
+    return moved, notes
 
 
 def _histories(curation: Curation) -> list[list[Decision]]:
@@ -97,7 +105,7 @@ def _histories(curation: Curation) -> list[list[Decision]]:
     return list(histories.values())
 
 
-def _outcome(history: list[Decision]) -> Decision:
+def outcome_of(history: list[Decision]) -> Decision:
     """Of the last decisions on each size of a picture, the one that counts."""
     last_by_size = {decision.entry.image_id: decision for decision in history}
     return max(last_by_size.values(), key=_weight)

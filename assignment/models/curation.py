@@ -69,3 +69,28 @@ class Decision(AfterParagraph):
 
     def __str__(self) -> str:
         return f"{self.entry}: {self.state}"
+
+
+class RevisionNoteManager(models.Manager["RevisionNote"]):
+    def get_queryset(self) -> models.QuerySet["RevisionNote"]:
+        """A note is always shown with its picture."""
+        return super().get_queryset().select_related("entry__image")
+
+
+class RevisionNote(models.Model):
+    """What a revision did to a picture that an editor had put in the book."""
+
+    book = models.ForeignKey("retrieval.Book", models.CASCADE, related_name="revision_notes")
+    entry = models.ForeignKey("retrieval.Entry", models.CASCADE, related_name="+")
+    section = models.ForeignKey(
+        "retrieval.Section", models.CASCADE, null=True, related_name="+", help_text="None if its text is gone."
+    )
+    text = models.TextField()
+
+    objects = RevisionNoteManager()
+
+    class Meta:
+        ordering = ("id",)
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,3 +1,4 @@
+from pathlib import PurePosixPath
 from typing import Any
 
 from django import forms
@@ -5,6 +6,7 @@ from django import forms
 from enrich_site.errors import InputError
 from enrich_site.tables.fields import encoding_field
 from retrieval.books.previews import Preview
+from retrieval.books.queries import current_books
 from retrieval.readers.registry import FORMAT_BY_SUFFIX
 from retrieval.readers.structure import Levels, check_slug
 
@@ -52,7 +54,7 @@ class PreviewForm(SubjectForm):
             "chapter": guess.chapter,
             "section": guess.section,
             "subsection": guess.subsection,
-            "title": preview.title,
+            "title": _likely_title(preview),
             "slug": preview.slug,
             "subject": preview.subject,
         }
@@ -83,6 +85,13 @@ class PreviewForm(SubjectForm):
             values["levels"] = levels.check()
         except InputError as error:
             raise forms.ValidationError(str(error)) from error
+
+
+def _likely_title(preview: Preview) -> str:
+    """A revision that states no title keeps the book's, and is not called after its file, such as "final 2"."""
+    revised = current_books().filter(slug=preview.slug).first()
+    file_name = PurePosixPath(preview.upload).stem.replace("_", " ")
+    return revised.title if revised and preview.title == file_name else preview.title
 
 
 def _level_choices(preview: Preview) -> list[tuple[int, str]]:

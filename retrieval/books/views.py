@@ -27,19 +27,23 @@ def book_list(request: HttpRequest) -> HttpResponse:
 
 
 def book_import(request: HttpRequest) -> HttpResponse:
-    """One page with two forms: a file, or a Wikipedia article."""
-    upload = UploadForm()
+    """One page with two forms: a file, or a Wikipedia article. With `revises`, either is that book's next revision."""
+    user = user_of(request)
+    revises = queries.book_or_404(request.GET["revises"]) if "revises" in request.GET else None
+    choices = {"slug": revises.slug} if revises else {}
+    upload = UploadForm(initial={"subject": revises.subject} if revises else None)
     wikipedia = WikipediaForm()
     if "article" in request.POST:
         wikipedia = WikipediaForm(request.POST)
         if wikipedia.is_valid():
-            return redirect(jobs.queue_article(wikipedia.cleaned_data["article"], user_of(request), preview=True))
+            return redirect(jobs.queue_article(wikipedia.cleaned_data["article"], user, preview=True, **choices))
     elif request.method == "POST":
         upload = UploadForm(request.POST, request.FILES)
         if upload.is_valid():
             file = upload.cleaned_data.pop("file")
-            return redirect(jobs.queue_import(stash(file), user_of(request), preview=True, **upload.cleaned_data))
-    return render(request, "retrieval/books/import.html", {"upload": upload, "wikipedia": wikipedia})
+            return redirect(jobs.queue_import(stash(file), user, preview=True, **choices, **upload.cleaned_data))
+    context = {"upload": upload, "wikipedia": wikipedia, "revises": revises}
+    return render(request, "retrieval/books/import.html", context)
 
 
 def book_preview(request: HttpRequest, token: str) -> HttpResponse:

@@ -71,6 +71,7 @@ def _best_entry(image: Image | None, figure: Block) -> Entry | None:
         if " ".join(entry.credit.split()) == printed.credit:
             return entry
     for entry in entries:
-        if entry.edited or (entry.terms.known and not parse_licence(figure.licence).known):
+        knows_better = entry.edited or (entry.terms.known and not parse_licence(figure.licence).known)
+        if entry.image == image and knows_better:
             return entry
     return None
