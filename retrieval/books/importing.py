@@ -6,6 +6,7 @@ from pathlib import Path
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from enrich_site.uploads import local_copy
+from retrieval.books.own_export.take_back import take_back_insertions
 from retrieval.books.previews import Preview, save_preview
 from retrieval.books.store import StoredBook, slug_for, store_book
 from retrieval.readers.formats import open_books
@@ -68,6 +69,7 @@ def _describe(manuscripts: list[Manuscript], title: str, subject: str) -> None:
 def _books_to_store(manuscripts: list[Manuscript], name: str, slug: str = "") -> list[Manuscript]:
     """Check the manuscripts, and return those to store. Among several, a slug picks one."""
     for manuscript in manuscripts:
+        take_back_insertions(manuscript, name)
         if not any(block.teaching and block.kind not in ("heading", "figure") for block in manuscript.blocks):
             raise InputError(f"{name} has no teaching text.")
         if len(manuscript.blocks) > MAX_BLOCKS:

@@ -18,6 +18,7 @@ from enrich_site.ownership import note_contribution
 from enrich_site.progress import SILENT, Progress
 from retrieval.bank.store import NewPicture, store_pictures
 from retrieval.books import outline
+from retrieval.books.own_export.pictures import store_returned
 from retrieval.books.removal import contribution_key, discard_revision
 from retrieval.books.rows import BookRows
 from retrieval.books.signals import book_imported
@@ -69,7 +70,8 @@ def store_book(
 ) -> StoredBook:
     """Make the manuscript the book's current revision, unless it is that already."""
     stored = _store_revision(manuscript, slug, levels, progress, user_id)
-    book_imported.send(Book, book=stored.book)
+    returned = store_returned(manuscript, stored.book)
+    book_imported.send(Book, book=stored.book, returned=returned, user_id=user_id)
     return stored
 
 
