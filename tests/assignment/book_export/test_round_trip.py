@@ -206,7 +206,8 @@ def test_what_the_editor_decided_after_the_export_holds(exported, photos, editor
 
 
 def test_labels_and_credits_follow_the_language_both_ways(exported, tmp_path):
-    german = "# Erde\n\n## Steine\n\nDer Granit ist hart.\n\nDer Basalt ist dunkel.\n\n## Eis\n\nDas Eis ist kalt.\n\nDas Meer ist weit.\n"
+    german = "# Erde\n\n## Steine\n\nDer Granit ist hart.\n\nDer Basalt ist dunkel.\n\n"
+    german += "## Eis\n\nDas Eis ist kalt.\n\nDas Meer ist weit.\n"
     path = exported(".md", german, language="de")
     text = path.read_text()
     assert "**Abbildung 2.** An iceberg" in text and "## Bildnachweis" in text and "Credit" not in text
