@@ -1,5 +1,6 @@
 """What an editor should know about an export, as sentences."""
 
+from assignment.book_export.credits import licence_warnings
 from assignment.book_export.edition import PRINTED_CM, Edition
 from assignment.curation.approved import held_back
 
@@ -7,8 +8,8 @@ LOWEST_DPI = 200
 
 
 def warnings(edition: Edition) -> list[str]:
-    """On accepted pictures that are left out, repeated or too small."""
-    return held_back(edition.book) + _repeated(edition) + _too_small(edition)
+    """On accepted pictures that are left out, repeated or too small, and on the book's licence."""
+    return held_back(edition.book) + _repeated(edition) + _too_small(edition) + licence_warnings(edition.attribution)
 
 
 def losses(edition: Edition) -> list[str]:

@@ -60,7 +60,7 @@ def _row(picture: Insertion) -> list[object]:
         "caption": picture.caption,
         "alt": picture.alt,
         "alt_generated": "yes" if approved.alt_generated else "no",
-        "author": entry.author,
+        "author": entry.author_name,
         "licence": entry.terms.label,
         "source": entry.source,
         "licence_decision": approved.licence_note,

@@ -65,7 +65,7 @@ def objection(entry: Entry, policy: str) -> str:
     allowed = terms.free if policy == Policy.NON_COMMERCIAL else terms.commercial
     if not allowed or (terms.share_alike and policy == Policy.NO_SHARE_ALIKE):
         return f"The book's licence policy excludes {terms.label}."
-    if terms.code.startswith(("cc-by", "copyleft")) and not (entry.author or entry.source):
+    if terms.asks_for_credit and not (entry.author_name or entry.source):
         return f"{terms.label} asks for credit, but no author or source is recorded."
     return ""
 

@@ -1,6 +1,7 @@
 // The page on which a section is reviewed. A key presses the button that carries it in `data-key`; htmx does the rest.
 // J and K go from one `.stop` to the next. While a picture is being moved, they go between the `.drop` buttons.
 import { hasUnsaved } from "./forms.js";
+import { shortcutOf } from "./keys.js";
 import { highlightPassage } from "./passage.js";
 
 const LETTER_STEPS = { j: 1, k: -1 };
@@ -110,7 +111,8 @@ function pressButton(key) {
 }
 
 // Returns whether the key was ours.
-function handleKey({ key, target, repeat, shiftKey }) {
+function handleKey(event) {
+  const { key, target, repeat, shiftKey } = event;
   // Not the dialog's cancel event, which a browser stops sending after it was refused once.
   if (key === "Escape" && isDialogOpen()) return !mayCloseDialog();
   if (key === "Enter" && target.matches("textarea") && !shiftKey) {
@@ -119,7 +121,8 @@ function handleKey({ key, target, repeat, shiftKey }) {
   }
   if (target.matches("textarea, select, input:not([type=checkbox])")) return false;
 
-  const letter = find("#shortcuts").checked && key.length === 1 ? key.toLowerCase() : "";
+  const shortcut = shortcutOf(event);
+  const letter = find("#shortcuts").checked && shortcut.length === 1 ? shortcut : "";
   if (isMoving()) {
     const step = LETTER_STEPS[letter] ?? ARROW_STEPS[key];
     if (step) visitNeighbour(".drop", target, step);

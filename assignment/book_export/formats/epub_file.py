@@ -7,7 +7,8 @@ from pathlib import Path
 from django.utils.encoding import iri_to_uri
 
 from assignment.book_export.archives import Content, added_to, unused_name, write_zip
-from assignment.book_export.edition import CREDITS_TITLE, Edition
+from assignment.book_export.credits import Credit
+from assignment.book_export.edition import Edition, Insertion
 from assignment.book_export.formats.epub_places import insert_at
 from assignment.book_export.sequence import Anchor
 from assignment.book_export.splice import Splice
@@ -20,7 +21,8 @@ from retrieval.readers.epub import XHTML, EpubPackage
 class EpubFile:
     """An EPUB that is being added to."""
 
-    def __init__(self, data: bytes, name: str) -> None:
+    def __init__(self, data: bytes, name: str, direction: str) -> None:
+        self._direction = direction
         self._package = EpubPackage(data, name)
         self._home = posixpath.dirname(self._package.path)
         self._picture_folder = posixpath.join(self._home, "enrich-pictures")
@@ -32,22 +34,26 @@ class EpubFile:
         name, _, _ = (anchor.origin or anchor.next_origin).rpartition("#")
         tags = ("div", "p") if self._is_epub_2 else ("figure", "figcaption")
         folder = _link(self._picture_folder, from_file=name)
-        figures = "".join(figure_html(picture, folder, tags) for picture in anchor.pictures)
+        figures = "".join(figure_html(picture, folder, self._direction, tags) for picture in anchor.pictures)
         insert_at(self._splice(name), anchor, figures)
 
-    def add_pictures_and_credits(self, edition: Edition) -> None:
-        """Add the approved pictures' files, and a last page that credits them."""
-        for picture in edition.insertions:
+    def add_pictures(self, pictures: list[Insertion]) -> None:
+        """Add the files that the figures show."""
+        for picture in pictures:
             name = f"{self._picture_folder}/{picture.file}"
             if name not in self._new_files and not self._package.source.find(name):
                 self._add_file(name, picture.read, MEDIA_TYPES[picture.image.extension])
+
+    def add_credits(self, edition: Edition, lines: list[Credit]) -> None:
+        """Add a last page, and list it in the tables of contents."""
         credits = unused_name(posixpath.join(self._home, "enrich-credits.xhtml"), self._package.source)
-        page = render_file("page.xhtml", edition.book, body=credits_html(edition.insertions), old=self._is_epub_2)
+        body = credits_html(edition.credits_title, lines)
+        page = render_file("page.xhtml", edition, body=body, direction=self._direction, old=self._is_epub_2)
         self._add_file(credits, page, XHTML)
         self._add_to_package("spine", "itemref", f'idref="{posixpath.basename(credits)}"')
         for name in self._package.tables_of_contents():
             href = escape(iri_to_uri(_link(credits, from_file=name)))
-            _list_credits(self._splice(name), href)
+            _list_credits(self._splice(name), href, escape(edition.credits_title))
 
     def save(self, edition: Edition, path: Path, progress: Progress) -> None:
         files = dict(self._new_files)
@@ -77,14 +83,14 @@ def _link(target: str, from_file: str) -> str:
     return posixpath.relpath(f"/{target}", posixpath.dirname(f"/{from_file}"))
 
 
-def _list_credits(contents: Splice, href: str) -> None:
+def _list_credits(contents: Splice, href: str, title: str) -> None:
     """Add the credits to a table of contents, in the form of EPUB 3 or of EPUB 2."""
     lists = contents.root.xpath("//*[local-name()='nav'][@*[local-name()='type'] = 'toc']/*[local-name()='ol']")
     maps = contents.root.xpath("//*[name()='navMap']")
     if lists:
-        contents.append(lists[0], f'<li><a href="{href}">{CREDITS_TITLE}</a></li>')
+        contents.append(lists[0], f'<li><a href="{href}">{title}</a></li>')
     elif maps:
         orders = [int(order) for order in contents.root.xpath("//@playOrder") if order.isdecimal()]
         order = f' playOrder="{max(orders) + 1}"' if orders else ""
-        label = f'<navLabel><text>{CREDITS_TITLE}</text></navLabel><content src="{href}"/>'
+        label = f'<navLabel><text>{title}</text></navLabel><content src="{href}"/>'
         contents.append(maps[0], f'<navPoint id="{posixpath.basename(href)}"{order}>{label}</navPoint>')

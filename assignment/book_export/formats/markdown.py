@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from assignment.book_export import sequence
-from assignment.book_export.edition import CREDITS_TITLE, Edition, Illustration, Insertion
+from assignment.book_export.credits import Credit
+from assignment.book_export.edition import Edition, Illustration, Insertion
 from assignment.book_export.formats.base import AuthorsFile, InsertingFormat
 from assignment.book_export.formats.markdown_file import MarkdownFile
 from assignment.book_export.formats.picture_folder import write_pictures
+from assignment.book_export.text_direction import book_direction
 from enrich_site.progress import Progress
 from retrieval.pixels.files import read_file
 
@@ -20,26 +22,29 @@ class MarkdownExport(InsertingFormat):
     holds_pictures = False
 
     def write(self, edition: Edition, path: Path, progress: Progress) -> None:
-        from assignment.book_export.formats.markdown_blocks import block_markdown  # imports markdownify
+        from assignment.book_export.formats.markdown_blocks import MarkdownBlocks  # imports markdownify
 
         parts = list(sequence.parts(edition))
         pictures = [part for part in parts if isinstance(part, Illustration)]
         folder = write_pictures(pictures, path, progress)
+        converter = MarkdownBlocks(parts)
         texts = []
+        if book_direction(edition) == "rtl":
+            texts.append(f"---\nlang: {edition.book.language}\ndir: rtl\n---")
         previous_tag = ""
         for part in progress.track(parts, "Writing text"):
             if isinstance(part, Illustration):
-                texts.append(_figure(part, folder))
+                texts.append(_figure(part, folder, converter.inline(part.caption_html)))
                 previous_tag = ""
                 continue
             tag = part.html[:3]
             if tag == previous_tag and tag in ("<ul", "<ol"):
                 texts.append("<!-- -->")  # Or two lists would read as one.
-            texts.append(block_markdown(part))
+            texts.append(converter.block(part))
             previous_tag = tag
         credited = edition.credited()
         if credited:
-            texts.append(_credits(credited, level=1))
+            texts.append(_credits(edition.credits_title, credited, level=1))
         path.write_bytes(("\n\n".join(texts) + "\n").encode())
 
     def insert(self, edition: Edition, original: AuthorsFile, path: Path, progress: Progress) -> None:
@@ -56,7 +61,7 @@ class MarkdownExport(InsertingFormat):
         if credited:
             levels = [block.level for block in edition.blocks if block.kind == "heading"]
             level_below_title = min(levels[1:], default=2)
-            file.add_after(len(file.lines), _credits(credited, level_below_title))
+            file.add_after(len(file.lines), _credits(edition.credits_title, credited, level_below_title))
         path.write_bytes(edition.cleaned(file.result()))
 
     def write_linked_files(self, edition: Edition, folder: Path) -> None:
@@ -71,18 +76,19 @@ class MarkdownExport(InsertingFormat):
                 target.write_bytes(edition.cleaned(read_file(picture.image.original_path)))
 
 
-def _figure(picture: Illustration, folder: str) -> str:
-    words = _escaped(picture.caption)
+def _figure(picture: Illustration, folder: str, caption: str = "") -> str:
+    """`caption` is Markdown, for one that is more than plain text."""
+    words = caption or _escaped(picture.caption)
     if picture.label:
         words = f"**{_escaped(picture.label)}.** {words}"
     if isinstance(picture, Insertion):
-        words = f"{words.rstrip()}  \nCredit: {_escaped(picture.credit)}"
+        words = f"{words.rstrip()}  \n{_escaped(picture.credit_line)}"
     return f"![{_escaped(picture.alt)}]({folder}/{picture.file})\n\n{words}".rstrip()
 
 
-def _credits(pictures: Iterable[Illustration], level: int) -> str:
-    lines = [f"- **{_escaped(picture.name)}.** {_escaped(picture.full_credit)}" for picture in pictures]
-    return f"{'#' * level} {CREDITS_TITLE}\n\n" + "\n".join(lines)
+def _credits(title: str, credits: Iterable[Credit], level: int) -> str:
+    lines = [f"- **{_escaped(credit.name)}.** {_escaped(credit.full_credit)}" for credit in credits]
+    return f"{'#' * level} {title}\n\n" + "\n".join(lines)
 
 
 def _escaped(text: str) -> str:

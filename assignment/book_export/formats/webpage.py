@@ -4,10 +4,13 @@ from pathlib import Path
 
 from assignment.book_export import sequence
 from assignment.book_export.edition import Edition, Illustration
+from assignment.book_export.footnotes import is_note
 from assignment.book_export.formats.base import ExportFormat
 from assignment.book_export.formats.picture_folder import write_pictures
-from assignment.book_export.xhtml import credits_html, part_html, render_file
+from assignment.book_export.text_direction import book_direction
+from assignment.book_export.xhtml import NoteLinks, credits_html, part_html, render_file
 from enrich_site.progress import Progress
+from retrieval.readers.structure import Block
 
 
 class HtmlExport(ExportFormat):
@@ -20,8 +23,10 @@ class HtmlExport(ExportFormat):
         parts = list(sequence.parts(edition))
         pictures = [part for part in parts if isinstance(part, Illustration)]
         folder = write_pictures(pictures, path, progress)
-        body = [part_html(part, folder, f"part-{at}") for at, part in enumerate(parts)]
+        direction = book_direction(edition)
+        notes = NoteLinks({part.key: "" for part in parts if isinstance(part, Block) and is_note(part)})
+        body = [part_html(part, folder, f"part-{at}", notes, direction) for at, part in enumerate(parts)]
         credited = edition.credited()
         if credited:
-            body.append(credits_html(credited))
-        path.write_bytes(render_file("book.html", edition.book, body="\n".join(body)))
+            body.append(credits_html(edition.credits_title, credited))
+        path.write_bytes(render_file("book.html", edition, body="\n".join(body), direction=direction))

@@ -7,7 +7,9 @@ from django.utils import timezone
 
 from assignment.book_export import sequence
 from assignment.book_export.edition import Edition, Illustration
+from assignment.book_export.footnotes import as_text, footnotes_of
 from assignment.book_export.formats.base import AuthorsFile, InsertingFormat
+from assignment.book_export.text_direction import book_direction
 from enrich_site.progress import Progress
 from retrieval.models.books import Book
 
@@ -23,26 +25,36 @@ class WordExport(InsertingFormat):
     def write(self, edition: Edition, path: Path, progress: Progress) -> None:
         from assignment.book_export.formats.word_file import WordFile  # imports lxml
 
-        file = WordFile(_blank_document(edition.book), path.name)
+        parts = list(sequence.parts(edition))
+        footnotes = footnotes_of(parts)
+        direction = book_direction(edition)
+        file = WordFile(_blank_document(edition.book, direction), path.name, direction, footnotes)
         body = []
-        for part in progress.track(list(sequence.parts(edition)), "Writing text"):
-            body.append(file.figure(part) if isinstance(part, Illustration) else file.block(part))
+        for part in progress.track(parts, "Writing text"):
+            if isinstance(part, Illustration):
+                body.append(file.figure(part))
+            elif part.kind != "note":
+                body.append(file.block(part))
+            elif part.key not in footnotes:
+                body.append(file.block(as_text(part)))
         file.append("".join(body))
-        file.append(file.credits(edition.credited()))
+        file.append(file.credits(edition.credits_title, edition.credited()))
+        file.add_footnotes()
         file.add_list_numbering()
         file.save(edition, path, progress)
 
     def insert(self, edition: Edition, original: AuthorsFile, path: Path, progress: Progress) -> None:
         from assignment.book_export.formats.word_file import WordFile  # imports lxml
 
-        file = WordFile(original.data, path.name)
+        file = WordFile(original.data, path.name, book_direction(edition), footnotes={})
         file.insert(sequence.anchors(edition, original.chapter))
-        file.append(file.credits(edition.closing_credits(original.chapter)))
+        file.append(file.credits(edition.credits_title, edition.closing_credits(original.chapter)))
         file.save(edition, path, progress)
 
 
-def _blank_document(book: Book) -> bytes:
+def _blank_document(book: Book, direction: str) -> bytes:
     from docx import Document
+    from docx.oxml.ns import qn
 
     document = Document()
     properties = document.core_properties
@@ -52,6 +64,10 @@ def _blank_document(book: Book) -> bytes:
     properties.language = book.language
     properties.created = timezone.now()
     properties.modified = properties.created
+    [language] = document.styles.element.xpath("w:docDefaults//w:lang")
+    language.set(qn("w:val"), book.language)
+    if direction == "rtl":
+        language.set(qn("w:bidi"), book.language)
     saved = io.BytesIO()
     document.save(saved)
     return saved.getvalue()

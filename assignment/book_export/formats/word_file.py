@@ -5,11 +5,17 @@ from html import escape
 from pathlib import Path
 
 from assignment.book_export.archives import Content, added_to, write_zip
-from assignment.book_export.edition import CREDITS_TITLE, PRINTED_CM, Edition, Illustration, Insertion
+from assignment.book_export.credits import Credit
+from assignment.book_export.edition import PRINTED_CM, Edition, Illustration, Insertion
+from assignment.book_export.formats import word_notes
+from assignment.book_export.formats.word_links import NO_RELATIONSHIPS, OFFICE, Relationships, relationships_path
+from assignment.book_export.formats.word_lists import ListNumbering
 from assignment.book_export.formats.word_places import last_element, section_of, take_breaks
-from assignment.book_export.formats.wordml import BlockConverter, paragraph, run
+from assignment.book_export.formats.word_runs import BOLD, LINE_BREAK, paragraph, run
+from assignment.book_export.formats.wordml import BlockConverter
 from assignment.book_export.sequence import Anchor
 from assignment.book_export.splice import Splice
+from assignment.book_export.xhtml import with_links
 from enrich_site.progress import Progress
 from retrieval.bank.files import MEDIA_TYPES
 from retrieval.readers.markup import Element, parse_xml
@@ -24,33 +30,37 @@ EMU_IN_PIXEL = 9525
 TWIPS_IN_INCH = 1440
 A4_WIDTH_TWIPS = 11906
 
-_OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _DRAWING = "http://schemas.openxmlformats.org/drawingml/2006"
 _NUMBERING = "word/numbering.xml"
 _CONTENT_TYPES = "[Content_Types].xml"
-_NO_RELATIONSHIPS = b'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"/>'
+_FOOTNOTES = "word/footnotes.xml"
+_STYLES = "word/styles.xml"
+_SMALL_PRINT = '<w:b w:val="0"/><w:bCs w:val="0"/><w:sz w:val="16"/><w:szCs w:val="16"/>'
 _CENTRED = '<w:jc w:val="center"/>'
 
 
 class WordFile:
     """A Word file that is being added to. `block`, `figure` and `credits` return XML for its body."""
 
-    def __init__(self, data: bytes, name: str) -> None:
+    def __init__(self, data: bytes, name: str, direction: str, footnotes: dict[str, Block]) -> None:
+        """`direction` is the book's, and `footnotes` are those that a new document is to get, by key."""
         self.package = WordPackage(data, name)
         self.document = Splice(self.package.source.read(self.package.path), self.package.root)
         self._body = next(self.package.root.iter(f"{W}body"))
         self._section = section_of(self._body[0] if len(self._body) else self._body)  # of the page being added to
         self._files: dict[str, Content] = {}
-        self._converter = BlockConverter(lambda url: self._relate("hyperlink", url))
         self._style_ids = {}
-        for style in self.package.part("word/styles.xml").iter(f"{W}style"):
+        for style in self.package.part(_STYLES).iter(f"{W}style"):
             style_name = style.xpath("string(w:name/@w:val)", namespaces=NAMESPACES)
             self._style_ids[style_name.lower()] = style.get(f"{W}styleId", "")
 
-        self._folder, file_name = posixpath.split(self.package.path)
-        self._relationships_path = posixpath.join(self._folder, "_rels", f"{file_name}.rels")
-        self._own_relationship_count = len(self.package.part(self._relationships_path))
-        self._relationships: list[str] = []
+        self._folder = posixpath.dirname(self.package.path)
+        self._links = Relationships(self.package.part(relationships_path(self.package.path)).xpath("//@Id"))
+        self._direction = direction
+        self._numbering = ListNumbering()
+        self._footnotes = word_notes.WordFootnotes(footnotes)
+        self._converter = BlockConverter(direction, self._numbering, self._links.add_web_address, self._footnotes.mark)
+        self._content_types = ""
 
         drawing_ids = self.package.root.xpath("//*[local-name()='docPr']/@id")
         highest = max((int(number) % 2**30 for number in drawing_ids if number.isdecimal()), default=0)
@@ -61,26 +71,29 @@ class WordFile:
 
     def figure(self, picture: Illustration) -> str:
         # An exact line height in the author's style would crop the picture to one line.
-        settings = f'<w:keepNext/><w:spacing w:before="200" w:line="240" w:lineRule="auto"/>{_CENTRED}'
-        xml = paragraph(self._drawing(picture), settings=settings)
-        words = run(picture.caption)
+        layout = f'<w:spacing w:before="200" w:line="240" w:lineRule="auto"/>{_CENTRED}'
+        xml = paragraph(self._drawing(picture), flow="<w:keepNext/>", layout=layout)
+        rtl = self._converter.is_rtl(f"{picture.label} {picture.caption}")
+        words = self._converter.runs(picture.caption_html or escape(picture.caption), rtl)
         if picture.label:
-            words = run(f"{picture.label}. ", "<w:b/>") + words
+            words = run(f"{picture.label}. ", BOLD, rtl) + words
         if isinstance(picture, Insertion):
-            words += "<w:r><w:br/></w:r>" + run(f"Credit: {picture.credit}", '<w:b w:val="0"/><w:sz w:val="16"/>')
+            words += LINE_BREAK + run(picture.credit_line, _SMALL_PRINT, rtl)
         if words:
-            xml += paragraph(words, self._style_ids.get("caption", ""), _CENTRED)
+            xml += paragraph(words, self._style_ids.get("caption", ""), layout=_CENTRED, rtl=rtl)
         return xml
 
-    def credits(self, pictures: list[Illustration]) -> str:
-        if not pictures:
+    def credits(self, title: str, credits: list[Credit]) -> str:
+        if not credits:
             return ""
+        rtl = self._converter.is_rtl(title)
         style = self._style_ids.get("heading 1", "")
-        title = run(CREDITS_TITLE, "" if style else '<w:b/><w:sz w:val="32"/>')
+        heading = run(title, "" if style else f'{BOLD}<w:sz w:val="32"/><w:szCs w:val="32"/>', rtl)
         unnumbered_on_new_page = '<w:pageBreakBefore/><w:numPr><w:numId w:val="0"/></w:numPr>'
-        xml = paragraph(title, style, unnumbered_on_new_page)
-        for picture in pictures:
-            xml += paragraph(run(f"{picture.name}. ", "<w:b/>") + run(picture.full_credit))
+        xml = paragraph(heading, style, unnumbered_on_new_page, rtl=rtl)
+        for credit in credits:
+            runs = run(f"{credit.name}. ", BOLD, rtl) + self._converter.runs(with_links(credit.full_credit), rtl)
+            xml += paragraph(runs, rtl=rtl)
         return xml
 
     def insert(self, anchors: list[Anchor]) -> None:
@@ -106,25 +119,39 @@ class WordFile:
         else:
             self.document.before(page_settings, xml)
 
+    def add_footnotes(self) -> None:
+        """Write the notes whose marks `block` and `figure` have converted."""
+        if not self._footnotes:
+            return
+        links = Relationships([])
+        converter = BlockConverter(self._direction, self._numbering, links.add_web_address, self._footnotes.later_mark)
+        self._files[_FOOTNOTES] = self._footnotes.part(converter.convert)
+        self._add_to_part(relationships_path(_FOOTNOTES), links.xml, if_missing=NO_RELATIONSHIPS)
+        self._add_to_part(_STYLES, word_notes.STYLES)
+        self._links.add("footnotes", posixpath.basename(_FOOTNOTES))
+        self._content_types += f'<Override PartName="/{_FOOTNOTES}" ContentType="{word_notes.CONTENT_TYPE}"/>'
+
     def add_list_numbering(self) -> None:
         """Define the bullets and numbers of the lists that `block` has converted."""
         numbering = Splice(self.package.source.read(_NUMBERING), self.package.part(_NUMBERING))
         first_list = next(numbering.root.iter(f"{W}num"))
-        numbering.before(first_list, "".join(self._converter.list_shapes))
-        numbering.append(numbering.root, "".join(self._converter.lists))
+        numbering.before(first_list, "".join(self._numbering.shapes))
+        numbering.append(numbering.root, "".join(self._numbering.lists))
         self._files[_NUMBERING] = numbering.result()
 
     def save(self, edition: Edition, path: Path, progress: Progress) -> None:
         self._declare_picture_types()
-        if self._relationships:
-            self._add_to_part(self._relationships_path, "".join(self._relationships), if_missing=_NO_RELATIONSHIPS)
+        if self._content_types:
+            self._add_to_part(_CONTENT_TYPES, self._content_types)
+        if self._links.xml:
+            self._add_to_part(relationships_path(self.package.path), self._links.xml, if_missing=NO_RELATIONSHIPS)
         self._files[self.package.path] = self.document.result()
         write_zip(path, added_to(self.package.source, self._files, edition.cleaned), progress)
 
     def _drawing(self, picture: Illustration) -> str:
         """Add the picture's file, and return the run that shows it."""
         self._files[posixpath.join(self._folder, "media", picture.file)] = picture.read
-        relationship = self._relate("image", f"media/{picture.file}")
+        relationship = self._links.add("image", f"media/{picture.file}")
         self._last_drawing_id += 1
         scale = self._emu_per_pixel(picture)
         size = f'cx="{round(picture.image.width * scale)}" cy="{round(picture.image.height * scale)}"'
@@ -132,7 +159,7 @@ class WordFile:
         identity = f'id="{self._last_drawing_id}" name="{name}" descr="{escape(picture.alt)}"'
         return (
             f'<w:r><w:drawing><wp:inline xmlns:wp="{_DRAWING}/wordprocessingDrawing" xmlns:a="{_DRAWING}/main" '
-            f'xmlns:pic="{_DRAWING}/picture" xmlns:r="{_OFFICE}"><wp:extent {size}/><wp:docPr {identity}/>'
+            f'xmlns:pic="{_DRAWING}/picture" xmlns:r="{OFFICE}"><wp:extent {size}/><wp:docPr {identity}/>'
             f'<a:graphic><a:graphicData uri="{_DRAWING}/picture"><pic:pic>'
             f"<pic:nvPicPr><pic:cNvPr {identity}/><pic:cNvPicPr/></pic:nvPicPr>"
             f'<pic:blipFill><a:blip r:embed="{relationship}"/><a:stretch><a:fillRect/></a:stretch></pic:blipFill>'
@@ -159,23 +186,11 @@ class WordFile:
         value = self._section.xpath(f"string({path})", namespaces=NAMESPACES)
         return int(value) if value.isdecimal() else usual
 
-    def _relate(self, kind: str, target: str) -> str:
-        """Record a link to a picture's file or a web address, and return its id."""
-        key = f"enrich{self._own_relationship_count + len(self._relationships)}"
-        mode = ' TargetMode="External"' if kind == "hyperlink" else ""
-        self._relationships.append(
-            f'<Relationship Id="{key}" Type="{_OFFICE}/{kind}" Target="{escape(target)}"{mode}/>'
-        )
-        return key
-
     def _declare_picture_types(self) -> None:
         declared = {extension.lower() for extension in self.package.part(_CONTENT_TYPES).xpath("//@Extension")}
         used = {name.rpartition(".")[2] for name in self._files} & MEDIA_TYPES.keys()
-        xml = ""
         for extension in sorted(used - declared):
-            xml += f'<Default Extension="{extension}" ContentType="{MEDIA_TYPES[extension]}"/>'
-        if xml:
-            self._add_to_part(_CONTENT_TYPES, xml)
+            self._content_types += f'<Default Extension="{extension}" ContentType="{MEDIA_TYPES[extension]}"/>'
 
     def _add_to_part(self, path: str, xml: str, if_missing: bytes = b"") -> None:
         data = self.package.source.read(path) if self.package.source.find(path) else if_missing

@@ -238,7 +238,7 @@ def test_the_command_writes_approved_pictures_only_at_their_best_size(pictures, 
     for entry in pictures:
         approve(book, entry, subsection, 2, editor, "=1+1")
     set_blocked(pictures[0].image, True)
-    store(NewPicture("small-but-larger.jpg", photo(2, (1600, 1200)), licence=pictures[1].licence))
+    store(NewPicture("small-but-larger.jpg", photo(2, (1600, 1200)), author=pictures[1].author, licence="CC BY 4.0"))
     out = io.StringIO()
     err = io.StringIO()
     call_command("export_book", book.slug, "--output", str(tmp_path / "a.HTML"), stdout=out, stderr=err)
