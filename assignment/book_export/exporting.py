@@ -80,7 +80,8 @@ def _write_files(edition: Edition, export_format: ExportFormat | None, path: Pat
         losses = ["GPS data was taken out of the book's own pictures."] if edition.removed_location else []
     else:
         export_format.write(edition, path, progress)
-        losses = notes.losses(edition)
+        progress.start("Checking the written book")
+        losses = export_format.not_arrived(edition, path) + notes.losses(edition)
     placements.write_csv(edition, path.with_name(f"{path.stem}-placements.csv"))
     return losses + warnings
 

@@ -27,6 +27,10 @@ class ExportFormat(ABC):
     def write(self, edition: Edition, path: Path, progress: Progress) -> None:
         """Write the whole book from `sequence.parts` and `edition.credited()`."""
 
+    def not_arrived(self, edition: Edition, path: Path) -> list[str]:
+        """Read back what `write` wrote, and return a note on each part of the book that is not there."""
+        return []
+
 
 class InsertingFormat(ExportFormat):
     """A format that can also return the author's own file, with nothing changed but our pictures added."""

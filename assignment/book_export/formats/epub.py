@@ -65,6 +65,11 @@ class EpubExport(InsertingFormat):
             files[f"EPUB/pictures/{name}"] = picture.read
         write_zip(path, files, progress)
 
+    def not_arrived(self, edition: Edition, path: Path) -> list[str]:
+        from assignment.book_export import arrival, read_back  # import lxml
+
+        return arrival.not_arrived(edition, read_back.read_epub(path))
+
     def insert(self, edition: Edition, original: AuthorsFile, path: Path, progress: Progress) -> None:
         from assignment.book_export.formats.epub_file import EpubFile  # imports lxml
 

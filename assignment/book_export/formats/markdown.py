@@ -47,6 +47,11 @@ class MarkdownExport(InsertingFormat):
             texts.append(_credits(edition.credits_title, credited, level=1))
         path.write_bytes(("\n\n".join(texts) + "\n").encode())
 
+    def not_arrived(self, edition: Edition, path: Path) -> list[str]:
+        from assignment.book_export import arrival, read_back  # import lxml
+
+        return arrival.not_arrived(edition, read_back.read_markdown(path))
+
     def insert(self, edition: Edition, original: AuthorsFile, path: Path, progress: Progress) -> None:
         file = MarkdownFile(original.data, path.name, edition.book.encoding)
         anchors = sequence.anchors(edition, original.chapter)

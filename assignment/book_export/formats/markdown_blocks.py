@@ -4,11 +4,11 @@ import re
 from typing import Any
 
 from markdownify import ATX, MarkdownConverter
-from retrieval.formulas import mathml_to_tex
 
 from assignment.book_export.edition import Illustration
 from assignment.book_export.footnotes import as_text, footnotes_of, marks_in
 from assignment.book_export.xhtml import NoteLinks
+from retrieval.formulas import mathml_to_tex
 from retrieval.readers.markup import parse_html
 from retrieval.readers.structure import Block
 

@@ -30,3 +30,8 @@ class HtmlExport(ExportFormat):
         if credited:
             body.append(credits_html(edition.credits_title, credited))
         path.write_bytes(render_file("book.html", edition, body="\n".join(body), direction=direction))
+
+    def not_arrived(self, edition: Edition, path: Path) -> list[str]:
+        from assignment.book_export import arrival, read_back  # import lxml
+
+        return arrival.not_arrived(edition, read_back.read_html(path))

@@ -43,6 +43,11 @@ class WordExport(InsertingFormat):
         file.add_list_numbering()
         file.save(edition, path, progress)
 
+    def not_arrived(self, edition: Edition, path: Path) -> list[str]:
+        from assignment.book_export import arrival, read_back  # import lxml
+
+        return arrival.not_arrived(edition, read_back.read_word(path))
+
     def insert(self, edition: Edition, original: AuthorsFile, path: Path, progress: Progress) -> None:
         from assignment.book_export.formats.word_file import WordFile  # imports lxml
 

@@ -4,12 +4,11 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from retrieval.formulas import OMML, mathml_to_omml
-
 from assignment.book_export.formats.word_lists import ListNumbering
 from assignment.book_export.formats.word_runs import BOLD, LINE_BREAK, paragraph, ruby, run
 from assignment.book_export.text_direction import part_direction
 from assignment.book_export.xhtml import web_link
+from retrieval.formulas import OMML, mathml_to_omml
 from retrieval.readers.markup import Element, parse_html
 from retrieval.readers.structure import Block
 

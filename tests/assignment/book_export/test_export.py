@@ -164,8 +164,7 @@ def test_an_epub_2_stays_valid(illustrate, tmp_path):
 def test_another_format_keeps_everything_and_says_what_it_cannot(illustrate, tmp_path, suffix):
     notes = export_book(illustrate("earth.md", MARKDOWN.encode(), "one"), out := tmp_path / f"out/earth{suffix}")
     expected = blocks_of(tmp_path / "in/earth.md")
-    if suffix == ".docx":  # There a note's mark is plain text, and reading it back joins lists that touch.
-        expected[1] = ("text", "", expected[1][2] + "[1]")
+    if suffix == ".docx":  # Reading it back joins lists that touch.
         expected[-2:] = [("list", "", "Name a rock. A note.")]
     assert without_ours(blocks_of(out))[0] == expected
     assert [note[:38] for note in notes] == [
