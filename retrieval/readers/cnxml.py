@@ -66,6 +66,8 @@ def read_cnxml(name: str, read: Callable[[str], bytes], progress: Progress) -> M
         modules.append(_Module(key, tree, chapter, chapter_number))
 
     lost = Omissions()
+    for title in collection.xpath(".//subcollection[.//subcollection]/title"):
+        lost.add("title of a unit of chapters", words(title), title)
     language = words(collection.find("metadata/language"))
     book_words = words_for(language, words(modules[len(modules) // 2].root))
     blocks = _book_blocks(modules, modules_folder, book_words, lost, progress)
@@ -197,6 +199,8 @@ def _module_blocks(
         key_terms=cnxml_module.key_terms(module.root),
     )
     body = cnxml_module.to_html(module.root, module.key, folder, find_target, book_words, lost)
+    body.set("lang", book_words.language)
+    body.set("data-place", module.key)
     blocks = [heading, *read_blocks(body, lost)]
     if "preface" in classes(module.root) or BACK_MATTER.fullmatch(module.title):
         for block in blocks:

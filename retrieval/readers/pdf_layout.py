@@ -8,16 +8,31 @@ from html import escape
 from itertools import chain, pairwise
 from statistics import median
 
+from retrieval.readers.omissions import Omissions
+from retrieval.readers.pdf_glyphs import LEVEL, LOWERED, RAISED
 from retrieval.readers.plain_text import BULLET, SENTENCE_END, join_lists, paragraph_html
 from retrieval.text.references import LABEL
 
 SMALLEST_FIGURE = 48  # points
 LARGER = 1.1  # A heading's type is at least this many times the body's.
 SMALLER = 0.93  # That of a note or a caption is at most this.
-_NOTE_SIGN = "\ufdd2"  # Stands before a footnote's mark until the HTML is made.
+_WIDEST_LEADING = 2.5  # double spacing
+BROKEN_WORD = "\ufffe"  # PDFium's sign for the hyphen of a word that is broken over two lines.
+_NOTE_SIGN = "\ufdd2"  # Until the HTML is made, a footnote's mark is this sign, its key, a colon, its number and LEVEL.
 _SECTION_NUMBER = re.compile(r"\d+(?:\.\d+)+(?= )")
-_NOTE_NUMBER = re.compile(r"(\d{1,3}|[*†‡])(?:\s*[^\W\d]|$)")
-_NOTE_MARK = re.compile(r"(?<=[^\W\d][.,;!?”)])\d{1,3}(?=\s|$)")
+_NOTE_NUMBER = re.compile(rf"{RAISED}?(\d{{1,3}}|[*†‡])(?:{LEVEL}\s*|\s*(?=[^\W\d])|$)")
+# After a number or a short symbol, as in "4 m²", raised type is a power.
+_NOTE_MARK = re.compile(
+    rf"(?:(?<=[^\W\d]{{3}})|(?<=[.,;:!?”’\"،])|(?<=[^\W\d]{{2}}\))){RAISED}(?P<raised>\d{{1,3}}|[*†‡]){LEVEL}"
+    r"|(?<=[^\W\d][.,;!?”)])(?P<level>\d{1,3})(?=\s|$)"
+)
+# {what stands in a line's text: its HTML}
+_MARKUP = {
+    rf"{_NOTE_SIGN}([\w-]+):(.+?){LEVEL}": r'<sup><a role="doc-noteref" href="#\1">\2</a></sup>',
+    rf"{RAISED}((?:\[[^\]{LEVEL}]+\])+){LEVEL}": r"<sup data-note>\1</sup>",
+    rf"{RAISED}(.*?){LEVEL}": r"<sup>\1</sup>",
+    rf"{LOWERED}(.*?){LEVEL}": r"<sub>\1</sub>",
+}
 
 
 @dataclass(slots=True, eq=False)
@@ -33,6 +48,7 @@ class Line:
     size: float = 0
     bold: bool = False
     picture: str = ""
+    right_to_left: bool = False
 
     @property
     def width(self) -> float:
@@ -42,17 +58,18 @@ class Line:
 Look = tuple[float, bool]  # of a heading: its size, and whether it is bold
 
 
-def to_html(pages: list[list[Line]]) -> str:
+def to_html(pages: list[list[Line]], lost: Omissions) -> str:
     body_size = _body_size(pages)
     for _ in range(2):  # A running head may have two lines.
-        pages = _without_running_heads(pages, body_size)
+        pages = _without_running_heads(pages, body_size, lost)
     notes = []
     for page in pages:
         notes += _take_footnotes(page, body_size)
     lines = list(chain.from_iterable(pages))
-    html = join_lists(list(_html(lines, body_size)))
-    html = re.sub(rf"{_NOTE_SIGN}(\d+)", r"<sup data-note>\1</sup>", html)
-    return html + "".join(f"<p data-aside>{_escaped(note)}</p>" for note in notes)
+    html = join_lists([*_html(lines, body_size), *notes])
+    for stand_in, markup in _MARKUP.items():
+        html = re.sub(stand_in, markup, html)
+    return html
 
 
 def _body_size(pages: list[list[Line]]) -> float:
@@ -64,7 +81,7 @@ def _body_size(pages: list[list[Line]]) -> float:
     return characters.most_common(1)[0][0]
 
 
-def _without_running_heads(pages: list[list[Line]], body_size: float) -> list[list[Line]]:
+def _without_running_heads(pages: list[list[Line]], body_size: float, lost: Omissions) -> list[list[Line]]:
     """Leave out page numbers, and lines at a page's edge that repeat there or repeat a heading."""
     edge_lines = []
     for page in pages:
@@ -80,6 +97,11 @@ def _without_running_heads(pages: list[list[Line]], body_size: float) -> list[li
     lines_at = Counter(_height(line) for line in edge_lines)
     dropped = {line for line in running if running_at[_height(line)] * 2 >= lines_at[_height(line)]}
     dropped.update(line for line in edge_lines if line.text.isdigit())
+    for line in edge_lines:
+        if line in dropped:
+            lost.add(
+                "running head or page number", f"page {line.page + 1}", line.text, pictures=int(bool(line.picture))
+            )
     kept_pages = []
     for page in pages:
         kept_pages.append([line for line in page if line not in dropped])
@@ -115,32 +137,40 @@ def _appearance(line: Line) -> tuple[str, int, int]:
     return _wording(line), _height(line), round(line.right) if line.picture else 0
 
 
-def _take_footnotes(page: list[Line], body_size: float) -> list[list[Line]]:
-    """Remove and return the numbered small type below all the page's text. Their marks in that text get a sign."""
+def _take_footnotes(page: list[Line], body_size: float) -> list[str]:
+    """Remove the numbered small type below all the page's text, and return its HTML. Its marks get a sign."""
     main_lines = [line for line in page if line.picture or line.size > body_size * SMALLER]
     floor = min((line.bottom for line in main_lines), default=0)
-    notes: list[list[Line]] = []
-    numbers = set()
+    notes: list[tuple[str, list[Line]]] = []
     for line in page:
         if line.top >= floor:
             continue
         number = _NOTE_NUMBER.match(line.text)
         if number:
-            notes.append([line])
-            numbers.add(number[1])
+            notes.append((number[1], [line]))
         elif notes:
-            notes[-1].append(line)
+            notes[-1][1].append(line)
     if not notes:
         return []
+    keys = [f"note-{page[0].page + 1}-{index}" for index in range(1, len(notes) + 1)]
+    key_by_number = {number: key for (number, _), key in zip(notes, keys, strict=True)}
 
     def signed(mark: re.Match[str]) -> str:
-        return _NOTE_SIGN + mark[0] if mark[0] in numbers else mark[0]
+        number = mark["raised"] or mark["level"]
+        if number not in key_by_number:
+            return mark[0]
+        return f"{_NOTE_SIGN}{key_by_number[number]}:{number}{LEVEL}"
 
-    taken = set(chain.from_iterable(notes))
-    page[:] = [line for line in page if line not in taken and line.text not in numbers]
+    taken = set(chain.from_iterable(lines for _, lines in notes))
+    page[:] = [line for line in page if line not in taken]
     for line in page:
         line.text = _NOTE_MARK.sub(signed, line.text)
-    return notes
+    return [_note_html(key, number, lines) for (number, lines), key in zip(notes, keys, strict=True)]
+
+
+def _note_html(key: str, number: str, lines: list[Line]) -> str:
+    lines[0].text = _NOTE_NUMBER.sub("", lines[0].text, count=1)
+    return f'<aside role="doc-footnote" id="{key}" data-number="{number}"><p>{_escaped(lines)}</p></aside>'
 
 
 def _html(lines: list[Line], body_size: float) -> Iterator[str]:
@@ -186,7 +216,7 @@ def _looks_like_caption(group: list[Line], body_size: float) -> bool:
 
 def _texts(group: list[Line]) -> list[str]:
     """The lines' texts. Those that a broken word links are joined."""
-    return "\n".join(line.text for line in group).replace("\ufffe\n", "").split("\n")
+    return "\n".join(line.text for line in group).replace(f"{BROKEN_WORD}\n", "").split("\n")
 
 
 def _escaped(group: list[Line]) -> str:
@@ -226,7 +256,9 @@ def _body_leading(lines: list[Line], body_size: float) -> float:
     for upper, lower in pairwise(lines):
         if upper.size == lower.size == body_size and upper.bottom > lower.bottom:
             steps.append(upper.bottom - lower.bottom)
-    return sorted(steps)[len(steps) // 5] if steps else body_size
+    if not steps:
+        return body_size
+    return min(sorted(steps)[len(steps) // 5], _WIDEST_LEADING * body_size)
 
 
 def _breaks_off(last: Line, body_size: float, column_width: float) -> bool:
@@ -238,8 +270,8 @@ def _resumes(last: Line, line: Line, body_size: float) -> bool:
 
 
 def _ends_sentence(line: Line) -> bool:
-    without_comma_or_note = re.sub(rf"[,;]$|{_NOTE_SIGN}\d+$", "", line.text)
-    return bool(SENTENCE_END.search(without_comma_or_note))
+    without_comma_or_note = re.sub(rf"[,;]$|[{_NOTE_SIGN}{RAISED}][^{LEVEL}]*{LEVEL}$", "", line.text)
+    return bool(SENTENCE_END.search(without_comma_or_note)) or without_comma_or_note.endswith(("؟", "۔"))
 
 
 def _continues(before: Line, line: Line, leading: float, column_width: float) -> bool:
@@ -254,7 +286,8 @@ def _continues(before: Line, line: Line, leading: float, column_width: float) ->
         runs_on = line.text[0].islower() or before.width > 0.9 * column_width
         return runs_on and not ended and not line.bold
     short = before.width < 0.85 * column_width
-    indented = line.left > before.left + line.size / 2 and not BULLET.match(before.text)
+    indent = before.right - line.right if line.right_to_left else line.left - before.left
+    indented = indent > line.size / 2 and not BULLET.match(before.text)
     return step < 1.3 * leading and not (ended and (short or indented))
 
 

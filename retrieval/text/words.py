@@ -91,6 +91,10 @@ def direction(text: str, language: str = "") -> Literal["ltr", "rtl"]:
     return "ltr"
 
 
+def has_right_to_left(text: str) -> bool:
+    return not text.isascii() and bool(_RIGHT_TO_LEFT_LETTER.search(text))
+
+
 def _subtags(language: str) -> list[str]:
     return language.lower().replace("_", "-").split("-")
 

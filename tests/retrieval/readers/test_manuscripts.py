@@ -166,8 +166,9 @@ def test_pdf_running_heads_of_two_lines_footnotes_and_a_picture_within_a_sentenc
         ("figure", "Granite, polished."),
         ("heading", "Air"),
         ("text", "Air is thin, and it is always moving."),
-        ("text", "1 Most of them."),
+        ("note", "Most of them."),
     ]
+    assert f'href="#{book.blocks[-1].key}">1</a>' in book.blocks[1].html
     assert not book.blocks[-1].teaching
 
 
