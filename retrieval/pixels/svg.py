@@ -1,6 +1,7 @@
 """SVG is drawn to pixels, and never served: it can hold scripts and name other files."""
 
 import re
+import signal
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -9,15 +10,19 @@ from pathlib import Path
 from lxml import etree
 
 from enrich_site.errors import InputError
+from retrieval.pixels.svg_labels import draw_labels
 
 LONGEST_SIDE = 2400
-MAX_SECONDS = 10
+MAX_SECONDS = 10  # of the processor's time, so that a busy machine keeps the same pictures
+WINDOWS_SECONDS = 60  # by the clock: Windows has no timer for the processor's time
 MAX_MEMORY = 2 * 2**30
 SELF_CONTAINED = re.compile(r"\s*(#|data:image/(png|jpe?g|gif|webp)[;,])", re.IGNORECASE)
 
 # A few lines of SVG can ask for endless work, so a child process draws it, within limits.
 RENDERER = f"""
-import sys, resvg_py
+import signal, sys, resvg_py
+if sys.platform != "win32":
+    signal.setitimer(signal.ITIMER_PROF, float(sys.argv[2]))
 if sys.platform == "linux":
     import resource
     resource.setrlimit(resource.RLIMIT_AS, ({MAX_MEMORY}, {MAX_MEMORY}))
@@ -36,21 +41,27 @@ def looks_like_svg(data: bytes) -> bool:
 
 def render_svg(data: bytes) -> bytes:
     """The drawing as PNG, without anything that it links to."""
+    root = _parse(data)
+    _remove_links(root)
+    draw_labels(root)
+    too_slow = InputError(f"an SVG that takes over {MAX_SECONDS} seconds to draw")
     try:
         return subprocess.run(
-            [sys.executable, "-P", "-c", RENDERER, _bundled_fonts()],
-            input=_without_links(data),
+            [sys.executable, "-P", "-c", RENDERER, _bundled_fonts(), str(MAX_SECONDS)],
+            input=etree.tostring(root, encoding="utf-8"),
             capture_output=True,
-            timeout=MAX_SECONDS,
+            timeout=WINDOWS_SECONDS if sys.platform == "win32" else None,
             check=True,
         ).stdout
     except subprocess.TimeoutExpired:
-        raise InputError(f"an SVG that takes over {MAX_SECONDS} seconds to draw") from None
-    except subprocess.CalledProcessError:
+        raise too_slow from None
+    except subprocess.CalledProcessError as error:
+        if sys.platform != "win32" and error.returncode == -signal.SIGPROF:
+            raise too_slow from None
         raise InputError("an SVG that cannot be drawn") from None
 
 
-def _without_links(data: bytes) -> bytes:
+def _parse(data: bytes) -> etree._Element:
     # Illustrator writes its namespaces as internal entities; libxml2 bounds their expansion.
     parser = etree.XMLParser(resolve_entities="internal", no_network=True)
     try:
@@ -59,11 +70,14 @@ def _without_links(data: bytes) -> bytes:
         raise InputError(f"a damaged SVG ({error.msg})") from None
     if etree.QName(root).localname != "svg":
         raise InputError("not a picture in a known format")
+    return root
+
+
+def _remove_links(root: etree._Element) -> None:
     for element in root.iter(etree.Element):
         for name, value in element.items():
             if name.endswith("href") and not SELF_CONTAINED.match(value):
                 del element.attrib[name]
-    return etree.tostring(root, encoding="utf-8")
 
 
 def _bundled_fonts() -> str:

@@ -156,6 +156,8 @@ def _label(label: Element, key: str, lost: Omissions) -> None:
         line = etree.Element("p", {"data-aside": ""})
         etree.SubElement(line, "strong").text = name
         holder.addprevious(line)
+    elif name and holder.tag == "item":
+        label.tail = f"{name} {label.tail or ''}"
     elif name:
         lost.add("label that stands for a number", key, label)
     remove(label)

@@ -1,7 +1,5 @@
 """A PDF's text and pictures, as its pages show them."""
 
-import io
-
 import pypdfium2 as pdfium
 import pytest
 from hypothesis import given
