@@ -1,6 +1,5 @@
 """The table of approved pictures, for a typesetter."""
 
-import hashlib
 from pathlib import Path
 
 from assignment.book_export.edition import Edition, Insertion
@@ -35,11 +34,6 @@ def rows(edition: Edition) -> list[list[object]]:
 def write_csv(edition: Edition, path: Path) -> None:
     text = "".join(csv_lines(COLUMNS, rows(edition)))
     path.write_bytes(text.encode("utf-8-sig"))
-
-
-def digest(edition: Edition) -> str:
-    """Changes with any approved picture, or its place, words or credit."""
-    return hashlib.sha256(repr(rows(edition)).encode()).hexdigest()
 
 
 def _row(picture: Insertion) -> list[object]:

@@ -14,7 +14,7 @@ from retrieval.text.words import LANGUAGES
 BEFORE_ALL = -1  # stands for a block's index, where a picture opens the book
 _MINOR_HEADING = "<h4>"  # as the outline puts it at the start of the next paragraph
 _TABLE_WORDS = "|".join(sorted({re.escape(words.table) for words in LANGUAGES.values()}))
-_TABLE_CAPTION = re.compile(rf"(?i)(?:{_TABLE_WORDS}|Tab\.)\s*(?:[A-Z]?[.-]?\d|[IVX]+\b|[A-Z]\b|:)|: ")
+_TABLE_CAPTION = re.compile(rf"(?i:{_TABLE_WORDS}|Tab\.)(?:\s*[A-Z]?[.-]?\d|\s+(?:[IVX]+|[A-Z])\b|\s*:)|: ")
 _TABLE_NOTE = re.compile(r"(?i)\(?(?:sources?|notes?|quelle|fuente|fonte)\s?:")
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।][\s\"'”’»)\]]*$")
 

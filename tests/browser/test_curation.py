@@ -14,7 +14,7 @@ from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import image_vectors
 from tests.factories.bank import make_entries, photo
 from tests.factories.books import make_book
-from tests.factories.curation import act, give_scores
+from tests.factories.curation import act, approve, give_scores
 from tests.factories.epubcheck import epubcheck
 from tests.factories.ranking import make_confident
 
@@ -182,3 +182,20 @@ def test_keys_still_reach_a_picture_that_kept_the_focus(page, sign_in, editor):
     for key, said in [("a", "Accepted"), ("z", "Undone"), ("a", "Accepted")]:
         press(page, key, said)
         expect(page.locator(".picture-card.current")).to_be_focused(timeout=2000)
+
+
+def test_pictures_at_one_place_are_ordered_by_keys(page, sign_in, editor):
+    book = make_book(sections=1, subsections=1, figures=0)
+    section = book.sections.get()
+    for entry, caption in zip(make_entries(2, licence="CC0"), ["First", "Second"], strict=True):
+        approve(book, entry, section.subsections.get(), 1, editor, caption)
+    sign_in(page, editor)
+    page.goto(reverse("curation:section", args=[book.slug, section.pk]))
+    captions = page.locator(".picture-card .caption")
+
+    page.keyboard.press("j")
+    press(page, "l", "Placed")
+    expect(captions).to_have_text(["Second", "First"])
+    assert [picture.caption for picture in approved_pictures(book)] == ["Second", "First"]
+    press(page, "b", "Placed")
+    expect(captions).to_have_text(["First", "Second"])
