@@ -42,6 +42,7 @@ def saved_article(article: str, progress: Progress) -> Iterator[Path]:
             html = wikipedia.article_html(title)
             root = parse_html(decode(html, title, "utf-8"), title)
             root.set("lang", language)
+            _state_address(root, language, title)
             files = wikipedia.file_infos([shown.name for shown in shown_pictures(html)])
             places = {}
             for name in progress.track(files, "Fetching pictures"):
@@ -56,6 +57,12 @@ def _language_and_title(article: str) -> tuple[str, str]:
     if not address:
         return "en", article
     return address[1], unquote(address[2]).replace("_", " ")
+
+
+def _state_address(root: Element, language: str, title: str) -> None:
+    """For the credit in an export. The page's own statement comes first, because the title may be a redirect."""
+    address = f"https://{language}.wikipedia.org/wiki/{quote(title.replace(' ', '_'))}"
+    etree.SubElement(root, "link", rel="canonical", href=address)
 
 
 def _link_pictures(root: Element, files: dict[str, FileInfo], places: dict[str, str]) -> None:

@@ -12,25 +12,31 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from retrieval.readers import mathml
+from retrieval.formulas import prepare_mathml
 from retrieval.readers.captions import attach_captions, reads_as_caption
+from retrieval.readers.embedded import mark_embedded
+from retrieval.readers.leaving_out import leave_out, note_loss, remove_left_out
 from retrieval.readers.markup import (
+    HEADINGS,
     NOTE_KEY,
     Element,
     contains,
     is_inside,
+    is_within_sentence,
     note_mark,
     remove,
     replace,
     sanitised,
     sanitised_content,
+    unread_mark,
     words,
 )
 from retrieval.readers.structure import Block
+from retrieval.readers.valid import valid_html
 from retrieval.text.plain import one_line, usable, word_set
+from retrieval.text.words import SAMPLE_LENGTH, words_for
 
 ICON_PIXELS = 40
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # {element that is one block as a whole: the block's kind}
 _KINDS = {"ul": "list", "ol": "list", "dl": "list", "table": "table", "pre": "code", "blockquote": "text"}
 BLOCK_TAGS = frozenset(
@@ -39,8 +45,8 @@ BLOCK_TAGS = frozenset(
     | word_set("summary address center hgroup hr body form li dt dd tbody thead tr td th")
 )
 _SYNONYMS = {"b": "strong", "i": "em", "del": "s", "strike": "s", "tt": "code", "kbd": "code"}
-_SILENT = ("head", "script", "style", "template", "noscript", "button", "select", "textarea", "rp")
-_MEDIA = ("video", "audio", "iframe", "object", "canvas", "svg")
+_SILENT = ("head", "script", "style", "template", "rp")
+_CONTROLS = ("button", "select", "textarea")
 BACK_MATTER = re.compile(
     r"(?i)[\d.\s]*(?:references|bibliography|works cited|further reading|see also|external links"
     r"|footnotes|endnotes|(?:table of )?contents|acknowledge?ments|picture credits|answer key"
@@ -85,14 +91,19 @@ def _normalise(root: Element, lost: Counter[str]) -> None:
     """Reduce the tree to the markup that blocks are made of."""
     etree.strip_elements(root, *_SILENT, with_tail=False)
     etree.strip_tags(root, etree.Comment, etree.ProcessingInstruction)
-    _remove_media(root, lost)
+    mark_embedded(root)
+    _mark_controls(root)
+    _mark_small_pictures(root)
+    for image in root.xpath(".//table//img"):
+        note_loss(image, "place of a picture in its table (it follows the table)")
+    remove_left_out(root, lost)
+    _translate_unread_marks(root)
+    _unwrap_indents(root)
     _hand_down_directions(root)
     _normalise_note_marks(root)
     for element in root.iter(*_SYNONYMS, "span"):
         if not _is_meaningful_span(element):
             element.tag = _SYNONYMS.get(element.tag, "font")  # The sanitiser keeps only a font's content.
-    for _ in root.xpath(".//table//img"):
-        lost["place of a picture in its table (it follows the table)"] += 1
     for foot in list(root.iter("tfoot")):
         table = next(foot.iterancestors())
         table.append(foot)  # Older markup has it before the body.
@@ -100,11 +111,7 @@ def _normalise(root: Element, lost: Counter[str]) -> None:
         line_end.tail = f"\n{line_end.tail or ''}"
         remove(line_end)
     for math in root.iter("math"):
-        mathml.prepare(math)
-    for image in list(root.iter("img")):
-        if _is_icon(image):
-            lost["icon"] += 1
-            remove(image)
+        prepare_mathml(math)
 
 
 def _is_meaningful_span(element: Element) -> bool:
@@ -163,17 +170,51 @@ def _note_blocks(note: Element) -> list[Block]:
     return [block, *[part for part in parts if part.kind == "figure"]]
 
 
-def _remove_media(root: Element, lost: Counter[str]) -> None:
-    for element in root.iter(*_MEDIA):
-        lost[f"embedded {element.tag}"] += 1
-        for figure in element.xpath("ancestor::figure[1][not(.//img)]"):
-            figure.set("data-aside", "")  # Only its caption is left.
-    etree.strip_elements(root, *_MEDIA, with_tail=False)
+def _mark_controls(root: Element) -> None:
+    for control in list(root.iter(*_CONTROLS)):
+        is_content = control.tag == "button" and (is_within_sentence(control) or is_inside(control, *HEADINGS))
+        if not is_content:  # A term that opens its definition, or a heading that unfolds its section.
+            leave_out(control, "button or field of a form")
 
 
-def _is_icon(image: Element) -> bool:
-    sizes = [image.get("width", ""), image.get("height", "")]
-    return all(re.fullmatch(r"[0-9]{1,2}", size) and int(size) <= ICON_PIXELS for size in sizes)
+def _mark_small_pictures(root: Element) -> None:
+    """A picture that is no taller than a line stands for a word, if it is within a sentence."""
+    for image in list(root.iter("img")):
+        if not _is_small(image.get("height", "")):
+            continue
+        is_icon = _is_small(image.get("width", ""))
+        alt = image.get("alt", "").strip()
+        is_marked = image.get("data-unread") is not None
+        if is_icon and alt and (len(alt) == 1 or "emoji" in image.get("class", "")):
+            image.tail = alt + (image.tail or "")
+        elif is_within_sentence(image) and not is_marked:
+            image.addprevious(unread_mark("picture"))
+            image.set("data-aside", "")
+        if is_icon:
+            leave_out(image, "icon")
+
+
+def _is_small(size: str) -> bool:
+    return bool(re.fullmatch(r"[0-9]{1,2}", size)) and int(size) <= ICON_PIXELS
+
+
+def _translate_unread_marks(root: Element) -> None:
+    marks = root.xpath(".//span[@class='unread'][. = '[formula]' or . = '[picture]']")
+    if not marks:
+        return
+    language = root.xpath("string(ancestor-or-self::*[@lang][1]/@lang)")
+    book_words = words_for(language, words(root)[:SAMPLE_LENGTH])
+    for mark in marks:
+        word = book_words.formula if mark.text == "[formula]" else book_words.picture
+        mark.text = f"[{word}]"
+
+
+def _unwrap_indents(root: Element) -> None:
+    """Wikis indent a formula or a remark with a list of definitions that has no term."""
+    for definitions in root.xpath(".//dl[not(.//dt)]"):
+        definitions.tag = "div"
+        for definition in definitions.iterchildren("dd"):
+            definition.tag = "div"
 
 
 def _walk(element: Element, teaching: bool, origin: str) -> Iterator[Block]:
@@ -260,7 +301,8 @@ def _heading(element: Element, teaching: bool, origin: str) -> Block:
 
 
 def _paragraph(element: Element, teaching: bool, origin: str) -> Block:
-    html = sanitised(element).replace("<p> ", "<p>").replace(" </p>", "</p>").replace("<p></p>", "")
+    html = valid_html(sanitised(element))
+    html = html.replace("<p> ", "<p>").replace(" </p>", "</p>").replace("<p></p>", "")
     if " dir=" in html:
         html = re.sub(r'(<p dir="\w+">) ', r"\1", html)
     is_one_formula = _OPENS_WITH_FORMULA.match(html) and html.find("</math>") == len(html) - len("</math></p>")
@@ -275,7 +317,8 @@ def _figures(figure: Element, teaching: bool, origin: str) -> Iterator[Block]:
     for image in images:
         captions = [caption_of[holder] for holder in image.iterancestors() if holder in caption_of]
         outermost_first = " ".join(sanitised_content(caption) for caption in reversed(captions))
-        yield _figure(figure, image, outermost_first, teaching, origin)
+        is_teaching = teaching and image.get("data-unread") is None
+        yield _figure(figure, image, outermost_first, is_teaching, origin)
     etree.strip_elements(figure, "img", "figcaption", with_tail=False)
     etree.strip_tags(figure, "figure")
     figure.tag = "div"

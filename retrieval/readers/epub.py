@@ -2,27 +2,30 @@
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from lxml import etree
-
 from enrich_site.errors import InputError
-from retrieval.readers.blocks import BLOCK_TAGS, HEADINGS, read_blocks
+from retrieval.readers.blocks import BLOCK_TAGS, read_blocks
 from retrieval.readers.conventions import ASIDE, apply_conventions, bold_classes
+from retrieval.readers.embedded import choose_alternatives
+from retrieval.readers.epub_contents import ContentsEntry, ContentsOutline
+from retrieval.readers.footnotes import FootnoteLinker
 from retrieval.readers.manuscript import manuscript
 from retrieval.readers.markup import (
     MAX_TEXT_BYTES,
     Element,
-    contains,
     drop_namespaces,
     open_package,
     parse_xml,
+    roles,
     words,
 )
+from retrieval.readers.omissions import Omissions
+from retrieval.readers.page_credits import web_address
 from retrieval.readers.pictures import PictureFiles
 from retrieval.readers.structure import Block, BookFile, Manuscript
+from retrieval.readers.web_formulas import FormulaReader
 
 XHTML = "application/xhtml+xml"
 _UNCLOSED = re.compile(rb"""(<(br|hr|img)(?=[\s>])(?:[^<>"']|"[^"<]*"|'[^'<]*')*+(?<!/))>(?!\s*</\2)""")
@@ -76,26 +79,33 @@ def read(file: BookFile) -> Manuscript:
     package = EpubPackage(file.data, file.name)
     locked = _locked_files(package)
     aside = _files_set_aside(package)
-    titles = _titles(package)
+    language = package.about("language")[0]
+    outline = ContentsOutline(_table_of_contents(package), package.about("title")[0])
+    footnotes = FootnoteLinker(file.data, package.locate)
+    formulas = FormulaReader()
     bold = _bold_classes(package)
     pictures = PictureFiles(package.source.read)
-    lost: Counter[str] = Counter()
+    lost = Omissions()
     blocks: list[Block] = []
     for item in file.progress.track(package.reading_order(), "Reading chapters"):
         path = package.locate(item.get("href", ""))
         if path in locked:
             raise InputError(f"{file.name} is locked with DRM, so its text cannot be read.")
         if item.get("media-type") != XHTML:
-            lost["page that is a picture"] += 1
+            lost.add("page that is a picture", path)
         elif "nav" not in item.get("properties", "").split():
-            root = _prepare(package.parse(path), path)
-            apply_conventions(root, bold)
+            root = _prepare(package.parse(path), path, language)
+            choose_alternatives(root)
+            formulas.read(root)
+            footnotes.link(root, path)
+            apply_conventions(root, bold, has_linked_notes=True)
             if path in aside:
                 root.set("data-aside", "")
             pictures.name_images(root, posixpath.dirname(path))
-            if path in titles and not contains(root, *HEADINGS):
-                _add_headings(root, titles[path])
+            outline.find_headings(root, path)
             blocks += read_blocks(root, lost)
+    footnotes.unlink_missing(blocks)
+    outline.correct_levels(blocks)
     return manuscript(
         blocks,
         file.name,
@@ -106,7 +116,8 @@ def read(file: BookFile) -> Manuscript:
         authors=", ".join(package.about("creator")),
         subject=package.about("subject")[0],
         licence=package.about("rights")[0],
-        language=package.about("language")[0],
+        language=language,
+        source_url=web_address(package.about("source")[0]),
         original=file.data,
     )
 
@@ -133,8 +144,10 @@ def _bold_classes(package: EpubPackage) -> set[str]:
     return bold_classes(b"}".join(stylesheets).decode(errors="replace"))
 
 
-def _prepare(root: Element, path: str) -> Element:
+def _prepare(root: Element, path: str, language: str) -> Element:
     """Plain HTML, in which each block knows its origin."""
+    root.set("data-place", path)
+    root.set("lang", root.get("lang") or language)
     for number, element in enumerate(elements(root)):
         if element.tag.rpartition("}")[2] in BLOCK_TAGS:
             element.set("data-origin", f"{path}#{number}")
@@ -145,28 +158,25 @@ def _prepare(root: Element, path: str) -> Element:
     return root
 
 
-def _titles(package: EpubPackage) -> dict[str, dict[str, str]]:
-    """Each file's titles in the table of contents, with the heading tag that their depth there makes them."""
-    titles: dict[str, dict[str, str]] = {}
-    for path in package.tables_of_contents():
-        for entry in drop_namespaces(package.parse(path)).xpath("(//nav)[1]//a | //navPoint"):
-            title = words(entry if entry.tag == "a" else entry.find("navLabel"))
-            if not title:
-                continue
-            target = package.locate(entry.xpath("string(@href | content/@src)"), path)
-            depth = len(entry.xpath("ancestor::li | ancestor-or-self::navPoint"))
-            titles_of_file = titles.setdefault(target, {})
-            titles_of_file.setdefault(title, f"h{min(6, depth or 1)}")
-    return titles
+def _table_of_contents(package: EpubPackage) -> dict[str, list[ContentsEntry]]:
+    """The entries by the file that they point into. Where a book has both kinds of table, the fuller one counts."""
+    tables = [_entries(package, path) for path in package.tables_of_contents()]
+    by_file: dict[str, list[ContentsEntry]] = {}
+    for entry in max(tables, key=len, default=[]):
+        by_file.setdefault(entry.file, []).append(entry)
+    return by_file
 
 
-def _add_headings(root: Element, titles: dict[str, str]) -> None:
-    """Many books style paragraphs as their headings. The table of contents still knows them."""
-    missing = {title.casefold(): tag for title, tag in titles.items()}
-    for paragraph in root.iter("p"):
-        paragraph.tag = missing.pop(words(paragraph).casefold(), "p")
-    first_title = next(iter(titles))
-    if first_title.casefold() in missing:
-        heading = etree.Element(titles[first_title])
-        heading.text = first_title
-        root.insert(0, heading)
+def _entries(package: EpubPackage, path: str) -> list[ContentsEntry]:
+    root = drop_namespaces(package.parse(path))
+    navs = list(root.iter("nav"))
+    contents = [nav for nav in navs if "toc" in roles(nav)] or navs
+    entries = []
+    for link in contents[0].iter("a") if contents else root.iter("navPoint"):
+        title = words(link if link.tag == "a" else link.find("navLabel"))
+        href = link.xpath("string(@href | content/@src)")
+        depth = len(link.xpath("ancestor::li | ancestor-or-self::navPoint"))
+        if title and href:
+            target_id = unquote(href.partition("#")[2])
+            entries.append(ContentsEntry(title, depth or 1, package.locate(href, path), target_id))
+    return entries

@@ -13,6 +13,8 @@ from enrich_site.sources import ZipSource
 from retrieval.text.plain import usable, word_set
 
 Element: TypeAlias = etree._Element
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+EPUB_TYPE = "{http://www.idpf.org/2007/ops}type"
 DEEPEST = 200
 MAX_TEXT_BYTES = 64 * 2**20
 MAX_TAGS_AND_LINES = 2_000_000
@@ -60,8 +62,8 @@ _CLEANER = nh3.Cleaner(
         "mn": {"mathvariant"},
         "mtext": {"mathvariant"},
         "mstyle": {"mathvariant", "displaystyle", "scriptlevel"},
-        "mo": {"stretchy", "fence", "form", "largeop", "movablelimits", "minsize", "maxsize"},
-        "mtable": {"columnalign", "columnlines", "rowlines"},
+        "mo": {"stretchy", "fence", "form", "largeop", "movablelimits", "minsize", "maxsize", "lspace", "rspace"},
+        "mtable": {"displaystyle", "columnalign", "columnlines", "rowlines"},
         "mtd": {"columnalign"},
         "munder": {"accentunder"},
         "mspace": {"width"},
@@ -74,6 +76,8 @@ _CLEANER = nh3.Cleaner(
     tag_attribute_values=_allowed_values(),
     link_rel=None,
 )
+_LINE_HOLDERS = {*HEADINGS} | word_set("p div li dt dd td th caption figcaption figure blockquote section aside body")
+_LINE_ENDS = _LINE_HOLDERS | word_set("br ul ol dl table pre img")
 _SPACES = re.compile(r"[ \t\r\n\f\v]{2,}|[\t\r\n\f\v]")
 _DEAD_LINK = re.compile(r"<a>(.*?)</a>", re.DOTALL)
 # A control character written by its number, such as &#1;. The HTML parser takes these, but lxml cannot move them.
@@ -117,7 +121,8 @@ def parse_xml(data: bytes, name: str) -> Element:
 
 
 def parse_html(text: str, name: str) -> Element:
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)  # Embedded pictures are long.
+    # Embedded pictures are long.
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     text = _NUMBERED_CONTROL.sub(" ", usable(text))
     root = etree.fromstring(text.encode() or b" ", parser)
     return etree.Element("html") if root is None else _shallow(root, name)
@@ -167,6 +172,38 @@ def contains(element: Element, *tags: str) -> bool:
     return next(element.iter(*tags), None) is not None
 
 
+def is_within_sentence(element: Element) -> bool:
+    """Whether words come before an inline element on its line, and words or punctuation after it."""
+    before = ""
+    after = ""
+    while element.tag not in _LINE_HOLDERS:
+        parent = element.getparent()
+        if parent is None:
+            break
+        before = before or _nearest_text_before(element)
+        after = after or _nearest_text_after(element)
+        element = parent
+    return bool(before.strip() and after.strip()) and before[-1] not in ".!?。"
+
+
+def _nearest_text_before(element: Element) -> str:
+    """Among its siblings. A line's end counts as one space."""
+    for sibling in element.itersiblings(preceding=True):
+        text = (sibling.tail or "").strip() or (" " if sibling.tag in _LINE_ENDS else words(sibling))
+        if text:
+            return text
+    return str(element.xpath("normalize-space(../node()[1][self::text()])"))
+
+
+def _nearest_text_after(element: Element) -> str:
+    text = (element.tail or "").strip()
+    for sibling in element.itersiblings():
+        if text:
+            break
+        text = " " if sibling.tag in _LINE_ENDS else words(sibling) or (sibling.tail or "").strip()
+    return text
+
+
 def words(element: Element | None) -> str:
     """All the text in an element, on one line."""
     return "" if element is None else " ".join("".join(element.itertext()).split())
@@ -174,6 +211,17 @@ def words(element: Element | None) -> str:
 
 def classes(element: Element) -> list[str]:
     return element.get("class", "").split()
+
+
+def roles(element: Element) -> set[str]:
+    """What an element is, by `epub:type` or by its ARIA role without "doc-"."""
+    stated = f"{element.get(EPUB_TYPE, '')} {element.get('epub:type', '')} {element.get('role', '')}"
+    return set(stated.replace("doc-", "").split())
+
+
+def kinds(element: Element) -> set[str]:
+    """Its roles, and its classes in lower case."""
+    return roles(element).union(element.get("class", "").lower().split())
 
 
 def note_mark(key: str, number: str) -> Element:

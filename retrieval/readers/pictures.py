@@ -3,13 +3,14 @@
 import base64
 import binascii
 import hashlib
+import io
 import posixpath
 import re
 from collections.abc import Callable
 from urllib.parse import unquote, unquote_to_bytes
 
 from enrich_site.errors import InputError
-from retrieval.readers.markup import Element
+from retrieval.readers.markup import Element, is_within_sentence, unread_mark
 from retrieval.text.plain import usable
 
 _ELSEWHERE = re.compile(r"(?i)[a-z][a-z0-9+.-]*:|/")
@@ -39,6 +40,22 @@ class PictureFiles:
                 path = usable(unquote(without_query)).replace("\\", "/")
                 src = posixpath.normpath(posixpath.join(folder, path))
             image.set("src", src)
+        for image in list(root.iter("img")):
+            if image.get("data-unread") is None and is_within_sentence(image):
+                self._check_inline(image)
+
+    def _check_inline(self, image: Element) -> None:
+        """Mark the gap that an unreadable picture leaves in its sentence, and note the size of any other."""
+        from PIL import Image
+
+        try:
+            data = self.read(image.get("src", ""))
+            if b"<svg" not in data[:2000]:
+                with Image.open(io.BytesIO(data)) as picture:
+                    image.set("height", image.get("height") or str(picture.height))
+        except (InputError, OSError, ValueError, Image.DecompressionBombError):
+            image.addprevious(unread_mark("picture"))
+            image.set("data-unread", "")
 
     def read(self, name: str) -> bytes:
         if name in self._embedded:

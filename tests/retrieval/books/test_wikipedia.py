@@ -37,7 +37,8 @@ def test_an_article_comes_with_its_free_pictures_and_their_credits(tmp_path):
     call_command("import_book", "https://fr.wikipedia.org/wiki/Wood_duck#Diet", "--wikipedia")
     book = Book.objects.get()
     entry = Figure.objects.get().entry
-    assert (book.slug, book.language, book.licence) == ("wood-duck", "fr", "CC BY-SA")
+    assert (book.slug, book.language, book.licence) == ("wood-duck", "fr", "CC BY-SA 4.0")
+    assert book.source_url == "https://fr.wikipedia.org/wiki/Wood_duck"
     assert [each.text for each in Paragraph.objects.order_by("pk")] == [
         "The wood duck perches in forêts.",
         "It eats acorns.",

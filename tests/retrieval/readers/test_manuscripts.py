@@ -54,7 +54,7 @@ def test_markdown_front_matter_footnotes_and_titled_pictures(tmp_path):
     text += 'Rocks.[^a]\n\n[^a]: Hard.\n\n![alt](a%20b.png "Granite")\n'
     book, blocks = read_file(tmp_path, "a.md", text)
     assert (book.title, book.authors) == ("Earth: a guide", "Ann, Bo")
-    assert blocks == [("text", "Rocks."), ("figure", "Granite"), ("list", "Hard.")]
+    assert blocks == [("text", "Rocks."), ("figure", "Granite"), ("note", "Hard.")]
     assert [(block.teaching, block.picture) for block in book.blocks] == [(True, ""), (True, "a b.png"), (False, "")]
 
 
