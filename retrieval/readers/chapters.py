@@ -1,85 +1,90 @@
-"""A book that is kept as one file for each chapter."""
+"""Which files of a folder are the book, and in which order."""
 
-import io
-import posixpath
 import re
-import zipfile
-from collections import Counter
-from collections.abc import Callable
-from functools import partial
-from html import escape
 from pathlib import PurePosixPath
-from urllib.parse import unquote
 
 from enrich_site.errors import InputError
 from enrich_site.sources import Source
-from enrich_site.tables import decode
-from retrieval.readers.blocks import set_aside_back_matter
-from retrieval.readers.manuscript import opening_heading, title_from_name
+from retrieval.readers.audit.files import WatchedSource, refuse_if_mostly_unused
+from retrieval.readers.joining import ReadFile, join_chapters, several_manuscripts
+from retrieval.readers.layouts.layout import Entry, Layout
+from retrieval.readers.layouts.tools import find_layout
+from retrieval.readers.layouts.unread import refuse_unread_folder
 from retrieval.readers.markup import MAX_TEXT_BYTES
-from retrieval.readers.pictures import is_file
+from retrieval.readers.omissions import shortened
 from retrieval.readers.registry import ACCEPTED, FORMAT_BY_SUFFIX
-from retrieval.readers.structure import IN_FILE, Block, Manuscript
+from retrieval.readers.structure import Manuscript
 from retrieval.text.plain import word_set
 
-MAX_CHAPTERS = 2000
 _NOT_BOOKS = word_set(
     "readme license licence changelog contributing code_of_conduct todo package package-lock requirements robots"
 )
 _OPENERS = word_set("index _index readme foreword preface intro introduction")
 _CLOSERS = ("conclusion", "epilogue", "afterword", "appendix", "glossary", "references", "bibliography")
-# mdBook's and GitBook's, Quarto's, MkDocs's and Leanpub's lists of chapters.
-_CONTENTS = ("SUMMARY.md", "_quarto.yml", "mkdocs.yml", "Book.txt")
-_LISTED = re.compile(
-    r"(?im)(?:\]\(<?|^[ \t]*(?:- +(?:[^:\n]*: +)?)?[\"']?)([^\s()<>\"'#:\[][^\n()<>\"'#:\[]*\.[qr]?md)\b"
-)
+_PICTURE_SUFFIXES = word_set(".png .jpg .jpeg .gif .webp .svg .avif .heic .tif .tiff .bmp")
 
 
-def book_files(source: Source, encoding: str = "") -> list[str]:
-    """The files that hold the book's text, in reading order."""
-    paths = [PurePosixPath(name) for name in source.names if "node_modules/" not in name]
-    contents_files = [path for path in paths if path.name in _CONTENTS]
-    for contents in sorted(contents_files, key=_depth):
-        listed = _listed_files(source, contents, encoding)
-        if listed:
-            return listed
+def read_folder(source: WatchedSource, encoding: str, read: ReadFile) -> list[Manuscript]:
+    """The one book in a folder, or each of several in Book JSON."""
+    layout = find_layout(source, encoding)
+    if not layout:
+        names = _files_by_name(source.source)  # What is only looked into does not count as used.
+        if len(names) == 1 or names[0].lower().endswith(".json"):
+            return [read(name) for name in names]
+        layout = Layout(source, "", encoding)
+        layout.entries = [Entry(name) for name in names]
+    return [join_chapters(layout, read)]
 
-    paths = _readable_files(paths)
-    if not paths:
-        raise InputError(f"{source.label} holds no book: no OpenStax collection, and no file such as {ACCEPTED}.")
+
+def _files_by_name(source: Source) -> list[str]:
+    """The files that hold the book's text, in reading order, where nothing lists them."""
+    paths = _readable_files(source)
     # Files in deeper folders, as of a saved page, belong to the outer ones.
     least_depth = min(_depth(path) for path in paths)
     chapters = [path for path in paths if _depth(path) == least_depth]
     formats = {_format_of(path) for path in chapters}
     if len(chapters) > 1 and (len(formats) > 1 or "epub" in formats):
-        raise _several(source, [str(path) for path in chapters])
+        raise several_manuscripts(source, [str(path) for path in chapters])
     if formats == {"markdown"} and (len(chapters) > 1 or chapters[0].stem.lower() in _OPENERS):
         chapters = [path for path in paths if _format_of(path) == "markdown"]
     return [str(path) for path in sorted(chapters, key=_reading_order)]
 
 
-def _listed_files(source: Source, contents: PurePosixPath, encoding: str) -> list[str]:
-    """The files that a list of chapters names, if they exist."""
-    text = decode(source.read(str(contents), MAX_TEXT_BYTES), contents.name, encoding)
-    files = []
-    for link in _LISTED.findall(text):
-        name = unquote(link)
-        found = source.find(f"{contents.parent}/{name}") or source.find(f"{contents.parent}/docs/{name}")
-        if found:
-            files.append(found)
-    return list(dict.fromkeys(files))
-
-
-def _readable_files(paths: list[PurePosixPath]) -> list[PurePosixPath]:
-    """Those in a known format. A README or the like at the top counts only if there is nothing else."""
+def _readable_files(source: Source) -> list[PurePosixPath]:
+    """Those in a known format. A README or the like at the top counts only if there is nothing else but pictures."""
+    paths = [PurePosixPath(name) for name in source.names if "node_modules/" not in name]
     top = min((_depth(path) for path in paths), default=0)
     readable = [path for path in paths if _format_of(path) and not path.name.startswith("~$")]
     books = [path for path in readable if _depth(path) > top or path.stem.lower() not in _NOT_BOOKS]
-    return books or readable
+    books = [path for path in books if _format_of(path) != "json" or _may_be_book_json(source, path)]
+    # Beside LaTeX, a PDF is a figure or its output, and a text file is data.
+    manuscripts = [path for path in books if _format_of(path) not in ("pdf", "text")]
+    refuse_unread_folder(source, [path for path in manuscripts if path.stem.lower() not in _NOT_BOOKS])
+    if books:
+        return books
+    others = [path for path in paths if path.suffix.lower() not in _PICTURE_SUFFIXES]
+    unread = [path for path in others if path not in readable and path.stem.lower() not in _NOT_BOOKS]
+    if readable and not unread:
+        return [path for path in readable if _format_of(path) != "json"] or readable
+    refuse_if_mostly_unused(WatchedSource(source), [str(path) for path in unread])  # It names the format.
+    found = f" It has {shortened([str(path) for path in unread])}." if unread else ""
+    raise InputError(f"{source.label} holds no book: no OpenStax collection, and no file such as {ACCEPTED}.{found}")
+
+
+def _may_be_book_json(source: Source, path: PurePosixPath) -> bool:
+    """Most JSON in a book's folder is some program's settings or data."""
+    try:
+        data = source.read(str(path), MAX_TEXT_BYTES)
+    except InputError:
+        return False
+    without_utf16_padding = data.replace(b"\0", b"")
+    return b'"sections"' in without_utf16_padding
 
 
 def _format_of(path: PurePosixPath) -> str:
-    return FORMAT_BY_SUFFIX.get(path.suffix.lower(), "")
+    """Notebooks count as Markdown, since one book may have both."""
+    name = FORMAT_BY_SUFFIX.get(path.suffix.lower(), "")
+    return "markdown" if name == "notebook" else name
 
 
 def _depth(path: PurePosixPath) -> int:
@@ -106,103 +111,3 @@ def _place_in_book(name: str) -> int:
         if name.startswith(closer):
             return place
     return 0
-
-
-def _several(source: Source, names: list[str]) -> InputError:
-    listed = ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
-    return InputError(f"{source.label} holds several manuscripts ({listed}). Import one at a time.")
-
-
-def join_chapters(source: Source, names: list[str], read: Callable[[str], Manuscript]) -> Manuscript:
-    """One book from these files. Its `original` is a zip of them, and each origin begins with the name of one."""
-    if len(names) > MAX_CHAPTERS:
-        raise InputError(f"{source.label} has more than {MAX_CHAPTERS:,} chapter files.")
-    home = posixpath.commonpath(source.names)
-    chapters = {posixpath.relpath(f"/{name}", f"/{home}"): read(name) for name in names}
-    _refuse_drafts(source, chapters)
-
-    blocks = []
-    picture_readers: dict[str, Callable[[], bytes]] = {}
-    for name, chapter in chapters.items():
-        for block in _blocks_with_title(chapter, name):
-            if block.origin:
-                block.origin = f"{name}{IN_FILE}{block.origin}"
-            if block.picture:
-                read_picture = partial(chapter.read_picture, block.picture)
-                block.picture = _name_in_book(block.picture, name, chapter)
-                picture_readers[block.picture] = read_picture
-            blocks.append(block)
-
-    first = next(iter(chapters.values()))
-    return Manuscript(
-        title=title_from_name(home or source.label),
-        blocks=set_aside_back_matter(blocks),
-        format=first.format,
-        read_picture=lambda picture: picture_readers[picture](),
-        subject=first.subject,
-        authors=first.authors,
-        licence=first.licence,
-        language=first.language,
-        original=_zip_of_originals(chapters) if first.original else b"",
-        notes=_joined_notes(chapters),
-    )
-
-
-def _name_in_book(picture: str, chapter_name: str, chapter: Manuscript) -> str:
-    """A chapter names its pictures from its own folder. Those of a PDF are inside it."""
-    if not is_file(picture):
-        return picture
-    folder = chapter_name if chapter.format == "pdf" else posixpath.dirname(chapter_name)
-    return posixpath.normpath(posixpath.join(folder, picture))
-
-
-def _zip_of_originals(chapters: dict[str, Manuscript]) -> bytes:
-    output = io.BytesIO()
-    with zipfile.ZipFile(output, "w") as archive:
-        for name, chapter in chapters.items():
-            archive.writestr(zipfile.ZipInfo(name), chapter.original)
-    return output.getvalue()
-
-
-def _joined_notes(chapters: dict[str, Manuscript]) -> list[str]:
-    """Each note once, with the files that it is about."""
-    files_by_note: dict[str, list[str]] = {}
-    for name, chapter in chapters.items():
-        for note in chapter.notes:
-            files_by_note.setdefault(note, []).append(name)
-    notes = [f"Read {len(chapters)} files as chapters, in this order: {', '.join(chapters)}."]
-    for note, names in files_by_note.items():
-        notes.append(f"{note} ({', '.join(names)})")
-    return notes
-
-
-def _blocks_with_title(chapter: Manuscript, name: str) -> list[Block]:
-    """A chapter's title may be its first heading, or stand in its front matter, a Title style or its file's name."""
-    blocks = chapter.blocks
-    title_html = escape(chapter.title, False)
-    opens_with_heading = bool(blocks) and blocks[0].kind == "heading"
-    if opens_with_heading and not blocks[0].teaching and any(block.teaching for block in blocks):
-        blocks[0].teaching = True
-    elif opens_with_heading and chapter.title in (opening_heading(blocks), title_from_name(name)):
-        return blocks
-    elif not opens_with_heading or blocks[0].html != title_html:
-        blocks = [Block("heading", title_html, level=1), *blocks]
-    # The title must outrank the other headings.
-    if any(block.level == 1 for block in blocks[1:]):
-        for block in blocks[1:]:
-            if block.level:
-                block.level = min(6, block.level + 1)
-    return blocks
-
-
-def _refuse_drafts(source: Source, chapters: dict[str, Manuscript]) -> None:
-    """Two versions of one text are not two chapters."""
-    file_of_text: dict[str, str] = {}
-    for name, chapter in chapters.items():
-        texts = {block.html for block in chapter.blocks if block.kind == "text" and len(block.html) > 100}
-        shared_with = Counter(file_of_text[text] for text in texts if text in file_of_text)
-        for other, shared in shared_with.items():
-            if shared > 2 and shared * 2 > min(len(texts), len(chapters[other].blocks)):
-                raise _several(source, [other, name])
-        for text in texts:
-            file_of_text[text] = name

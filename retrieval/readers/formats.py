@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path, PurePosixPath
 
 from enrich_site.errors import InputError
@@ -12,8 +11,9 @@ from enrich_site.sources import Source, open_source
 from retrieval.readers.audit.check import COUNTERS, report_unread
 from retrieval.readers.audit.files import WatchedSource, describe_unused, refuse_if_mostly_unused, unused_files
 from retrieval.readers.audit.trees import count_cnxml
-from retrieval.readers.chapters import book_files, join_chapters
+from retrieval.readers.chapters import read_folder
 from retrieval.readers.cnxml import is_collection, read_cnxml
+from retrieval.readers.layouts.unread import refuse_unread_file
 from retrieval.readers.markup import MAX_TEXT_BYTES, bounded
 from retrieval.readers.project import Project
 from retrieval.readers.registry import ACCEPTED, FORMAT_BY_SUFFIX, FORMATS
@@ -29,6 +29,7 @@ def open_books(path: Path, progress: Progress = SILENT, encoding: str = "") -> I
             yield _read_all(WatchedSource(source), progress, encoding, held_open)
         return
     if suffix not in FORMAT_BY_SUFFIX:
+        refuse_unread_file(path)
         raise InputError(f"{path.name}: {_advice(suffix)}")
     path = path.resolve()
     with open_source(path.parent) as source, ExitStack() as held_open:
@@ -59,7 +60,7 @@ def _read_collection(source: Source, name: str, progress: Progress) -> Manuscrip
     return book
 
 
-def _read_files(source: Source, progress: Progress, encoding: str, held_open: ExitStack) -> list[Manuscript]:
+def _read_files(source: WatchedSource, progress: Progress, encoding: str, held_open: ExitStack) -> list[Manuscript]:
     """The books in a folder's files. A book that is joined from chapters reports what each of them left out."""
     chapters: dict[str, Manuscript] = {}
 
@@ -67,11 +68,7 @@ def _read_files(source: Source, progress: Progress, encoding: str, held_open: Ex
         chapters[name] = _read(source, name, progress, encoding, held_open, may_be_empty, project)
         return chapters[name]
 
-    names = book_files(source, encoding)
-    if len(names) == 1 or names[0].lower().endswith(".json"):
-        books = [read(name) for name in names]
-    else:
-        books = [join_chapters(source, names, partial(read, may_be_empty=True))]
+    books = read_folder(source, encoding, read)
     is_joined = all(books[0] is not chapter for chapter in chapters.values())
     if is_joined:
         for name, chapter in chapters.items():

@@ -26,6 +26,7 @@ FORMATS = {
     "epub": InputFormat("retrieval.readers.epub", (".epub",), is_text=False),
     "word": InputFormat("retrieval.readers.word", (".docx",), is_text=False),
     "markdown": InputFormat("retrieval.readers.markdown", (".md", ".markdown", ".qmd", ".rmd")),
+    "notebook": InputFormat("retrieval.readers.notebook", (".ipynb",)),
     "html": InputFormat("retrieval.readers.webpage", (".html", ".htm", ".xhtml")),
     "text": InputFormat("retrieval.readers.plain_text", (".txt",)),
     "pdf": InputFormat("retrieval.readers.pdf", (".pdf",), is_text=False),

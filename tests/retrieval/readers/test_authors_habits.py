@@ -128,7 +128,7 @@ def test_markdown_dialects(tmp_path):
         '+++\ntitle = "Bees"\n+++\n## Wax {#wax}\n\n::: note\nIt is $a*b*c$, or $5 to $6.\n:::\n\n> [!TIP]\n> Melt it.'
     )
     book, _ = read_file(tmp_path, "a.qmd", text + "\n\n![a\\*](a.png){width=50%}\n\n![[b c.png|300]]\n")
-    assert taught(book) == [(2, "Wax"), (0, "It is $a*b*c$, or $5 to $6."), (0, "Tip: Melt it.")]
+    assert taught(book) == [(2, "Wax"), (0, "It is a∗b∗c, or $5 to $6."), (0, "Tip: Melt it.")]
     assert (book.title, [(b.picture, b.alt) for b in book.blocks[-2:]]) == ("Bees", [("a.png", "a*"), ("b c.png", "")])
 
 

@@ -1,0 +1,1 @@
+"""What Pandoc, Quarto, bookdown, MyST, mdBook and d2l add to Markdown, turned into the HTML that `blocks` reads."""
