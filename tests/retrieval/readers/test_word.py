@@ -266,6 +266,29 @@ def test_numerals(number, format, written):
     assert numeral(number, format) == written
 
 
+def test_notes_are_linked_and_numbered_in_reading_order():
+    own_mark = '<w:r><w:footnoteReference w:customMarkFollows="1" w:id="4"/><w:t>*</w:t></w:r>'
+    body = paragraph("A", note_mark("footnote", 9), " B", own_mark, " C", note_mark("endnote", 2))
+    body += paragraph("Exercises", note_mark("footnote", 2), settings=setting("pStyle", "Heading1"))
+    footnotes = note("footnote", 2, "Second.") + note("footnote", 9, "First.")
+    footnotes += (
+        f'<w:footnote w:id="4">{paragraph(run("*", setting("vertAlign", "superscript")), " Star.")}</w:footnote>'
+    )
+    book = read(body, footnotes=footnotes, endnotes=note("endnote", 2, "End."))
+    notes = book.blocks[2:]
+    assert [(block.kind, block.number, block.html, block.teaching) for block in notes] == [
+        ("note", "1", "<p>First.</p>", False),
+        ("note", "*", "<p>Star.</p>", False),
+        ("note", "i", "<p>End.</p>", False),
+        ("note", "2", "<p>Second.</p>", False),
+    ]
+    marks = re.findall(r'role="doc-noteref" href="#(.*?)">(.*?)<', book.blocks[0].html + book.blocks[1].html)
+    assert marks == [(block.key, block.number) for block in notes]
+    assert texts(book)[0] == "A B C"
+    other_chapter = read(paragraph("Z", note_mark("footnote", 9)), footnotes=footnotes)
+    assert other_chapter.blocks[1].key != notes[0].key
+
+
 def test_formulas_wherever_they_stand():
     half = formula("<m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f>")
     body = paragraph(half, settings=setting("pStyle", "Heading1"))
@@ -463,6 +486,13 @@ def assert_agrees_with_pandoc(data):
     ours = "".join(block.html for block in read_data(data).blocks)
     theirs = pandoc(data, "--from=docx", "--to=html", "--mathml").decode()
     assert marked_letters(ours) == marked_letters(theirs)
+
+
+def test_a_file_that_pandoc_wrote_is_read_as_pandoc_reads_it():
+    source = "# Air\n\n*Thin* **air**, H~2~O and 10^8^ [here]{.underline}.[^1]\n\nc. one $x^2$\nd. two\n\n"
+    source += "    iv. deep\n\nBetween.\n\n7. seven\n\n| a | b |\n|--|--|\n| $\\frac12$ | 2 |\n\n> Said.\n\n"
+    source += "## Water\n\n$$\\sum_i a_i$$\n\n[^1]: A *note* with $y$.\n"
+    assert_agrees_with_pandoc(pandoc(source.encode(), "--from=markdown", "--to=docx", "--output=-"))
 
 
 LOOKS = st.lists(
