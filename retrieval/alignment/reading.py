@@ -27,6 +27,10 @@ class AlignedParagraph:
     sentences: list[tuple[str, list[NumberedPicture]]] = field(default_factory=list)  # each with its matches
     pictures: list[NumberedPicture] = field(default_factory=list)  # those that are first matched here
 
+    @property
+    def text(self) -> str:
+        return " ".join(sentence for sentence, _ in self.sentences)
+
 
 def lay_out(
     article: Article, pairs: Collection[SentenceAndPicture]

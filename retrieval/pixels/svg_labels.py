@@ -3,14 +3,14 @@
 import re
 import textwrap
 from copy import deepcopy
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from lxml import etree
 
 from enrich_site.errors import InputError
 from retrieval.text.plain import plain
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 Style = dict[str, str]
 
 DEFAULT_SIZE = 16

@@ -15,7 +15,7 @@ from retrieval.readers.markup import parse_html
 from retrieval.readers.omissions import Omissions
 from retrieval.readers.pdf_layout import SMALLEST_FIGURE, Line, is_under, to_html
 from retrieval.readers.pdf_lines import PageText
-from retrieval.readers.pdf_pictures import is_shadow, picture_file
+from retrieval.readers.pdf_pictures import is_shadow, picture_file, place_on_page
 from retrieval.readers.structure import BookFile, Manuscript
 from retrieval.text.references import LABEL
 
@@ -50,7 +50,7 @@ def _page(document: pdfium.PdfDocument, number: int, lost: Omissions) -> list[Li
     with closing(document[number]) as page:
         lines = list(PageText(page, number).lines())
         for index, image in enumerate(page.get_objects(_PICTURE)):
-            left, bottom, right, top = image.get_bounds()
+            left, bottom, right, top = place_on_page(image)
             left_out_as = _kind_if_no_figure(image, page)
             if left_out_as:
                 lost.add(left_out_as, f"page {number + 1}", pictures=1)
@@ -62,7 +62,7 @@ def _page(document: pdfium.PdfDocument, number: int, lost: Omissions) -> list[Li
 
 def _kind_if_no_figure(image: pdfium.PdfImage, page: pdfium.PdfPage) -> str:
     """What the report calls a picture that is no figure, or "" for a figure."""
-    left, bottom, right, top = image.get_bounds()
+    left, bottom, right, top = place_on_page(image)
     width = right - left
     height = top - bottom
     if min(width, height) < SMALLEST_FIGURE:

@@ -169,7 +169,6 @@ def _turn_brackets(glyphs: list[Glyph]) -> list[Glyph]:
     for before, glyph, after in zip(padded, glyphs, padded[2:], strict=False):
         if glyph.text not in _PARTNERS:
             continue
-        opening, closing = _PARTNERS[glyph.text]
         opens = after.text[0].isalnum() or (before.text == " " and after.text != " ")
-        glyph.text = opening if opens else closing
+        glyph.text = _PARTNERS[glyph.text][0 if opens else 1]
     return glyphs

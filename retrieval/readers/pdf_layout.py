@@ -16,6 +16,7 @@ from retrieval.text.references import LABEL
 SMALLEST_FIGURE = 48  # points
 LARGER = 1.1  # A heading's type is at least this many times the body's.
 SMALLER = 0.93  # That of a note or a caption is at most this.
+_USUAL_LEADING = 1.2
 _WIDEST_LEADING = 2.5  # double spacing
 BROKEN_WORD = "\ufffe"  # PDFium's sign for the hyphen of a word that is broken over two lines.
 _NOTE_SIGN = "\ufdd2"  # Until the HTML is made, a footnote's mark is this sign, its key, a colon, its number and LEVEL.
@@ -254,10 +255,10 @@ def _body_leading(lines: list[Line], body_size: float) -> float:
     """The distance between two lines of one paragraph. Larger ones are common too, between paragraphs."""
     steps = []
     for upper, lower in pairwise(lines):
-        if upper.size == lower.size == body_size and upper.bottom > lower.bottom:
+        if upper.size == lower.size == body_size and upper.bottom > lower.bottom and not _ends_sentence(upper):
             steps.append(upper.bottom - lower.bottom)
     if not steps:
-        return body_size
+        return _USUAL_LEADING * body_size
     return min(sorted(steps)[len(steps) // 5], _WIDEST_LEADING * body_size)
 
 

@@ -10,11 +10,13 @@ import regex
 
 SAMPLE_LENGTH = 5000  # characters, which is enough to tell a language or a direction
 _LEAST_COMMON_WORDS = 3
+_LEAST_LETTERS = 5  # Fewer may be the symbols of a formula.
 _CLEAR_LEAD = 4  # how many times better another language must fit, to overrule the stated one
 _ALIASES = {"no": "nb", "nn": "nb", "iw": "he", "zh-tw": "zh-hant", "zh-hk": "zh-hant", "zh-mo": "zh-hant"}
 _RIGHT_TO_LEFT_LANGUAGES = {"ar", "arz", "ckb", "dv", "fa", "he", "iw", "ks", "ps", "sd", "syr", "ug", "ur", "yi"}
 _RIGHT_TO_LEFT_LETTER = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _LEFT_TO_RIGHT_LETTER = regex.compile(r"\p{Bidi_Class=L}")
+_LANGUAGE_BY_SCRIPT = {"Hangul": "ko", "Han": "zh", "Greek": "el", "Hebrew": "he", "Arabic": "ar", "Devanagari": "hi"}
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Hangul}]|[\p{Alphabetic}\p{Mark}--\p{Han}--\p{Hiragana}]+", regex.V1)
 
 
@@ -72,7 +74,7 @@ def words_for(language: str, sample: str = "") -> BookWords:
     likeliest, count = fits.most_common(1)[0]
     if count >= _LEAST_COMMON_WORDS and count > _CLEAR_LEAD * fits[stated]:
         return LANGUAGES[likeliest]
-    return LANGUAGES[stated or "en"]
+    return LANGUAGES[stated or _language_of_script(sample)]
 
 
 def direction(text: str, language: str = "") -> Literal["ltr", "rtl"]:
@@ -107,6 +109,19 @@ def _listed(language: str) -> str:
         if key in LANGUAGES:
             return key
     return ""
+
+
+def _language_of_script(sample: str) -> str:
+    """For a text too short to have common words: the language that most of its letters suggest, or English."""
+    letters = "".join(filter(str.isalpha, sample[:SAMPLE_LENGTH]))
+    japanese = regex.sub(r"[^\p{Han}\p{Hiragana}\p{Katakana}]", "", letters)
+    if 2 * len(japanese) > len(letters) and regex.search(r"\P{Han}", japanese):
+        return "ja"
+    for script, language in _LANGUAGE_BY_SCRIPT.items():
+        in_script = regex.findall(rf"\p{{Script={script}}}", letters)
+        if len(in_script) >= _LEAST_LETTERS and 2 * len(in_script) > len(letters):
+            return language
+    return "en"
 
 
 def _common_word_counts(sample: str) -> Counter[str]:

@@ -1,9 +1,14 @@
 """Chromium prints a page, and reading that PDF must give the page's text back."""
 
+import base64
+import io
 from unicodedata import normalize
 
 import pytest
+from PIL import Image
 
+from retrieval.pixels.decoding import decode
+from retrieval.readers.formats import open_books
 from tests.factories.books import read_file
 
 RIGHT_TO_LEFT = [
@@ -26,3 +31,25 @@ def test_text_is_read_as_printed(new_page, tmp_path, direction, paragraphs):
     page.set_content(f"<body dir={direction} style='width: 420px; font-family: DejaVu Sans'>{body}")
     book, _ = read_file(tmp_path, "printed.pdf", page.pdf())
     assert "".join(block.html for block in book.blocks) == normalize("NFC", body)
+
+
+def test_pictures_are_cropped_and_placed_as_printed(new_page, tmp_path):
+    halves = Image.new("RGB", (400, 200), "red")
+    halves.paste("blue", (200, 0, 400, 200))
+    file = io.BytesIO()
+    halves.save(file, "PNG")
+    source = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+    page = new_page()
+    page.set_content(
+        f"""<p>Two pictures follow.</p>
+        <div style="width: 200px; overflow: hidden"><img src="{source}" style="margin-left: -200px"></div>
+        <p>Figure 1. Blue.</p><p>The next one is drawn as a group.</p>
+        <img src="{source}" style="opacity: .9; border: 1px solid"><p>Figure 2. Both.</p><p>The end.</p>"""
+    )
+    page.pdf(path=tmp_path / "printed.pdf")
+    with open_books(tmp_path / "printed.pdf") as [book]:
+        figures = [block for block in book.blocks if block.kind == "figure"]
+        cropped = decode(book.read_picture(figures[0].picture), 400).pixels
+    assert [figure.html for figure in figures] == ["Blue.", "Both."]
+    assert cropped.size == pytest.approx((200, 200), abs=2)
+    assert cropped.getpixel((5, 100)) == (0, 0, 255)
