@@ -8,7 +8,7 @@ from django.db.models import F
 
 from assignment.curation import log, order
 from assignment.curation.revision_map import NewPlace
-from assignment.curation.revision_notes import new_note, whereabouts
+from assignment.curation.revision_notes import LOST_PARAGRAPH, new_note, whereabouts
 from assignment.curation.revisions import outcome_of
 from assignment.models.curation import Curation, Decision
 from assignment.models.runs import Placement
@@ -98,7 +98,10 @@ def _adopt_one(curation: Curation, arrived: Decision, occupied: set[tuple[int, s
         changed.subsection = arrived.subsection
         changed.paragraph = arrived.paragraph
         changed.rank = arrived.rank
-        curation.book.revision_notes.filter(entry=holding.entry).delete()
+        outdated = curation.book.revision_notes.filter(entry=holding.entry, section=holding.subsection.section_id)
+        if outdated.filter(text__startswith=LOST_PARAGRAPH).exists():
+            sentences.append(f"{LOST_PARAGRAPH}.")
+        outdated.delete()
         sentences.append(f"In the revised file it {whereabouts(NewPlace(arrived.subsection, arrived.paragraph))}.")
     if new_caption:
         changed.caption = arrived.caption
@@ -125,7 +128,7 @@ def _adopt_new(curation: Curation, arrived: Decision) -> None:
     lost_text, _ = curation.book.revision_notes.filter(entry__image__group=group, section=None).delete()
     if lost_text:
         place = NewPlace(arrived.subsection, arrived.paragraph)
-        _note(curation, arrived, f"It lost its paragraph. In the revised file it {whereabouts(place)}.")
+        _note(curation, arrived, f"{LOST_PARAGRAPH}. In the revised file it {whereabouts(place)}.")
 
 
 def _history(curation: Curation, arrived: Decision, occupied: set[tuple[int, str]]) -> list[Decision]:

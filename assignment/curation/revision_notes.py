@@ -8,6 +8,7 @@ from retrieval.models.books import Book
 from retrieval.models.images import Entry
 
 QUOTED_WORDS = 8
+LOST_PARAGRAPH = "It lost its paragraph"
 
 
 def note_on_move(decision: Decision, place: NewPlace | None, revision_map: RevisionMap) -> str:
@@ -16,7 +17,7 @@ def note_on_move(decision: Decision, place: NewPlace | None, revision_map: Revis
     if place is None:
         return f"Its text, in “{old}”, is no longer in the book, so it is left out."
     if decision.paragraph and not revision_map.survives(decision.paragraph):
-        return f"It lost its paragraph, “{_opening(decision.paragraph.text)}”. It now {whereabouts(place)}."
+        return f"{LOST_PARAGRAPH}, “{_opening(decision.paragraph.text)}”. It now {whereabouts(place)}."
     if revision_map.is_another(old, place.subsection):
         return f"It moved with its text from “{old}”. It now {whereabouts(place)}."
     if decision.paragraph and revision_map.changed_order(decision.paragraph):
