@@ -17,11 +17,9 @@ from retrieval.models.images import Entry, Image
 from retrieval.readers.structure import IN_FILE, Block
 from retrieval.text.plain import one_line
 from retrieval.text.references import LABEL
-from retrieval.text.words import LANGUAGES
 
 PRINTED_CM = 12  # a picture's longer side
 CM_IN_INCH = 2.54
-CREDITS_TITLE = "Picture credits"
 
 
 @dataclass
@@ -55,14 +53,6 @@ class Insertion(Illustration):
 
     approved: ApprovedPicture = field(kw_only=True)
     credit_line: str = field(kw_only=True)  # as it stands under the caption
-
-    @property
-    def name(self) -> str:
-        return self.label
-
-    @property
-    def full_credit(self) -> str:
-        return picture_line(self.credit, self.title, self.licence_url, LANGUAGES["en"])
 
 
 class Edition:

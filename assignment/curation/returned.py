@@ -52,7 +52,13 @@ def adopt(curation: Curation, pictures: Sequence[ReturnedPicture], user_id: int 
             caption=picture.caption,
             alt=picture.alt,
         )
-        _adopt_one(curation, arrived, occupied)
+        history = _history(curation, arrived, occupied)
+        if picture.stays_in_text:
+            _withdraw(curation, arrived, history)
+        elif history:
+            _adopt_changes(curation, arrived, history)
+        else:
+            _adopt_new(curation, arrived)
     _note_missing(curation, {group for _, group in occupied})
     curation.sections.update(version=F("version") + 1)
 
@@ -71,11 +77,17 @@ def _place_in(blocks: list[dict[str, object]], paragraphs: list[Paragraph], bloc
     return NewPlace(last.subsection, last)
 
 
-def _adopt_one(curation: Curation, arrived: Decision, occupied: set[tuple[int, str]]) -> None:
-    history = _history(curation, arrived, occupied)
-    if not history:
-        _adopt_new(curation, arrived)
+def _withdraw(curation: Curation, arrived: Decision, history: list[Decision]) -> None:
+    """Keep the next export from adding a picture that is part of the author's text."""
+    if not history or history[-1].state not in log.IN_THE_BOOK:
         return
+    closed = _next_decision(history[-1], arrived)
+    closed.state = Decision.State.CLOSED
+    closed.save()
+    _note(curation, arrived, "The revised file has it inside the text. It stays there, and is not added again.")
+
+
+def _adopt_changes(curation: Curation, arrived: Decision, history: list[Decision]) -> None:
     holding = history[-1]
     if holding.state not in log.IN_THE_BOOK:
         _note(curation, arrived, "It is in the revised file, but has been rejected since, so it is left out.")

@@ -36,7 +36,8 @@ class EpubCutter(Cutter):
 
     def cut_line(self, page: str, number: int, after: int, item: int | None) -> bool:
         element = self._element(page, number)
-        if item is not None or contains(element, "{*}p", "{*}img"):
+        holds_more = element.find(".//{*}p") is not None or contains(element, "{*}img")
+        if item is not None or holds_more:
             return False
         self._cut_element(page, element)
         return True

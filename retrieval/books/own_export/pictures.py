@@ -23,14 +23,22 @@ class ReturnedPicture:
     label: str
     caption: str
     alt: str
+    stays_in_text: bool  # The author has worked it in so that it cannot be taken out.
 
 
 def store_returned(manuscript: Manuscript, book: Book) -> list[ReturnedPicture]:
     """The manuscript's returned pictures. One that the bank lacks joins the book's collection, with its credit."""
     pictures = []
     for blocks_before, figure in manuscript.returned:
-        entry = _entry_for(figure, manuscript, book)
-        pictures.append(ReturnedPicture(entry, blocks_before, figure.number, one_line(figure.html), figure.alt))
+        picture = ReturnedPicture(
+            entry=_entry_for(figure, manuscript, book),
+            blocks_before=blocks_before,
+            label=figure.number,
+            caption=one_line(figure.html),
+            alt=figure.alt,
+            stays_in_text=figure.incidental,
+        )
+        pictures.append(picture)
     return pictures
 
 

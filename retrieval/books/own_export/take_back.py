@@ -3,19 +3,24 @@
 from dataclasses import replace
 from html import escape
 
+from retrieval.books.attribution import attribution_of
 from retrieval.books.credit_lines import Attribution, listed_name, read_book_line, read_picture_line
 from retrieval.books.own_export.marks import LIST_ITEM, OUR_LABEL, AddedFigure, CreditLine, CreditsPage, find_marks
 from retrieval.books.own_export.original import Original
+from retrieval.books.queries import current_books
+from retrieval.books.store import slug_for
+from retrieval.licences import parse_licence
 from retrieval.readers.manuscript import opening_heading, title_from_name
 from retrieval.readers.structure import Block, Manuscript
 from retrieval.text.plain import one_line
 from retrieval.text.words import LANGUAGES, BookWords
 
 
-def take_back_insertions(manuscript: Manuscript, name: str) -> None:
+def take_back_insertions(manuscript: Manuscript, name: str, slug: str = "") -> None:
     """Move our figures to `manuscript.returned`, and drop our list of credits, also from the author's file.
 
-    What that list says about the book and its own pictures is kept with them. `name` is that of the imported file.
+    What that list says about the book and its own pictures is kept with them. `name` is that of the imported file,
+    and `slug` that of the book, if the user named one.
     """
     figures, pages = find_marks(manuscript.blocks)
     if not (figures or pages):
@@ -27,11 +32,33 @@ def take_back_insertions(manuscript: Manuscript, name: str) -> None:
         own_blocks = [block for block in manuscript.blocks if id(block) not in gone]
         understood = _read_page(page, manuscript, own_blocks, {figure.label for figure in taken})
         gone |= _remove_page(page, understood, original)
-    _split_blocks(manuscript, taken, gone)
+    _split_blocks(manuscript, figures, gone)
     original.save()
     if manuscript.title == title_from_name(name):  # The credits' heading kept the first one from being the title.
-        manuscript.title = opening_heading(manuscript.blocks) or manuscript.title
+        manuscript.title = opening_heading(manuscript.blocks) or _listed_title(pages) or manuscript.title
+    _keep_attribution(manuscript, slug)
     manuscript.notes += _notes(manuscript, taken)
+
+
+def _listed_title(pages: list[CreditsPage]) -> str:
+    for page in pages:
+        if read_book_line(page.lines[0].text, page.words):
+            return page.lines[0].name
+    return ""
+
+
+def _keep_attribution(manuscript: Manuscript, slug: str) -> None:
+    """A book stays whose it was, though the first release did not print that, and an author may delete it."""
+    previous = current_books().filter(slug=slug_for(manuscript, slug)).first()
+    if previous is None or not previous.licence:
+        return
+    known = attribution_of(previous, [Block(**block) for block in previous.full_text.blocks[:1]])
+    stated = parse_licence(manuscript.licence)
+    lacks_version = stated.code == parse_licence(known.licence).code and not stated.url
+    if lacks_version or not manuscript.licence:
+        manuscript.licence = known.licence
+    manuscript.authors = manuscript.authors or known.author
+    manuscript.source_url = manuscript.source_url or known.source
 
 
 def _take_figure(added: AddedFigure, original: Original) -> bool:
@@ -114,15 +141,17 @@ def _remove_page(page: CreditsPage, lines: list[CreditLine], original: Original)
     return gone
 
 
-def _split_blocks(manuscript: Manuscript, taken: list[AddedFigure], gone: set[int]) -> None:
-    added_by_block = {id(added.figure): added for added in taken}
+def _split_blocks(manuscript: Manuscript, figures: list[AddedFigure], gone: set[int]) -> None:
+    """A returned figure is `incidental` if it stays among the blocks too."""
+    added_by_block = {id(added.figure): added for added in figures}
     kept: list[Block] = []
     for block in manuscript.blocks:
+        stays = id(block) not in gone
         added = added_by_block.get(id(block))
         if added:
-            figure = replace(block, number=added.label, html=escape(added.caption, quote=False))
+            figure = replace(block, number=added.label, html=escape(added.caption, quote=False), incidental=stays)
             manuscript.returned.append((len(kept), figure))
-        elif id(block) not in gone:
+        if stays:
             kept.append(block)
     manuscript.blocks = kept
 

@@ -127,7 +127,7 @@ def test_our_export_comes_back_as_decisions_and_leaves_in_order(exported, photos
     assert re.search(r"(?s)Basalt.*dark rock.*Glaciers.*valley\b.*Icebergs.*An iceberg", body)
     assert re.findall(r"Illustration (\d)", credits) == ["1", "2", "3"]
     assert "“Dark rock”, Lee, Ann, CC BY 4.0" in credits and "open-government-licence/version/3" in credits
-    assert "Own work" not in body + credits
+    assert "Own work" not in body + credits and "Licence:" not in body
     if suffix == ".epub":
         epubcheck(second)
 
@@ -149,7 +149,8 @@ def test_another_site_learns_all_credits_from_the_file(exported, photos, suffix,
     }
     second = tmp_path / f"second/sent{suffix}"
     export_book(book, second)
-    _, credits = text_of(second).split("Picture credits")
+    body, credits = text_of(second).split("Picture credits")
+    assert "Licence:" not in body
     assert (
         "Earth. Author: Dee Writer; Source: https://example.org/earth; Licence: CC BY-SA 4.0 "
         "(https://creativecommons.org/licenses/by-sa/4.0/). Pictures were added to this edition."
@@ -255,3 +256,39 @@ def test_a_wikipedia_article_is_attributed(shared, db, tmp_path):
     credits = text_of(tmp_path / "ducks.html").partition("Picture credits")[2]
     assert "Author: Wikipedia's authors; Source: https://en.wikipedia.org/wiki/Duck;" in credits
     assert "https://creativecommons.org/licenses/by-sa/4.0/" in credits and "were added" not in credits
+
+
+def test_a_book_keeps_its_attribution_when_the_author_deletes_the_credits(exported):
+    details = {"authors": "Dee Writer", "licence": "CC BY-SA 4.0", "source_url": "https://example.org/earth"}
+    path = exported(".md", **details)
+    path.write_text(path.read_text().partition("## Picture credits")[0])
+    book = load(path)
+    assert {name: getattr(book, name) for name in details} == details
+    assert len(approved_pictures(book)) == 2
+
+
+def test_a_picture_that_the_author_has_put_in_a_sentence_stays_there_with_its_licence(exported, tmp_path):
+    path = exported(".md")
+    text = path.read_text()
+    path.write_text(text.replace("dark and fine.\n\n![", "dark and fine. ![", 1))
+    book = load(path)
+    assert [figure.caption for figure in Figure.objects.filter(subsection__section__book=book)] == ["Granite"]
+    assert not Entry.objects.filter(licence_code="unknown").exclude(name__endswith="rock.jpg").exists()
+    export_book(book, tmp_path / "second/sent.md")
+    body, credits = (tmp_path / "second/sent.md").read_text().split("Picture credits")
+    assert (body.count("A dark rock"), credits.count("Lee, Ann")) == (1, 1)
+
+
+def test_a_book_of_chapter_files_comes_back(photos, editor, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/1.md").write_text("# Rocks\n\nGranite is hard.\n\nBasalt is dark.\n")
+    (tmp_path / "in/2.md").write_text("# Ice\n\nGlaciers grind.\n\nIcebergs drift.\n")
+    first = load(tmp_path / "in")
+    place(first, photos[0], "Granite", editor, "A rock")
+    export_book(first, tmp_path / "first/sent.md")
+    book = load(tmp_path / "first/sent-illustrated")
+    place(book, photos[1], "Basalt", editor, "Lava")
+    export_book(book, tmp_path / "second/sent.md")
+    chapters = [(tmp_path / "second/sent-illustrated" / name).read_text() for name in ("1.md", "2.md")]
+    assert re.findall(r"Granite|Basalt|Figure \d", chapters[0]) == ["Granite", "Figure 1", "Basalt", "Figure 2"]
+    assert chapters[1].count("Picture credits") == 1

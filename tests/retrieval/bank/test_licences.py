@@ -1,7 +1,13 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from retrieval.attribution import author_name, picture_title
+from retrieval.bank.store import NewPicture
 from retrieval.licences import KINDS, parse_licence
+from retrieval.models.images import Entry
+from tests.factories.bank import photo, store
 
 SPELLINGS = {
     "cc-by": ["CC-BY-4.0", "ccby", "Creative Commons Attribution License", "Attribution 4.0 International"],
@@ -116,3 +122,10 @@ def test_own_work_is_not_an_author(stated, name):
 )
 def test_titles(name, source, title):
     assert picture_title(name, source) == title
+
+
+def test_pictures_stored_as_unknown_are_judged_again(db):
+    store(NewPicture("a", photo(1), licence="OGL 3"), NewPicture("b", photo(2), licence="Ask me"))
+    Entry.objects.update(licence_code="unknown")
+    import_module("retrieval.migrations.0008_more_licences").read_licences_again(apps, None)
+    assert dict(Entry.objects.values_list("name", "licence_code")) == {"a": "attribution", "b": "unknown"}
