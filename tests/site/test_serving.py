@@ -13,7 +13,7 @@ from uvicorn.server import ServerState
 
 from enrich_site.errors import BusyError
 from enrich_site.failures import Failure
-from enrich_site.jobs import queue
+from enrich_site.jobs import asking
 from enrich_site.serving import bodies, connections, spool
 from enrich_site.serving.allowances import Allowance
 from enrich_site.serving.environ import environ_of
@@ -159,6 +159,6 @@ def socket_pair():
 
 
 def test_a_search_is_refused_at_once_when_too_many_wait(monkeypatch, api):
-    monkeypatch.setattr(queue, "_askers", threading.Semaphore(0))
+    monkeypatch.setattr(asking, "_askers", threading.Semaphore(0))
     reply = api.get("/api/pictures/search/?text=roof")
     assert (reply.status_code, "Try again" in reply.json()["detail"]) == (503, True)
