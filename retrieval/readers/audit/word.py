@@ -21,6 +21,12 @@ _PARTS = {
 }
 _PART = re.compile(rf"[^/]+/({'|'.join(_PARTS)})\d*\.xml")
 _PICTURES = ("{*}blip", "{*}imagedata", "{*}chart", "{*}relIds", "{*}wsp", "{*}altChunk")
+# A run that is hidden or has a style may be left out alone, so it stays apart.
+_PLAIN_RUN = "local-name()='r' and not(*/*[local-name()='vanish' or local-name()='rStyle'])"
+_FOLLOWS_PLAIN_TEXT = etree.XPath(
+    f"self::*[not(preceding-sibling::*[local-name()!='rPr'])]/parent::*[{_PLAIN_RUN}]"
+    f"/preceding-sibling::*[*][1][{_PLAIN_RUN}]/*[last()][local-name()='t']"
+)
 _SYMBOL_FONT = re.compile(r"(?i)symbol|w[ie][nb]g?dings.*|mt extra")
 
 
@@ -51,7 +57,7 @@ def count_part(root: Element, place_name: str, picture_names: dict[str, str]) ->
         if tag == "p":
             paragraphs += 1
         elif tag == "t":
-            contents.runs.append(Shown(element.text or "", place))
+            _add_run(contents.runs, element, place)
         elif tag == "oMath":
             characters = "".join(text.text or "" for text in element.iter("in-formula"))
             contents.formulas.append(Shown(characters, place))
@@ -59,6 +65,16 @@ def count_part(root: Element, place_name: str, picture_names: dict[str, str]) ->
             names = [picture_names[value] for value in element.values() if value in picture_names]
             contents.pictures.append(Shown(names[0] if names else "", place))
     return contents
+
+
+def _add_run(runs: list[Shown], text: Element, place: str) -> None:
+    """Word cuts its runs anywhere, so the halves of a word are put together again."""
+    letters = text.text or ""
+    is_mid_word = bool(runs) and runs[-1].text[-1:].isalnum() and letters[:1].isalnum()
+    if is_mid_word and _FOLLOWS_PLAIN_TEXT(text):
+        runs[-1] = Shown(runs[-1].text + letters, place)
+    else:
+        runs.append(Shown(letters, place))
 
 
 def _remove_deleted(root: Element) -> None:

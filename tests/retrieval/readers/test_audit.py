@@ -11,10 +11,12 @@ from retrieval.books.importing import import_books
 from retrieval.readers import registry
 from retrieval.readers.audit.compare import missing
 from retrieval.readers.audit.contents import Contents, Shown
+from retrieval.readers.audit.word import count_word
 from retrieval.readers.formats import open_books
 from retrieval.readers.omissions import UNREAD, Omissions
+from retrieval.readers.structure import BookFile
 from tests.factories.bank import photo
-from tests.factories.books import epub, read_file, zipped
+from tests.factories.books import any_picture, epub, read_file, zipped
 
 W = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 M = "http://schemas.openxmlformats.org/officeDocument/2006/math"
@@ -143,6 +145,14 @@ def test_a_chapters_loss_is_named_with_its_file(tmp_path, careless_readers):
 )
 def test_runs_are_compared_by_their_words(source, kept, places):
     assert [run.place for run in missing(runs(*source), runs(*kept)).runs] == places
+
+
+def test_the_halves_of_a_word_are_one_run():
+    halves = "<w:r><w:t>2</w:t></w:r><w:proofErr/><w:r><w:t>00</w:t></w:r>"
+    hidden = "<w:r><w:rPr><w:vanish/></w:rPr><w:t>key</w:t></w:r>"
+    data = word_file(f"<w:p>{halves}{hidden}</w:p>{word_paragraph('m')}")
+    contents = count_word(BookFile(data, "a.docx", any_picture))
+    assert [run.text for run in contents.runs] == ["200", "key", "m"]
 
 
 def test_one_of_two_equal_paragraphs_is_missed():
