@@ -7,10 +7,12 @@ from functools import cached_property
 
 from retrieval.readers.audit.contents import Contents, Shown
 
-# Thai, Japanese and Chinese put no spaces between words, so each of their letters counts as one.
-_UNSPACED = "\u0e01-\u0e30\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff"
-_WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[{_UNSPACED}±×÷°→⇌∀-⋿]")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
+# Each of these letters counts as a word. Thai, Japanese and Chinese put no spaces between words,
+# and a PDF may hold Hebrew and Arabic letters in any order.
+_SINGLY = "\u0e01-\u0e30\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff\u05d0-\u05ea\u0621-\u064a\u0671-\u06d3"
+_WORD = re.compile(rf"[^\W_{_SINGLY}]+|[{_SINGLY}±×÷°→⇌∀-⋿]")
+# An author's own commands are stored by their meaning. A Greek letter may be all that a formula has.
+_TEX_COMMAND = re.compile(r"\\(?!(?:alpha|beta|gamma|delta|theta|lambda|mu|pi|rho|sigma|phi|omega)\b)([A-Za-z]+)")
 NEIGHBOURING_LETTERS = 12
 LONG_RUN_LETTERS = 30
 # A search that fails reads the whole text. After this many letters, the counts of words decide alone.
@@ -34,18 +36,8 @@ def _letters(text: str) -> str:
     return "".join(words_of(text))
 
 
-def _spellings(tokens: Counter[str]) -> Counter[str]:
-    """The words in these tokens, each under its `_spelling`."""
-    words: Counter[str] = Counter()
-    for token, count in tokens.items():
-        for word in words_of(token):
-            words[_spelling(word)] += count
-    return words
-
-
-def _spelling(word: str) -> str:
-    """A PDF may hold the letters of a right-to-left word in any order."""
-    return "".join(sorted(word)) if _RIGHT_TO_LEFT.search(word) else word
+def _words_in(tokens: Counter[str]) -> Counter[str]:
+    return Counter(words_of(" ".join(tokens.elements())))
 
 
 class _TextComparison:
@@ -61,7 +53,8 @@ class _TextComparison:
         source_tokens = Counter(self.source_text.split())
         kept_tokens = Counter(self.kept_text.split())
         self.short_tokens = source_tokens - kept_tokens
-        self.short_words = _spellings(self.short_tokens) - _spellings(kept_tokens - source_tokens)
+        self.short_words = _words_in(self.short_tokens) - _words_in(kept_tokens - source_tokens)
+        self.short_words -= Counter(command.lower() for command in _TEX_COMMAND.findall(self.source_text))
         self.last_found = 0
         self.letters_searched = 0
 
@@ -84,7 +77,7 @@ class _TextComparison:
             words = words_of(self.runs[at].text)
             if self._is_missing(at, words):
                 lost.append(at)
-                self.short_words.subtract(_spelling(word) for word in words)
+                self.short_words.subtract(words)
         return [self.runs[at] for at in sorted(lost)]
 
     def _likeliest_first(self, at: int) -> tuple[bool, int]:
@@ -95,7 +88,7 @@ class _TextComparison:
         return is_mostly_kept, -min(len(text), LONG_RUN_LETTERS)
 
     def _short_among(self, words: list[str]) -> int:
-        return sum(self.short_words[_spelling(word)] > 0 for word in words)
+        return sum(self.short_words[word] > 0 for word in words)
 
     def _is_missing(self, at: int, words: list[str]) -> bool:
         short = self._short_among(words)

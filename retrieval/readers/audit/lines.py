@@ -11,6 +11,7 @@ from retrieval.readers.structure import BookFile
 
 # A list numbers its items itself.
 _ITEM_NUMBER = re.compile(r"^\s*\d{1,3}[.)]\s")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]+")
 # Book JSON's keys whose values are not shown as text.
 _NOT_TEXT = ("id", "concepts", "language", "subject", "licence", "license")
 
@@ -34,7 +35,9 @@ def count_pdf(file: BookFile) -> Contents:
                 pictures = len(list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])))
             # U+FFFE ends a line in the middle of a word.
             for line in text.replace("\ufffe", "").splitlines():
-                contents.runs.append(Shown(_ITEM_NUMBER.sub("", line), place))
+                # Where two directions meet, numbers and Latin words come in pieces and in any order.
+                right_to_left = " ".join(_RIGHT_TO_LEFT.findall(line))
+                contents.runs.append(Shown(right_to_left or _ITEM_NUMBER.sub("", line), place))
             for picture in range(1, pictures + 1):
                 contents.pictures.append(Shown(f"page-{number}-picture-{picture}", place))
     return contents

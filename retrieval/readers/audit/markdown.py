@@ -24,6 +24,7 @@ _WRAPPED = re.compile(
     | <[A-Za-z][\w-]* \s+ [\w-]+= [^<>]{0,2000}+ >
     """
 )
+_DIRECTIVE_OPTIONS = re.compile(r"(?m)^( *[`:]{3,}\{.*\n+) *---\n((?:.*\n){0,40}?) *---$")
 _FENCE = re.compile(r"[\s>]*(`{3,}|~{3,})([^`]*)")
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _PICTURE = re.compile(
@@ -35,6 +36,7 @@ _PICTURE = re.compile(
     | include_graphics\( \s*["'] (?P<knitr>[^"']+) [^()]* \)
     """
 )
+_CHUNK_HEAD = re.compile(r"\s*`{3,}\s*\{\w+[ ,].*")  # Its options may hold braces.
 _SYNTAX_LINE = re.compile(
     r"""(?x) [\s>]* (?:
       :{3,} \s* (?: \{[.\#].* | [\w-]* [\s:]* )    # a division
@@ -42,6 +44,7 @@ _SYNTAX_LINE = re.compile(
     | (?:\#|//|%%)\| .*                            # a code chunk's option
     | \([\w:.-]+\)= \s*                            # a label
     | \[[^\^\]][^\]]*\]: \s*\S+ (?:\s+["'(].*)?    # where a link leads
+    | \$*\s* \\(?:(?:re)?newcommand|providecommand|def|DeclareMathOperator)\b .*
     | (?:%\s|\+\+\+) .*                            # a comment, or the end of a cell
     )"""
 )
@@ -55,10 +58,12 @@ _SYNTAX = re.compile(
     | \{\{[^{}]*\}\} | \{%[^{}]*%\}                                 # a shortcode or an include
     | \{ \s* (?:[\#.:]|[\w-]+=) [^{}]* \}                           # attributes
     | (?:\{[\w:-]+\}|:\w+:) `[^`]*`                                 # a role
-    | [`:]{3}\{[^{}]*\}                                             # a directive's name
+    | [`:]{3}\{ (?:\w*include|code[\w-]*|figure-md|solution|grid|only|raw|glue:\w+|toggle) \} .*    # and its setting
+    | [`:]{3}\{[^{}]*\} | ^\s*:{3,}\w+                              # a directive's name
+    | ^Table:                                                       # the start of a caption
     | \\@ref\([^()]*\) | \(\\?\#[\w:-]+\) | \(ref:[\w-]+\) | \((?:PART|APPENDIX)\\?\*?\)    # bookdown's labels
-    | (?<!\w)@[\w:-]+ | \\(?:label|index|eqref|ref)\{[^{}]*\}       # other labels
-    | \$\$\s*\([\w:.-]+\) | \\(?:newpage|pagebreak|clearpage|noindent)\b
+    | (?<!\w)@[\w:./-]+ | \\(?:label|index|eqref|ref|[vh]space\*?)\{[^{}]*\}       # other labels
+    | \$\$\s*\([\w:.-]+\)
     | [|*`$]
     """
 )
@@ -86,6 +91,7 @@ def _count(text: str, place_name: str) -> Contents:
     text = _NEVER_SHOWN.sub(_line_ends, text)
     contents = _formulas_and_drawings(text, place_name)
     text = _FORMULA_OR_DRAWING.sub(_line_ends, text)
+    text = _DIRECTIVE_OPTIONS.sub(_without_options, text)
     text = _WRAPPED.sub(_on_one_line, text)
     listing_fence = ""  # The fence that opened the code that we are in.
     for number, line in enumerate(text.split("\n"), 1):
@@ -95,7 +101,7 @@ def _count(text: str, place_name: str) -> Contents:
             listing_fence = ""
         elif fence and not listing_fence and not fence[2].lstrip().startswith("{") and fence[2].strip():
             listing_fence = fence[1]
-        elif line.strip() and not _SYNTAX_LINE.fullmatch(line):
+        elif line.strip() and not _SYNTAX_LINE.fullmatch(line) and not _CHUNK_HEAD.fullmatch(line):
             _count_line(line, place, contents, is_code=bool(listing_fence))
     return contents
 
@@ -126,6 +132,10 @@ def _count_line(line: str, place: str, contents: Contents, is_code: bool) -> Non
     for run in _SYNTAX.sub("\n", without_pictures).split("\n"):
         if run.strip():
             contents.runs.append(Shown(unescape(run), place))
+
+
+def _without_options(directive: re.Match[str]) -> str:
+    return directive[1] + "\n" * (directive[2].count("\n") + 1)
 
 
 def _on_one_line(found: re.Match[str]) -> str:

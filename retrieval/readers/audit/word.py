@@ -85,13 +85,22 @@ def _remove_deleted(root: Element) -> None:
 
 
 def _symbol_styles(archive: Source) -> set[str]:
-    """The ids of the styles that set a symbol font."""
+    """The ids of the styles that set a symbol font, or are based on one that does."""
     if not archive.find("word/styles.xml"):
         return set()
-    ids = set()
+    waiting = []
+    heirs: dict[str, list[str]] = {}
     for style in parse_xml(archive.read("word/styles.xml"), "styles.xml").iter("{*}style"):
+        style_id = style.xpath("string(@*[local-name()='styleId'])")
         if any(_is_symbol_font(fonts) for fonts in style.iter("{*}rFonts")):
-            ids.update(style.xpath("@*[local-name()='styleId']"))
+            waiting.append(style_id)
+        for base in style.iter("{*}basedOn"):
+            heirs.setdefault("".join(base.values()), []).append(style_id)
+    ids = set()
+    while waiting:
+        style_id = waiting.pop()
+        ids.add(style_id)
+        waiting += heirs.pop(style_id, [])
     return ids
 
 
