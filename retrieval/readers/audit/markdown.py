@@ -5,6 +5,7 @@ Formulas are counted as the text of their TeX, which a stored formula keeps.
 
 import json
 import re
+from collections.abc import Iterator
 from html import unescape
 
 from enrich_site.tables import decode
@@ -26,6 +27,8 @@ _WRAPPED = re.compile(
 )
 _DIRECTIVE_OPTIONS = re.compile(r"(?m)^( *[`:]{3,}\{.*\n+) *---\n((?:.*\n){0,40}?) *---$")
 _FENCE = re.compile(r"[\s>]*(`{3,}|~{3,})([^`]*)")
+# A list's item, an element, a division, a chunk or a footnote.
+_HOLDS_INDENTED_TEXT = re.compile(r"\s*(?:\d+[.)]\s|[-*+]\s|[<:`]|\[\^)")
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _PICTURE = re.compile(
     r"""(?x)
@@ -93,17 +96,35 @@ def _count(text: str, place_name: str) -> Contents:
     text = _FORMULA_OR_DRAWING.sub(_line_ends, text)
     text = _DIRECTIVE_OPTIONS.sub(_without_options, text)
     text = _WRAPPED.sub(_on_one_line, text)
-    listing_fence = ""  # The fence that opened the code that we are in.
-    for number, line in enumerate(text.split("\n"), 1):
-        place = f"{place_name} {number}"
-        fence = _FENCE.fullmatch(line)
-        if listing_fence and fence and fence[1].startswith(listing_fence):
-            listing_fence = ""
-        elif fence and not listing_fence and not fence[2].lstrip().startswith("{") and fence[2].strip():
-            listing_fence = fence[1]
-        elif line.strip() and not _SYNTAX_LINE.fullmatch(line) and not _CHUNK_HEAD.fullmatch(line):
-            _count_line(line, place, contents, is_code=bool(listing_fence))
+    for number, line, is_listing in _lines(text):
+        if not _SYNTAX_LINE.fullmatch(line) and not _CHUNK_HEAD.fullmatch(line):
+            _count_line(line, f"{place_name} {number}", contents, is_listing)
     return contents
+
+
+def _lines(text: str) -> Iterator[tuple[int, str, bool]]:
+    """Each line that is neither blank nor a listing's fence, after its number, and whether it is in a listing."""
+    listing_fence = ""
+    directive_fences: list[str] = []
+    indent_is_code = True
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        is_indented = line.startswith(("    ", "\t"))
+        if not is_indented:
+            indent_is_code = not _HOLDS_INDENTED_TEXT.match(line)
+        fence = _FENCE.fullmatch(line)
+        if listing_fence and fence and fence[1].startswith(listing_fence) and not fence[2].strip():
+            listing_fence = ""
+        elif listing_fence or not fence:
+            yield number, line, bool(listing_fence) or (is_indented and indent_is_code)
+        elif fence[2].lstrip().startswith("{"):
+            directive_fences.append(fence[1])
+            yield number, line, False
+        elif directive_fences and fence[1].startswith(directive_fences[-1]) and not fence[2].strip():
+            directive_fences.pop()
+        else:
+            listing_fence = fence[1]
 
 
 def _formulas_and_drawings(text: str, place_name: str) -> Contents:
@@ -123,8 +144,8 @@ def _formulas_and_drawings(text: str, place_name: str) -> Contents:
     return contents
 
 
-def _count_line(line: str, place: str, contents: Contents, is_code: bool) -> None:
-    if not is_code:
+def _count_line(line: str, place: str, contents: Contents, is_listing: bool) -> None:
+    if not is_listing:
         for picture in _PICTURE.finditer(_CODE_SPAN.sub("", line) if "![" in line or "<img" in line else line):
             address = picture[picture.lastgroup] if picture.lastgroup else ""
             contents.pictures.append(Shown(picture_name(address), place))

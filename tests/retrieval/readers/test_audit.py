@@ -11,6 +11,7 @@ from retrieval.books.importing import import_books
 from retrieval.readers import registry
 from retrieval.readers.audit.compare import missing
 from retrieval.readers.audit.contents import Contents, Shown
+from retrieval.readers.audit.markdown import count_markdown
 from retrieval.readers.audit.word import count_word
 from retrieval.readers.formats import open_books
 from retrieval.readers.omissions import UNREAD, Omissions
@@ -121,6 +122,44 @@ def test_a_line_that_is_dropped_from_a_pdf_is_named(shared, monkeypatch):
     monkeypatch.setattr(registry.InputFormat, "read", read_no_text)
     with open_books(shared / "cases/pdf-arabic-reversed/book.pdf") as [book]:
         assert [(kind, place[:7]) for kind, place in unread(book)] == [("text", "page 1:")]
+
+
+DIALECTS = r"""\newcommand{\R}{\mathbb{R}}
+
+# One {#sec-one}
+
+Take $x\in\R^n$ and [a link
+that is wrapped](https://example.org/page "Its title").[^first]
+
+```{figure} a.png
+---
+name: leaf
+---
+The caption.
+```
+
+```{code-block} python
+:linenos:
+print(1)
+```
+
+```
+![shown as code](b.png)
+```
+
+    ![also code](c.png)
+
+7. Seventh
+
+[^first]: The note.
+"""
+
+
+def test_markdowns_syntax_raises_no_alarm(tmp_path):
+    book, _ = read_file(tmp_path, "a.md", DIALECTS)
+    pictures = count_markdown(BookFile(DIALECTS.encode(), "a.md", any_picture)).pictures
+    assert unread(book) == []
+    assert pictures == [Shown("a.png", "line 8")]
 
 
 def test_a_chapters_loss_is_named_with_its_file(tmp_path, careless_readers):
