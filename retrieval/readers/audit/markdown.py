@@ -27,8 +27,8 @@ _WRAPPED = re.compile(
 )
 _DIRECTIVE_OPTIONS = re.compile(r"(?m)^( *[`:]{3,}\{.*\n+) *---\n((?:.*\n){0,40}?) *---$")
 _FENCE = re.compile(r"[\s>]*(`{3,}|~{3,})([^`]*)")
-# A list's item, an element, a division, a chunk or a footnote.
-_HOLDS_INDENTED_TEXT = re.compile(r"\s*(?:\d+[.)]\s|[-*+]\s|[<:`]|\[\^)")
+# A list's item, an element, a division or a footnote.
+_HOLDS_INDENTED_TEXT = re.compile(r"\s*(?:\d+[.)]\s|[-*+]\s|[<:]|\[\^)")
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _PICTURE = re.compile(
     r"""(?x)
@@ -117,7 +117,8 @@ def _lines(text: str) -> Iterator[tuple[int, str, bool]]:
         if listing_fence and fence and fence[1].startswith(listing_fence) and not fence[2].strip():
             listing_fence = ""
         elif listing_fence or not fence:
-            yield number, line, bool(listing_fence) or (is_indented and indent_is_code)
+            is_indented_code = is_indented and indent_is_code and not directive_fences
+            yield number, line, bool(listing_fence) or is_indented_code
         elif fence[2].lstrip().startswith("{"):
             directive_fences.append(fence[1])
             yield number, line, False
