@@ -36,9 +36,10 @@ class NoteLinks:
         key = escape(note.key)
         number = escape(note.number)
         opening = f"<sup>{number}</sup>"
+        kind = ""  # An e-reader hides a footnote until its mark is pressed, so one without a mark is not declared.
         if note.key in self._marked:
             opening = f'<a role="doc-backlink" href="#mark-{key}">{number}.</a>'
-        kind = ' epub:type="footnote"' if self._for_epub else ""
+            kind = ' epub:type="footnote"' if self._for_epub else ""
         return (
             f'<aside role="doc-footnote"{kind} id="{key}" data-number="{number}">{opened_with(html, opening)}</aside>'
         )
@@ -60,7 +61,10 @@ def part_html(part: Block | Illustration, folder: str, anchor: str, notes: NoteL
     """`folder` holds the pictures, `anchor` is a heading's id, and `direction` is the book's."""
     if isinstance(part, Illustration):
         return notes.link_marks(figure_html(part, folder, direction))
-    html = notes.link_marks(_as_xhtml(part.html))
+    from retrieval.readers.valid import valid_html  # imports lxml
+
+    html = part.html if part.kind == "heading" else valid_html(part.html)
+    html = notes.link_marks(_as_xhtml(html))
     if part.kind == "heading":
         html = f'<h{part.level} id="{anchor}">{html}</h{part.level}>'
     own_direction = "ltr" if part.kind == "code" else part_direction(one_line(part.html), direction)

@@ -7,9 +7,9 @@ from urllib.parse import unquote
 from assignment.book_export.captions import is_caption_of
 from assignment.book_export.sequence import Anchor
 from assignment.book_export.splice import Splice
-from retrieval.readers.blocks import BLOCK_TAGS, HEADINGS
+from retrieval.readers.blocks import BLOCK_TAGS
 from retrieval.readers.epub import elements
-from retrieval.readers.markup import Element, words
+from retrieval.readers.markup import HEADINGS, Element, words
 from retrieval.readers.structure import Block
 from retrieval.text.plain import one_line, word_set
 

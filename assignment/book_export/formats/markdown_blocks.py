@@ -83,6 +83,9 @@ class _Converter(MarkdownConverter):
         if parent_tags & {"td", "th"}:  # A bar would end the cell.
             tex = tex.replace(r"\|", r"\Vert{}").replace("|", r"\vert{}")
         signs = "$$" if math.get("display") == "block" else "$"
+        has_twin = len(element.parent.find_all("math", display="block", recursive=False)) > 1
+        if signs == "$$" and has_twin and "_inline" not in parent_tags:  # On one line, they would read as one.
+            return f"\n\n$${tex}$$\n\n"
         before = "<!-- -->" if _touches(element.previous_sibling, -1) else ""
         after = "<!-- -->" if _touches(element.next_sibling, 0) else ""
         return f"{before}{signs}{tex}{signs}{after}"

@@ -8,6 +8,7 @@ from enrich_site.tables import encoding_of
 
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n.*?\n(?:\1|\.\.\.)[ \t]*(?=\r?\n)", re.DOTALL)
 _MARKUP = re.compile(r"<[^>]*>|\]\([^)]*\)")
+_END_OF_DIVISION = re.compile(r"\s*:::[:\s]*")
 _BYTE_ORDER_MARK = "\ufeff"
 
 
@@ -41,7 +42,8 @@ class MarkdownFile:
             goes_on = number < len(self.lines) and self.lines[number].strip()
             if goes_on or not paragraph.strip():
                 continue
-            if not is_caption_of(anchor, _MARKUP.sub(" ", paragraph)):
+            closes_figure = anchor.block.kind == "figure" and _END_OF_DIVISION.fullmatch(paragraph)
+            if not closes_figure and not is_caption_of(anchor, _MARKUP.sub(" ", paragraph)):
                 break
             last = number
             paragraph = ""

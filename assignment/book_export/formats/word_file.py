@@ -1,6 +1,7 @@
 """Adding to a Word file, the author's or a blank one. Importing this module imports lxml."""
 
 import posixpath
+import re
 from html import escape
 from pathlib import Path
 
@@ -20,8 +21,8 @@ from enrich_site.progress import Progress
 from retrieval.bank.files import MEDIA_TYPES
 from retrieval.readers.markup import Element, parse_xml
 from retrieval.readers.structure import Block
-from retrieval.readers.word import WordPackage
-from retrieval.readers.word_headings import NAMESPACES, W
+from retrieval.readers.wordml.names import NAMESPACES, W
+from retrieval.readers.wordml.package import WordPackage
 
 # Word measures drawings in English Metric Units, and pages in twips.
 EMU_IN_CM = 360_000
@@ -29,6 +30,7 @@ EMU_IN_TWIP = 635
 EMU_IN_PIXEL = 9525
 TWIPS_IN_INCH = 1440
 A4_WIDTH_TWIPS = 11906
+_TWIPS_IN_UNIT = {"": 1, "pt": 20, "in": TWIPS_IN_INCH, "cm": 566.9, "mm": 56.69}
 
 _DRAWING = "http://schemas.openxmlformats.org/drawingml/2006"
 _NUMBERING = "word/numbering.xml"
@@ -103,16 +105,19 @@ class WordFile:
         for anchor in anchors:
             if anchor.block is None:
                 self._section = section_of(blocks[0])
-                self.document.prepend(self._body, "".join(self.figure(picture) for picture in anchor.pictures))
+                figures = "".join(self.figure(picture) for picture in anchor.pictures)
+                self.document.prepend(self._body, self.package.in_own_namespaces(figures))
             else:
                 pictures_after.setdefault(last_element(blocks, anchor), []).extend(anchor.pictures)
         for element, pictures in pictures_after.items():
             self._section = section_of(element)
             figures = "".join(self.figure(picture) for picture in pictures)
-            self.document.after(element, figures + take_breaks(self.document, element))
+            breaks = take_breaks(self.document, element)
+            self.document.after(element, self.package.in_own_namespaces(figures + breaks))
 
     def append(self, xml: str) -> None:
         """Add to the end of the body, where the page's settings must stay last."""
+        xml = self.package.in_own_namespaces(xml)
         page_settings = self._body.find(f"{W}sectPr")
         if page_settings is None:
             self.document.append(self._body, xml)
@@ -182,9 +187,11 @@ class WordFile:
         columns = max(1, self._page_setting("w:cols/@w:num", 1))
         return max(TWIPS_IN_INCH, (page - left - right) / columns) * 0.95 * EMU_IN_TWIP
 
-    def _page_setting(self, path: str, usual: int) -> int:
+    def _page_setting(self, path: str, usual: int) -> float:
+        """A count, or a length in twips. Strict files give lengths with a unit."""
         value = self._section.xpath(f"string({path})", namespaces=NAMESPACES)
-        return int(value) if value.isdecimal() else usual
+        found = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?)(pt|in|cm|mm|)", value)
+        return float(found[1]) * _TWIPS_IN_UNIT[found[2]] if found else usual
 
     def _declare_picture_types(self) -> None:
         declared = {extension.lower() for extension in self.package.part(_CONTENT_TYPES).xpath("//@Extension")}
@@ -195,5 +202,5 @@ class WordFile:
     def _add_to_part(self, path: str, xml: str, if_missing: bytes = b"") -> None:
         data = self.package.source.read(path) if self.package.source.find(path) else if_missing
         part = Splice(data, parse_xml(data, path))
-        part.append(part.root, xml)
+        part.append(part.root, self.package.in_own_namespaces(xml))
         self._files[path] = part.result()

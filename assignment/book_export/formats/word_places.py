@@ -6,7 +6,7 @@ from assignment.book_export.captions import is_caption_of
 from assignment.book_export.sequence import Anchor
 from assignment.book_export.splice import Splice
 from retrieval.readers.markup import Element
-from retrieval.readers.word_headings import NAMESPACES, W
+from retrieval.readers.wordml.names import NAMESPACES, W
 
 _SHOWN = ".//w:t[normalize-space()] | .//w:drawing | .//w:pict | .//w:object | .//*[local-name()='oMath']"
 _BREAKS = ".//w:br[@w:type='page' or @w:type='column'][not(ancestor::w:del or ancestor::w:txbxContent)]"

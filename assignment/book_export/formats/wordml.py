@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from assignment.book_export.formats.word_links import OFFICE
 from assignment.book_export.formats.word_lists import ListNumbering
 from assignment.book_export.formats.word_runs import BOLD, LINE_BREAK, paragraph, ruby, run
 from assignment.book_export.text_direction import part_direction
@@ -85,13 +86,17 @@ class BlockConverter:
         runs = _text(opening if element.tag == "pre" else opening.lstrip(), formatting)
         xml = ""
         for child in element:
-            if child.tag not in _BLOCKS:
+            if child.tag not in _BLOCKS and not _is_displayed(child):
                 runs += self._inline(child, formatting) + _text(child.tail, formatting)
                 continue
             if runs or (marker and child.tag in ("table", "ul", "ol")):
                 xml += paragraph(runs, formatting.style, marker, rtl=formatting.rtl)
                 marker = ""
-            if child.tag == "table":
+            if _is_displayed(child):
+                formula = f'<m:oMathPara xmlns:m="{OMML[1:-1]}">{mathml_to_omml(child)}</m:oMathPara>'
+                xml += paragraph(formula, formatting.style, marker)
+                marker = ""
+            elif child.tag == "table":
                 xml += self._table(child, _Formatting(formatting.rtl).inside(child))
             elif child.tag in ("ul", "ol"):
                 xml += self._list(child, formatting.inside(child))
@@ -107,7 +112,7 @@ class BlockConverter:
         if element.tag == "br":
             return LINE_BREAK
         if element.tag == "math":
-            return _formula(element)
+            return mathml_to_omml(element)
         formatting = formatting.inside(element)
         if element.tag == "ruby":
             return self._ruby(element, formatting)
@@ -120,7 +125,7 @@ class BlockConverter:
         for child in element:
             runs += self._inline(child, formatting) + _text(child.tail, formatting)
         if href:
-            return f'<w:hyperlink r:id="{self._link(web_link(href))}">{runs}</w:hyperlink>'
+            return f'<w:hyperlink xmlns:r="{OFFICE}" r:id="{self._link(web_link(href))}">{runs}</w:hyperlink>'
         return runs
 
     def _ruby(self, element: Element, formatting: _Formatting) -> str:
@@ -208,11 +213,9 @@ def _text(text: str | None, formatting: _Formatting) -> str:
     return run(text, "".join(xml for tag, xml in _LOOKS.items() if tag in looks), formatting.rtl)
 
 
-def _formula(math: Element) -> str:
-    xml = mathml_to_omml(math)
-    if math.get("display") == "block":
-        return f'<m:oMathPara xmlns:m="{OMML[1:-1]}">{xml}</m:oMathPara>'
-    return xml
+def _is_displayed(element: Element) -> bool:
+    """A formula on a line of its own. It gets a paragraph too, or some programs drop the words beside it."""
+    return element.tag == "math" and element.get("display") == "block"
 
 
 def _span(cell: Element, attribute: str) -> int:

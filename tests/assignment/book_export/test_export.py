@@ -105,6 +105,11 @@ def without_ours(blocks):
     ]
 
 
+def notes_last(blocks):
+    """An EPUB has a note at the end of its mark's page."""
+    return sorted(blocks, key=lambda block: block[0] == "note")
+
+
 def only_adds(old, new):
     remaining = iter(new)
     return all(byte in remaining for byte in old)
@@ -143,6 +148,19 @@ def test_word_comes_back_as_the_authors_file(illustrate, tmp_path, shared):
     assert len(docx.Document(out).inline_shapes) == 3
 
 
+def test_a_strict_word_file_takes_pictures_in_its_own_namespaces(pictures, editor, tmp_path, shared):
+    [original] = (shared / "cases/word-strict").glob("*.docx")
+    book = import_books(original)[0].book
+    approve(book, pictures[0], book.sections.first().subsections.first(), 1, editor, "A rock")
+    export_book(book, out := tmp_path / "out.docx")
+
+    assert_same_but_for_additions(original.read_bytes(), out.read_bytes())
+    files = unzipped(out.read_bytes())
+    assert not re.search(rb"openxmlformats.org/(drawingml|wordproc|officeDoc)", files["word/document.xml"])
+    assert b"schemas.openxmlformats.org/officeDocument" not in files["word/_rels/document.xml.rels"]
+    assert [kind for kind, _, text in blocks_of(out) if text.startswith("A rock")] == ["figure"]
+
+
 def test_epub_comes_back_as_the_authors_file(illustrate, tmp_path, shared):
     original = (shared / "data/formats/voyage-of-life.epub").read_bytes()
     export_book(illustrate("a.epub", original, "An infant"), out := tmp_path / "out.epub")
@@ -164,11 +182,8 @@ def test_an_epub_2_stays_valid(illustrate, tmp_path):
 def test_another_format_keeps_everything_and_says_what_it_cannot(illustrate, tmp_path, suffix):
     notes = export_book(illustrate("earth.md", MARKDOWN.encode(), "one"), out := tmp_path / f"out/earth{suffix}")
     expected = blocks_of(tmp_path / "in/earth.md")
-    if suffix == ".docx":  # Reading it back joins lists that touch.
-        expected[-2:] = [("list", "", "Name a rock. A note.")]
-    assert without_ours(blocks_of(out))[0] == expected
+    assert notes_last(without_ours(blocks_of(out))[0]) == notes_last(expected)
     assert [note[:38] for note in notes] == [
-        "Footnotes have become numbered notes a",
         "Not kept: the original's styles, page ",
         "Illustration 2 (small.jpg) is too smal",
     ]

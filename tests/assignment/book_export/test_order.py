@@ -146,6 +146,39 @@ def test_a_picture_at_a_chapters_end_stays_before_the_break(editor, shared, tmp_
     assert widths == [section.page_width for section in original.sections]
 
 
+def test_a_picture_follows_the_captions_in_an_authors_word_file(editor, shared, tmp_path):
+    book = import_books(shared / "cases/manuscripts/waves.docx")[0].book
+    for entry, words in zip(make_entries(2), ["A seagull sitting", "Material"], strict=True):
+        paragraph = Paragraph.objects.get(text__startswith=words)
+        approve(book, entry, paragraph.subsection, paragraph.position + 1, editor, "Ours")
+    export_book(book, tmp_path / "out.docx")
+
+    texts = [paragraph.text for paragraph in docx.Document(tmp_path / "out.docx").paragraphs if paragraph.text]
+    before_ours = [texts[at - 1][:10] for at, text in enumerate(texts) if "Ours" in text]
+    assert before_ours == ["Figure 1.1", "Table 1.1 "]
+
+
+def test_a_picture_follows_the_division_of_a_quarto_figure(editor, tmp_path):
+    (tmp_path / "a.jpg").write_bytes(photo(1))
+    figure = "::: {#fig-a}\n\n![](a.jpg)\n\nFigure 1. A rock\n\n:::\n"
+    (tmp_path / "a.qmd").write_text(f"# Rocks\n\nHard.\n\n{figure}\nSoft.\n")
+    book = import_books(tmp_path / "a.qmd")[0].book
+    approve(book, make_entries(1)[0], Subsection.objects.get(), 1, editor, "Ours")
+    export_book(book, tmp_path / "out/a.qmd")
+
+    text = (tmp_path / "out/a.qmd").read_text()
+    assert text.index(figure) < text.index("Ours") < text.index("Soft.")
+
+
+def test_a_picture_can_open_a_file_that_has_no_heading(editor, tmp_path):
+    (tmp_path / "a.md").write_text("---\ntitle: Rocks\n---\nHardq.\n")
+    book = import_books(tmp_path / "a.md")[0].book
+    approve(book, make_entries(1)[0], Subsection.objects.get(), 0, editor, "Oursq")
+
+    assert exported(book, tmp_path / "out/a.md") == exported(book, tmp_path / "out/a.docx") == ["Oursq", "Hardq"]
+    assert (tmp_path / "out/a.md").read_text().startswith("---\ntitle: Rocks\n---\n")
+
+
 def test_pictures_at_one_place_keep_their_order_until_the_editor_changes_it(editor, api, tmp_path):
     (tmp_path / "a.md").write_text("# Rocks\n\nThey are hard.\n")
     book = import_books(tmp_path / "a.md")[0].book
