@@ -83,10 +83,6 @@ def set_aside_back_matter(blocks: list[Block]) -> list[Block]:
     return blocks
 
 
-def describe_lost(lost: Counter[str]) -> list[str]:
-    return [f"Not kept: {count} × {kind}." for kind, count in sorted(lost.items())]
-
-
 def _normalise(root: Element, lost: Counter[str]) -> None:
     """Reduce the tree to the markup that blocks are made of."""
     etree.strip_elements(root, *_SILENT, with_tail=False)

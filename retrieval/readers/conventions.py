@@ -6,7 +6,7 @@ from collections.abc import Set
 from retrieval.readers.footnotes import FootnoteLinker
 from retrieval.readers.furniture import mark_furniture
 from retrieval.readers.leaving_out import leave_out
-from retrieval.readers.markup import Element, classes, kinds, remove, roles, words
+from retrieval.readers.markup import Element, classes, remove, roles, words
 from retrieval.readers.titles import join_titles
 from retrieval.text.plain import word_set
 from retrieval.text.references import LABEL
@@ -59,7 +59,7 @@ def _apply_to_element(element: Element, bold: Set[str]) -> None:
     tag = element.tag
     style = element.get("style", "").replace(" ", "")
     its_roles = roles(element)
-    its_kinds = kinds(element)
+    its_kinds = its_roles.union(element.get("class", "").lower().split())
     names = [*classes(element), element.get("id", "")]
     is_inline = tag in ("a", "span")
     if "pagebreak" in its_roles and not len(element) and len(element.text or "") < 12:

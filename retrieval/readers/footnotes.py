@@ -117,7 +117,7 @@ def _marks(root: Element) -> list[Element]:
         del exported.attrib["data-number"]  # Our own exports print the number in the note.
     ready = set(root.xpath(".//aside[@role='doc-footnote'][@data-number]/@id"))
     marks = []
-    passed = set()
+    passed: set[str | None] = set()
     for element in root.xpath(".//*[@id or self::a]"):
         passed.update((element.get("id"), element.get("name")))
         address, _, target_id = element.get("href", "").partition("#")

@@ -74,7 +74,10 @@ def _is_named_as_navigation(element: Element) -> bool:
 
 def _reads_as_navigation(element: Element) -> bool:
     """As "Previous | Up | Next" and "Next topic: Rivers" do, where all but the directions is a link."""
-    if len(element.text or "") > 40 or is_inside(element, "li", "figure", "aside") or contains(element, *HEADINGS):
+    opening = element.text or ""
+    if len(opening) > 40 or (re.search(r"\w", opening) and not _ONLY_DIRECTIONS.fullmatch(opening)):
+        return False
+    if is_inside(element, "li", "figure", "aside") or contains(element, *HEADINGS):
         return False
     line = words(element)
     if not line or len(line) > LONGEST_LINE or element.xpath(".//a[@role='doc-noteref']"):

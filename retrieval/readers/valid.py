@@ -11,12 +11,19 @@ _BLOCKS = word_set("p ul ol dl table blockquote pre")
 _HOLDS_ONLY_TEXT = word_set("p pre strong em u s sub sup dfn span code ruby rt")
 _ITEMS = {"ul": ("li",), "ol": ("li",), "dl": ("dt", "dd")}
 _VALUES = {"colspan": r"[1-9]\d{0,2}", "rowspan": r"\d{1,4}", "start": r"-?\d+", "value": r"-?\d+", "type": "[1aAiI]"}
-_MAY_BE_INVALID = re.compile(r"<(?:[uod]l|li|d[td]|table|ruby|rt|dfn|blockquote|pre)\b|(?<!</p>)(?<!^)<p\b")
+_MAY_BE_INVALID = re.compile(
+    r"<(?:(?:[uod]l|li|d[td]|table|ruby|rt|blockquote|pre)\b|dfn>[^<]*+<(?!/dfn)|(?<!</p><)(?<!^<)p\b)"
+)
+# Most lists are this plain, and parsing them all again would slow every import.
+_LINE = r"(?:[^<]++|<(?!/?(?:[uod]l|li|d[td]|p|table|ruby|rt|dfn|blockquote|pre)\b))*+"
+_PLAIN_LIST = re.compile(
+    rf'<(?:ul|ol(?: type="[1aAiI]")?)>(?:\s*<li>(?:(?:\s*<p>{_LINE}</p>)++\s*|{_LINE})</li>)++\s*</[uo]l>'
+)
 
 
 def valid_html(html: str) -> str:
     """A block's HTML, unchanged if it is valid. All its words stay, in their order."""
-    if not _MAY_BE_INVALID.search(html):
+    if not _MAY_BE_INVALID.search(html) or _PLAIN_LIST.fullmatch(html):
         return html
     body = next(parse_html(f"<body>{html}</body>", "The book").iter("body"))
     before = etree.tostring(body)
