@@ -7,7 +7,6 @@ A footnote is `<aside role="doc-footnote" id="note-KEY" data-number="1">`, anywh
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from lxml import etree
@@ -31,6 +30,7 @@ from retrieval.readers.markup import (
     unread_mark,
     words,
 )
+from retrieval.readers.omissions import Omissions
 from retrieval.readers.structure import Block
 from retrieval.readers.valid import valid_html
 from retrieval.text.plain import one_line, usable, word_set
@@ -62,8 +62,8 @@ _OPENS_WITH_FORMULA = re.compile(r"<p[^>]*><math")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){6}\d+</")
 
 
-def read_blocks(root: Element, lost: Counter[str]) -> list[Block]:
-    """Counts in `lost` the kinds of content that have no place in a block."""
+def read_blocks(root: Element, lost: Omissions) -> list[Block]:
+    """Adds to `lost` what has no place in a block, and what was marked with `leave_out`."""
     _normalise(root, lost)
     notes = _take_notes(root)
     blocks = attach_captions(list(_walk(root, teaching=True, origin="")))
@@ -83,7 +83,7 @@ def set_aside_back_matter(blocks: list[Block]) -> list[Block]:
     return blocks
 
 
-def _normalise(root: Element, lost: Counter[str]) -> None:
+def _normalise(root: Element, lost: Omissions) -> None:
     """Reduce the tree to the markup that blocks are made of."""
     etree.strip_elements(root, *_SILENT, with_tail=False)
     etree.strip_tags(root, etree.Comment, etree.ProcessingInstruction)

@@ -1,7 +1,5 @@
 """Leaving an element out of a book, so that the import report names it with its place."""
 
-from collections import Counter
-
 from lxml import etree
 
 from retrieval.readers.markup import HEADINGS, Element, remove
@@ -32,7 +30,7 @@ def is_left_out(element: Element) -> bool:
     return bool(element.xpath("ancestor-or-self::*[@data-left-out]"))
 
 
-def remove_left_out(root: Element, lost: Counter[str]) -> None:
+def remove_left_out(root: Element, lost: Omissions) -> None:
     """A place is the `data-place` of an element around, such as a file's name, and the heading above."""
     if not root.xpath(".//@data-left-out"):
         return
@@ -47,11 +45,8 @@ def remove_left_out(root: Element, lost: Counter[str]) -> None:
     for element, place in found:
         what = element.attrib.pop("data-left-out")[:80]
         remove(element)
-        is_reported = is_visible(element) or element.get("data-even-if-empty") is not None
-        if is_reported and isinstance(lost, Omissions):
+        if is_visible(element) or element.get("data-even-if-empty") is not None:
             lost.add(what, place, element)
-        elif is_reported:
-            lost[what] += 1
 
 
 def _own_words(heading: Element) -> str:

@@ -1,17 +1,16 @@
 """What the block reader keeps of the tree that any reader hands it."""
 
-from collections import Counter
-
 import pytest
 
 from retrieval.readers.blocks import read_blocks
 from retrieval.readers.markup import parse_html
+from retrieval.readers.omissions import Omissions
 
 MARK = '<sup><a role="doc-noteref" href="#note-a">1</a></sup>'
 
 
 def blocks_of(html):
-    return read_blocks(parse_html(html, "test"), Counter())
+    return read_blocks(parse_html(html, "test"), Omissions())
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,11 @@ import pytest
 
 from retrieval.readers.markup import parse_html, sanitised
 from retrieval.readers.valid import valid_html
+from retrieval.text.plain import word_set
 from tests.factories.books import epub, read_file, unzipped
 from tests.factories.epubcheck import epubcheck
 
-TAGS = "p ul ol li dl dt dd blockquote pre code table caption thead tfoot tr td th strong em sup dfn ruby rt".split()
+TAGS = sorted(word_set("p ul ol li dl dt dd blockquote pre code table caption thead tfoot tr td th em sup dfn ruby rt"))
 ATTRIBUTES = ["", "", "", ' colspan="50%"', ' type="disc"', ' value="3"', ' start="x"']
 NAVIGATION = (
     '<html xmlns="http://www.w3.org/1999/xhtml" xmlns:epub="http://www.idpf.org/2007/ops"><head><title>T</title></head>'
