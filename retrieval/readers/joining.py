@@ -51,15 +51,19 @@ def join_chapters(layout: Layout, read: ReadFile) -> Manuscript:
     if not layout.project.tool:
         _refuse_drafts(source, chapters)
 
+    def read_picture(picture: str) -> bytes:
+        return picture_readers[picture]()
+
     lost = layout.lost
     for link in layout.unread:
         lost.add(f"chapter that {layout.contents} lists, but that is missing or in another format", link)
     resolve_references(blocks, layout.project, lost)
-    about = _about_book(layout, next(iter(chapters.values())))
-    book = manuscript([], home or source.label, "", lambda picture: picture_readers[picture](), lost, **about)
+    first = next(iter(chapters.values()))
+    about = _about_book(layout, first)
+    original = _zip_of_originals(chapters)
+    name = home or source.label
+    book = manuscript([], name, first.format, read_picture, lost, original=original, **about)
     book.blocks = set_aside_back_matter(blocks)
-    book.format = next(iter(chapters.values())).format
-    book.original = _zip_of_originals(chapters)
     book.notes = _joined_notes(chapters)
     return book
 

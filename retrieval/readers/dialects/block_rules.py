@@ -114,7 +114,7 @@ def expand(page: MarkdownPage, token: Token) -> list[Token]:
 def _fence(page: MarkdownPage, fence: Token) -> list[Token]:
     info = fence.info.strip()
     head = directives.HEAD.fullmatch(info)
-    is_chunk = fence.type == "fence" and _CHUNK_HEAD.fullmatch(info)
+    is_chunk = fence.type == "fence" and bool(_CHUNK_HEAD.fullmatch(info))
     if is_chunk and head and not page.is_pandoc:
         is_chunk = page.tool != "myst" and not head[2] and not directives.is_known(head[1])
     if is_chunk:

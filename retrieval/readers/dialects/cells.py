@@ -21,6 +21,7 @@ _ARGUMENTS = rf"(?:{QUOTED}|[^()]|\((?:[^()]|\([^()]*+\))*+\)){{0,2000}}+"
 _PICTURE_CALL = re.compile(rf"(?m)^[^#\n]{{0,200}}?\b(?:include_graphics|Image)\(({_ARGUMENTS})\)")
 _PATH_CALL = re.compile(r"\b(here|file\.path|paste0)\(([^()]*)\)")
 _PICTURE_FILE = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp|pdf|tiff?|bmp|avif)$")
+_DRAWS = re.compile(r"\b(?:include_graphics|ggplot|plot|hist|plt\.show)\(")
 _DEFAULTS = re.compile(r"opts_chunk\$set\(([^()]*)")
 _TAB_CHOICE = re.compile(r"(?m)^(?:%%tab|#@tab|%load_ext d2lbook|tab\.interact_select).*\n?")
 _PROSE_ENGINES = {"block", "block2", "asis", "proof", *KINDS.values()} - {"figure", "table"}
@@ -89,7 +90,7 @@ def cell(page: MarkdownPage, options: Settings, code: str, saved_pictures: list[
         is_numbered = bool(caption) or kind_of(label) == "figure" or page.tool == "myst"
         alt = as_text(options.get("fig-alt") or options.get("alt"))
         tokens += figure(page, label if is_numbered else "", pictures, [page.inline(caption)], alt)
-    elif shows_output and (caption or kind_of(label) == "figure" or "include_graphics(" in code):
+    elif shows_output and (caption or kind_of(label) == "figure" or _DRAWS.search(code)):
         tokens += drawn_figure(page, label, caption)
     elif shows_output and (kind_of(label) == "table" or "kable(" in code):
         page.omit("table that code makes when the book is built")

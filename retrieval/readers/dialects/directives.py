@@ -19,7 +19,8 @@ from retrieval.text.plain import word_set
 
 HEAD = re.compile(r"\{([A-Za-z][\w:-]*)\}(.*)")
 _YAML_OPTIONS = re.compile(r"\A\n*---\n(.*?\n)?---+ *(?:\n|\Z)", re.DOTALL)
-_OPTION_LINES = re.compile(r"\A\n*(?: *:[\w-]+:(?: .*)?(?:\n|\Z)(?: +[^\s:].*\n)*)+")
+# Only words run on over several lines. After another option, an indented line is the body.
+_OPTION_LINES = re.compile(r"\A\n*+(?: *:(?:alt|caption):.*\n(?: +[^\s:].*\n)*| *:[\w-]+:(?: .*)?(?:\n|\Z))+")
 _OPTION = re.compile(r"(?m)^ *:([\w-]+):(.*(?:\n +[^\s:].*)*)")
 # What follows their name is their first words, and not a title.
 _ADMONITIONS = word_set("note tip hint important warning caution attention danger error seealso")
@@ -92,10 +93,11 @@ def _prose(page: MarkdownPage, directive: Directive) -> list[Token]:
     if not (is_titled or kind or name in _CONTAINERS):
         page.omit(f"meaning of the directive “{directive.name}”", directive.argument)
         aside = "" if re.search(r"\w[.!?。](?:\s|$)", directive.body) else " data-aside"  # It holds no sentence.
-    if directive.name in ("exercise-end", "solution-end"):
-        return []
+    if kind and directive.name.endswith("-end"):
+        return [markup("<div data-division data-gate='end'></div>")]
+    gate = " data-gate='start'" if kind and directive.name.endswith("-start") else ""
     label = label_of_next(directive.label)
-    opening = markup(f'{label}<div data-division="{escape(name)}" data-kind="{kind}"{aside}><header>')
+    opening = markup(f'{label}<div data-division="{escape(name)}" data-kind="{kind}"{aside}{gate}><header>')
     title = page.inline(directive.argument if is_titled else "")
     body = page.blocks(directive.body, directive.lines_before)
     return [opening, title, markup("</header>"), *body, markup("</div>")]

@@ -1,15 +1,15 @@
 """What divisions, captions and titles mean, once the page is a tree."""
 
-import posixpath
 import re
 
 from lxml import etree
 
 from retrieval.readers.blocks import HEADINGS
 from retrieval.readers.dialects.cross_references import kind_of
+from retrieval.readers.dialects.figures import caption_picture, find_picture
 from retrieval.readers.dialects.labels import add_label
 from retrieval.readers.dialects.page import MarkdownPage
-from retrieval.readers.markup import Element, contains, parse_html, remove, replace, words
+from retrieval.readers.markup import Element, contains, remove, replace, words
 from retrieval.text.plain import word_set
 
 _ASIDE = word_set("exercise exercises solution answer")
@@ -24,17 +24,39 @@ def shape(root: Element, page: MarkdownPage) -> None:
             page.lost.add("division that the book hides on the web", division.get("data-place", ""), division)
             remove(division)
     for image in list(root.iter("img")):
-        _find_from_project(image, page)
-        _caption_picture(image, page)
+        find_picture(image, page)
+        caption_picture(image, page)
     for table in list(root.iter("table")):
         _caption_table(table)
     for division in reversed(root.xpath(".//div[@data-division]")):
         _shape_division(division)
+    for gate in root.xpath(".//div[@data-gate='start'][@data-aside]"):
+        _set_aside_until_end(gate)
+    for listing in list(root.iter("listing")):
+        _caption_listing(listing)
     for heading in root.iter("h1"):
         part = _PART.match(heading.text or "")
         if part:
             heading.text = (heading.text or "")[part.end() :]
             heading.set("data-aside", "")
+
+
+def _set_aside_until_end(gate: Element) -> None:
+    """MyST's `{exercise-start}` and `{solution-start}` reach to their `-end`, if they have one."""
+    inside = []
+    for sibling in gate.getparent().itersiblings():
+        if sibling.find("div[@data-gate]") is not None:
+            for element in inside:
+                element.set("data-aside", "")
+            return
+        inside.append(sibling)
+
+
+def _caption_listing(listing: Element) -> None:
+    """The Rust book's `<Listing caption="…">`. In HTML, that tag would make all that follows preformatted."""
+    listing.tag = "div"
+    caption = etree.SubElement(listing, "p", {"data-aside": ""})
+    caption.text = listing.get("caption", "").replace("`", "")
 
 
 def _is_hidden(division: Element) -> bool:
@@ -43,34 +65,6 @@ def _is_hidden(division: Element) -> bool:
     unless = division.get("data-unless-format", "")
     applies = (not when or when.startswith("html")) and not unless.startswith("html")
     return "hidden" in names or ("content-hidden" in names and applies) or ("content-visible" in names and not applies)
-
-
-def _find_from_project(image: Element, page: MarkdownPage) -> None:
-    """A path with a slash before it starts at the project's folder, as does every path in bookdown."""
-    src = image.get("src", "")
-    is_elsewhere = src.startswith(("//", "embedded-")) or ":" in src
-    if page.project.tool and not is_elsewhere and (src.startswith("/") or page.tool == "bookdown"):
-        image.set("src", posixpath.join(page.project.root, src.lstrip("/")))
-
-
-def _caption_picture(image: Element, page: MarkdownPage) -> None:
-    """In `![words](file "title")` the caption is the title. In Pandoc and d2l, a lone picture's words come first."""
-    if image.xpath("ancestor::figure"):
-        return
-    described = image.get("data-caption", "")
-    holder = next(image.iterancestors("p", "li", "td", "div"), image)
-    is_captioned = image.get("data-labels") or (not words(holder) and (page.is_pandoc or page.tool == "d2l"))
-    if described and is_captioned:
-        caption = parse_html(f"<figcaption>{described}</figcaption>", page.file.name).findall(".//figcaption")[0]
-    elif image.get("title"):
-        caption = etree.Element("figcaption")
-        caption.text = image.get("title")
-    else:
-        return
-    figure = etree.Element("figure")
-    image.addprevious(figure)
-    remove(image)
-    figure.extend([image, caption])
 
 
 def _caption_table(table: Element) -> None:

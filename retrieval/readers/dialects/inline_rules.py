@@ -24,7 +24,7 @@ _CITED = re.compile(rf"(?<![\w.])-?@({_KEY})")
 _TITLED = re.compile(r"([^<>]*)<([^<>]*)>", re.DOTALL)
 _LOOKS_LIKE_TEX = re.compile(r"\\[A-Za-z]|[\^_=<>]|^\s*[A-Za-z]\s*$")
 _SURELY_TEX = re.compile(r"\\[A-Za-z]{2}|\w\^|_\{")
-_REFERENCE_ROLES = word_set("ref numref eq eqref doc any prf:ref prf:numref")
+_REFERENCE_ROLES = word_set("ref numref doc any prf:ref prf:numref")
 _TAG_BY_ROLE = {"sub": "sub", "subscript": "sub", "sup": "sup", "superscript": "sup", "u": "u", "del": "s"}
 _CODE_ROLES = word_set("code kbd file command samp func class mod meth attr obj")
 _D2L_ROLES = "numref|eqref|ref|label|eqlabel|width|height|cite[tp]?|func|class|mod|meth"
@@ -79,10 +79,10 @@ def _role(page: MarkdownPage, match: re.Match[str]) -> str:
         return label_of_previous(content)
     if name in ("width", "height"):
         return ""
+    if name in ("eq", "eqref"):
+        return reference(target if kind_of(target) else f"eq:{target}", f"({NUMBER})")
     if name in _REFERENCE_ROLES:
         wording = escape(title, False).replace("{number}", NUMBER)
-        if name in ("eq", "eqref"):
-            wording = f"({NUMBER})"
         return reference(_page_name(target) if name == "doc" else target, wording)
     if name.startswith(("cite", "footcite")):
         works = _works(page, [key.strip() for key in re.sub(r"\{[^{}]*\}", "", content).split(",")])

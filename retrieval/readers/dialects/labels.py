@@ -76,7 +76,10 @@ def number_targets(root: Element, page: MarkdownPage) -> None:
         if holder not in targets:
             targets[holder] = _target(holder, labels[0], page)
         for label in labels:
-            page.project.targets[label.lower()] = targets[holder]
+            # In Jupyter Book, an equation may share its label with a heading.
+            prefix = "eq:" if holder.tag == "math" and not kind_of(label) else ""
+            page.project.targets[prefix + label.lower()] = targets[holder]
+            page.project.targets.setdefault(label.lower(), targets[holder])
             page.project.targets.setdefault(label_key(label), targets[holder])
     heading = next(root.iter(*HEADINGS), None)
     title = page.about.get("title") or _title(heading)

@@ -496,3 +496,34 @@ def test_any_mix_of_dialects_is_read_or_refused(text, tool):
     with suppress(InputError):
         origins = [int(block.origin) for block in markdown.read(file).blocks if block.origin]
         assert all(1 <= origin <= text.count("\n") + 1 for origin in origins)
+
+
+def test_myst_equations_and_gated_solutions(tmp_path):
+    text = """(growth)=
+# Growth
+
+```{math}
+:label: growth
+    y = 2
+```
+
+By {eq}`growth` in {ref}`growth`.
+
+```{solution-start} first
+```
+
+It is two.
+
+```{solution-end}
+```
+
+Next.
+"""
+    book, _ = read_file(tmp_path, "a.md", text)
+    assert texts(book) == ["y=2 (1)", "By (1) in Growth.", "Next."]
+
+
+def test_a_typed_caption_comes_before_a_pictures_words_and_a_suffix_may_be_left_open(tmp_path):
+    (tmp_path / "a.svg").write_text("<svg/>")
+    book, _ = read_file(tmp_path, "a.qmd", "It is flat (Figure 2).\n\n![Green](a)\n\nFigure 2. A leaf.")
+    assert (figures(book), cited_pictures(book)) == ([("a.svg", "Figure 2", "A leaf.")], ["a.svg"])
