@@ -105,12 +105,13 @@ def _shape_division(division: Element) -> None:
 
 def _headings_as_titles(box: Element) -> None:
     """A heading in a box or a set of tabs opens no section. The first may be the title of the box itself."""
-    for heading in list(box.iter(*HEADINGS)):
+    headings = list(box.iter(*HEADINGS))
+    title = box.find("header")
+    for heading in headings:
         heading.tag = "header"
-        title = box.find("header")
-        if title is not None and not words(title) and words(box).startswith(words(heading)):
-            remove(heading)
-            replace(title, heading)
+    if headings and title is not None and not words(title) and words(box).startswith(words(headings[0])):
+        remove(headings[0])
+        replace(title, headings[0])
 
 
 def _closing_paragraph(division: Element) -> Element | None:
@@ -156,18 +157,27 @@ def _list_as_table(division: Element) -> None:
                 remove(emptied)
 
 
+def _block_after(title: Element) -> Element | None:
+    """The next element in the same box, without the wrappers that hold origins."""
+    holder = title.getparent()
+    following = title.getnext()
+    if following is None and holder.get("data-division") is None:
+        following = holder.getnext()
+    while following is not None and following.tag == "div":
+        following = following[0] if len(following) else following.getnext()
+    return following
+
+
 def run_in_titles(root: Element) -> None:
     """A box's title opens its first paragraph. Alone in bold, it would be taken for a heading."""
     for title in root.xpath(".//*[@data-division]//header"):
         if not words(title):
             remove(title)
             continue
-        following = title.xpath("following::*[not(self::div)][1]")
-        division = title.xpath("ancestor::*[@data-division][1]")[0]
-        if not following or following[0].tag != "p" or division not in following[0].iterancestors():
+        paragraph = _block_after(title)
+        if paragraph is None or paragraph.tag != "p":
             title.tag = "p"
             continue
-        paragraph = following[0]
         remove(title)
         title.tag = "strong"
         line_break = etree.Element("br")
