@@ -14,6 +14,7 @@ from enrich_site.versions import StaleError, Version
 from retrieval.books import editing, jobs, queries
 from retrieval.books.forms import ConceptsForm, PreviewForm, SubjectForm, UploadForm, WikipediaForm
 from retrieval.books.previews import preview_or_404
+from retrieval.books.reading import ShownSection
 from retrieval.books.removal import delete_book
 from retrieval.models.books import Subsection
 from retrieval.readers.structure import Levels
@@ -92,13 +93,12 @@ def section_detail(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     sections = queries.with_text(queries.sections_of_any_revision(slug)).select_related("book")
     section = get_object_or_404(sections, pk=pk)
     neighbours = section.book.sections
-    subsections = []
-    for subsection in section.subsections.all():
-        parts = queries.in_reading_order(subsection)
-        subsections.append((subsection, parts, _concepts_version(request, subsection)))
+    shown = ShownSection(section)
+    subsections = [(each, _concepts_version(request, each.subsection)) for each in shown.subsections]
     context = {
         "book": section.book,
         "section": section,
+        "shown": shown,
         "subsections": subsections,
         "previous": neighbours.filter(position=section.position - 1).first(),
         "next": neighbours.filter(position=section.position + 1).first(),
