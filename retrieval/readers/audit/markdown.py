@@ -41,8 +41,8 @@ _PICTURE = re.compile(
 )
 _CHUNK_HEAD = re.compile(r"\s*`{3,}\s*\{\w+[ ,].*")  # Its options may hold braces.
 _SYNTAX_LINE = re.compile(
-    r"""(?x) [\s>]* (?:
-      :{3,} \s* (?: \{[.\#].* | [\w-]* [\s:]* )    # a division
+    r"""(?x) [\s>]*+ (?:
+      :{3,}+ \s*+ (?: \{[.\#].* | [\w-]* [\s:]* )  # a division
     | :[\w-]+: (?:\s.*|`[^`]*`\s*)?                # a directive's option
     | (?:\#|//|%%)\| .*                            # a code chunk's option
     | \([\w:.-]+\)= \s*                            # a label
@@ -57,7 +57,7 @@ _SYNTAX = re.compile(
     | \]\( (?:[^()]|\([^()]*\))*+ \) | \]\[[^\[\]]*\]               # where a link leads
     | \[[\^!][^\[\]]*\]                                             # a footnote's name, or an alert's
     | </?[A-Za-z][\w:-]* (?:\s[^<>]*)? (?:/?>|$)                    # a tag
-    | \b[\w-]+=(?:"[^"]*"|'[^']*')                                  # an attribute, perhaps on a line of its own
+    | (?<![\w-])[\w-]++=(?:"[^"]*"|'[^']*')                           # an attribute, perhaps on a line of its own
     | \{\{[^{}]*\}\} | \{%[^{}]*%\}                                 # a shortcode or an include
     | \{ \s* (?:[\#.:]|[\w-]+=) [^{}]* \}                           # attributes
     | (?:\{[\w:-]+\}|:\w+:) `[^`]*`                                 # a role
@@ -79,9 +79,12 @@ def count_markdown(file: BookFile) -> Contents:
 def count_notebook(file: BookFile) -> Contents:
     """The cells of a Jupyter notebook, without what its code printed."""
     contents = Contents()
-    notebook = json.loads(decode(file.data, file.name, file.encoding))
-    for number, cell in enumerate(notebook.get("cells", []), 1):
-        text = "".join(cell.get("source", ""))
+    cells = json.loads(decode(file.data, file.name, file.encoding))["cells"]
+    for number, cell in enumerate(cells if isinstance(cells, list) else [], 1):
+        if not isinstance(cell, dict):
+            continue
+        source = cell.get("source") or ""
+        text = "".join(str(line) for line in source) if isinstance(source, list) else str(source)
         if cell.get("cell_type") == "code":
             text = f"~~~~~~\n{text}"
         contents.extend(_count(text, f"cell {number}, line"))
