@@ -8,8 +8,8 @@ from functools import cached_property
 from retrieval.readers.audit.contents import Contents, Shown
 
 # Each of these letters counts as a word. Thai, Japanese and Chinese put no spaces between words,
-# and a PDF may hold Hebrew and Arabic letters in any order.
-_SINGLY = "\u0e01-\u0e30\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff\u05d0-\u05ea\u0621-\u064a\u0671-\u06d3"
+# and a PDF may hold Hebrew, Arabic and Syriac letters in any order.
+_SINGLY = "\u0e01-\u0e30\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff\u05d0-\u05ea\u0621-\u064a\u0671-\u06d3\u0712-\u072f"
 _WORD = re.compile(rf"[^\W_{_SINGLY}]+|[{_SINGLY}±×÷°→⇌∀-⋿]")
 # An author's own commands are stored by their meaning. A Greek letter may be all that a formula has.
 _TEX_COMMAND = re.compile(r"\\(?!(?:alpha|beta|gamma|delta|theta|lambda|mu|pi|rho|sigma|phi|omega)\b)([A-Za-z]+)")

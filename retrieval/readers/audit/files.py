@@ -71,7 +71,7 @@ class WatchedSource(Source):
 def unused_files(source: WatchedSource, books: list[Manuscript]) -> list[str]:
     """The files that were not read, and that no figure names. Pictures are read later, when they are stored."""
     # A figure names its picture from the book's own folder, which may lie deeper in the source.
-    pictures = set()
+    pictures: set[str] = set()
     for book in books:
         paths = [posixpath.normpath(block.picture) for block in book.blocks if block.picture]
         pictures.update(path.rpartition("../")[2].casefold() for path in paths)
