@@ -21,6 +21,10 @@ class Cutter(ABC):
     def __init__(self, data: bytes, name: str) -> None:
         self.cut: dict[str, set[int]] = defaultdict(set)  # the numbers that are gone, by page
 
+    def picture_name(self, number: int) -> str:
+        """Where the format names a picture apart from its file."""
+        return ""
+
     @abstractmethod
     def cut_figure(self, page: str, number: int) -> bool:
         """The picture at this place, with its caption."""

@@ -1,6 +1,7 @@
 """Finding what an export of ours added to a book: figures with a credit line, and the list of credits."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from retrieval.books.credit_lines import read_book_line
@@ -13,7 +14,7 @@ OUR_FILE = re.compile(r"(?:^|/)enrich-([0-9a-f]{16})\.(?:jpg|png)$")
 
 def _any_of(*names: str) -> str:
     """A pattern for these fields of `BookWords`, in every language."""
-    found = set()
+    found: set[str] = set()
     for words in LANGUAGES.values():
         found.update(re.escape(getattr(words, name)) for name in names)
     return "|".join(sorted(found))
@@ -54,8 +55,13 @@ class CreditsPage:
     lines: list[CreditLine] = field(default_factory=list)
 
 
-def find_marks(blocks: list[Block]) -> tuple[list[AddedFigure], list[CreditsPage]]:
-    """An author may write such captions and lists too, so each needs a second sign that it is ours."""
+def find_marks(
+    blocks: list[Block], name_in_file: Callable[[Block], str]
+) -> tuple[list[AddedFigure], list[CreditsPage]]:
+    """An author may write such captions and lists too, so each needs a second sign that it is ours.
+
+    One sign is a picture that is called by its label in the author's file, as `name_in_file` tells.
+    """
     pages = _credits_pages(blocks)
     listed: dict[str, list[str]] = {}
     for page in pages:
@@ -64,7 +70,7 @@ def find_marks(blocks: list[Block]) -> tuple[list[AddedFigure], list[CreditsPage
     figures = []
     for figure in _credited_figures(blocks):
         is_listed = any(figure.credit in text for text in listed.get(figure.label, []))
-        if is_listed or OUR_FILE.search(figure.figure.picture):
+        if is_listed or OUR_FILE.search(figure.figure.picture) or name_in_file(figure.figure) == figure.label:
             figures.append(figure)
     labels = {figure.label for figure in figures}
     return figures, [page for page in pages if _is_ours(page, labels)]

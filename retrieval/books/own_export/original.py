@@ -33,6 +33,10 @@ class Original:
             self._chapters = ZipSource(io.BytesIO(manuscript.original), manuscript.title)
         self._cutters: dict[str, Cutter] = {}
 
+    def picture_name(self, figure: Block) -> str:
+        found = self._find(figure) if self._is_kept else None
+        return found.cutter.picture_name(found.number) if found else ""
+
     def remove_figure(self, figure: Block) -> bool:
         """With its caption."""
         if not self._is_kept:

@@ -10,6 +10,7 @@ from retrieval.books.own_export.original import Original
 from retrieval.books.queries import current_books
 from retrieval.books.store import slug_for
 from retrieval.licences import parse_licence
+from retrieval.models.books import Book
 from retrieval.readers.manuscript import opening_heading, title_from_name
 from retrieval.readers.structure import Block, Manuscript
 from retrieval.text.plain import one_line
@@ -22,21 +23,28 @@ def take_back_insertions(manuscript: Manuscript, name: str, slug: str = "") -> N
     What that list says about the book and its own pictures is kept with them. `name` is that of the imported file,
     and `slug` that of the book, if the user named one.
     """
-    figures, pages = find_marks(manuscript.blocks)
+    original = Original(manuscript)
+    figures, pages = find_marks(manuscript.blocks, original.picture_name)
     if not (figures or pages):
         return
-    original = Original(manuscript)
     taken = [figure for figure in figures if _take_figure(figure, original)]
-    gone = {id(figure.figure) for figure in taken} | {id(figure.caption_block) for figure in taken}
+    gone = {id(figure.figure) for figure in taken}
+    gone |= {id(figure.caption_block) for figure in taken if figure.caption_block}
     for page in pages:
         own_blocks = [block for block in manuscript.blocks if id(block) not in gone]
         understood = _read_page(page, manuscript, own_blocks, {figure.label for figure in taken})
-        gone |= _remove_page(page, understood, original)
+        if understood:
+            gone |= _remove_page(page, understood, original)
+    if not (figures or gone):
+        return
     _split_blocks(manuscript, figures, gone)
     original.save()
-    if manuscript.title == title_from_name(name):  # The credits' heading kept the first one from being the title.
-        manuscript.title = opening_heading(manuscript.blocks) or _listed_title(pages) or manuscript.title
-    _keep_attribution(manuscript, slug)
+    previous = current_books().filter(slug=slug_for(manuscript, slug)).first()
+    if manuscript.title == title_from_name(name):  # The credits' heading may have kept the first from being the title.
+        known_title = previous.title if previous else manuscript.title
+        manuscript.title = opening_heading(manuscript.blocks) or _listed_title(pages) or known_title
+    if previous and previous.licence:
+        _keep_attribution(manuscript, previous)
     manuscript.notes += _notes(manuscript, taken)
 
 
@@ -47,11 +55,8 @@ def _listed_title(pages: list[CreditsPage]) -> str:
     return ""
 
 
-def _keep_attribution(manuscript: Manuscript, slug: str) -> None:
+def _keep_attribution(manuscript: Manuscript, previous: Book) -> None:
     """A book stays whose it was, though the first release did not print that, and an author may delete it."""
-    previous = current_books().filter(slug=slug_for(manuscript, slug)).first()
-    if previous is None or not previous.licence:
-        return
     known = attribution_of(previous, [Block(**block) for block in previous.full_text.blocks[:1]])
     stated = parse_licence(manuscript.licence)
     lacks_version = stated.code == parse_licence(known.licence).code and not stated.url

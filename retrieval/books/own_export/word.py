@@ -17,6 +17,9 @@ class WordCutter(Cutter):
         self._blocks = self._package.blocks()
         self._released: set[str] = set()  # the relationships that cut paragraphs had
 
+    def picture_name(self, number: int) -> str:
+        return str(self._blocks[number].xpath("string(.//*[local-name()='docPr']/@name)"))
+
     def cut_figure(self, page: str, number: int) -> bool:
         if number + 1 >= len(self._blocks):
             return False

@@ -13,8 +13,11 @@ from assignment.curation.approved import approved_pictures
 from retrieval.bank.search import PictureQuery, find_pictures
 from retrieval.bank.store import NewPicture
 from retrieval.books.importing import import_books
+from retrieval.books.own_export.take_back import take_back_insertions
 from retrieval.models.books import Book, Figure, Paragraph
 from retrieval.models.images import Entry
+from retrieval.readers.formats import open_books
+from retrieval.text.words import LANGUAGES
 from tests.factories.bank import photo, store
 from tests.factories.books import unzipped
 from tests.factories.curation import act, approve
@@ -243,7 +246,7 @@ def test_an_export_of_the_first_release_that_was_exported_again(photos, tmp_path
 def test_an_authors_own_credit_lines_are_left_alone(db, tmp_path):
     (tmp_path / "rock.jpg").write_bytes(photo(4))
     text = EARTH.replace("*Figure 1. Granite*", "**Figure 1.** Granite  \nCredit: Ann Lee")
-    (tmp_path / "earth.md").write_text(text + "\n## Picture credits\n\n- **Cover.** Bo Lens\n")
+    (tmp_path / "earth.md").write_text(text + "\n## Picture credits\n\n- **Cover.** Bo (licence: https://a.org)\n")
     book = load(tmp_path / "earth.md")
     export_book(book, tmp_path / "out.md")
     assert Figure.objects.count() == 1
@@ -292,3 +295,32 @@ def test_a_book_of_chapter_files_comes_back(photos, editor, tmp_path):
     chapters = [(tmp_path / "second/sent-illustrated" / name).read_text() for name in ("1.md", "2.md")]
     assert re.findall(r"Granite|Basalt|Figure \d", chapters[0]) == ["Granite", "Figure 1", "Basalt", "Figure 2"]
     assert chapters[1].count("Picture credits") == 1
+
+
+def test_a_word_file_is_recognised_without_its_credits(exported):
+    path = exported(".docx")
+    document = docx.Document(path)
+    for paragraph in document.paragraphs[-3:]:
+        paragraph._p.getparent().remove(paragraph._p)
+    document.save(path)
+    assert "Picture credits" not in text_of(path)
+    book = load(path)
+    assert places(book) == [("a.jpg", "Basalt", "A dark rock"), ("b.jpg", "Iceber", "An iceberg")]
+    assert Figure.objects.filter(subsection__section__book=book).count() == 1
+
+
+def test_our_insertions_are_recognised_in_every_language(photos, editor, tmp_path):
+    (tmp_path / "in.md").write_text("# 1\n\n## 2\n\nH2O.\n")
+    book = load(tmp_path / "in.md")
+    place(book, photos[0], "H2O", editor, "CO2")
+    book.licence = "CC BY 4.0"
+    book.authors = "Dee Writer"
+    for language in LANGUAGES:
+        book.language = language
+        path = tmp_path / f"{language}/out.md"
+        export_book(book, path)
+        with open_books(path) as [manuscript]:
+            take_back_insertions(manuscript, path.name)
+        [(_, figure)] = manuscript.returned
+        assert (figure.html, figure.author, manuscript.authors) == ("CO2", "Lee, Ann", "Dee Writer"), language
+        assert manuscript.original == (tmp_path / "in.md").read_bytes(), language
