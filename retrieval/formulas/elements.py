@@ -103,6 +103,20 @@ def has_no_line(fraction: Element) -> bool:
     return re.fullmatch(r"[0.]+[a-z%]*", fraction.get("linethickness", "")) is not None
 
 
+def cells_of(table_row: Element) -> list[Element]:
+    """Anything but a row that stands in a table counts as a row with one cell."""
+    return list(table_row) if table_row.tag == "mtr" else [table_row]
+
+
+def column_alignment(table: Element, column: int) -> str:
+    """How a column is aligned, going by the first row: "left", "center" or "right"."""
+    cells = table[0][column : column + 1]
+    stated = cells[0].get("columnalign", "") if cells else ""
+    by_column = (stated or table.get("columnalign", "")).split()
+    alignment = by_column[min(column, len(by_column) - 1)] if by_column else ""
+    return alignment if alignment in ("left", "right") else "center"
+
+
 def combining_accent(mark: str) -> str:
     """The combining character for a sign that is set over a letter, or "" if it is no accent."""
     if len(mark) != 1:

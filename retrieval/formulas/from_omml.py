@@ -219,6 +219,9 @@ def _equations(element: Element) -> Element:
                 cell = etree.SubElement(table_row, "mtd")
             else:
                 cell.append(piece)
+        if len(table_row) > 1:
+            for index, aligned in enumerate(table_row):
+                aligned.set("columnalign", "left" if index % 2 else "right")
     return table
 
 

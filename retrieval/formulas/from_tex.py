@@ -1,57 +1,28 @@
-"""TeX as MathML. math-core does the converting; this gives it the TeX of web pages in a form that it knows."""
+"""TeX as MathML, converted by math-core, which reads no files and has no way to the network."""
 
 import re
+from functools import lru_cache
 from html.entities import html5
 
 from lxml import etree
 from math_core import LatexError, LatexToMathML
 
 from retrieval.formulas.elements import TOKENS, Element, UnreadableFormulaError, spacing_accent, visible
-from retrieval.formulas.macros import COMMAND, Macros, check_length, read_argument
+from retrieval.formulas.macros import COMMAND, Macros, check_length
 from retrieval.formulas.mathml import annotate
+from retrieval.formulas.tex_dialects import standard_tex
 
 # The converter recurses without a limit of its own, and an overflow would end the process.
 MAX_COMMANDS = 1_000
 MAX_DEPTH = 40
+_MAX_ELEMENT_DEPTH = 100
 
-_IGNORED = (
-    "nonumber notag tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge allowbreak nobreak hfill"
-)
-_COMMON_MACROS = Macros(
-    dict.fromkeys(_IGNORED.split(), "")
-    | {
-        "mbox": r"\text{#1}",
-        "hbox": r"\text{#1}",
-        "textnormal": r"\text{#1}",
-        "ensuremath": "{#1}",
-        "mathbbm": r"\mathbb{#1}",
-        "mathds": r"\mathbb{#1}",
-        "pmb": r"\boldsymbol{#1}",
-        "href": "{#2}",
-        "tag": r"\qquad\text{(#1)}",
-        "eqref": r"\text{(#1)}",
-        "AA": r"\text{Å}",
-    }
-)
-# Numbered environments get their unnumbered twins: the converter would call every equation (1).
-_ENVIRONMENTS = {
-    "align": "aligned",
-    "flalign": "aligned",
-    "alignat": "aligned",
-    "alignedat": "aligned",
-    "eqnarray": "aligned",
-    "split": "aligned",
-    "gather": "gathered",
-    "multline": "gathered",
-}
-_ENVIRONMENT = re.compile(rf"\\(begin|end)\s*\{{({'|'.join(_ENVIRONMENTS)})\*?\}}")
-_COLUMN_COUNT = re.compile(r"(\\begin\s*\{align(?:ed)?at\*?\})\s*\{\d+\}")
-_UNSHOWN = re.compile(r"\\(?:begin|end)\s*\{(?:equation|displaymath|math)\*?\}|\\(?:label|require|vspace)\s*\{[^{}]*\}")
-_OTHER_DEFINITION = re.compile(r"\\(?:[egx]?def|let|(?:new|renew|provide)(?:command|environment))(?![A-Za-z])")
 _COMMENT = re.compile(r"(\\.)|%.*")
-_TEXT_COMMAND = re.compile(r"\\text(?:rm|it|bf|sf|tt)?(?![A-Za-z])")
-_FORMULA_IN_TEXT = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$", re.DOTALL)
+_DEFINITION = re.compile(r"\\(?:[egx]?def|let|(?:new|renew|provide)(?:command|environment))(?![A-Za-z])")
 _STRUCTURE = re.compile(rf"{COMMAND.pattern}|[{{}}&]", re.DOTALL)
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_NAMED_CHARACTER = re.compile(r"&([A-Z]\w+;)")
+_ALIGNMENT = re.compile(r"text-align: (left|right)")
 _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 
 
@@ -63,43 +34,41 @@ def tex_to_mathml(tex: str, display: bool = False, macros: Macros | None = None)
     """
     macros = macros or Macros()
     tex = _COMMENT.sub(r"\1", check_length(tex))
-    tex = macros.expand(macros.learn(tex)).strip()
-    try:
-        xml = _CONVERTER.convert_with_local_state(_adapted(tex), displaystyle=display)
-        math = etree.fromstring(re.sub(r"&([A-Z]\w+;)", lambda name: html5[name[1]], xml))
-    except (LatexError, etree.XMLSyntaxError, UnicodeError) as error:
-        reason = re.sub(r"^\d+: ", "", str(error))
-        raise UnreadableFormulaError(reason) from error
+    tex = macros.expand(macros.learn(tex))
+    standard = standard_tex(tex)
+    if _DEFINITION.search(standard):  # The converter would expand it without our limits.
+        raise UnreadableFormulaError("It defines a command in a way that is not supported.")
+    if _has_loose_rows(standard):
+        standard = rf"\begin{{aligned}}{standard}\end{{aligned}}"
+    math = _converted(standard, display)
     _tidy(math)
     if len(math):
         annotate(math, " ".join(tex.split()))
     return math
 
 
-def _adapted(tex: str) -> str:
-    tex = _COMMON_MACROS.expand(_UNSHOWN.sub("", tex.replace(r"\tag*", r"\tag")))
-    if _OTHER_DEFINITION.search(tex):  # The converter would expand it without our limits.
-        raise UnreadableFormulaError("It defines a command in a way that is not supported.")
-    tex = _COLUMN_COUNT.sub(r"\1", tex)
-    tex = _ENVIRONMENT.sub(lambda found: rf"\{found[1]}{{{_ENVIRONMENTS[found[2]]}}}", tex)
-    if "$" in tex:
-        tex = _without_formulas_in_text(tex)
-    if _has_loose_rows(tex):
-        return rf"\begin{{aligned}}{tex}\end{{aligned}}"
-    return tex
+def _converted(tex: str, display: bool) -> Element:
+    try:
+        tex = _NOT_ASCII.sub(lambda found: _as_input(found[0]), tex)
+        xml = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
+        math = etree.fromstring(_NAMED_CHARACTER.sub(lambda name: html5[name[1]], xml))
+    except LatexError as error:
+        raise UnreadableFormulaError(re.sub(r"^\d+: ", "", str(error))) from error
+    except (etree.XMLSyntaxError, UnicodeError) as error:
+        raise UnreadableFormulaError("It is nested too deep, or holds a character that cannot be stored.") from error
+    if math.xpath("/*" * _MAX_ELEMENT_DEPTH):
+        raise UnreadableFormulaError("It is nested too deep.")
+    return math
 
 
-def _without_formulas_in_text(tex: str) -> str:
-    r"""\text{if $x$ is odd} becomes \text{if }x\text{ is odd}."""
-    adapted = ""
-    position = 0
-    while command := _TEXT_COMMAND.search(tex, position):
-        adapted += tex[position : command.start()]
-        words, position = read_argument(tex, command.end())
-        pieces = _FORMULA_IN_TEXT.split(words)
-        pieces[::2] = [f"{command[0]}{{{piece}}}" for piece in pieces[::2]]
-        adapted += "{" + "".join(pieces) + "}"
-    return adapted + tex[position:]
+@lru_cache(maxsize=1024)
+def _as_input(character: str) -> str:
+    """The converter takes a few signs, such as ⊥, only as text."""
+    try:
+        _CONVERTER.convert_with_local_state(character, displaystyle=False)
+    except LatexError:
+        return rf"\text{{{character}}}"
+    return character
 
 
 def _has_loose_rows(tex: str) -> bool:
@@ -113,7 +82,7 @@ def _has_loose_rows(tex: str) -> bool:
         if mark in ("{", r"\begin", r"\left"):
             depth += 1
         elif mark in ("}", r"\end", r"\right"):
-            depth -= 1
+            depth = max(0, depth - 1)
         elif mark in ("&", "\\\\") and not depth:
             is_loose = True
         if depth > MAX_DEPTH:
@@ -122,16 +91,23 @@ def _has_loose_rows(tex: str) -> bool:
 
 
 def _tidy(math: Element) -> None:
-    """Remove what the converter adds for its own stylesheet and for the faults of some browsers."""
-    for element in list(math.iterdescendants()):
-        parent = element.getparent()
-        is_empty_space = element.tag == "mspace" and not element.get("width")
-        is_stroke = element.get("class", "").startswith("menclose")
-        if parent is not None and (is_empty_space or is_stroke):
-            element.tag = "mrow"
-            if parent.tag in ("mrow", "math", "menclose", "mtd"):
-                parent.remove(element)
-        elif element.tag in TOKENS and len(element):
-            etree.strip_tags(element, "*")
-        elif element.tag == "mo" and parent is not None and parent.get("accent") and element is parent[-1]:
-            element.text = spacing_accent(visible(element.text))
+    """Replace what the converter writes for its own stylesheet and for the faults of some browsers."""
+    for parent in list(math.iter()):
+        if parent.tag in TOKENS:
+            etree.strip_tags(parent, "*")
+            continue
+        for child in list(parent):
+            if _is_filler(child):
+                child.tag = "mrow"
+                if parent.tag in ("math", "mrow", "menclose", "mtd"):
+                    parent.remove(child)
+        if parent.get("accent") or parent.get("accentunder"):
+            parent[-1].text = spacing_accent(visible(parent[-1].text))
+        alignment = _ALIGNMENT.search(parent.get("style", ""))
+        if alignment:
+            parent.set("columnalign", alignment[1])
+
+
+def _is_filler(element: Element) -> bool:
+    is_empty_space = element.tag == "mspace" and not element.get("width")
+    return is_empty_space or element.get("class", "").startswith("menclose")

@@ -15,6 +15,8 @@ from retrieval.formulas.elements import (
     TOKENS,
     UNSHOWN,
     Element,
+    cells_of,
+    column_alignment,
     combining_accent,
     has_no_line,
     is_whole,
@@ -40,9 +42,12 @@ _LIMITS = {
 }
 _SCRIPTS = {"msub": "sSub", "msup": "sSup", "msubsup": "sSubSup"}
 _OPERAND_ENDS = RELATIONS | set("+-−±,;")
+_BLANK = "<m:r><m:t>\u200b</m:t></m:r>"  # Word draws a dotted box for a part that is empty.
 _TALL = ("mtable", "mfrac", "munderover")
 # Word's formulas are nested where MathML's are flat, and Word opens no file that is nested too deep.
 _DEEPEST = 12
+_MOST_COLUMNS = 64
+_LONGEST_BRACKETED = 200  # elements
 
 
 def mathml_to_omml(math: Element) -> str:
@@ -57,7 +62,7 @@ def _convert(element: Element) -> str:
     if tag in UNSHOWN:
         return ""
     if tag == "mspace":
-        return _run(" ") if element.attrib else ""
+        return _run(" ")
     if is_whole(element):
         return _two_or_three_parts(element)
     if tag == "mmultiscripts" and len(element):
@@ -122,7 +127,7 @@ def _brackets(children: list[Element], start: int, depth: int) -> tuple[int, str
 def _closing_index(children: list[Element], start: int) -> int | None:
     opening = sign(children[start])
     still_open = 0
-    for index in range(start + 1, len(children)):
+    for index in range(start + 1, min(len(children), start + _LONGEST_BRACKETED)):
         mark = sign(children[index])
         if mark in ("|", "‖"):
             if mark == opening and not still_open:
@@ -163,13 +168,11 @@ def _large_operator(element: Element, operand: str) -> str:
         symbol = element[0]
         for name, limit in zip(_LIMITS[element.tag], element[1:], strict=True):
             limits[name] = _convert(limit)
-    if not operand:  # Word would draw an empty box.
-        operand = _run("\u200b")
     settings = {"chr": sign(symbol), "limLoc": "subSup" if element.tag in _SCRIPTS else "undOvr"}
     for name, xml in limits.items():
         if not xml:
             settings[f"{name}Hide"] = "1"
-    return _structure("nary", settings, sub=limits["sub"], sup=limits["sup"], e=operand)
+    return _structure("nary", settings, sub=limits["sub"], sup=limits["sup"], e=operand or _BLANK)
 
 
 def _two_or_three_parts(element: Element) -> str:
@@ -181,7 +184,7 @@ def _two_or_three_parts(element: Element) -> str:
         return _structure("rad", {}, deg=others[0], e=base)
     if tag in _SCRIPTS:
         scripts = dict(zip(_LIMITS[tag], others, strict=True))
-        return _structure(_SCRIPTS[tag], {}, e=base or _run("\u200b"), **scripts)
+        return _structure(_SCRIPTS[tag], {}, e=base or _BLANK, **scripts)
     if tag == "munderover":
         return _structure("limUpp", {}, e=_structure("limLow", {}, e=base, lim=others[0]), lim=others[1])
     mark = sign(element[1])
@@ -203,23 +206,30 @@ def _multiscripts(element: Element) -> str:
     if after:
         below = "".join(_convert(scripts.below) for scripts in after)
         above = "".join(_convert(scripts.above) for scripts in after)
-        xml = _structure("sSubSup", {}, e=xml, sub=below, sup=above)
+        xml = _structure("sSubSup", {}, e=xml, sub=below or _BLANK, sup=above or _BLANK)
     if before:
         below = "".join(_convert(scripts.below) for scripts in before)
         above = "".join(_convert(scripts.above) for scripts in before)
-        xml = _structure("sPre", {}, sub=below, sup=above, e=xml)
+        xml = _structure("sPre", {}, sub=below or _BLANK, sup=above or _BLANK, e=xml or _BLANK)
     return xml
 
 
 def _matrix(table: Element) -> str:
     """Word needs the same number of cells in every row."""
-    columns = max(1, *[len(table_row) for table_row in table])
+    widest = max(len(cells_of(table_row)) for table_row in table)
+    columns = min(max(widest, 1), _MOST_COLUMNS)
     rows = ""
     for table_row in table:
-        cells = [_convert(cell) for cell in table_row] if len(table_row) else [_convert(table_row)]
+        cells = [_convert(cell) for cell in cells_of(table_row)]
         cells += [""] * (columns - len(cells))
         rows += "<m:mr>" + "".join(f"<m:e>{cell}</m:e>" for cell in cells) + "</m:mr>"
-    return f'<m:m><m:mPr><m:plcHide m:val="1"/></m:mPr>{rows}</m:m>'
+    formats = "".join(_column_format(table, column) for column in range(columns))
+    return f'<m:m><m:mPr><m:plcHide m:val="1"/><m:mcs>{formats}</m:mcs></m:mPr>{rows}</m:m>'
+
+
+def _column_format(table: Element, column: int) -> str:
+    settings = _settings({"count": "1", "mcJc": column_alignment(table, column)})
+    return f"<m:mc><m:mcPr>{settings}</m:mcPr></m:mc>"
 
 
 def _enclosed(inside: str, notations: list[str]) -> str:

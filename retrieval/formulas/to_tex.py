@@ -12,6 +12,8 @@ from retrieval.formulas.elements import (
     TOKENS,
     UNSHOWN,
     Element,
+    cells_of,
+    column_alignment,
     combining_accent,
     has_no_line,
     is_whole,
@@ -82,18 +84,30 @@ def _convert(element: Element) -> str:
     if tag in UNSHOWN:
         return ""
     if tag == "mspace":
-        return r"\;" if element.attrib else ""
+        return r"\;"
     if is_whole(element):
         return _two_or_three_parts(element)
     if tag == "mmultiscripts" and len(element):
         return _multiscripts(element)
-    if tag == "mtable":
-        # Braces keep a bracket at the start of a row from being read as an argument of \\.
-        rows = [" & ".join(_group(cell) for cell in table_row) for table_row in element]
-        return r"\begin{matrix}" + r" \\ ".join(rows) + r"\end{matrix}"
+    if tag == "mtable" and len(element):
+        return _table(element)
     inside = _row(list(element)) if len(element) else _words((element.text or "").strip())
     command = _enclosure(element)
     return f"{command}{{{inside}}}" if command else inside
+
+
+def _table(table: Element) -> str:
+    rows = []
+    for table_row in table:
+        cells = " & ".join(_convert(cell) for cell in cells_of(table_row))
+        # A bracket at the start of a row would be read as the space between rows.
+        rows.append("{}" + cells if cells.startswith(("[", "*")) else cells)
+    body = r" \\ ".join(rows)
+    columns = max(len(cells_of(table_row)) for table_row in table)
+    alignments = "".join(column_alignment(table, column)[0] for column in range(columns))
+    if not alignments.strip("c"):
+        return rf"\begin{{matrix}}{body}\end{{matrix}}"
+    return rf"\begin{{array}}{{{alignments}}}{body}\end{{array}}"
 
 
 def _enclosure(element: Element) -> str:
@@ -110,6 +124,10 @@ def _enclosure(element: Element) -> str:
 
 
 def _row(children: list[Element]) -> str:
+    if [sign(child) for child in children] == ["(", "", ")"]:
+        inside = unwrapped(children[1])
+        if inside.tag == "mfrac" and is_whole(inside) and has_no_line(inside):
+            return rf"\binom{_group(inside[0])}{_group(inside[1])}"
     parts = [_convert(child) for child in children]
     for index, child in enumerate(children):
         if index and unwrapped(child).tag in ("mtable", "mfrac"):
@@ -134,7 +152,7 @@ def _two_or_three_parts(element: Element) -> str:
     tag = element.tag
     base, second, *others = [_group(child) for child in element]
     if tag == "mfrac":
-        return rf"\genfrac{{}}{{}}{{0pt}}{{}}{base}{second}" if has_no_line(element) else rf"\frac{base}{second}"
+        return rf"\begin{{matrix}}{base}\\{second}\end{{matrix}}" if has_no_line(element) else rf"\frac{base}{second}"
     if tag == "mroot":
         return rf"\sqrt[{second}]{base}"
     mark = sign(element[1])

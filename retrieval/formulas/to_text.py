@@ -11,6 +11,7 @@ from retrieval.formulas.elements import (
     TOKENS,
     UNSHOWN,
     Element,
+    cells_of,
     combining_accent,
     has_no_line,
     is_whole,
@@ -25,10 +26,12 @@ _NUMBER = r"[0-9]+(?:[.,][0-9]+)*"
 _LETTER = r"\S[\u0300-\u036f\u20d0-\u20ff]*"
 _BRACKETED = r"\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|\|[^|]*\|"
 _ATOM = re.compile(rf"(?:{_NUMBER}|{_LETTER}|{_BRACKETED})?")
-_FACTOR = re.compile(rf"{_ATOM.pattern}(?:_\w+)?[⁰¹²³⁴-⁻₀-₋′]*")
+_FACTOR = re.compile(rf"√?{_ATOM.pattern}(?:_\w+)?[⁰¹²³⁴-⁻₀-₋′]*")
 _PRODUCT = re.compile(rf"[-−]?[\w.′⁺⁻\u0300-\u036f\u20d0-\u20ff]*(?:{_BRACKETED})?[⁰¹²³⁴-⁻]*")
 # A script or a root without brackets, which a letter after it would seem to continue.
-_OPEN_END = re.compile(r"[_^√∛∜][\w.∞]+$")
+_OPEN_END = re.compile(r"[_^√∛∜][\w.]+$")
+_FUNCTION_NAME = re.compile(r"(?:(?:arc)?(?:sin|cos|tan)|log|ln|exp)(?![a-z])")
+_ENDS_IN_FUNCTION = re.compile(r"\b(?:(?:arc)?(?:sin|cos|tan)|log|ln|exp)$")
 _ROOT_SIGNS = {"2": "√", "3": "∛", "4": "∜"}
 
 
@@ -79,10 +82,19 @@ def _row(element: Element) -> str:
             continue
         if unwrapped(child).tag == "mfrac":
             text = _fraction_between(line[-1:], text, following[:1])
-        if (text[0].isalnum() or text[0] == "(") and _OPEN_END.search(line[-20:]):
+        if index and _needs_space(shown[index - 1][1][-20:], text):
             line += " "
         line += text
     return line or element.text or ""
+
+
+def _needs_space(before: str, text: str) -> bool:
+    """Whether the text would seem to be part of the script or the name before it."""
+    if text[0] == "(":
+        return _OPEN_END.search(before) is not None
+    if not text[0].isalnum() or not before[-1:].isalnum():
+        return False
+    return bool(_OPEN_END.search(before) or _FUNCTION_NAME.match(text) or _ENDS_IN_FUNCTION.search(before))
 
 
 def _fraction_between(before: str, fraction: str, after: str) -> str:
@@ -139,7 +151,7 @@ def _base(element: Element) -> str:
     last = element
     while last.tag in ("mrow", "mstyle") and len(last):
         last = last[-1]
-    if last.tag in ("mfrac", "msup", "msqrt", "mroot"):
+    if last.tag in ("mfrac", "msup", "msqrt", "mroot") and not text.endswith(("′", "'")):
         return f"({text})"
     is_sum = any(child.tag == "mo" and child.text in ("+", "-", "−") for child in unwrapped(element)[1:])
     if is_sum and not text.endswith((")", "]", "|", "}")):
@@ -163,7 +175,7 @@ def _multiscripts(element: Element) -> str:
 def _table_row(table_row: Element) -> str:
     """Commas part the cells of a matrix, but not the two sides of an equation."""
     line = ""
-    for cell in table_row:
+    for cell in cells_of(table_row):
         text = _text(cell).strip()
         if line and text and text[0] not in RELATIONS and line[-1] not in RELATIONS:
             line += " " if line[-1] in ",;:" else ", "

@@ -3,9 +3,9 @@
 import re
 from html import escape, unescape
 
-_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
-_LOWERED = str.maketrans("0123456789+-−–", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋")
-_WHOLE_NUMBER_OR_CHARGE = re.compile(r"[-+−–]? ?[0-9]*|[0-9]+ ?[-+−–]")
+_RAISED = str.maketrans("0123456789+-−–‒‑", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁻⁻")
+_LOWERED = str.maketrans("0123456789+-−–‒‑", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₋₋")
+_WHOLE_NUMBER_OR_CHARGE = re.compile(r"[-+−–‒‑]? ?[0-9]*|[0-9]+ ?[-+−–‒‑]")
 _RAISED_BY_ITSELF = re.compile(r"[′″‴'’*∗†‡°º®™℠©]+")
 _ONE_SIGN_OR_BRACKETED = re.compile(r".|\([^()]*\)")
 
@@ -15,7 +15,7 @@ _INNERMOST_SCRIPT = re.compile(r"<(?P<tag>su[pb])\b[^>]*>(?P<content>(?:[^<]|<(?
 _TAG = re.compile(r"<[^>]*>")
 _TAG_OR_PART = re.compile(r"<[^>]*>?|^[^<>]*>")
 _LINE_END = re.compile(r"<(?:br|/?(?:p|li|t[dh]|d[td]))>")
-_SMALL_PRINT = re.compile(r"^(?!\[)(?:.*?\b[^\W\d]{2,} ){2}[^\W\d]{2}")  # Whole phrases are raised to make them small.
+_THREE_WORDS = re.compile(r"[^\W\d]{2} [^\W\d]{2,20} [^\W\d]{2}")
 _BRACKETED_MARKS = re.compile(r"(?:\[[\w ,.:;?–-]+\][ ,–-]*)+")
 _NUMBERS = re.compile(r"\d{1,3}(?: ?[,–-] ?\d{1,3})*")
 _END_OF_CLAUSE = re.compile(r"[.,;:!?”»。，][\"'’)]?$")
@@ -63,8 +63,9 @@ def write_scripts(html: str) -> str:
 def _script(found: re.Match[str]) -> str:
     markup = found["content"]
     content = unescape(_TAG.sub("", markup))
-    text = content.strip()
-    if not text or _SMALL_PRINT.search(text):
+    text = content.replace("\u200b", "").strip()
+    is_small_print = _THREE_WORDS.search(text) and not text.startswith("[")
+    if not text or is_small_print:
         return markup
     before = _text_of(found.string[max(0, found.start() - _CONTEXT) : found.start()])
     after = _text_of(found.string[found.end() : found.end() + _CONTEXT])[:1]
