@@ -1,6 +1,7 @@
 """TeX as MathML, converted by math-core, which reads no files and has no way to the network."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from html.entities import html5
 
@@ -16,10 +17,18 @@ from retrieval.formulas.tex_dialects import standard_tex
 MAX_COMMANDS = 1_000
 MAX_DEPTH = 40
 _MAX_ELEMENT_DEPTH = 100
+# Its time doubles with each bracket that is never closed. Past this many brackets, it gets them as text.
+_MOST_BRACKETS = 8
 
 _COMMENT = re.compile(r"(\\.)|%.*")
 _DEFINITION = re.compile(r"\\(?:[egx]?def|let|(?:new|renew|provide)(?:command|environment))(?![A-Za-z])")
 _STRUCTURE = re.compile(rf"{COMMAND.pattern}|[{{}}&]", re.DOTALL)
+_SIGN = re.compile(
+    rf"(?P<taken>\\(?:left|right|middle|[Bb]igg?[rm]?)(?![A-Za-z])\s*(?:{COMMAND.pattern}|.)"
+    r"|(?:\\sqrt|\\x[a-z]+arrow)\s*\[|\\\\\[|\\begin\{\w+\}\[[tbc]\])"
+    rf"|{COMMAND.pattern}|[(\[]|[^\x00-\x7f]",
+    re.DOTALL,
+)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _NAMED_CHARACTER = re.compile(r"&([A-Z]\w+;)")
 _ALIGNMENT = re.compile(r"text-align: (left|right)")
@@ -50,7 +59,7 @@ def tex_to_mathml(tex: str, display: bool = False, macros: Macros | None = None)
 def _converted(tex: str, display: bool) -> Element:
     try:
         tex = _NOT_ASCII.sub(lambda found: _as_input(found[0]), tex)
-        xml = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
+        xml = _CONVERTER.convert_with_local_state(_with_few_brackets(tex), displaystyle=display)
         math = etree.fromstring(_NAMED_CHARACTER.sub(lambda name: html5[name[1]], xml))
     except LatexError as error:
         raise UnreadableFormulaError(re.sub(r"^\d+: ", "", str(error))) from error
@@ -69,6 +78,32 @@ def _as_input(character: str) -> str:
     except LatexError:
         return rf"\text{{{character}}}"
     return character
+
+
+def _with_few_brackets(tex: str) -> str:
+    """The TeX as it is, or with its opening brackets as text if there are many. `_tidy` makes them signs again."""
+    brackets = [found for found in _SIGN.finditer(tex) if not found["taken"] and _opening_bracket(found[0])]
+    if len(brackets) <= _MOST_BRACKETS:
+        return tex
+    for found in reversed(brackets):
+        bracket = _opening_bracket(found[0]).replace("{", r"\{")
+        tex = rf"{tex[: found.start()]}\text{{{bracket}}}{tex[found.end() :]}"
+    return tex
+
+
+@lru_cache(maxsize=1024)
+def _opening_bracket(tex: str) -> str:
+    """The bracket that one character or command opens, or ""."""
+    try:
+        xml = _CONVERTER.convert_with_local_state(tex, displaystyle=False)
+    except LatexError:
+        return ""
+    shown = visible(re.sub("<[^>]*>", "", xml))
+    return shown if _is_opening(shown) else ""
+
+
+def _is_opening(text: str) -> bool:
+    return len(text) == 1 and (unicodedata.category(text) == "Ps" or text in "⌜⌞⎰")
 
 
 def _has_loose_rows(tex: str) -> bool:
@@ -95,6 +130,9 @@ def _tidy(math: Element) -> None:
     for parent in list(math.iter()):
         if parent.tag in TOKENS:
             etree.strip_tags(parent, "*")
+            if parent.tag == "mtext" and _is_opening(parent.text or ""):
+                parent.tag = "mo"
+                parent.set("stretchy", "false")
             continue
         for child in list(parent):
             if _is_filler(child):

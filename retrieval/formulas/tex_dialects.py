@@ -10,7 +10,7 @@ _IGNORED = (
     "nonumber notag tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge allowbreak nobreak "
     "hfil hfill strut boldmath"
 )
-_ONLY_PLACING = "ensuremath smash mathclap mathllap mathrlap mathnormal"
+_ONLY_PLACING = "ensuremath smash mathclap mathllap mathrlap mathnormal mathopen"
 _WORDS = "mbox hbox rlap llap textnormal textup textsl"
 _FUNCTIONS = "sgn sech csch arccot arcsec arccsc"
 _OTHERS = {
@@ -26,6 +26,8 @@ _OTHERS = {
     "euro": r"\text{€}",
     "hdots": r"\ldots",
     "href": "{#2}",
+    "lVert": r"\Vert",
+    "lvert": r"\vert",
     "mathbbm": r"\mathbb{#1}",
     "mathds": r"\mathbb{#1}",
     "nicefrac": r"\frac{#1}{#2}",
@@ -59,6 +61,7 @@ _REPLACEMENTS = {
     r"\\(?:label|require|vspace|(?:text)?color(?:\[\w+\])?)\s*\{[^{}]*\}": " ",
     r"(\\begin\s*\{align(?:ed)?at\*?\})\s*\{\d+\}": r"\1",
     r"(\\tag|\\hspace)\*": r"\1",
+    r"(\\[Bb]igg?)l(?![A-Za-z])": r"\1 ",
     r"@\{\}": "",
     r"\\left\s*<": r"\\left\\langle ",
     r"\\right\s*>": r"\\right\\rangle ",

@@ -1,4 +1,4 @@
-"""MathML as TeX. Signs such as α and ≤ stay Unicode, which MathJax, KaTeX and pandoc all read."""
+"""MathML as TeX. Rare signs stay Unicode, which MathJax, KaTeX and pandoc all read."""
 
 import re
 from itertools import groupby
@@ -31,6 +31,15 @@ _ESCAPES = {character: f"\\{character}" for character in "{}#$%&_"} | {
     "<": r"\lt ",
     ">": r"\gt ",
 }
+_NAMED_SIGNS = (
+    "αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζzeta ηeta θtheta ϑvartheta ιiota κkappa λlambda μmu µmu νnu ξxi "
+    "πpi ρrho σsigma τtau υupsilon φvarphi ϕphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi "
+    "ΩOmega ±pm ∓mp ×times ÷div ⋅cdot ·cdot ∘circ ∗ast ≤le ≥ge ≠ne ≈approx ≡equiv ∼sim ≅cong ∝propto ≪ll ≫gg ⊥perp "
+    "∥parallel ∈in ∉notin ⊂subset ⊆subseteq ∪cup ∩cap ∅emptyset ∀forall ∃exists ∞infty ∂partial ∇nabla ∑sum ∏prod ∫int "
+    "∮oint →to ←leftarrow ↔leftrightarrow ⇒Rightarrow ⇔Leftrightarrow …ldots ⋯cdots ∠angle ℓell ℏhbar"
+)
+_ESCAPES.update({named[0]: f"\\{named[1:]} " for named in _NAMED_SIGNS.split()})
+_FUNCTIONS = frozenset(["sin", "cos", "tan", "cot", "sec", "csc", "log", "ln", "exp", "lim", "min", "max", "det"])
 _ALPHABETS = {
     "bold": r"\mathbf",
     "double-struck": r"\mathbb",
@@ -200,11 +209,15 @@ def _token(element: Element) -> str:
     text = text.strip()
     if text in _FENCES:
         return _FENCES[text]
+    if text in _FUNCTIONS:
+        return f"\\{text} "
     is_upright = element.tag == "mi" and (len(text) > 1 or element.get("mathvariant") == "normal")
     tex = ""
     for variant, letters in groupby(map(unstyled, text), key=lambda letter: letter[0]):
         written = "".join(_ESCAPES.get(letter, letter) for _, letter in letters)
-        if variant:
+        if variant == "bold" and "\\" in written:  # \mathbf leaves Greek letters as they are.
+            tex += rf"\boldsymbol{{{written}}}"
+        elif variant:
             tex += _ALPHABETS.get(variant, r"\boldsymbol") + f"{{{written}}}"
         else:
             tex += rf"\mathrm{{{written}}}" if is_upright else written

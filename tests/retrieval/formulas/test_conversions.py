@@ -114,8 +114,8 @@ def test_we_read_pandocs_word_formulas(meanings):
 
 @needs_pandoc
 def test_pandoc_reads_our_word_formulas():
-    # pandoc reads Word's own underbrace as a brace with a formula on top.
-    samples = [tex for tex in SAMPLES if "underbrace" not in tex]
+    # pandoc reads Word's own underbrace as a brace with a formula on top, and draws a line in a binomial.
+    samples = [tex for tex in SAMPLES if not re.search("underbrace|binom", tex)]
     meanings = [meaning(tex_to_mathml(tex)) for tex in samples]
     document = docx.Document()
     for tex in samples:
@@ -284,6 +284,14 @@ def test_a_matrix_goes_to_word_with_its_cells_inside_its_brackets():
 )
 def test_tex_as_web_pages_have_it(tex, text):
     assert unicodedata.normalize("NFC", mathml_to_text(tex_to_mathml(tex))) == text
+
+
+@pytest.mark.parametrize(("tex", "sign"), [("(", "("), ("[", "["), (r"\{", "{"), (r"\langle ", "⟨"), ("{(}", "(")])
+def test_many_brackets_that_are_never_closed_are_read(tex, sign):
+    math = tex_to_mathml(tex * 300 + r"\sqrt[3]{x}\left(y\right)\text{(a)}")
+
+    assert mathml_to_text(math).replace(" ", "") == sign * 300 + "∛x(y)(a)"
+    assert math.findtext(".//mo") == sign
 
 
 def test_a_books_own_commands_last_from_formula_to_formula():
