@@ -8,9 +8,13 @@ from retrieval.books.outline import OutlineSection, OutlineSubsection
 from retrieval.readers.structure import MAX_CONCEPTS
 from retrieval.text.plain import one_line
 from retrieval.text.references import LABEL
+from retrieval.text.words import LANGUAGES
 
 MOST_WORDS = 6
 _TERM = re.compile(r"<(strong|dfn)>(.*?)</\1>")
+# What stands in a sentence for a formula or a picture that could not be read.
+_MARKED_WORDS = "|".join(f"{re.escape(words.formula)}|{re.escape(words.picture)}" for words in LANGUAGES.values())
+_UNREAD_MARK = re.compile(rf"\[(?:{_MARKED_WORDS})\]")
 _NUMBERING = re.compile(r"(?i)^(?:(?:chapter|part|section|unit) [\dIVXLC]+\b|\d+(?:\.\d+)+|\d+[.)])\W*")
 _NAMES_NOTHING = re.compile(
     r"(?i)(?:introduction|overview|summary|conclusion|background|note|tip|hint|warning|important"
@@ -27,7 +31,7 @@ def find_concepts(sections: list[OutlineSection]) -> None:
         subsections += section.subsections
     _set_key_phrases(subsections)
     for subsection in subsections:
-        heading = _NUMBERING.sub("", subsection.title)
+        heading = _NUMBERING.sub("", _UNREAD_MARK.sub("", subsection.title))
         concepts = subsection.concepts
         if not _NAMES_NOTHING.fullmatch(heading):
             concepts = [heading, *concepts]
@@ -60,7 +64,8 @@ def _set_key_phrases(subsections: list[OutlineSubsection]) -> None:
 
 
 def _prose(subsection: OutlineSubsection) -> str:
-    return "\n".join(paragraph.text for paragraph in subsection.paragraphs if paragraph.kind != "code")
+    text = "\n".join(paragraph.text for paragraph in subsection.paragraphs if paragraph.kind != "code")
+    return _UNREAD_MARK.sub("…", text)
 
 
 def marked_terms(subsection: OutlineSubsection) -> list[str]:
@@ -70,7 +75,7 @@ def marked_terms(subsection: OutlineSubsection) -> list[str]:
         for tag, html in _TERM.findall(paragraph.html):
             if tag == "strong" and paragraph.kind == "table":
                 continue
-            term = one_line(html).strip(' :–—-“”"')
+            term = _UNREAD_MARK.sub("", one_line(html)).strip(' :–—-“”"')
             if _is_term(term):
                 terms.append(term)
     return terms

@@ -1,7 +1,6 @@
 """The last step of every reader whose format has headings, but no idea of sections."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
@@ -22,7 +21,7 @@ def manuscript(
     name: str,
     format: str,
     read_picture: Callable[[str], bytes],
-    lost: Counter[str],
+    lost: Omissions,
     *,
     title: str = "",
     authors: str = "",
@@ -50,16 +49,8 @@ def manuscript(
         language=language if _LANGUAGE_CODE.fullmatch(language) else "",
         original=original,
         source_url=source_url,
-        lost=_as_omissions(lost),
+        lost=lost,
     )
-
-
-def _as_omissions(lost: Counter[str]) -> Omissions:
-    if isinstance(lost, Omissions):
-        return lost
-    omissions = Omissions()
-    omissions.update(lost)
-    return omissions
 
 
 def _stated(value: str) -> str:

@@ -77,3 +77,9 @@ def test_given_concepts_are_not_added_to(db):
     subsection = {"id": "a", "title": "Lava", "paragraphs": ["The magma chamber is deep."], "concepts": []}
     book_from_json({"title": "T", "sections": [{"id": 1, "title": "S", "subsections": [subsection]}]})
     assert Subsection.objects.get().concepts == ["Lava"]
+
+
+def test_a_mark_for_what_could_not_be_read_is_no_concept(db):
+    mark = '<span class="unread">[picture]</span>'
+    book_from_markdown(f"# Earth\n\n## Rocks {mark}\n\nThe {mark} of basalt is <b>{mark}</b>.\n\n## Air\n\nIt is thin.")
+    assert Subsection.objects.first().concepts == ["Rocks", "basalt"]
