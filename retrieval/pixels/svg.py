@@ -16,6 +16,8 @@ LONGEST_SIDE = 2400
 MAX_SECONDS = 10  # of the processor's time, so that a busy machine keeps the same pictures
 WINDOWS_SECONDS = 60  # by the clock: Windows has no timer for the processor's time
 MAX_MEMORY = 2 * 2**30
+PNG_SIGNATURE = b"\x89PNG\r\n"
+MISSING_CHARACTER = re.compile(r"No fonts with a (.)/U\+")
 SELF_CONTAINED = re.compile(r"\s*(#|data:image/(png|jpe?g|gif|webp)[;,])", re.IGNORECASE)
 
 # A few lines of SVG can ask for endless work, so a child process draws it, within limits.
@@ -30,7 +32,7 @@ sys.stdout.buffer.write(resvg_py.svg_to_bytes(
     sys.stdin.buffer.read().decode(), width={LONGEST_SIDE}, height={LONGEST_SIDE}, dpi=96,
     background="white", font_dirs=[sys.argv[1]], font_family="DejaVu Sans",
     serif_family="DejaVu Serif", sans_serif_family="DejaVu Sans",
-    monospace_family="DejaVu Sans Mono"))
+    monospace_family="DejaVu Sans Mono", log_information=True))
 """
 
 
@@ -46,7 +48,7 @@ def render_svg(data: bytes) -> bytes:
     draw_labels(root)
     too_slow = InputError(f"an SVG that takes over {MAX_SECONDS} seconds to draw")
     try:
-        return subprocess.run(
+        output = subprocess.run(
             [sys.executable, "-P", "-c", RENDERER, _bundled_fonts(), str(MAX_SECONDS)],
             input=etree.tostring(root, encoding="utf-8"),
             capture_output=True,
@@ -59,6 +61,16 @@ def render_svg(data: bytes) -> bytes:
         if sys.platform != "win32" and error.returncode == -signal.SIGPROF:
             raise too_slow from None
         raise InputError("an SVG that cannot be drawn") from None
+    log, signature, rest = output.partition(PNG_SIGNATURE)  # The renderer prints its warnings first.
+    _check_letters(log.decode(errors="replace"))
+    return signature + rest
+
+
+def _check_letters(log: str) -> None:
+    """Letters that no font has would be drawn as empty boxes."""
+    for character in MISSING_CHARACTER.findall(log):
+        if character.isalpha():
+            raise InputError(f"an SVG with letters such as “{character}”, for which no font is installed")
 
 
 def _parse(data: bytes) -> etree._Element:

@@ -46,6 +46,11 @@ def test_a_label_that_cannot_be_drawn_is_reported():
         draw(label('<img src="cloud.png"/>'))
 
 
+def test_letters_without_a_font_are_reported():
+    with pytest.raises(InputError, match="no font is installed"):
+        draw(label("\U00030001"))  # a Han character that is too rare for any common font
+
+
 def test_time_spent_waiting_does_not_count(monkeypatch):
     monkeypatch.setattr(svg, "MAX_SECONDS", 1)
     monkeypatch.setattr(
