@@ -98,6 +98,14 @@ def is_whole(element: Element) -> bool:
     return PART_COUNTS.get(element.tag) == len(element)
 
 
+def is_upright_name(element: Element) -> bool:
+    """Whether a token is a name, such as sin or a unit, that is not set in italics as a variable is."""
+    text = sign(element)
+    if element.tag == "mo":
+        return text.isalpha()
+    return element.tag == "mi" and (len(text) > 1 or element.get("mathvariant") == "normal")
+
+
 def has_no_line(fraction: Element) -> bool:
     """As in a binomial coefficient."""
     return re.fullmatch(r"[0.]+[a-z%]*", fraction.get("linethickness", "")) is not None

@@ -67,6 +67,11 @@ def _rewrite(element: Element) -> None:
     elif tag == "mlabeledtr":
         element.tag = "mtr"
         element.extend(element[:1])  # The label is written first and shown last.
+    elif tag == "menclose" and element.get("notation") == "top":  # Chromium draws no <menclose>.
+        element.extend([row(list(element)), token("mo", "¯")])
+        element.tag = "mover"
+        element.attrib.clear()
+        element.set("accent", "true")
     elif tag == "maction":
         element.tag = "mrow"
         del element[1:]

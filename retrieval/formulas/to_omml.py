@@ -19,6 +19,7 @@ from retrieval.formulas.elements import (
     column_alignment,
     combining_accent,
     has_no_line,
+    is_upright_name,
     is_whole,
     scripts_around,
     sign,
@@ -249,7 +250,7 @@ def _token(element: Element) -> str:
     if element.tag in ("mtext", "ms"):
         return _run(text, "<m:nor/>")
     text = text.strip()
-    is_upright = element.tag == "mi" and (len(text) > 1 or element.get("mathvariant") == "normal")
+    is_upright = is_upright_name(element)
     xml = ""
     for variant, letters in groupby(map(unstyled, text), key=lambda letter: letter[0]):
         settings = {"sty": "p"} if is_upright else {}
@@ -257,6 +258,8 @@ def _token(element: Element) -> str:
             script, style = _SCRIPT_AND_STYLE.get(variant, (variant, "p"))
             settings = {"scr": script, "sty": style}
         xml += _run("".join(letter for _, letter in letters), _settings(settings))
+    if is_upright and element.get("rspace", "0") != "0":
+        xml += _run("\u2009")
     return xml
 
 

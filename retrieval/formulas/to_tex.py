@@ -16,6 +16,7 @@ from retrieval.formulas.elements import (
     column_alignment,
     combining_accent,
     has_no_line,
+    is_upright_name,
     is_whole,
     scripts_around,
     sign,
@@ -211,7 +212,7 @@ def _token(element: Element) -> str:
         return _FENCES[text]
     if text in _FUNCTIONS:
         return f"\\{text} "
-    is_upright = element.tag == "mi" and (len(text) > 1 or element.get("mathvariant") == "normal")
+    is_upright = is_upright_name(element)
     tex = ""
     for variant, letters in groupby(map(unstyled, text), key=lambda letter: letter[0]):
         written = "".join(_ESCAPES.get(letter, letter) for _, letter in letters)

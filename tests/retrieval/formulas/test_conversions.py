@@ -254,6 +254,14 @@ def test_a_brace_and_its_label_go_below():
     assert math.findtext("munder/mi") == "m"
 
 
+def test_a_functions_name_stays_upright_in_word():
+    math = etree.fromstring('<math><mo rspace="0.1667em">sin</mo><mi>x</mi></math>')
+    back = omml_to_mathml(etree.fromstring(mathml_to_omml(math)))
+
+    assert back.findtext("mi[@mathvariant='normal']") == "sin"
+    assert mathml_to_text(back) == "sin x"
+
+
 def test_a_picture_inside_a_word_formula_is_refused():
     with pytest.raises(UnreadableFormulaError, match="picture"):
         from_word("<m:r><w:drawing/></m:r>")

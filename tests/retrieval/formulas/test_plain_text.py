@@ -84,6 +84,7 @@ def test_stored_formula_shows_its_signs_and_not_its_tex():
         ('<mi mathvariant="double-struck">N</mi>', "ℕ", "ℕ"),
         ('<mfenced separators=";,"><mi>a</mi><mi>b</mi><mi>c</mi></mfenced>', "(a;b,c)", "(a;b,c)"),
         ("<apply><times/><cn>2</cn><apply><plus/><ci>a</ci><ci>b</ci></apply></apply>", "2×(a+b)", "2×(a+b)"),
+        ('<menclose notation="top"><mi>x</mi></menclose>', "x\u0305", "x¯"),
         ("<apply><sin/><ci>x</ci></apply>", "sin(x)", "sin(x)"),
         ("<semantics><mi>x</mi><annotation-xml><ci>x</ci></annotation-xml></semantics>", "x", "x"),
     ],
