@@ -27,6 +27,9 @@ _BUILD_LINE = re.compile(
 )
 _CHUNK_HEAD = re.compile(r"\{[A-Za-z]\w*(?:[ ,].*)?\}")
 _CONTENTS_FENCES = ("toc", "eval_rst")
+_VERBATIM = re.compile(r"(?i)<(?:script|style|pre|code|math|svg|!--)")
+_TAG = re.compile(r"(</?[A-Za-z][^<>]*>)")
+_MARKDOWN_SIGN = re.compile(r"[$@\\\[*`]")
 _HIDDEN_RUST = re.compile(r"(?m)^ *#(?: .*)?\n")
 
 
@@ -108,7 +111,22 @@ def expand(page: MarkdownPage, token: Token) -> list[Token]:
         return _command(page, token.content)
     if token.type == "display_formula":
         return [markup(f"<p>{tex.formula(page, token.content, display=True)}{label_of_previous(token.info)}</p>")]
+    if token.type == "html_block" and (page.is_pandoc or page.is_notebook) and not _VERBATIM.search(token.content):
+        return _html_with_markdown(page, token.content)
     return [token]
+
+
+def _html_with_markdown(page: MarkdownPage, html: str) -> list[Token]:
+    """Pandoc and Jupyter read the formulas, pictures and references between tags too."""
+    tokens = []
+    for piece in _TAG.split(html):
+        if piece.startswith("<") or not _MARKDOWN_SIGN.search(piece):
+            tokens.append(markup(piece))
+        else:
+            space_before = piece[: len(piece) - len(piece.lstrip())]
+            space_after = piece[len(piece.rstrip()) :]
+            tokens += [markup(space_before), page.inline(piece), markup(space_after)]
+    return tokens
 
 
 def _fence(page: MarkdownPage, fence: Token) -> list[Token]:

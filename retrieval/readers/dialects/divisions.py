@@ -43,7 +43,7 @@ def shape(root: Element, page: MarkdownPage) -> None:
 
 def _set_aside_until_end(gate: Element) -> None:
     """MyST's `{exercise-start}` and `{solution-start}` reach to their `-end`, if they have one."""
-    inside = []
+    inside: list[Element] = []
     for sibling in gate.getparent().itersiblings():
         if sibling.find("div[@data-gate]") is not None:
             for element in inside:

@@ -1,6 +1,7 @@
 """One Markdown file or notebook while it is read."""
 
 import posixpath
+import re
 from collections.abc import Callable
 from functools import cached_property
 from html import escape
@@ -13,11 +14,15 @@ from retrieval.readers.omissions import Omissions
 from retrieval.readers.pictures import PictureFiles
 from retrieval.readers.project import Project
 from retrieval.readers.structure import BookFile
-from retrieval.text.words import BookWords, words_for
+from retrieval.text.words import SAMPLE_LENGTH, BookWords, words_for
 
 DEEPEST = 20  # directives and includes, one inside another
 MAX_ADDED = 4 * 2**20
 LEAST_ADDED = 1024
+# Code, roles, addresses, attributes, tags, formulas and labels are in Latin letters in a book of any language.
+_NOT_PROSE = re.compile(
+    r"(?sa)```.*?```|(?::\w+:)?`[^`]*`|\]\([^()]*\)|\{[^{}]*\}|<[^<>]*>|\$[^$]*\$|@[\w-]+(?:\([^()]*\))?"
+)
 _TOOL_BY_SUFFIX = {".qmd": "quarto", ".rmd": "bookdown"}
 
 
@@ -52,7 +57,8 @@ class MarkdownPage:
 
     @cached_property
     def words(self) -> BookWords:
-        return words_for(self.about.get("language") or self.project.language, self.sample)
+        prose = _NOT_PROSE.sub(" ", self.sample[: 4 * SAMPLE_LENGTH])
+        return words_for(self.about.get("language") or self.project.language, prose)
 
     def omit(self, what: str, content: str = "") -> None:
         self.lost.add(what, self.place, content)

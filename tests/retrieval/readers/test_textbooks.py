@@ -23,6 +23,7 @@ BIB = '@book{ruiz20,\n author = {Ana Ru{\\\'i}z and Wu, Bo},\n title = "Year = o
 
 def read_folder(tmp_path, files):
     book, _ = read_file(tmp_path, "book.zip", zipped(files))
+    assert not [note for note in book.notes if "Enrich could not read" in note]
     return book
 
 
@@ -527,3 +528,15 @@ def test_a_typed_caption_comes_before_a_pictures_words_and_a_suffix_may_be_left_
     (tmp_path / "a.svg").write_text("<svg/>")
     book, _ = read_file(tmp_path, "a.qmd", "It is flat (Figure 2).\n\n![Green](a)\n\nFigure 2. A leaf.")
     assert (figures(book), cited_pictures(book)) == ([("a.svg", "Figure 2", "A leaf.")], ["a.svg"])
+
+
+def test_markdown_between_html_tags_is_read_as_pandoc_does(tmp_path):
+    text = '<div class="box">\nSo <b>now</b> $a^2$ holds (@fig-a).\n![A leaf.](a.png){#fig-a}\n</div>'
+    book, _ = read_file(tmp_path, "a.qmd", text)
+    assert (texts(book), cited_pictures(book)) == (["So now a² holds."], ["a.png"])
+
+
+def test_references_are_worded_in_the_books_language(tmp_path):
+    text = "# 植物\n\n叶子又薄又平，如 :numref:`fig_leaf`所示。\n\n![叶子](a.png)\n:label:`fig_leaf`"
+    book, _ = read_file(tmp_path, "a.md", text)
+    assert (figures(book), texts(book)) == ([("a.png", "图 1", "叶子")], ["叶子又薄又平，如 图所示。"])
