@@ -91,7 +91,7 @@ def _normalise(root: Element, lost: Omissions) -> None:
     _mark_controls(root)
     _mark_small_pictures(root)
     for image in root.xpath(".//table//img"):
-        note_loss(image, "place of a picture in its table (it follows the table)")
+        note_loss(image, "place in a table of a picture, which follows the table")
     remove_left_out(root, lost)
     _translate_unread_marks(root)
     _unwrap_indents(root)

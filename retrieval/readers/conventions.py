@@ -16,7 +16,10 @@ ASIDE = word_set(
     "acknowledgments dedication footnote footnotes endnote endnotes rearnote rearnotes practice practices "
     "assessment assessments qna credits title-page loi lot glossary"
 )
-_ASIDE_NAME = re.compile(r"(?i)(?:sd|mso)?(?:foot|end)notes?(?:text|-western)?|(?:mso)?to[cf]\d?|table of contents\d*")
+_ASIDE_NAME = re.compile(
+    r"(?i)(?:sd|mso)?(?:foot|end)notes?(?:text|-western)?|(?:mso)?to[cf]\d?|table of contents\d*"
+    r"|(?:half-)?title-page|copyright-page|media-attributions|textbox--exercises"  # Pressbooks
+)
 _BYLINES = word_set("subtitle author date")
 _CAPTIONS = word_set("caption figcaption figure-caption image-caption wp-caption-text msocaption")
 _NOTE_MARKS = word_set("noteref footnote-ref footnote-reference sdfootnoteanc")
@@ -44,7 +47,7 @@ def apply_conventions(root: Element, bold: Set[str] = frozenset(), has_linked_no
     A reader whose notes may be in other files links them first, and says so with `has_linked_notes`.
     """
     if not has_linked_notes:
-        FootnoteLinker(words(root).encode()).link(root)
+        FootnoteLinker(words(root)).link(root)
     mark_furniture(root)
     join_titles(root)
     for element in root.xpath(".//*[@*[name() != 'data-origin']]"):

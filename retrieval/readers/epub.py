@@ -81,7 +81,7 @@ def read(file: BookFile) -> Manuscript:
     aside = _files_set_aside(package)
     language = package.about("language")[0]
     outline = ContentsOutline(_table_of_contents(package), package.about("title")[0])
-    footnotes = FootnoteLinker(file.data, package.locate)
+    footnotes = FootnoteLinker(locate=package.locate)
     formulas = FormulaReader()
     bold = _bold_classes(package)
     pictures = PictureFiles(package.source.read)

@@ -42,11 +42,13 @@ class _WantedNote:
 class FootnoteLinker:
     """Takes the files of one book in reading order, so that a note may be in a later file than its mark."""
 
-    def __init__(self, book_text: bytes, locate: Callable[[str, str], str] | None = None) -> None:
-        """`locate(href, from_file)` gives the file that a link means. Without it, there is only one file."""
+    def __init__(self, text: str = "", locate: Callable[[str, str], str] | None = None) -> None:
+        """`locate(href, from_file)` gives the file that a link means. Without it, there is only one file.
+
+        Keys are made from `text`, so that they differ between files that are read one by one and then joined.
+        """
         self._locate = locate
-        # Chapter files are read one by one and then joined, and their keys must still differ.
-        self._key_prefix = f"note-{hashlib.sha256(book_text).hexdigest()[:6]}"
+        self._key_prefix = f"note-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
         self._key_count = 0
         self._wanted: dict[str, dict[str, _WantedNote]] = {}  # by file, and then by id
 

@@ -92,6 +92,8 @@ class FormulaReader:
                 self._read_drawing(drawing)
 
     def _read_drawing(self, drawing: Element) -> None:
+        if drawing.xpath(".//p or count(.//math) > 1"):
+            return  # A whole passage has this class.
         math = drawing.find(".//math")
         is_display = drawing.get("display") == "true" or "display" in drawing.get("class", "").lower()
         if math is not None:

@@ -48,7 +48,7 @@ def read_article(page: Element, body: Element, read_picture: Callable[[str], byt
     for element in body.xpath(".//*[@class or @id='toc']"):
         _apply_wiki_classes(element)
     mark_furniture(body)
-    FootnoteLinker(words(body).encode()).link(body)
+    FootnoteLinker(title).link(body)
     _mark_other_notes(body)
     for box in body.xpath(".//table[contains(@class, 'infobox')]"):
         _lift_first_picture(box)
