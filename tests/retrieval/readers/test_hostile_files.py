@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from assignment.book_export.xhtml import part_html
+from assignment.book_export.xhtml import NoteLinks, part_html
 from enrich_site import sources
 from enrich_site.errors import InputError
 from retrieval.books.importing import import_books
@@ -113,5 +113,6 @@ def test_a_control_character_written_by_its_number_is_a_space(reference):
 @given(st.lists(SOUP, max_size=40).map("".join), st.sampled_from([webpage.read, markdown.read]))
 def test_any_markup_gives_well_formed_blocks(soup, reader):
     for block in reader(BookFile(f"Start {soup}".encode(), "soup", any_picture)).blocks:
-        tags = {element.tag for element in etree.fromstring(f"<div>{part_html(block, '', 'a')}</div>").iter()}
+        html = part_html(block, "", "a", NoteLinks({}), "ltr")
+        tags = {element.tag for element in etree.fromstring(f"<div>{html}</div>").iter()}
         assert not tags & {"img", "svg", "figure"}
