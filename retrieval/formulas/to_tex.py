@@ -84,7 +84,10 @@ _NOT_TEXT = re.compile(r"([{}#$%&_\\^~<>])")
 def mathml_to_tex(math: Element) -> str:
     """The formula's own TeX if it has kept any, or else TeX written from its MathML. It has no dollar signs around."""
     own = math.findtext(f"semantics/annotation[@encoding='{TEX_ENCODING}']")
-    return own or " ".join(_convert(math).split())
+    # A dollar sign or a comment would end the formula early where it is written on one line of Markdown.
+    if own and not re.search(r"(?<!\\)[$%]", own):
+        return own
+    return " ".join(_convert(math).split())
 
 
 def _convert(element: Element) -> str:

@@ -302,6 +302,10 @@ def test_many_brackets_that_are_never_closed_are_read(tex, sign):
     assert math.findtext(".//mo") == sign
 
 
+def test_tex_is_written_without_dollar_signs_inside():
+    assert mathml_to_tex(tex_to_mathml(r"\text{if $x$ is odd}")) == r"\text{if }x\text{ is odd}"
+
+
 def test_a_books_own_commands_last_from_formula_to_formula():
     macros = Macros({"R": r"\mathbb{R}"})
     definitions = tex_to_mathml(r"\newcommand{\pow}[2][2]{#2^{#1}} \DeclareMathOperator{\Var}{Var}", macros=macros)
