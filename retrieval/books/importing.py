@@ -69,7 +69,7 @@ def _describe(manuscripts: list[Manuscript], title: str, subject: str) -> None:
 def _books_to_store(manuscripts: list[Manuscript], name: str, slug: str = "") -> list[Manuscript]:
     """Check the manuscripts, and return those to store. Among several, a slug picks one."""
     for manuscript in manuscripts:
-        take_back_insertions(manuscript, name, slug)
+        take_back_insertions(manuscript, name, slug_for(manuscript, slug))
         if not any(block.teaching and block.kind not in ("heading", "figure") for block in manuscript.blocks):
             raise InputError(f"{name} has no teaching text.")
         if len(manuscript.blocks) > MAX_BLOCKS:

@@ -8,7 +8,6 @@ from retrieval.books.credit_lines import Attribution, listed_name, read_book_lin
 from retrieval.books.own_export.marks import LIST_ITEM, OUR_LABEL, AddedFigure, CreditLine, CreditsPage, find_marks
 from retrieval.books.own_export.original import Original
 from retrieval.books.queries import current_books
-from retrieval.books.store import slug_for
 from retrieval.licences import parse_licence
 from retrieval.models.books import Book
 from retrieval.readers.manuscript import opening_heading, title_from_name
@@ -21,7 +20,7 @@ def take_back_insertions(manuscript: Manuscript, name: str, slug: str = "") -> N
     """Move our figures to `manuscript.returned`, and drop our list of credits, also from the author's file.
 
     What that list says about the book and its own pictures is kept with them. `name` is that of the imported file,
-    and `slug` that of the book, if the user named one.
+    and `slug` that of the book that it may revise.
     """
     original = Original(manuscript)
     figures, pages = find_marks(manuscript.blocks, original.picture_name)
@@ -39,7 +38,7 @@ def take_back_insertions(manuscript: Manuscript, name: str, slug: str = "") -> N
         return
     _split_blocks(manuscript, figures, gone)
     original.save()
-    previous = current_books().filter(slug=slug_for(manuscript, slug)).first()
+    previous = current_books().filter(slug=slug).first()
     if manuscript.title == title_from_name(name):  # The credits' heading may have kept the first from being the title.
         known_title = previous.title if previous else manuscript.title
         manuscript.title = opening_heading(manuscript.blocks) or _listed_title(pages) or known_title
