@@ -1,7 +1,9 @@
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 
-def keep_the_order(apps, schema_editor):
+def keep_the_order(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Pictures at one place stood in the order of their last decisions."""
     apps.get_model("assignment", "Decision").objects.update(rank=models.F("id"))
 

@@ -97,4 +97,4 @@ def _credits(title: str, credits: Iterable[Credit], level: int) -> str:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>&|$~{}]|^[#+-]|(?<=^\d)[.)]", r"\\\g<0>", text)
+    return re.sub(r"[\\`*_\[\]<>&|$~{}^@]|^[#+-]|(?<=^\d)[.)]", r"\\\g<0>", text)

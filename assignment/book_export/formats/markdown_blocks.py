@@ -71,7 +71,8 @@ class _Converter(MarkdownConverter):
         self._html_notes = html_notes
 
     def escape(self, text: str, parent_tags: Any) -> str:
-        return super().escape(text, parent_tags).replace("$", r"\$").replace("^", r"\^")
+        escaped: str = super().escape(text, parent_tags)  # type: ignore[misc]  # The library's stubs lack it.
+        return re.sub(r"[$^{@]", r"\\\g<0>", escaped)  # Signs of formulas, and of pandoc's additions.
 
     def convert_math(self, element: Any, text: str, parent_tags: Any) -> str:
         math = next(parse_html(str(element), "The book").iter("math"))

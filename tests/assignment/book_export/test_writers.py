@@ -138,7 +138,9 @@ def test_word_gets_ruby_and_one_footnote_for_a_note_with_two_marks(export):
 
 def test_an_epub_with_formulas_notes_and_odd_links_is_valid(export):
     link = '<p dir="rtl">שלום <a href="https://example.org/100%/a[1]|b#c#d">קישור</a></p>'
-    _, path, _ = export(BOOK + link, ".epub")
+    book, path, _ = export(BOOK + link, ".epub")
+    book.full_text.blocks.append({"kind": "list", "html": "<dl><dd>As version 0.1 stored an indent.</dd></dl>"})
+    export_book(book, path)
     epubcheck(path)
 
 
