@@ -2,19 +2,20 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
-from rest_framework.permissions import BasePermission
-from rest_framework.request import Request
 
 from enrich_site.models import User
+
+if TYPE_CHECKING:  # Commands and job runners start without loading the REST framework.
+    from rest_framework.request import Request
 
 View = TypeVar("View", bound=Callable[..., Any])
 
 
-def user_of(request: HttpRequest | Request) -> User:
+def user_of(request: "HttpRequest | Request") -> User:
     """The user of a view that needs one."""
     if not isinstance(request.user, User):
         raise PermissionDenied
@@ -37,10 +38,3 @@ def researcher_only(view: View) -> View:
 
 def owner_only(view: View) -> View:
     return _only(lambda user: user.is_superuser, view)
-
-
-class IsResearcher(BasePermission):
-    message = "Only researchers may do this."
-
-    def has_permission(self, request: Request, view: object) -> bool:
-        return isinstance(request.user, User) and request.user.is_researcher

@@ -6,24 +6,22 @@ Books, pictures and captions of unknown origin, such as what a command imported,
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from drf_spectacular.utils import OpenApiParameter
-from rest_framework.request import Request
 
 from enrich_site.access import user_of
 from enrich_site.errors import InputError
 from enrich_site.models import Contribution, User
 from enrich_site.versions import digest
 
+if TYPE_CHECKING:  # Commands and job runners start without loading the REST framework.
+    from rest_framework.request import Request
+
 EVERYTHING = "delete"
-OTHERS_WORK = OpenApiParameter(
-    "others_work", enum=[EVERYTHING], description="Lets an owner of the site delete what other people made too."
-)
 
 
 class Work(NamedTuple):
@@ -57,8 +55,8 @@ class Deleter:
     agreed: str = ""
 
     @classmethod
-    def of(cls, request: HttpRequest | Request) -> "Deleter":
-        given = request.query_params if isinstance(request, Request) else request.POST
+    def of(cls, request: "HttpRequest | Request") -> "Deleter":
+        given = request.POST if isinstance(request, HttpRequest) else request.query_params
         return cls(user_of(request), given.get("others_work", ""))
 
     def check(self, name: str, works: Iterable[Work]) -> None:

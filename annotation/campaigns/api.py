@@ -15,8 +15,8 @@ from annotation.campaigns.dashboard import dashboard, reported_pictures
 from annotation.campaigns.queries import campaign_or_404, campaigns_of
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Participant
-from enrich_site.access import IsResearcher, user_of
-from enrich_site.api import validated
+from enrich_site.access import user_of
+from enrich_site.api import IsResearcher, validated
 
 
 class CampaignView(GenericAPIView[Any]):

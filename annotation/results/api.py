@@ -14,8 +14,8 @@ from annotation.results.forms import StudyPlanForm
 from annotation.results.jobs import queue_import
 from annotation.results.selection import ARCHIVE, FILTERS, FOCUS
 from annotation.results.views import file_response, open_study
-from enrich_site.access import IsResearcher, user_of
-from enrich_site.api import validated
+from enrich_site.access import user_of
+from enrich_site.api import IsResearcher, validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from enrich_site.tables.fields import EncodingField
 

@@ -6,8 +6,8 @@ from rest_framework.response import Response
 
 from assignment.counts.fits import describe_counts, use_fit
 from assignment.counts.jobs import queue_fit
-from enrich_site.access import IsResearcher, user_of
-from enrich_site.api import validated
+from enrich_site.access import user_of
+from enrich_site.api import IsResearcher, validated
 from enrich_site.jobs.api import JobSerializer, accepted
 
 

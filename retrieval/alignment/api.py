@@ -11,8 +11,8 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from enrich_site.access import IsResearcher, user_of
-from enrich_site.api import validated
+from enrich_site.access import user_of
+from enrich_site.api import IsResearcher, validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from enrich_site.models import Job
 from retrieval.alignment import jobs

@@ -10,9 +10,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from enrich_site.access import user_of
-from enrich_site.api import validated
+from enrich_site.api import OTHERS_WORK, validated
 from enrich_site.jobs.api import JobSerializer, accepted
-from enrich_site.ownership import OTHERS_WORK, Deleter
+from enrich_site.ownership import Deleter
 from enrich_site.tables.fields import EncodingField
 from retrieval.bank import editing, jobs
 from retrieval.bank.files import picture_response

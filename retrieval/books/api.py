@@ -9,9 +9,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from enrich_site.access import user_of
-from enrich_site.api import validated
+from enrich_site.api import OTHERS_WORK, validated
 from enrich_site.jobs.api import JobSerializer, accepted
-from enrich_site.ownership import OTHERS_WORK, Deleter
+from enrich_site.ownership import Deleter
 from enrich_site.tables.fields import EncodingField
 from enrich_site.uploads import stash
 from retrieval.books import editing, jobs, queries

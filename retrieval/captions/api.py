@@ -10,10 +10,10 @@ from rest_framework.permissions import SAFE_METHODS, BasePermission, IsAuthentic
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from enrich_site.access import IsResearcher, user_of
-from enrich_site.api import validated
+from enrich_site.access import user_of
+from enrich_site.api import OTHERS_WORK, IsResearcher, validated
 from enrich_site.jobs.api import JobSerializer, accepted
-from enrich_site.ownership import OTHERS_WORK, Deleter
+from enrich_site.ownership import Deleter
 from enrich_site.tables.fields import EncodingField
 from retrieval.bank.api import PictureCaptionSerializer, collection_field
 from retrieval.captions import clipcap_models, jobs, sets

@@ -5,8 +5,8 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from enrich_site.access import IsResearcher, user_of
-from enrich_site.api import validated
+from enrich_site.access import user_of
+from enrich_site.api import IsResearcher, validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from retrieval.books.queries import book_or_404
 from retrieval.models.evaluations import Evaluation

@@ -2,7 +2,8 @@ from typing import Any
 
 from rest_framework import mixins, serializers, viewsets
 
-from enrich_site.access import IsResearcher, user_of
+from enrich_site.access import user_of
+from enrich_site.api import IsResearcher
 from enrich_site.jobs.api import JobSerializer
 from retrieval.books.queries import current_books
 from retrieval.models.images import Collection

@@ -8,7 +8,6 @@ from enrich_site.tables.fields import add_encoding_argument
 from retrieval.books.importing import import_books
 from retrieval.books.queries import counted_books
 from retrieval.books.store import StoredBook
-from retrieval.books.wikipedia import saved_article
 from retrieval.readers.structure import parse_levels
 
 
@@ -31,6 +30,8 @@ class Command(EnrichCommand):
         chosen = parse_levels(levels) if levels else None
         place: AbstractContextManager[Path] = nullcontext(Path(path))
         if options["wikipedia"]:
+            from retrieval.books.wikipedia import saved_article  # It loads the HTTP client.
+
             place = saved_article(path, self.progress)
         with place as file:
             stored = import_books(
