@@ -1,15 +1,13 @@
-"""How a page, an endpoint and a command ask for a file's encoding. Each gives "" or one of `ENCODINGS`."""
-
-from argparse import ArgumentParser, ArgumentTypeError
+"""How a page and an endpoint ask for a file's encoding. Each gives "" or one of `ENCODINGS`."""
 
 from django import forms
 from rest_framework import serializers
 
 from enrich_site.errors import InputError
+from enrich_site.tables.arguments import HELP
 from enrich_site.tables.decoding import ENCODINGS, check_encoding
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
-HELP = "for text that is not in UTF-8 or UTF-16, such as cp1252 or mac-roman"
 
 
 def table_input() -> forms.FileInput:
@@ -35,14 +33,3 @@ class EncodingField(serializers.CharField):
             return check_encoding(super().to_internal_value(data))
         except InputError as error:
             raise serializers.ValidationError(str(error)) from error
-
-
-def add_encoding_argument(parser: ArgumentParser) -> None:
-    parser.add_argument("--encoding", type=_encoding_argument, default="", help=HELP)
-
-
-def _encoding_argument(named: str) -> str:
-    try:
-        return check_encoding(named) if named else ""
-    except InputError as error:
-        raise ArgumentTypeError(str(error)) from error

@@ -4,7 +4,7 @@ from typing import Any
 
 from annotation.results.importing import import_ratings
 from enrich_site.commands import EnrichCommand
-from enrich_site.tables.fields import add_encoding_argument
+from enrich_site.tables.arguments import add_encoding_argument
 
 
 class Command(EnrichCommand):

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from enrich_site.commands import EnrichCommand
-from enrich_site.tables.fields import add_encoding_argument
+from enrich_site.tables.arguments import add_encoding_argument
 from retrieval.books.importing import import_books
 from retrieval.books.queries import counted_books
 from retrieval.books.store import StoredBook

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from enrich_site.commands import EnrichCommand
-from enrich_site.tables.fields import add_encoding_argument
+from enrich_site.tables.arguments import add_encoding_argument
 from retrieval.bank.importing import Options, import_images
 
 
