@@ -49,6 +49,15 @@ class WordReport:
 
     def _described(self, holder: Element, name: str) -> str:
         if holder not in self._places:
-            opening = " ".join(text_of(holder).split())[:QUOTED_LETTERS].strip()
+            opening = _opening_words(text_of(holder))
             self._places[holder] = f"{name}, “{opening}”" if opening else name
         return self._places[holder]
+
+
+def _opening_words(text: str) -> str:
+    """Whole words, unless the script has no spaces."""
+    line = " ".join(text.split())
+    if len(line) <= QUOTED_LETTERS:
+        return line
+    whole_words = line[: QUOTED_LETTERS + 1].rpartition(" ")[0]
+    return (whole_words or line[:QUOTED_LETTERS]) + "…"
