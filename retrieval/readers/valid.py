@@ -42,9 +42,18 @@ def _mend(body: Element) -> None:
             holder.tag = "font"  # The sanitiser keeps only a font's content.
     for element in body.xpath(".//dfn//dfn | .//ruby[not(rt)] | .//rt[not(parent::ruby)]"):
         element.tag = "font"
+    for ruby in body.iter("ruby"):
+        _mend_ruby(ruby)
     for table in body.iter("table"):
         _mend_table(table)
     _mend_numbers(body)
+
+
+def _mend_ruby(ruby: Element) -> None:
+    """Every run of words in a ruby needs a reading after it, if only an empty one."""
+    last = ruby[-1]
+    if last.tag != "rt" or (last.tail or "").strip():
+        ruby.append(etree.Element("rt"))
 
 
 def _mend_list(element: Element) -> None:

@@ -37,6 +37,7 @@ def stored_tangles(count):
     ("stored", "mended"),
     [
         ("<dl><dd>x</dd></dl>", "<blockquote><p>x</p></blockquote>"),
+        ("<p><ruby>山<rt>やま</rt>川</ruby></p>", "<p><ruby>山<rt>やま</rt>川<rt></rt></ruby></p>"),
         ("<dl><dt>Term</dt></dl>", "<dl><dt>Term</dt><dd></dd></dl>"),
         ("<ol><li>a</li><ul><li>b</li></ul></ol>", "<ol><li>a<ul><li>b</li></ul></li></ol>"),
         ("<ul><li>a&nbsp;b</li></ul>", "<ul><li>a&nbsp;b</li></ul>"),
