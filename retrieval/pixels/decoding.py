@@ -1,6 +1,7 @@
 """From the bytes of any picture to upright sRGB pixels on white, and back to clean bytes."""
 
 import io
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -16,6 +17,8 @@ FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "JPEG200
 PHOTO_FORMATS = ("JPEG", "MPO", "HEIF", "AVIF")
 HARMLESS_INFO = {"dpi", "gamma", "srgb", "chromaticity", "aspect", "interlace", "icc_profile"}
 HARMLESS_INFO |= {"jfif", "jfif_version", "jfif_unit", "jfif_density", "progressive", "progression"}
+# An entry of a HEIF file's list of items, whose type has a byte beyond ASCII. It crashes pi-heif 1.4.
+DAMAGED_HEIF_ITEM = re.compile(rb"infe(?:\x02.{7}|\x03.{9}).{0,3}[\x80-\xff]", re.DOTALL)
 
 pi_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = MAX_JPEG_PIXELS
@@ -76,6 +79,8 @@ def encode(pixels: Image.Image, extension: str, quality: int = 88) -> bytes:
 
 
 def _decode_raster(data: bytes, longest: int) -> Decoded:
+    if data[4:8] == b"ftyp" and DAMAGED_HEIF_ITEM.search(data):
+        raise InputError("a damaged HEIF file")
     picture: Image.Image = Image.open(io.BytesIO(data), formats=FORMATS)
     limit = MAX_JPEG_PIXELS if picture.format in ("JPEG", "MPO") else MAX_PIXELS
     width, height = picture.size

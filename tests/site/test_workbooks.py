@@ -130,4 +130,4 @@ SMALL_BYTES = saved(SMALL)
 def test_a_damaged_sheet_is_read_or_refused(at, inserted):
     with contextlib.suppress(InputError):
         rows = read(with_sheet_changed(SMALL_BYTES, lambda xml: xml[:at] + inserted + xml[at + 1 :]))
-        assert len(rows) <= 3
+        assert len(rows) <= 4  # A changed address can move one cell to a row of its own.

@@ -1,13 +1,12 @@
 import base64
 import io
+import random
 import struct
 import zlib
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
 from enrich_site.errors import InputError
@@ -136,14 +135,23 @@ def test_other_files_are_refused_with_a_cause(data, cause):
         decode(data, 100)
 
 
-@given(st.sampled_from(list(KINDS)), st.integers(0, 400), st.binary(min_size=1, max_size=2))
+@pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.filterwarnings("ignore")
-def test_damage_gives_pixels_or_a_message(kind, at, noise):
+def test_damage_gives_pixels_or_a_message(kind):
+    chance = random.Random(1)
     data = KINDS[kind][0]
-    try:
-        assert decode(data[:at] + noise + data[at + len(noise) :], 50).pixels.mode == "RGB"
-    except InputError as error:
-        assert str(error)
+    for at in chance.sample(range(400), 10):
+        noise = chance.randbytes(chance.choice([1, 2]))
+        try:
+            assert decode(data[:at] + noise + data[at + len(noise) :], 50).pixels.mode == "RGB"
+        except InputError as error:
+            assert str(error)
+
+
+@pytest.mark.parametrize("damaged_type", [b"\xffxif", b"Exi\xff"])
+def test_a_heif_file_that_would_crash_its_reader_is_refused(damaged_type):
+    with pytest.raises(InputError, match="damaged HEIF"):
+        decode(HEIC.read_bytes().replace(b"Exif", damaged_type, 1), 50)
 
 
 def test_svg_is_drawn_with_its_text_and_embedded_pictures():

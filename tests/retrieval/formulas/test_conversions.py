@@ -180,7 +180,9 @@ def test_a_formula_comes_back_from_tex(tex):
     math = stored(tex_to_mathml(tex))
     back = tex_to_mathml(mathml_to_tex(math))
 
-    assert shapes(back, "mfrac", "msqrt", "mroot", "mtd") == shapes(math, "mfrac", "msqrt", "mroot", "mtd")
+    # TeX writes prescripts before their base, and MathML after it.
+    structures = ["mfrac", "msqrt", "mroot", "mtd"]
+    assert sorted(shapes(back, *structures)) == sorted(shapes(math, *structures))
     assert signs(back) == signs(math)
 
 
