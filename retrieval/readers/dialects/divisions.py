@@ -137,7 +137,7 @@ def _as_table(division: Element) -> None:
     closing = _closing_paragraph(division)
     title = division.find("header")
     caption = title if words(title) else closing
-    if caption is not None:
+    if caption is not None and caption not in table.iterancestors():
         caption.tag = "caption"
         table.insert(0, caption)
     labels = division.attrib.pop("data-labels", "")

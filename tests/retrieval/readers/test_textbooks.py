@@ -6,7 +6,7 @@ import subprocess
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from enrich_site.errors import InputError
@@ -492,6 +492,7 @@ SOUP = st.sampled_from([*PIECES.split(), *[" ", "\n", "\n\n"] * 12])
 
 @settings(max_examples=150, deadline=None, derandomize=True)
 @given(st.lists(SOUP, max_size=40).map("".join), st.sampled_from(["", "quarto", "bookdown", "myst", "d2l"]))
+@example("```{csv-table}:::<table>", "")
 def test_any_mix_of_dialects_is_read_or_refused(text, tool):
     file = BookFile(text.encode(), "a.md", lambda name: b"Included.", project=Project(tool))
     with suppress(InputError):
