@@ -50,15 +50,18 @@ def has_room(campaign: Campaign) -> bool:
 def claim(participant: Participant) -> Task | None:
     """Lease a place on the next item that this person has not had, if there is one."""
     campaign = participant.campaign
-    if campaign.pk in _campaigns_with_expired_leases():
-        release(_expired_tasks(campaign))
+    # Abandoned places mostly lie behind someone who is at work, so they look for them only if they find no other.
+    if participant.pages_done == 0:
+        _release_expired_places(campaign)
     if _needs_own_places(participant):
         _give_own_places(participant)
     if participant.has_own_places:
         return _lease_extra_place(participant)
 
     item = _next_item(participant, _open_items(campaign))
-    if item is None and _release_idle_place_for(participant):
+    if item is None:
+        _release_expired_places(campaign)
+        _release_idle_place_for(participant)
         item = _next_item(participant, _open_items(campaign))
     if item is None:
         return None
@@ -232,16 +235,20 @@ def _idle_tasks(campaign: Campaign) -> QuerySet[Task]:
     )
 
 
-def _release_idle_place_for(participant: Participant) -> bool:
+def _release_idle_place_for(participant: Participant) -> None:
     """Only for a newcomer who is not idle too: idle people could otherwise hand a place round for ever."""
     is_idle = participant.idle_after is not None and participant.idle_after < timezone.now()
     if participant.pages_done or is_idle:
-        return False
+        return
     longest_idle = _idle_tasks(participant.campaign).order_by("participant__idle_after").first()
     if longest_idle is None:
-        return False
+        return
     release(Task.objects.filter(pk=longest_idle.pk))
-    return True
+
+
+def _release_expired_places(campaign: Campaign) -> None:
+    if campaign.pk in _campaigns_with_expired_leases():
+        release(_expired_tasks(campaign))
 
 
 def _campaigns_with_expired_leases() -> set[int]:

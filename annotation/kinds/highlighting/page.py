@@ -23,8 +23,8 @@ class MarkableWord(NamedTuple):
 
     before: str  # the spaces and punctuation since the last word
     text: str
-    start: int
-    end: int
+    start: str  # as text, which a template does not stop to format as a number
+    end: str
 
 
 class MarkableText(NamedTuple):
@@ -52,7 +52,7 @@ class HighlightingPage(TaskPage):
         words = []
         done = 0
         for start, end in spans.words(text):
-            words.append(MarkableWord(text[done:start], text[start:end], start, end))
+            words.append(MarkableWord(text[done:start], text[start:end], str(start), str(end)))
             done = end
         return MarkableText(words, text[done:])
 
