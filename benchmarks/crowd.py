@@ -56,7 +56,7 @@ def rate(url, entry, number, start):
         page = http.post(path, data={"step": "guidelines"}).text
         pseudonym = re.search(r"r-[0-9a-f]{10}", page)[0]
         while key := re.search(r'name="page" value="([^"]+)"', page):
-            item = re.search(r">entry<.*?data-end=[^>]*>(\d+)<", page)[1]
+            item = re.search(r">entry<.*?data-end=[^>]*>(\d+)<", page, re.DOTALL)[1]
             form = {"page": key[1], "spans": "4-14", "sequence": 1}
             http.get(re.search(r'<img src="([^"]+)"', page)[1])
             time.sleep(rng.uniform(1, 4))
