@@ -9,6 +9,7 @@ NEIGHBOURS = 25  # subsections on each side: a bank that has nothing for them ra
 # Both are fitted by benchmarks/retrieval_tuning.py. The first weight is for the gap, and the rest are for `features`.
 WEIGHTS = np.array([1.099, 0.299, 0.269, -0.021, 0.41, 0.369, -0.611, -8.01])
 FITS = 0.105  # the chance below which nothing is suggested
+WEAK = 0.03  # from here up to `FITS`, a picture is a weak match
 
 
 def features(matches: Matches, captioned: np.ndarray) -> np.ndarray:
