@@ -11,8 +11,7 @@ from scipy.ndimage import convolve1d
 from scipy.sparse import csc_matrix
 
 from retrieval.alignment.articles import Article
-
-Cues = dict[str, np.ndarray]
+from retrieval.alignment.logit import Cues
 
 STEM = 5  # letters
 NEARBY = np.exp(-np.abs(np.arange(-20, 21)) / 5)  # how much the sentences before and after count

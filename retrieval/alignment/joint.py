@@ -7,27 +7,36 @@ import json
 from importlib.resources import files
 
 import numpy as np
-from scipy.special import softmax
 
 from retrieval.alignment.articles import Article
-from retrieval.alignment.cues import Cues, Similarities, caption_cues, pixel_cues, text_cues
+from retrieval.alignment.cues import Similarities, caption_cues, pixel_cues, text_cues
+from retrieval.alignment.logit import Cues, CueWeights, shares
 from retrieval.alignment.relatedness import RELATED, chance_related, lead
 
-WEIGHTS: dict[str, dict[str, float]] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
+Weights = dict[str, CueWeights]  # of the models "text", "pixels" and "captions"
+
+WEIGHTS: Weights = json.loads(files(__package__).joinpath("weights.json").read_bytes())
 LIKELY = 0.15  # A sentence below this with every picture has no picture.
 
 
-def probabilities(article: Article, similarities: Similarities) -> np.ndarray:
+def probabilities(article: Article, similarities: Similarities, weights: Weights = WEIGHTS) -> np.ndarray:
     """How likely each sentence is to be the one that each picture shows. What a column lacks of 1 is "none"."""
-    cues = text_cues(article, similarities.concreteness) | pixel_cues(article, similarities.pixels)
+    cues = all_cues(article, similarities)
     picture_leads = leads(similarities)
-    by_pixels = _shares(cues, WEIGHTS["pixels"]) * chance_related(pixels=picture_leads["pixels"])
+    by_pixels = shares(cues, weights["pixels"]) * chance_related(pixels=picture_leads["pixels"])
     captioned = ~np.isnan(similarities.captions[0])
     if not captioned.any():
         return by_pixels
-    cues |= caption_cues(article, similarities.captions)
-    by_both = _shares(cues, WEIGHTS["captions"]) * chance_related(**picture_leads)
+    by_both = shares(cues, weights["captions"]) * chance_related(**picture_leads)
     return np.where(captioned, by_both, by_pixels)
+
+
+def all_cues(article: Article, similarities: Similarities) -> Cues:
+    """The cues of all three models. Those of captions are left out if no picture has one."""
+    cues = text_cues(article, similarities.concreteness) | pixel_cues(article, similarities.pixels)
+    if any(article.captions):
+        cues |= caption_cues(article, similarities.captions)
+    return cues
 
 
 def leads(similarities: Similarities) -> dict[str, np.ndarray]:
@@ -45,11 +54,5 @@ def likely_pairs(probabilities: np.ndarray) -> np.ndarray:
 
 def text_only(article: Article, similarities: Similarities) -> np.ndarray:
     """The baseline, which gives every picture the same answer."""
-    shares = _shares(text_cues(article, similarities.concreteness), WEIGHTS["text"])
-    return np.repeat(shares, len(article.pictures), axis=1)
-
-
-def _shares(cues: Cues, weights: dict[str, float]) -> np.ndarray:
-    """The softmax over sentences of the weighted cues."""
-    logits = sum(weight * cues[name] for name, weight in weights.items())
-    return softmax(logits, axis=0)
+    by_text = shares(text_cues(article, similarities.concreteness), WEIGHTS["text"])
+    return np.repeat(by_text, len(article.pictures), axis=1)

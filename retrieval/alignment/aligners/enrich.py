@@ -16,7 +16,10 @@ from retrieval.encoders.store import text_vectors
 
 
 class EnrichAligner(Aligner):
-    def __init__(self, articles: Sequence[Article], progress: Progress = SILENT) -> None:
+    def __init__(
+        self, articles: Sequence[Article], progress: Progress = SILENT, weights: joint.Weights = joint.WEIGHTS
+    ) -> None:
+        self.weights = weights
         references = [with_references(article) for article in articles]
         self.by_pixels = ClipAligner([*articles, *references], progress)
         self.by_caption = SbertAligner([*articles, *references], progress)
@@ -36,7 +39,7 @@ class EnrichAligner(Aligner):
         )
 
     def scores(self, article: Article) -> np.ndarray:
-        return joint.probabilities(article, self.similarities(article))
+        return joint.probabilities(article, self.similarities(article), self.weights)
 
     def choose(self, article: Article) -> Alignment:
         """A picture can get several sentences."""
