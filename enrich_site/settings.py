@@ -25,6 +25,11 @@ django_stubs_ext.monkeypatch()  # Lets annotations such as ModelForm[User] be ev
 
 ENCODER = env.str("ENRICH_ENCODER", "google/siglip2-base-patch16-224")
 SENTENCE_ENCODER = env.str("ENRICH_SENTENCE_ENCODER", "sentence-transformers/all-MiniLM-L6-v2")
+# Whoever chose a sentence encoder keeps it for every language, until they choose this one too.
+MULTILINGUAL_ENCODER = env.str(
+    "ENRICH_MULTILINGUAL_ENCODER",
+    env.str("ENRICH_SENTENCE_ENCODER", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
+)
 CAPTIONER = env.str("ENRICH_CAPTIONER", "HuggingFaceTB/SmolVLM-256M-Instruct")
 MCSE_ENCODER = env.str("ENRICH_MCSE_ENCODER", "UdS-LSV/mcse-flickr-roberta-base")
 VILT = env.str("ENRICH_VILT", "dandelin/vilt-b32-finetuned-coco")

@@ -121,6 +121,7 @@ def tiny_checkpoints(tmp_path_factory):
 @pytest.fixture
 def tiny_models(settings, tiny_checkpoints):
     settings.ENCODER, settings.SENTENCE_ENCODER = tiny_checkpoints
+    settings.MULTILINGUAL_ENCODER = settings.SENTENCE_ENCODER
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ from retrieval.encoders.folders import file_hash, revision_by_dates
 from retrieval.encoders.sentence_settings import was_misread
 from retrieval.encoders.vector_rows import KEYS_PER_QUERY
 from retrieval.models.vectors import Encoder, Vector
+from retrieval.text.languages import base_language
 
 if TYPE_CHECKING:
     from retrieval.encoders.networks import TextEncoder
@@ -56,6 +57,14 @@ def find_sentence_encoder(name: str | None = None) -> Encoder:
         encoder = find_encoder(encoder.name, Encoder.Kind.SENTENCE)
     Encoder.objects.filter(pk=encoder.pk).update(checked=True)
     return encoder
+
+
+def sentence_encoder_for(languages: Iterable[str]) -> Encoder:
+    """The sentence encoder for comparing texts in these languages, of which "" counts for nothing. Call it in a job."""
+    known = {base_language(language) for language in languages if language}
+    if known <= {"en"}:
+        return find_sentence_encoder()
+    return find_sentence_encoder(settings.MULTILINGUAL_ENCODER)
 
 
 def encoder_revision(encoder: Encoder) -> str:
