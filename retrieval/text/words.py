@@ -44,6 +44,7 @@ class BookWords:
     source: str
     author: str
     unknown_credit: str
+    cropped: str
     untitled_picture: str
     pictures_added: str
     # These are headings.

@@ -1,0 +1,74 @@
+"""How large a picture is printed at each size, and which size suits it."""
+
+from collections.abc import Sequence
+
+from assignment.layout.crops import Box, Crop
+from assignment.models.layout import Size
+from retrieval.models.images import Image
+from retrieval.picture_text.store import Line
+
+COLUMN_CM = 15  # the usual width of a page's text; a format scales the sizes to its own
+CM_IN_INCH = 2.54
+LOWEST_DPI = 200
+# The width and the height that a picture is fitted into.
+FRAMES_CM: dict[str, tuple[float, float]] = {
+    Size.SMALL: (6, 5.5),
+    Size.MEDIUM: (10.5, 7),
+    Size.FULL: (COLUMN_CM, 17),
+}
+LEGIBLE_LINE_CM = 0.22  # a line of six-point type
+SHARPEST_LINE_PIXELS = 8  # A lower line is a blur at any size.
+LEAST_CONFIDENCE = 0.7
+LEAST_LABELS = 3  # Fewer lines in a photo are a sign or a signature.
+PANORAMA = 2.2  # width over height
+PAPER_WHITE = 240
+LEAST_PAPER_SHARE = 0.3
+
+
+def printed_width(box: Box, size: str) -> float:
+    """In centimetres."""
+    widest, tallest = FRAMES_CM[size]
+    return min(widest, tallest * box.width / box.height)
+
+
+def dots_per_inch(box: Box, width_cm: float) -> int:
+    return round(box.width / width_cm * CM_IN_INCH)
+
+
+def suited_size(image: Image, crop: Crop, lines: Sequence[Line] | None) -> Size:
+    """The smallest size at which the picture can be made out. `lines` are those read in it; None while it is unread."""
+    box = crop.box_in(image)
+    is_wide = box.width >= PANORAMA * box.height
+    is_drawing = _is_on_paper(image)
+    if lines is None and is_drawing:  # It may well have labels.
+        return _sharp_enough(box, Size.FULL if is_wide else Size.MEDIUM, least=Size.MEDIUM)
+    heights = _label_heights(image, lines or [])
+    if len(heights) >= (1 if is_drawing else LEAST_LABELS):
+        return _legible_size(box, heights)
+    return _sharp_enough(box, Size.MEDIUM if is_wide else Size.SMALL, least=Size.SMALL)
+
+
+def _is_on_paper(image: Image) -> bool:
+    """Diagrams have a white ground, which few photos do."""
+    greys = bytes(image.sketch)
+    white = sum(grey >= PAPER_WHITE for grey in greys)
+    return white > LEAST_PAPER_SHARE * len(greys)
+
+
+def _label_heights(image: Image, lines: Sequence[Line]) -> list[float]:
+    """In pixels, from the lowest."""
+    heights = [line.height * image.height for line in lines if line.confidence >= LEAST_CONFIDENCE]
+    return sorted(height for height in heights if height >= SHARPEST_LINE_PIXELS)
+
+
+def _legible_size(box: Box, heights: list[float]) -> Size:
+    """The lowest quarter of the lines may be subscripts and small print."""
+    label_pixels = heights[len(heights) // 4]
+    for size in Size:
+        if label_pixels * printed_width(box, size) / box.width >= LEGIBLE_LINE_CM:
+            return size
+    return Size.FULL
+
+
+def _sharp_enough(box: Box, wanted: Size, least: Size) -> Size:
+    return wanted if dots_per_inch(box, printed_width(box, wanted)) >= LOWEST_DPI else least
