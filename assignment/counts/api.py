@@ -22,7 +22,7 @@ class CountsSerializer(serializers.Serializer[None]):
 @extend_schema(responses=CountsSerializer)
 @api_view(["GET"])
 def counts(request: Request) -> Response:
-    """The coefficients that predicted budgets use, and the latest fit on this site's books."""
+    """The coefficients that the regression budget uses, and the latest fit on this site's books."""
     return Response(describe_counts())
 
 
@@ -38,6 +38,6 @@ def fit(request: Request) -> Response:
 @api_view(["POST"])
 @permission_classes([IsResearcher])
 def use(request: Request) -> Response:
-    """Choose the coefficients that predicted budgets use."""
+    """Choose the coefficients that the regression budget uses."""
     use_fit(validated(CountsSerializer, request.data)["in_use"])
     return Response(describe_counts())

@@ -18,10 +18,11 @@ class SolvedWith(TypedDict):
 
     version: int  # stands for its decisions
     concepts: list[str]
+    least_chance: float | None  # the curation's
     fitting: list[int]  # the entries that its scores allow
     free: list[int]  # those of them that the bank and the other sections left to it
-    offered: list[int]  # those of them that the solver was given, since nobody had decided on them
     chosen: list[int]  # those of them that it took
+    picks: list[tuple[int, str]]  # for each of these, its subsection's position and its picture
 
 
 class _Pictured(NamedTuple):
@@ -85,7 +86,11 @@ class BookPictures:
         """Whether the section is as it was solved, still has the pictures it chose, and has no new ones to choose."""
         curated = self.sections[section_id]
         stored: SolvedWith | None = curated.solved_with
-        if stored is None or stored["version"] != curated.version or stored["concepts"] != concepts:
+        if stored is None or "picks" not in stored:  # Versions before 0.3 stored none.
+            return False
+        if stored["version"] != curated.version or stored["concepts"] != concepts:
+            return False
+        if stored["least_chance"] != self.curation.least_chance:
             return False
         free = set(self.free(stored["fitting"], section_id))
         return free.issuperset(stored["chosen"]) and free.issubset(stored["free"])

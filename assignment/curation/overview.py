@@ -37,6 +37,11 @@ def section_progress(book_pictures: BookPictures) -> list[SectionProgress]:
     ]
 
 
+def picture_total(curation: Curation) -> int:
+    """How many pictures the book gains if all that is to review is accepted."""
+    return sum(row.accepted + row.waiting for row in section_progress(BookPictures(curation)))
+
+
 def is_scored(curation: Curation) -> bool:
     return not curation.sections.filter(scores__isnull=True).exists()
 

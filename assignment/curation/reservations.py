@@ -5,10 +5,10 @@ date, for instance because a picture has been blocked. It solves those in memory
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from assignment.curation.book_pictures import BookPictures, SolvedWith
-from assignment.curation.review import SectionReview
+from assignment.curation.review import SectionReview, Suggestion
 from assignment.models.curation import CuratedSection, Curation
 from retrieval.books.concepts import distinct
 from retrieval.models.books import Subsection
@@ -38,26 +38,26 @@ def store_suggestions(curation: Curation, changed_section: int | None = None, re
         outdated.sort(key=lambda section_id: section_id != changed_section)
         for section_id in outdated:
             review = SectionReview(book_pictures, section_id)
-            reserve_suggestions(review)
+            note_suggestions(review, review.solve())
             # If a colleague has just changed the section, their request stores it.
             unchanged = CuratedSection.objects.filter(pk=review.curated.pk, version=review.version)
             unchanged.update(suggested=review.curated.suggested, solved_with=review.curated.solved_with)
 
 
-def reserve_suggestions(review: SectionReview) -> None:
-    """Solve the section, and note the outcome on `review.curated`. Nothing is saved."""
+def note_suggestions(review: SectionReview, suggestions: Sequence[Suggestion]) -> None:
+    """Reserve these pictures, and note on `review.curated` what they were solved with. Nothing is saved."""
     section_id = review.section.pk
-    offered = review.entries_to_solve_with()
-    images = {option.image for option in review.solve()}
+    images = {suggestion.image for suggestion in suggestions}
     review.book_pictures.set_suggested(section_id, images)
     fitting = review.fitting_entries()
     review.curated.solved_with = SolvedWith(
         version=review.version,
         concepts=review.concepts,
+        least_chance=review.curation.least_chance,
         fitting=fitting,
         free=review.book_pictures.free(fitting, section_id),
-        offered=sorted(offered.intersection(fitting)),
         chosen=sorted({candidate.entry for candidate in review.candidates if candidate.image in images}),
+        picks=list(suggestions),
     )
 
 

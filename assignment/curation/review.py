@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from django.http import Http404
 
@@ -11,12 +12,17 @@ from assignment.curation.book_pictures import BookPictures
 from assignment.curation.revisions import curation_of
 from assignment.curation.scores import NO_SCORES, Candidate, StoredScores
 from assignment.models.curation import Decision
-from assignment.solver.objectives import Option, Problem
-from assignment.solver.search import local_search
+from assignment.solver.choice import SectionCandidates, SubsectionCandidates, choose
+from assignment.solver.objectives import Option
 from enrich_site.errors import InputError
 from retrieval.books.concepts import Mentions, distinct
 from retrieval.books.queries import sections_with_text
 from retrieval.models.books import Book, Figure, Subsection
+
+
+class Suggestion(NamedTuple):
+    unit: int  # its subsection's position
+    image: str
 
 
 class SectionReview:
@@ -59,6 +65,24 @@ class SectionReview:
         """Whether the concepts have been corrected since the section was scored."""
         return self.scores["concepts"] != self.concepts
 
+    @property
+    def least_chance(self) -> float:
+        """Of a suggestion: the one that gives the number that an editor asked for, or else Enrich's own."""
+        if self.curation.least_chance is None:
+            return self.scores["fits"]
+        return self.curation.least_chance
+
+    @property
+    def weak_chance(self) -> float:
+        """Below this, a picture is neither suggested nor listed as a weaker match."""
+        return self.scores.get("weak", self.scores["fits"])
+
+    @property
+    def closed_subsections(self) -> set[int]:
+        """The ids of those where an editor wants no picture."""
+        closing = [decision for decision in self.decisions.values() if decision.state == Decision.State.CLOSED]
+        return {decision.subsection_id for decision in closing}
+
     def find_subsection(self, key: str) -> Subsection:
         for subsection in self.subsections:
             if subsection.key == key:
@@ -71,7 +95,7 @@ class SectionReview:
 
     def fitting_entries(self) -> list[int]:
         """The candidates that fit well enough to be suggested, in the order of their ids."""
-        return sorted({candidate.entry for candidate in self.candidates if candidate.chance >= self.scores["fits"]})
+        return sorted({candidate.entry for candidate in self.candidates if candidate.chance >= self.least_chance})
 
     def available_entries(self) -> set[int]:
         """The candidates that are not blocked, in the book already, or decided on here at any size."""
@@ -93,51 +117,56 @@ class SectionReview:
             covered.update(self.concepts_of(picture.entry.image_id, picture.caption))
         return covered
 
-    def solve(self) -> list[Option]:
-        """The suggestions for this section."""
-        return local_search(self.problem(self.entries_to_solve_with()))
+    def solve(self) -> list[Suggestion]:
+        """The suggestions for this section: the stored ones while they hold, or else from what other sections leave."""
+        if self.book_pictures.suggestions_hold(self.section.pk, self.concepts):
+            stored = [Suggestion(*pick) for pick in self.curated.solved_with["picks"]]
+            # The book may have been scored again between the reading of these and of the scores.
+            shortlisted = {candidate.image for candidate in self.candidates}
+            return [suggestion for suggestion in stored if suggestion.image in shortlisted]
+        free = self.book_pictures.free(self.available_entries(), self.section.pk)
+        [options] = choose([self.candidates_among(set(free))], self.least_chance)
+        return [Suggestion(option.unit, option.image) for option in options]
 
-    def entries_to_solve_with(self) -> set[int]:
-        """The available entries that no other section suggests.
-
-        While the stored suggestions hold, these are the entries that they came from, so the solver repeats them.
-        """
-        stored = self.curated.solved_with
-        if stored and self.book_pictures.suggestions_hold(self.section.pk, self.concepts):
-            return set(stored["offered"])
-        return set(self.book_pictures.free(self.available_entries(), self.section.pk))
-
-    def problem(self, entry_ids: Collection[int]) -> Problem:
-        """Filling, from these entries, the places that the book's figures and the editor's choices leave.
-
-        Where its own figures fill a subsection, it may still get one picture, for a concept that has none.
-        """
+    def candidates_among(self, entry_ids: Collection[int]) -> SectionCandidates:
+        """The solver's input: these entries, around the book's figures and the editor's choices."""
         figure_counts = Counter(figure.subsection_id for figure in self.figures)
         kept_counts = Counter(decision.subsection_id for decision in self.kept)
-        closed = {
-            decision.subsection_id for decision in self.decisions.values() if decision.state == Decision.State.CLOSED
-        }
-        covered = frozenset(self.covered_with(self.kept))
-        options = []
-        budgets = []
-        for unit, budget in enumerate(self.scores["budgets"]):
+        closed = self.closed_subsections
+        subsections = []
+        for unit, most in enumerate(self.scores["budgets"]):
             subsection = self.subsections[unit]
-            room = budget - figure_counts[subsection.pk]
-            if budget == 0 or subsection.pk in closed:
-                budgets.append(0)
-            else:
-                budgets.append(max(0, max(room, 1) - kept_counts[subsection.pk]))
-            for candidate in self.shortlist(subsection):
-                if candidate.entry not in entry_ids or candidate.chance < self.scores["fits"]:
-                    continue
+            candidates = SubsectionCandidates(
+                options=self._options(subsection),
+                most=0 if subsection.pk in closed else most,
+                figures=figure_counts[subsection.pk],
+                taken=kept_counts[subsection.pk],
+            )
+            subsections.append(candidates)
+        return SectionCandidates(
+            subsections,
+            fits=self.scores["fits"],
+            weak=self.weak_chance,
+            beta=self.scores["beta"],
+            covered=frozenset(self.covered_with(self.kept)),
+            unavailable=frozenset(candidate.image for candidate in self.candidates if candidate.entry not in entry_ids),
+        )
+
+    def _options(self, subsection: Subsection) -> list[Option]:
+        options = []
+        for candidate in self.shortlist(subsection):
+            if candidate.chance >= self.weak_chance:
                 concepts = frozenset(self.scores["covers"].get(candidate.image, ()))
-                if room > 0 or concepts - covered:
-                    options.append(Option(unit, candidate.image, candidate.chance, concepts))
-        return Problem(options, budgets, self.scores["beta"], fill=False, covered=covered)
+                options.append(Option(subsection.position, candidate.image, candidate.chance, concepts))
+        return options
 
     @cached_property
     def _mentions(self) -> Mentions:
         return Mentions(self.concepts)
+
+
+def all_reviews(book_pictures: BookPictures) -> list[SectionReview]:
+    return [SectionReview(book_pictures, section_id) for section_id in book_pictures.sections]
 
 
 def review_or_404(book: Book, section_id: int) -> SectionReview:

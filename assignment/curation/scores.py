@@ -1,6 +1,6 @@
 """What is stored of a section's scoring, so that solving it again touches no model or vector."""
 
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 NO_PARAGRAPH = -1
 
@@ -19,10 +19,11 @@ class Candidate(NamedTuple):
 class StoredScores(TypedDict):
     concepts: list[str]
     covers: dict[str, list[str]]  # concepts by picture
-    budgets: list[int]  # by subsection
+    budgets: list[int]  # the most that each subsection may get
     candidates: list[list[Candidate]]  # by subsection, best first
     beta: float
     fits: float  # the least chance that is worth a suggestion
+    weak: NotRequired[float]  # the least that is worth a look; versions before 0.3 did not store it
 
 
 NO_SCORES = StoredScores(concepts=[], covers={}, budgets=[], candidates=[], beta=0, fits=1)

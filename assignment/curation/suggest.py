@@ -1,21 +1,18 @@
 """Scoring a book once, so that each decision can solve its section again from stored scores. Imports NumPy."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
 
+from assignment.curation.amount import share_out
 from assignment.curation.book_pictures import BookPictures
-from assignment.curation.reservations import reserve_suggestions, store_suggestions
+from assignment.curation.reservations import store_suggestions
 from assignment.curation.review import SectionReview
 from assignment.curation.revisions import curation_of
 from assignment.curation.scores import NO_PARAGRAPH, Candidate, StoredScores
 from assignment.models.curation import CuratedSection, Curation
-from assignment.models.systems import Method
 from assignment.runs.assign import Assigner
 from assignment.runs.plan import Budget, Plan
-from assignment.solver.objectives import Problem
-from assignment.solver.search import local_search
 from assignment.solver.sections import ScoredSection
 from assignment.solver.systems import ENRICH_BETA, OPTIONS_PER_UNIT
 from enrich_site.progress import SILENT, Progress
@@ -23,7 +20,7 @@ from retrieval.encoders.arrays import top
 from retrieval.models.books import Book
 from retrieval.ranking.bank import Bank
 from retrieval.ranking.choosing import chosen_sections
-from retrieval.ranking.confidence import FITS
+from retrieval.ranking.confidence import FITS, WEAK
 
 
 def suggest(book: Book, progress: Progress = SILENT, **bank: Any) -> int:
@@ -31,7 +28,8 @@ def suggest(book: Book, progress: Progress = SILENT, **bank: Any) -> int:
     curation = curation_of(book)
     sections = chosen_sections(book, ())
     assigner = Assigner(book, sections, Plan(budget=Budget.PREDICTED, **bank), progress)
-    scored_sections = assigner.scored_sections(Method.ENRICH)
+    scored_sections = assigner.free_sections()
+    curation.refresh_from_db(fields=["about"])
     book_pictures = BookPictures(curation)
     reviews = []
     for section, scored in zip(progress.track(sections, "Choosing suggestions"), scored_sections, strict=True):
@@ -41,9 +39,7 @@ def suggest(book: Book, progress: Progress = SILENT, **bank: Any) -> int:
         curated.scores = _scores_to_store(scored, assigner.bank)
         curated.solved_with = None
         reviews.append(SectionReview(book_pictures, section.pk))
-    _share_out(reviews)
-    for review in reviews:
-        reserve_suggestions(review)
+    share_out(curation, reviews)
 
     progress.start("Saving")
     with transaction.atomic():  # Or a cancelled job would leave half the sections scored against the old bank.
@@ -52,7 +48,7 @@ def suggest(book: Book, progress: Progress = SILENT, **bank: Any) -> int:
             CuratedSection.objects.filter(pk=curated.pk).update(
                 scores=curated.scores, suggested=curated.suggested, solved_with=curated.solved_with
             )
-        Curation.objects.filter(pk=curation.pk).update(bank=bank)
+        Curation.objects.filter(pk=curation.pk).update(bank=bank, least_chance=curation.least_chance)
         progress.commit()
     store_suggestions(curation)  # Editors may have decided meanwhile.
     return sum(len(images) for images in curation.sections.values_list("suggested", flat=True))
@@ -70,6 +66,7 @@ def _scores_to_store(scored: ScoredSection, bank: Bank) -> StoredScores:
         candidates=[_shortlist(scored, unit, bank) for unit in range(len(scored.units))],
         beta=ENRICH_BETA,
         fits=FITS,
+        weak=WEAK,
     )
 
 
@@ -90,16 +87,3 @@ def _shortlist(scored: ScoredSection, unit: int, bank: Bank) -> list[Candidate]:
         )
         shortlist.append(candidate)
     return shortlist
-
-
-def _share_out(reviews: Sequence[SectionReview]) -> None:
-    """Solve all sections as one, so that a picture is reserved where it fits best, not where it is first wanted."""
-    problems = [review.problem(review.available_entries()) for review in reviews]
-    section_of_unit = []
-    for review, problem in zip(reviews, problems, strict=True):
-        section_of_unit += [review.section.pk] * len(problem.budgets)
-    shares: dict[int, list[str]] = {review.section.pk: [] for review in reviews}
-    for option in local_search(Problem.side_by_side(problems)):
-        shares[section_of_unit[option.unit]].append(option.image)
-    for review in reviews:
-        review.book_pictures.set_suggested(review.section.pk, shares[review.section.pk])

@@ -19,6 +19,8 @@ class Curation(models.Model):
     book = models.OneToOneField("retrieval.Book", models.CASCADE, related_name="+")
     policy = models.CharField(max_length=20, choices=Policy, default=Policy.COMMERCIAL)
     bank = models.JSONField(default=dict, help_text="The collections and captions last scored.")
+    about = models.PositiveIntegerField(null=True, help_text="How many pictures an editor asked for, if any did.")
+    least_chance = models.FloatField(null=True, help_text="Of a suggestion, so that there are `about` so many.")
 
     def __str__(self) -> str:
         return self.slug

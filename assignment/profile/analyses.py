@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from assignment.profile.overview import size_table, stored_pictures
+from assignment.profile.overview import size_table, stored_pictures, suggested_pictures
 from assignment.profile.text import profile_text
 from retrieval.models.books import Book
 
@@ -16,4 +16,9 @@ def analyses(book: Book) -> dict[str, Any]:
 
 
 def whole_profile(book: Book) -> dict[str, Any]:
-    return {"book": book.slug, "sizes": size_table(book), **analyses(book)}
+    return {
+        "book": book.slug,
+        "sizes": size_table(book),
+        "suggested_pictures": suggested_pictures(book),
+        **analyses(book),
+    }

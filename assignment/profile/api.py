@@ -16,6 +16,9 @@ from retrieval.books.queries import book_or_404
 class ProfileSerializer(serializers.Serializer[None]):
     book = serializers.SlugField()
     sizes = serializers.ListField(child=serializers.DictField(), help_text="The paper's Table 1.")
+    suggested_pictures = serializers.IntegerField(
+        allow_null=True, help_text="How many Enrich would add. Null until the book has been scored."
+    )
     q1 = serializers.DictField(help_text="How concepts are distributed.")
     q2 = serializers.DictField(help_text="The regression of picture counts on this book.")
     encoder = serializers.CharField(allow_null=True)

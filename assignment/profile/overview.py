@@ -6,7 +6,11 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 
+from assignment.curation.overview import is_scored, picture_total
+from assignment.curation.revisions import curation_of
 from assignment.models.analyses import PictureProfile
+from assignment.models.systems import Method
+from assignment.runs.plan import Budget
 from retrieval.books.queries import current_books
 from retrieval.books.subjects import subject_of
 from retrieval.models.books import Book, Figure, Section, Subsection
@@ -16,6 +20,17 @@ def concepts_digest(book: Book) -> str:
     """Changes with the book's revision, and when an editor corrects its concepts."""
     concepts = Subsection.objects.filter(section__book=book).order_by("pk").values_list("concepts", flat=True)
     return hashlib.sha256(repr((book.pk, book.digest, list(concepts))).encode()).hexdigest()
+
+
+def suggested_pictures(book: Book) -> int | None:
+    """Curate's number, or else that of the last run that left Enrich to itself on the whole book. None if neither."""
+    curation = curation_of(book)
+    if is_scored(curation):
+        return picture_total(curation)
+    runs = book.runs.filter(system__method=Method.ENRICH, parameters__budget=Budget.PREDICTED)
+    runs = runs.annotate(section_count=Count("sections")).filter(section_count=book.sections.count())
+    last = runs.order_by("pk").last()
+    return last.placements.count() if last else None
 
 
 def size_table(book: Book) -> list[dict[str, Any]]:

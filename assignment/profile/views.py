@@ -4,7 +4,7 @@ from django.views.decorators.http import require_safe
 from rest_framework.request import Request
 
 from assignment.profile.jobs import measure_pictures, queue_picture_profile
-from assignment.profile.overview import size_table, stored_pictures
+from assignment.profile.overview import size_table, stored_pictures, suggested_pictures
 from enrich_site.access import user_of
 from enrich_site.jobs.queue import jobs_of
 from retrieval.books.queries import book_or_404
@@ -26,6 +26,7 @@ def profile_page(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "book": book,
         "sizes": size_table(book),
+        "suggested": suggested_pictures(book),
         "pictures": stored_pictures(book),
         "job": running,
         "plot_descriptions": PLOT_DESCRIPTIONS,

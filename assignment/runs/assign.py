@@ -1,15 +1,16 @@
 """Scoring a book and running the systems on it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from assignment.models.runs import Placement, Run
 from assignment.models.systems import Method, System
-from assignment.runs.budgets import budget_of, budget_units
+from assignment.runs.budgets import budget_of, budget_units, free_units
 from assignment.runs.identity import ranking_method, run_parameters, system_of
-from assignment.runs.plan import Budget, Plan, Scope
+from assignment.runs.plan import MOST_PICTURES, Budget, Plan, Scope, TextUnit
 from assignment.runs.store import NewRun, gold_placements, paragraph_before, store_runs
 from assignment.solver.sections import ScoredSection, Unit
-from assignment.solver.systems import SYSTEMS, Pick, Settings
+from assignment.solver.systems import SYSTEMS, Pick, Settings, choose_freely
 from enrich_site.errors import InputError
 from enrich_site.models import User
 from enrich_site.progress import SILENT, Progress
@@ -18,9 +19,9 @@ from retrieval.models.books import Book, Section
 from retrieval.ranking.bank import load_bank
 from retrieval.ranking.choosing import chosen_collections, chosen_sections
 from retrieval.ranking.scoring import CANDIDATES, score_sections
+from retrieval.ranking.shortlist import Shortlist
 
 DEPTHS = (CANDIDATES, 4 * CANDIDATES, 16 * CANDIDATES)  # of the shortlists, until a fixed budget can be filled
-MOST_PICTURES = 20_000
 MOST_IN_ONE_SECTION = 5_000  # placing them takes a square matrix
 
 
@@ -40,27 +41,22 @@ def assign(book: Book, plan: Plan, progress: Progress = SILENT, user: User | Non
 
 
 def shortfalls(runs: Sequence[Run]) -> list[str]:
-    """A note for each run that placed fewer pictures than it had places."""
+    """A note for each run that placed fewer pictures than it had places, or than were asked for."""
     notes = []
     for run in runs:
         places = run.parameters.get("places", 0)
         empty = places - run.placements.count()
-        if empty <= 0:
-            continue
-        if _may_leave_places_empty(run.system.method, run.parameters["budget"]):
-            cause = "nothing in the bank fits them"
-        else:
-            cause = "there are too few different pictures"
-        notes.append(f"{run.label} left {empty} of {places} places empty: {cause}.")
+        if empty > 0:
+            notes.append(f"{run.label} left {empty} of {places} places empty: there are too few different pictures.")
+        elif not places and run.parameters.get("budget") == Budget.PREDICTED:
+            notes.append(f"{run.label} placed nothing: no picture in the bank fits the text well enough.")
+        elif places < run.parameters.get("about", 0):
+            notes.append(f"{run.label} placed {places} of about {run.parameters['about']}: no more pictures match.")
     return notes
 
 
-def _may_leave_places_empty(method: str, budget: str) -> bool:
-    return method == Method.ENRICH and budget == Budget.PREDICTED
-
-
 class Assigner:
-    """Runs any number of systems on one plan. Systems that rank by the same method share their scored sections."""
+    """Runs any number of systems on one plan. Systems that rank by the same method share their shortlists."""
 
     def __init__(self, book: Book, sections: list[Section], plan: Plan, progress: Progress) -> None:
         self.book = book
@@ -70,46 +66,67 @@ class Assigner:
         self.budget = budget_of(book, plan)
         self.encoder = find_encoder(plan.encoder)
         self.bank = load_bank(book, chosen_collections(plan.collections), plan.caption_set, progress)
-        self._scored: dict[tuple[str, int], list[ScoredSection]] = {}
+        self._shortlists: dict[tuple[str, int], list[Shortlist]] = {}
 
     def run(self, method: str) -> NewRun:
         """The unsaved run of one system."""
-        fill = not _may_leave_places_empty(method, self.budget)
-        whole_book = self.plan.scope == Scope.BOOK
-        for depth in DEPTHS:
-            scored = self.scored_sections(method, depth)
-            self.progress.start(f"Placing pictures: {Method(method).label}")
-            settings = Settings(beta=self.plan.beta, whole_book=whole_book, fill=fill, depth=2 * depth)
-            picks = SYSTEMS[method](scored, settings)
-            places = sum(section.budget for section in scored)
-            if not fill or len(picks) == places or self._bank_is_exhausted(picks, depth):
-                break
-
-        placements = [self._placement(pick, scored[pick.section]) for pick in picks]
-        placements.sort(key=lambda placement: (placement.place, -(placement.score or 0)))
+        units = self._units()
+        if method == Method.ENRICH and self.budget == Budget.PREDICTED and not self._has_method_settings():
+            placements = self._left_to_itself
+        else:
+            placements = self._fill(method, units)
         system = system_of(method, self.plan, self.encoder, encoder_revision(self.encoder))
-        parameters = run_parameters(system, self.plan, self.budget, places, self.bank, self.sections)
+        parameters = run_parameters(system, self.plan, self.budget, _places(units), self.bank, self.sections)
         return NewRun(system, self.sections, placements, parameters)
 
-    def scored_sections(self, method: str, depth: int = CANDIDATES) -> list[ScoredSection]:
+    def free_sections(self) -> list[ScoredSection]:
+        """What Enrich chooses from when it is left to itself."""
+        shortlists = self._shortlists_of(Method.ENRICH, CANDIDATES)
+        return [
+            ScoredSection(shortlist, free_units(section))
+            for shortlist, section in zip(shortlists, self.sections, strict=True)
+        ]
+
+    @cached_property
+    def _left_to_itself(self) -> list[Placement]:
+        """The predicted budget. No method setting changes it, so runs that differ in one can be compared."""
+        scored = self.free_sections()
+        self.progress.start(f"Placing pictures: {Method.ENRICH.label}")
+        return self._placements(choose_freely(scored, self.plan.about), scored)
+
+    def _has_method_settings(self) -> bool:
+        plan = self.plan
+        if plan.beta is not None or plan.tau is not None:
+            return True
+        return plan.unit != TextUnit.SUBSECTION or plan.scope != Scope.SECTION
+
+    def _fill(self, method: str, units: list[list[Unit]]) -> list[Placement]:
+        """The system's pictures for exactly these budgets, as far as the bank has enough."""
+        for depth in DEPTHS:
+            scored = [
+                ScoredSection(shortlist, section_units, self.plan.tau)
+                for shortlist, section_units in zip(self._shortlists_of(method, depth), units, strict=True)
+            ]
+            self.progress.start(f"Placing pictures: {Method(method).label}")
+            settings = Settings(beta=self.plan.beta, whole_book=self.plan.scope == Scope.BOOK, depth=2 * depth)
+            picks = SYSTEMS[method](scored, settings)
+            if len(picks) == _places(units) or self._bank_is_exhausted(picks, depth):
+                break
+        return self._placements(picks, scored)
+
+    def _shortlists_of(self, method: str, depth: int) -> list[Shortlist]:
         """What the system `method` chooses from, with `depth` pictures shortlisted for each subsection."""
         ranking = ranking_method(method, self.plan)
-        if (ranking, depth) not in self._scored:
-            units = self._units(method)
+        if (ranking, depth) not in self._shortlists:
             shortlists = score_sections(self.sections, self.bank, ranking, self.encoder, self.progress, depth)
-            self._scored[ranking, depth] = [
-                ScoredSection(shortlist, section_units, self.plan.tau)
-                for shortlist, section_units in zip(shortlists, units, strict=True)
-            ]
-        return self._scored[ranking, depth]
+            self._shortlists[ranking, depth] = shortlists
+        return self._shortlists[ranking, depth]
 
-    def _units(self, method: str) -> list[list[Unit]]:
-        """Each section's units. Refuses a budget that is too large, or empty, before anything is scored."""
-        at_least = 1 if method == Method.ENRICH else 0
-        units = budget_units(self.book, self.sections, self.plan, at_least)
-        places = 0
-        for section_units in units:
-            places += sum(unit.budget for unit in section_units)
+    def _units(self) -> list[list[Unit]]:
+        """Each section's units. Refuses a budget that is too large, or empty."""
+        predicted = self._left_to_itself if self.budget == Budget.PREDICTED else []
+        units = budget_units(self.book, self.sections, self.plan, predicted)
+        places = _places(units)
         most = MOST_IN_ONE_SECTION if self.plan.scope == Scope.BOOK else MOST_PICTURES
         if places > most:
             raise InputError(f"This would place {places:,} pictures, and the limit is {most:,}. Choose fewer sections.")
@@ -121,6 +138,11 @@ class Assigner:
         """Whether deeper shortlists could offer no other picture."""
         placed = {pick.image for pick in picks}
         return len(self.bank) <= max(depth, len(placed))
+
+    def _placements(self, picks: Sequence[Pick], scored: Sequence[ScoredSection]) -> list[Placement]:
+        placements = [self._placement(pick, scored[pick.section]) for pick in picks]
+        placements.sort(key=lambda placement: (placement.place, -(placement.score or 0)))
+        return placements
 
     def _placement(self, pick: Pick, scored: ScoredSection) -> Placement:
         unit = scored.units[pick.unit]
@@ -144,3 +166,10 @@ class Assigner:
             score=float(f"{pick.score:.6g}"),
             concepts=concepts,
         )
+
+
+def _places(units: Sequence[Sequence[Unit]]) -> int:
+    places = 0
+    for section_units in units:
+        places += sum(unit.budget for unit in section_units)
+    return places

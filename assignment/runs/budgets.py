@@ -1,11 +1,13 @@
 """How many pictures each subsection or paragraph gets."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import cycle, islice
 
 from assignment.counts.budget import predicted_counts
+from assignment.models.runs import Placement
 from assignment.runs.plan import Budget, Plan, TextUnit, default_budget
+from assignment.solver.choice import MOST_PER_SUBSECTION
 from assignment.solver.sections import Unit
 from retrieval.models.books import Book, Section, Subsection
 
@@ -16,42 +18,61 @@ def budget_of(book: Book, plan: Plan) -> str:
         return plan.budget
     if plan.per_subsection:
         return Budget.FIXED
+    if plan.about:
+        return Budget.PREDICTED
     return default_budget(book)
 
 
-def budget_units(book: Book, sections: Sequence[Section], plan: Plan, at_least: int = 0) -> list[list[Unit]]:
-    """Each section's units. `at_least` raises predicted counts, for a system that may leave places empty."""
-    budget = budget_of(book, plan)
-    predicted = predicted_counts(book, sections) if budget == Budget.PREDICTED else {}
+def free_units(section: Section) -> list[Unit]:
+    """A unit for each subsection, whose budget is the most that Enrich may give it when left to itself."""
+    units = []
+    for index, subsection in enumerate(section.subsections.all()):
+        most = MOST_PER_SUBSECTION if subsection.paragraphs.all() else 0
+        units.append(Unit(index, None, most))
+    return units
 
-    def count_of(subsection: Subsection) -> int:
-        if budget != Budget.PREDICTED:
-            return plan.per_subsection or len(subsection.figures.all())
-        if subsection.paragraphs.all():
-            return max(predicted[subsection.pk], at_least)
-        return predicted[subsection.pk]
+
+def budget_units(
+    book: Book, sections: Sequence[Section], plan: Plan, predicted: Sequence[Placement] = ()
+) -> list[list[Unit]]:
+    """Each section's units. For the predicted budget, `predicted` is what Enrich places when left to itself."""
+    budget = budget_of(book, plan)
+    expected = predicted_counts(book, sections) if budget == Budget.REGRESSION else {}
+    predicted_places = defaultdict(list)
+    for placement in predicted:
+        predicted_places[placement.subsection_id].append(placement.place)
+
+    def places_in(subsection: Subsection) -> list[int]:
+        """For each picture of its budget, how many paragraphs stand before it."""
+        if budget == Budget.GOLD:
+            return [figure.place for figure in subsection.figures.all()]
+        if budget == Budget.PREDICTED:
+            return predicted_places[subsection.pk]
+        if budget == Budget.REGRESSION:
+            return _after_longest_paragraphs(subsection, expected[subsection.pk])
+        return _fixed_places(subsection, plan)
 
     units_of_sections = []
     for section in sections:
         units = []
         for index, subsection in enumerate(section.subsections.all()):
-            count = count_of(subsection)
+            places = places_in(subsection)
             if plan.unit == TextUnit.PARAGRAPH and subsection.paragraphs.all():
-                for paragraph, share in _paragraph_shares(subsection, count, budget).items():
-                    units.append(Unit(index, paragraph, share))
+                shares = Counter(max(place - 1, 0) for place in places)
+                units += [Unit(index, paragraph, share) for paragraph, share in shares.items()]
             else:
-                units.append(Unit(index, None, count))
+                units.append(Unit(index, None, len(places)))
         units_of_sections.append(units)
     return units_of_sections
 
 
-def _paragraph_shares(subsection: Subsection, count: int, budget: str) -> dict[int, int]:
-    """Pictures by a paragraph's index. Gold's stay where they stand, and predicted ones go to the longest."""
-    paragraphs = subsection.paragraphs.all()
-    indexes = range(len(paragraphs))
-    if budget == Budget.FIXED:
-        return dict.fromkeys(indexes, count)
-    if budget == Budget.GOLD:
-        return Counter(max(figure.place - 1, 0) for figure in subsection.figures.all())
-    longest_first = sorted(indexes, key=lambda index: -len(paragraphs[index].text))
-    return Counter(islice(cycle(longest_first), count))
+def _after_longest_paragraphs(subsection: Subsection, count: int) -> list[int]:
+    longest_first = sorted(subsection.paragraphs.all(), key=lambda paragraph: -len(paragraph.text))
+    return [paragraph.position + 1 for paragraph in islice(cycle(longest_first), count)]
+
+
+def _fixed_places(subsection: Subsection, plan: Plan) -> list[int]:
+    places = [0]
+    if plan.unit == TextUnit.PARAGRAPH and subsection.paragraphs.all():
+        places = [paragraph.position + 1 for paragraph in subsection.paragraphs.all()]
+    return places * (plan.per_subsection or 0)

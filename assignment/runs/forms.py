@@ -11,7 +11,7 @@ from retrieval.models.books import Book
 from retrieval.ranking.forms import BankForm
 
 # The page lays these out itself. Every other option stands under "Method settings".
-LAID_OUT = ("systems", "sections", "budget", "per_subsection", "collections", "caption_set")
+LAID_OUT = ("systems", "sections", "budget", "per_subsection", "about", "collections", "caption_set")
 
 
 def form_field(option: RunOption) -> forms.Field:
@@ -66,6 +66,8 @@ class RunPlanForm(ScoringForm):
         values["sections"] = values["sections"] + in_chapters
         if values["budget"] != Budget.FIXED:
             values["per_subsection"] = None
+        if values["budget"] != Budget.PREDICTED:
+            values["about"] = None
         return Plan(**values)
 
 

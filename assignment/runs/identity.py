@@ -49,7 +49,7 @@ def run_parameters(
 ) -> dict[str, Any]:
     """For `Run.parameters`: every setting and input that decided the result."""
     pictures = bank.signature
-    return {
+    parameters = {
         "budget": plan.per_subsection or str(budget),
         "unit": str(plan.unit),
         "scope": str(plan.scope),
@@ -64,6 +64,9 @@ def run_parameters(
         "concepts": _concepts_digest(sections),
         "places": places,
     }
+    if plan.about is not None:
+        parameters["about"] = plan.about
+    return parameters
 
 
 def _concepts_digest(sections: Sequence[Section]) -> str:

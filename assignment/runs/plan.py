@@ -24,11 +24,13 @@ ABOUT_SYSTEMS = {
 }
 SYSTEMS = list(ABOUT_SYSTEMS)
 MOST_PER_UNIT = 20
+MOST_PICTURES = 20_000
 
 
 class Budget(TextChoices):
     GOLD = "gold", "As many as the book has (Gold's counts)"
-    PREDICTED = "predicted", "Predicted from the text"
+    PREDICTED = "predicted", "As many as Enrich finds fitting"
+    REGRESSION = "regression", "As many as the paper's regression expects"
     FIXED = "fixed", "A fixed number"
 
 
@@ -70,7 +72,7 @@ class Plan:
         RunOption(
             str,
             label="Pictures per subsection",
-            help="By default fixed if a number is given, else gold for an illustrated book, else predicted.",
+            help="By default the one that a given number goes with, else gold for an illustrated book, else predicted.",
             choices=Budget.choices,
         ),
     ] = ""
@@ -82,6 +84,17 @@ class Plan:
             label="Number",
             help="Exactly this many pictures in each subsection, or paragraph.",
             limits=Limits(1, MOST_PER_UNIT, f"The number of pictures per {{unit}} must be from 1 to {MOST_PER_UNIT}."),
+            metavar="N",
+        ),
+    ] = None
+
+    about: Annotated[
+        int | None,
+        RunOption(
+            int,
+            label="About so many in all",
+            help="About this many pictures in all, where Enrich is surest. Goes with the predicted budget.",
+            limits=Limits(1, MOST_PICTURES, f"The number of pictures in all must be from 1 to {MOST_PICTURES:,}."),
             metavar="N",
         ),
     ] = None
@@ -162,6 +175,8 @@ class Plan:
         has_number = self.per_subsection is not None
         if self.budget and has_number != (self.budget == Budget.FIXED):
             raise InputError("A number of pictures per subsection goes with the fixed budget, and with no other.")
+        if self.about is not None and (has_number or self.budget not in ("", Budget.PREDICTED)):
+            raise InputError("A number of pictures in all goes with the predicted budget, and with no other.")
 
 
 OPTIONS: dict[str, RunOption] = {field.name: get_args(field.type)[1] for field in fields(Plan)}

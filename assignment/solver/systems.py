@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from assignment.solver.choice import SectionCandidates, SubsectionCandidates, choose, least_chance_for
 from assignment.solver.objectives import Option, Problem
 from assignment.solver.search import greedy, local_search
 from assignment.solver.sections import ScoredSection
 from retrieval.encoders.arrays import top
-from retrieval.ranking.confidence import FITS
+from retrieval.ranking.confidence import FITS, WEAK
 
 # Tuned by benchmarks/assignment_tuning.py. Joint's is a multiple of `ScoredSection.typical_match`.
 JOINT_BETA = 3.0
@@ -36,7 +37,6 @@ class Pick(NamedTuple):
 class Settings:
     beta: float | None = None  # None for the system's tuned default
     whole_book: bool = False  # one long section, as in the paper's footnote 4
-    fill: bool = True  # if not, `enrich` treats a budget as the most that a unit may get
     depth: int = OPTIONS_PER_UNIT  # how many pictures `enrich` considers for each unit
 
 
@@ -86,6 +86,16 @@ def assign_enrich(sections: Sequence[ScoredSection], settings: Settings) -> list
     return picks
 
 
+def choose_freely(sections: Sequence[ScoredSection], about: int | None = None) -> list[Pick]:
+    """`enrich` left to itself, or asked for about so many pictures. A unit's budget is only an upper limit."""
+    candidates = [_candidates(section) for section in sections]
+    least_chance = None if about is None else least_chance_for(candidates, about)
+    picks = []
+    for index, options in enumerate(choose(candidates, least_chance)):
+        picks += [Pick(index, option.unit, option.image, option.value) for option in options]
+    return picks
+
+
 SYSTEMS: dict[str, Callable[[Sequence[ScoredSection], Settings], list[Pick]]] = {
     "local": assign_local,
     "global": assign_global,
@@ -126,10 +136,20 @@ def enrich_problem(section: ScoredSection, settings: Settings) -> Problem:
             continue
         chances = section.fit_chances(unit)  # [image]
         for image in top(chances, settings.depth):
-            if settings.fill or chances[image] >= FITS:
-                options.append(Option(unit, section.images[image], float(chances[image]), covers[image]))
+            options.append(Option(unit, section.images[image], float(chances[image]), covers[image]))
     beta = ENRICH_BETA if settings.beta is None else settings.beta
-    return Problem(options, budgets, beta, settings.fill)
+    return Problem(options, budgets, beta)
+
+
+def _candidates(section: ScoredSection) -> SectionCandidates:
+    subsections = []
+    for unit in range(len(section.units)):
+        chances = section.fit_chances(unit)  # [image]
+        options = []
+        for image in top(chances, OPTIONS_PER_UNIT):
+            options.append(Option(unit, section.images[image], float(chances[image]), section.covers[image]))
+        subsections.append(SubsectionCandidates(options, most=section.units[unit].budget))
+    return SectionCandidates(subsections, FITS, WEAK, ENRICH_BETA)
 
 
 def _folded_covers(section: ScoredSection) -> list[frozenset[Hashable]]:

@@ -7,7 +7,7 @@ from assignment.curation.scores import Candidate, StoredScores
 from retrieval.books.concepts import distinct
 
 
-def give_scores(book, entries, chances=None, covers=None):
+def give_scores(book, entries, chances=None, covers=None, most=1):
     """Store scores and suggestions with no model. `chances` maps a subsection's key to {index in entries: chance}.
 
     By default each subsection likes the entries in their order. Each passage is the start of the first paragraph.
@@ -26,10 +26,11 @@ def give_scores(book, entries, chances=None, covers=None):
         curated.scores = StoredScores(
             concepts=distinct(concepts),
             covers={entries[at].image_id: covered for at, covered in (covers or {}).items()},
-            budgets=[1] * len(shortlists),
+            budgets=[most] * len(shortlists),
             candidates=shortlists,
             beta=0.1,
             fits=0.2,
+            weak=0.05,
         )
         curated.suggested = []
         curated.solved_with = None

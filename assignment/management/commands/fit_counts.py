@@ -11,7 +11,7 @@ class Command(EnrichCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--correlations", action="store_true", help="Print each book's correlations instead.")
-        parser.add_argument("--use", action="store_true", help="Make predicted budgets use this fit.")
+        parser.add_argument("--use", action="store_true", help="Make the regression budget use this fit.")
 
     def handle(self, *args: Any, **options: Any) -> None:
         fitted = fit_counts(self.progress)

@@ -67,9 +67,9 @@ def test_too_small_a_bank_is_reported(book):
     assert shortfalls(runs) == ["Enrich left 2 of 16 places empty: there are too few different pictures."]
 
 
-def test_a_book_without_figures_gets_predicted_counts(book):
-    [run] = assign(make_book("bare", paragraphs=30, figures=0), Plan(["joint"]))
-    assert run.parameters["budget"] == "predicted" and 1 <= run.placements.count() <= 12
+def test_the_papers_regression_is_a_budget(book):
+    [run] = assign(make_book("bare", paragraphs=30, figures=0), Plan(["joint"], budget="regression"))
+    assert run.parameters["budget"] == "regression" and 1 <= run.placements.count() <= 12
 
 
 def test_a_cancelled_run_stores_nothing(book):
@@ -141,7 +141,10 @@ def test_the_command_prints_the_run(book):
 
 @pytest.mark.parametrize(
     "arguments",
-    ["--system best", "--per-subsection 0", "--tau 1", "--beta nan", "--section 7", "--collection x", "--budget fixed"],
+    [
+        *("--system best", "--per-subsection 0", "--tau 1", "--beta nan", "--section 7", "--collection x"),
+        *("--budget fixed", "--about 0", "--about 5 --budget gold", "--about 5 --per-subsection 1"),
+    ],
 )
 def test_the_command_refuses_bad_options(book, arguments):
     with pytest.raises(CommandError):

@@ -19,6 +19,7 @@ def every_option():
         "sections": ["1.2"],
         "budget": "fixed",
         "per_subsection": 2,
+        "about": None,
         "unit": "paragraph",
         "scope": "book",
         "beta": 0.5,
@@ -39,7 +40,9 @@ def test_the_page_the_api_and_the_command_make_the_same_plan(db, tiny_models):
     assert form.is_valid(), form.errors
     assert asdict(form.plan()) == values
 
-    serializer = PlanSerializer(data={name: value for name, value in values.items() if name != "encoder"})
+    serializer = PlanSerializer(
+        data={name: value for name, value in values.items() if name not in ("encoder", "about")}
+    )
     assert serializer.is_valid(), serializer.errors
     assert asdict(Plan(encoder=values["encoder"], **serializer.validated_data)) == values
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from assignment.solver.sections import ScoredSection, Unit
-from assignment.solver.systems import FITS, SYSTEMS, Settings
+from assignment.solver.systems import FITS, SYSTEMS, Settings, choose_freely
 from retrieval.ranking.shortlist import Phrase, Shortlist
 
 IMAGES = "abcdefgh"
@@ -94,5 +94,5 @@ def test_enrich_repeats_no_picture_and_fills_a_fixed_budget():
 def test_enrich_leaves_empty_what_nothing_fits():
     confidence = np.full((3, len(IMAGES)), FITS / 2)
     confidence[2, 4] = 0.9
-    picks = SYSTEMS["enrich"]([section_of(random_shortlist(0, confidence), (1, 1, 2))], Settings(fill=False))
+    picks = choose_freely([section_of(random_shortlist(0, confidence), (1, 1, 2))])
     assert [(pick.unit, pick.image) for pick in picks] == [(2, "e")]

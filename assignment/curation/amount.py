@@ -1,0 +1,61 @@
+"""How many pictures a book is offered. An editor changes that from stored scores, with no model."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db import transaction
+
+from assignment.curation.book_pictures import BookPictures
+from assignment.curation.overview import is_scored
+from assignment.curation.reservations import note_suggestions, store_suggestions
+from assignment.curation.review import SectionReview, Suggestion, all_reviews
+from assignment.models.curation import CuratedSection, Curation
+from assignment.runs.plan import MOST_PICTURES
+from assignment.solver.choice import choose, least_chance_for
+from enrich_site.errors import InputError
+
+STEP = 1.5  # between the numbers behind "Fewer" and "More"
+
+
+class Steps(NamedTuple):
+    """The numbers to ask for next."""
+
+    fewer: int
+    more: int
+
+
+def steps_from(total: int) -> Steps:
+    fewer = min(round(total / STEP), total - 1)
+    more = max(round(total * STEP), total + 2)
+    return Steps(max(fewer, 0), min(more, MOST_PICTURES))
+
+
+def ask_for(curation: Curation, about: int | None) -> None:
+    """Have the book gain about so many pictures, the editor's own included. None leaves the number to Enrich."""
+    if not is_scored(curation):
+        raise InputError("Find suggestions for this book first.")
+    curation.about = about
+    reviews = all_reviews(BookPictures(curation))
+    share_out(curation, reviews)
+    with transaction.atomic():
+        Curation.objects.filter(pk=curation.pk).update(about=about, least_chance=curation.least_chance)
+        for review in reviews:
+            curated = review.curated
+            stored = CuratedSection.objects.filter(pk=curated.pk)
+            stored.update(suggested=curated.suggested, solved_with=curated.solved_with)
+    store_suggestions(curation)  # Editors may have decided meanwhile.
+
+
+def share_out(curation: Curation, reviews: Sequence[SectionReview]) -> None:
+    """Solve all sections as one, so that a picture goes where it fits best. Nothing is saved."""
+    sections = [review.candidates_among(review.available_entries()) for review in reviews]
+    curation.least_chance = None
+    if curation.about is not None:
+        kept = sum(len(review.kept) for review in reviews)
+        curation.least_chance = least_chance_for(sections, curation.about - kept)
+    shares = choose(sections, curation.least_chance)
+    for review, options in zip(reviews, shares, strict=True):
+        review.book_pictures.set_suggested(review.section.pk, [option.image for option in options])
+    # Only now is it known which pictures the other sections leave free.
+    for review, options in zip(reviews, shares, strict=True):
+        note_suggestions(review, [Suggestion(option.unit, option.image) for option in options])
