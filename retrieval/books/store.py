@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -27,6 +27,7 @@ from retrieval.books.terms import find_concepts
 from retrieval.models.books import Book, Figure, FullText, Subsection
 from retrieval.models.images import Collection
 from retrieval.readers.structure import Block, Levels, Manuscript, check_slug
+from retrieval.text.languages import evenly_sampled, true_language
 from retrieval.text.plain import one_line
 
 ABANDONED_AFTER = timedelta(hours=6)
@@ -81,16 +82,17 @@ def _store_revision(
     """Rows are written in many short transactions, under a revision that nobody sees until the last."""
     slug = slug_for(manuscript, slug)
     levels = manuscript.levels or levels or likely_levels(manuscript, slug)
-    sections = outline.cut(manuscript, levels.check(), progress)
+    language = _language(manuscript)
+    sections = outline.cut(replace(manuscript, language=language), levels.check(), progress)
     _discard_abandoned_revisions()
-    book = _begin(manuscript, slug)
+    book = _begin(manuscript, slug, language)
     if not manuscript.levels and levels != outline.guess_levels(manuscript.blocks):
         book.levels = list(levels)
     entries_before = book.collection.entries.aggregate(last=Max("pk", default=0))["last"]
     try:
         entry_ids, skipped = _store_figures(manuscript, book.collection, progress)
         blocks = [block.as_json() for block in manuscript.blocks]
-        book.digest = _digest(book, levels, blocks)
+        book.digest = _digest(manuscript, levels, blocks)
         book.original = _store_original(manuscript)
         previous = Book.objects.filter(slug=slug, current=True).first()
         book.subject = book.subject or (previous.subject if previous else "") or subject_of(book.title)
@@ -116,14 +118,20 @@ def _store_revision(
     return StoredBook(book, changed=True)
 
 
+def _language(manuscript: Manuscript) -> str:
+    prose = [block for block in manuscript.blocks if block.teaching and block.kind not in ("code", "figure")]
+    return true_language(manuscript.language, [one_line(block.html) for block in evenly_sampled(prose)])
+
+
 def _discard_abandoned_revisions() -> None:
     for abandoned in Book.objects.filter(revision=None, created__lt=timezone.now() - ABANDONED_AFTER):
         discard_revision(abandoned)
 
 
-def _digest(book: Book, levels: Levels, blocks: list[dict[str, Any]]) -> str:
+def _digest(manuscript: Manuscript, levels: Levels, blocks: list[dict[str, Any]]) -> str:
     """A hash of everything that makes a new revision when it changes."""
-    about = [book.title, book.authors, book.licence, book.language, book.format]
+    stated_language = manuscript.language or "en"
+    about = [manuscript.title, manuscript.authors, manuscript.licence, stated_language, manuscript.format]
     return hashlib.sha256(json.dumps([about, levels, blocks]).encode()).hexdigest()
 
 
@@ -161,7 +169,7 @@ def _collection_for(manuscript: Manuscript, slug: str) -> Collection:
 
 
 @transaction.atomic
-def _begin(manuscript: Manuscript, slug: str) -> Book:
+def _begin(manuscript: Manuscript, slug: str, language: str) -> Book:
     """A revision without a number, which no page shows."""
     collection = _collection_for(manuscript, slug)
     return Book.objects.create(
@@ -171,7 +179,7 @@ def _begin(manuscript: Manuscript, slug: str) -> Book:
         authors=manuscript.authors,
         licence=manuscript.licence,
         source_url=manuscript.source_url,
-        language=manuscript.language or "en",
+        language=language,
         format=manuscript.format,
         encoding=manuscript.encoding,
         collection=collection,

@@ -3,9 +3,10 @@
 A language is a tag such as "de" or "pt-BR". "" means that it is not known.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import simplemma
 import stopwordsiso
@@ -16,11 +17,15 @@ from retrieval.text.plain import word_set
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
 
+Thing = TypeVar("Thing")
+
 SAMPLED_TEXTS = 200
 SAMPLED_CHARACTERS = 20_000
 LEAST_CONFIDENCE = 0.5
+CONFIDENCE_TO_OVERRULE = 0.95
 
 _CAPITALISES_NOUNS = {"de", "lb"}
+_EASILY_CONFUSED = [{"no", "nb", "nn"}, {"bs", "hr", "sr"}, {"id", "ms"}]
 _STOP_WORD_LISTS = {"nb": "no", "nn": "no", "bs": "hr"}
 _DICTIONARIES = {"no": "nb", "hr": "hbs", "bs": "hbs", "sr": "hbs"}
 # The library's English list was made for web search. These words of it are subjects in textbooks.
@@ -37,23 +42,45 @@ def base_language(language: str) -> str:
     return language.lower().replace("_", "-").partition("-")[0]
 
 
-def language_of(text: str) -> str:
+def language_of(text: str, least_confidence: float = LEAST_CONFIDENCE) -> str:
     """The two-letter code of a plain text's language, or "" if the text is too short or too mixed to tell."""
     language, confidence = _identifier().classify(text[:SAMPLED_CHARACTERS])
-    if confidence < LEAST_CONFIDENCE:
+    if confidence < least_confidence:
         return ""
     return str(language)
 
 
-def main_language(texts: Sequence[str]) -> str:
+def main_language(texts: Sequence[str], least_confidence: float = LEAST_CONFIDENCE) -> str:
     """The language of most of many texts, such as captions or paragraphs, from an even sample. "" if unclear."""
-    written = [text for text in texts if text.strip()]
+    written = evenly_sampled([text for text in texts if text.strip()])
     if not written:
         return ""
-    step = -(-len(written) // SAMPLED_TEXTS)
-    sample = written[::step]
-    length = SAMPLED_CHARACTERS // len(sample)
-    return language_of("\n".join(text[:length] for text in sample))
+    length = SAMPLED_CHARACTERS // len(written)
+    return language_of("\n".join(text[:length] for text in written), least_confidence)
+
+
+def evenly_sampled(things: Sequence[Thing]) -> Sequence[Thing]:
+    """At most `SAMPLED_TEXTS` of them, from the first to the last."""
+    step = max(1, math.ceil(len(things) / SAMPLED_TEXTS))
+    return things[::step]
+
+
+def true_language(stated: str, texts: Sequence[str]) -> str:
+    """The language of a book that states this one, or "", and has these paragraphs.
+
+    The stated one stands unless the text is plainly in another: a template's "en-US" often stays in a file.
+    """
+    if not stated:
+        return main_language(texts) or "en"
+    code = base_language(stated)
+    detected = main_language(texts, CONFIDENCE_TO_OVERRULE)
+    if not detected or detected == code:
+        return stated
+    if any({code, detected} <= relatives for relatives in _EASILY_CONFUSED):
+        return stated
+    if code not in _identifier().labels and code not in ("nb", "und"):
+        return stated  # It would always be taken for some other language.
+    return detected
 
 
 @cache
