@@ -14,6 +14,7 @@ FEATURES = (
     "retrieval.captions",
     "retrieval.ranking",
     "retrieval.training",
+    "retrieval.refitting",
     "retrieval.alignment",
     "assignment.runs",
     "assignment.curation",

@@ -15,6 +15,7 @@ from enrich_site.erasure import forget_deleted_rows
 from enrich_site.errors import InputError
 from enrich_site.models import User
 from retrieval.models.alignment import GroundTruth
+from retrieval.models.refits import RatingSet
 
 MAX_INVITATIONS = 5000
 LONGEST_NAME = 254
@@ -39,6 +40,8 @@ def set_researchers(campaign: Campaign, usernames: Iterable[str]) -> None:
     campaign.researchers.set(users)
     for truth in GroundTruth.objects.filter(key=truth_key(campaign)):
         truth.readers.set(users)
+    for rating_set in RatingSet.objects.filter(key=truth_key(campaign)):
+        rating_set.readers.set(users)
 
 
 def invite(campaign: Campaign, names: Iterable[str], group: str = "") -> list[Participant]:

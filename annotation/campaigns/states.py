@@ -13,6 +13,7 @@ from annotation.rating.allocation import end_leases
 from annotation.rating.locking import locked
 from enrich_site.errors import InputError
 from retrieval.models.alignment import GroundTruth
+from retrieval.models.refits import RatingSet
 
 State = Campaign.State
 
@@ -52,6 +53,7 @@ def delete_campaign(campaign: Campaign) -> None:
             raise InputError("People have taken part in this campaign, so it stays. Close it instead.")
         Ruling.objects.filter(item__campaign=campaign).delete()
         GroundTruth.objects.filter(key=truth_key(campaign)).delete()
+        RatingSet.objects.filter(key=truth_key(campaign)).delete()
     if not campaign.imported:
         remove_items(campaign)
     campaign.delete()

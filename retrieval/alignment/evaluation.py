@@ -9,7 +9,8 @@ from enrich_site.progress import SILENT, Progress
 from retrieval.alignment.aligners import MOST_PAIRS, load_aligner
 from retrieval.alignment.articles import Article
 from retrieval.alignment.guesses import require_captions
-from retrieval.alignment.methods import ALIGNERS, DEFAULT_METHOD, LABELS, TEXT_ONLY, CaptionUse
+from retrieval.alignment.methods import DEFAULT_METHOD, TEXT_ONLY, CaptionUse, aligner_entry
+from retrieval.alignment.refits import unseen_articles
 from retrieval.alignment.sources import with_captions
 from retrieval.alignment.tables import measure
 from retrieval.ranking.bank import NO_CAPTIONS
@@ -19,6 +20,11 @@ def evaluate(
     articles: Sequence[Article], methods: Sequence[str], caption_sets: Sequence[str], progress: Progress = SILENT
 ) -> dict[str, Any]:
     """The ground truth's size, the `cells` of each method with each caption set that it can read, and `notes`."""
+    notes = []
+    unseen = unseen_articles(articles, methods)
+    if len(unseen) < len(articles):
+        notes.append(f"Articles left out, since a refit learned from them: {len(articles) - len(unseen)}.")
+    articles = unseen
     if not any(article.matched for article in articles):
         raise InputError("There is nothing to score: no sentence is tied to a picture.")
     sentences = sum(len(article.sentences) for article in articles)
@@ -26,7 +32,6 @@ def evaluate(
     for article in articles:
         images.update(article.images)
 
-    notes = []
     entire_set_fits = sentences * len(images) <= MOST_PAIRS
     if not entire_set_fits:
         notes.append(f"The entire set has over {MOST_PAIRS:,} pairs, so that level is left out.")
@@ -39,7 +44,7 @@ def evaluate(
         if caption_set and missing:
             notes.append(f"Pictures without a caption in the set “{caption_set}”: {missing:,}.")
         aligner = load_aligner(method, described, progress)
-        progress.start(f"Scoring {LABELS[method]}")
+        progress.start(f"Scoring {aligner_entry(method).label}")
         for cell in measure(described, aligner.scores, entire_set_fits and aligner.scores_across_articles):
             cells.append({"method": method, "captions": caption_set, **asdict(cell)})
 
@@ -59,7 +64,7 @@ def _rows(methods: Sequence[str], caption_sets: Sequence[str]) -> list[tuple[str
         methods = [*methods, TEXT_ONLY]
     rows = []
     for method in methods:
-        captions = ALIGNERS[method].captions
+        captions = aligner_entry(method).captions
         if captions != CaptionUse.IGNORED:
             rows += [(method, caption_set) for caption_set in caption_sets]
         if captions != CaptionUse.REQUIRED:

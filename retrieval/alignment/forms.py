@@ -2,7 +2,8 @@ from django import forms
 from django.http import QueryDict
 
 from enrich_site.tables.fields import encoding_field, table_input
-from retrieval.alignment.methods import METHODS, USUAL_METHODS
+from retrieval.alignment.methods import USUAL_METHODS
+from retrieval.alignment.refits import aligner_choices
 from retrieval.captions.sets import set_names
 from retrieval.models.images import ORIGINAL_CAPTIONS
 
@@ -32,7 +33,7 @@ class AlignerEvaluationForm(LanguageForm):
     methods = forms.MultipleChoiceField(
         label="Aligners",
         help_text="ViLT reads every pair on its own, which is slow without a GPU.",
-        choices=METHODS,
+        choices=aligner_choices,
         initial=USUAL_METHODS,
         widget=forms.CheckboxSelectMultiple,
     )

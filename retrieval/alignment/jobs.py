@@ -10,7 +10,8 @@ from enrich_site.models import Job, User
 from enrich_site.progress import Progress
 from enrich_site.uploads import local_copy, stash
 from retrieval.alignment.match_files import matches_of, read_rows
-from retrieval.alignment.methods import CAPTION_METHODS, METHODS
+from retrieval.alignment.methods import CAPTION_METHODS, aligner_entry
+from retrieval.alignment.refits import aligner_choices
 from retrieval.alignment.sources import Source, article_titles, scorable_articles
 from retrieval.alignment.truth import save_truth
 from retrieval.models.alignment import Analysis, GroundTruth
@@ -73,7 +74,8 @@ def queue_guesses(source: Source, user: User, method: str, article: int | None =
     if article is not None and article not in article_titles(source):
         raise InputError(f"{source} has no article {article} with pictures.")
     parameters = {"method": method, "article": article}
-    return _queue_analysis(Analysis.Kind.GUESSES, f"Align {source} with {METHODS[method]}", source, user, parameters)
+    title = f"Align {source} with {aligner_entry(method).label}"
+    return _queue_analysis(Analysis.Kind.GUESSES, title, source, user, parameters)
 
 
 def queue_evaluation(
@@ -83,7 +85,7 @@ def queue_evaluation(
     if not caption_sets and set(methods) & set(CAPTION_METHODS):
         raise InputError("SBERT and MCSE read captions. Choose a caption set.")
     parameters = {
-        "methods": [name for name in METHODS if name in methods],
+        "methods": [name for name in aligner_choices() if name in methods],
         "caption_sets": list(dict.fromkeys(caption_sets)),
         "sample": sample,
     }

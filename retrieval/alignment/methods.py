@@ -35,6 +35,14 @@ LABELS = {name: entry.label for name, entry in ALIGNERS.items()}
 METHODS = {name: label for name, label in LABELS.items() if name != TEXT_ONLY}
 CAPTION_METHODS = [name for name, entry in ALIGNERS.items() if entry.captions == CaptionUse.REQUIRED]
 
+
+def aligner_entry(name: str) -> AlignerEntry:
+    """Any other name is a refit's, which is our aligner with other weights. It may have been deleted since."""
+    if name in ALIGNERS:
+        return ALIGNERS[name]
+    return ALIGNERS[DEFAULT_METHOD]._replace(label=name)
+
+
 # The directions of retrieval.
 TO_IMAGE = "sentence to image"
 TO_SENTENCE = "image to sentence"

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from retrieval.alignment.methods import ALIGNERS, SIMILARITY, TO_IMAGE, TO_SENTENCE, VISIBLE, CaptionUse
+from retrieval.alignment.methods import SIMILARITY, TO_IMAGE, TO_SENTENCE, VISIBLE, CaptionUse, aligner_entry
 
 StoredCell = dict[str, Any]  # the fields of a `tables.Cell`, with its `method` and `captions`
 
@@ -39,7 +39,7 @@ TAG_KINDS = {
 
 
 def row_label(method: str, captions: str) -> str:
-    entry = ALIGNERS[method]
+    entry = aligner_entry(method)
     if entry.captions == CaptionUse.IGNORED:
         return entry.label
     return f"{entry.label}, {captions or 'no'} captions"

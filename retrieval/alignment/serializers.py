@@ -4,6 +4,7 @@ from rest_framework import serializers
 
 from enrich_site.tables.fields import EncodingField
 from retrieval.alignment.methods import DEFAULT_METHOD, METHODS, USUAL_METHODS
+from retrieval.alignment.refits import aligner_choices
 from retrieval.models.alignment import Analysis, GroundTruth, Match
 from retrieval.models.images import ORIGINAL_CAPTIONS
 
@@ -50,8 +51,21 @@ class SourceSerializer(serializers.Serializer[Any]):
         return attrs
 
 
+class AlignerField(serializers.CharField):
+    """The name of a built-in aligner or of a refit."""
+
+    def __init__(self, **keywords: Any) -> None:
+        super().__init__(help_text=f"One of {', '.join(METHODS)}, or a refit's name.", **keywords)
+
+    def to_internal_value(self, data: Any) -> str:
+        name = super().to_internal_value(data)
+        if name not in aligner_choices():
+            raise serializers.ValidationError(f'"{name}" is not a valid choice.')
+        return name
+
+
 class AlignSerializer(SourceSerializer):
-    method = serializers.ChoiceField(list(METHODS), default=DEFAULT_METHOD)
+    method = AlignerField(default=DEFAULT_METHOD)
     article = serializers.IntegerField(required=False, help_text="A section's position. By default, all.")
 
 
@@ -61,4 +75,4 @@ class LanguageSerializer(SourceSerializer):
 
 
 class AlignmentEvaluationSerializer(LanguageSerializer):
-    methods = serializers.ListField(child=serializers.ChoiceField(list(METHODS)), default=USUAL_METHODS, min_length=1)
+    methods = serializers.ListField(child=AlignerField(), default=USUAL_METHODS, min_length=1)

@@ -12,9 +12,10 @@ from enrich_site.errors import InputError
 from retrieval.alignment import jobs, report
 from retrieval.alignment.downloads import analysis_csv
 from retrieval.alignment.forms import AlignerEvaluationForm, LanguageForm, MatchImportForm
-from retrieval.alignment.methods import DEFAULT_METHOD, LABELS, METHODS
+from retrieval.alignment.methods import DEFAULT_METHOD, aligner_entry
 from retrieval.alignment.queries import analyses_of, truths_of
 from retrieval.alignment.reading import guessed_pairs, lay_out
+from retrieval.alignment.refits import aligner_choices
 from retrieval.alignment.sources import Source, article_titles, load_articles, scorable_articles
 from retrieval.books.queries import book_or_404, current_books
 from retrieval.models.alignment import Analysis
@@ -104,7 +105,7 @@ def read(request: HttpRequest, number: int, slug: str = "", pk: int = 0) -> Http
     [article] = articles
 
     people = "The book's citations" if isinstance(source, Book) else "People"
-    choices = {PEOPLE: people, **METHODS}
+    choices = {PEOPLE: people, **aligner_choices()}
     by = request.GET.get("by", PEOPLE if article.matched else DEFAULT_METHOD)
     if by not in choices:
         raise Http404
@@ -119,7 +120,7 @@ def read(request: HttpRequest, number: int, slug: str = "", pk: int = 0) -> Http
     context = {
         "article": article,
         "by": by,
-        "label": METHODS.get(by),
+        "label": None if by == PEOPLE else aligner_entry(by).label,
         "choices": choices,
         "asked": pairs is not None,
         "paragraphs": paragraphs,
@@ -144,7 +145,7 @@ def analysis(request: HttpRequest, pk: int) -> HttpResponse:
         first_article = found.result["guesses"][0]["article"]
         if found.parameters["article"] is not None:
             return redirect(_reading_url(found.source, first_article, method))
-        context["label"] = LABELS[method]
+        context["label"] = aligner_entry(method).label
         context["reading_url"] = _reading_url(found.source, first_article, method)
     elif found.kind == Analysis.Kind.EVALUATION:
         context["tables"] = report.tables(found.result["cells"])

@@ -11,6 +11,7 @@ from annotation.campaigns.wording_forms import PracticeForm
 from annotation.kinds import sections
 from annotation.kinds.rating.forms import RatingForm
 from annotation.kinds.rating.items import check_budgets, plan_sections
+from annotation.kinds.rating.publishing import publish_ratings
 from annotation.kinds.rating.runs import ChosenRuns, latest_runs
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Passage
@@ -80,6 +81,9 @@ class Rating(TaskKind):
 
     def planned_system_names(self, design: Design) -> list[str]:
         return ChosenRuns(design.runs).system_names
+
+    def publish(self, campaign: Campaign) -> None:
+        publish_ratings(campaign)
 
     def practice_passage(self, text: str) -> Passage:
         return Passage(subsections=[{"key": "", "title": "", "html": linebreaks(text, autoescape=True)}])

@@ -1,0 +1,31 @@
+"""Testing a refit on held-out sections, and keeping its weights only if it gains."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+
+from enrich_site.progress import Progress
+from retrieval.models.refits import FEWEST_SECTIONS, Refit
+from retrieval.refitting.aligner import matched_articles
+from retrieval.refitting.held_out import Effect, Judgements, held_out_effect
+
+
+def fit_and_test(refit: Refit, collections: Sequence[str], caption_set: str, progress: Progress) -> None:
+    """Store the refit's effect. If its interval lies above zero, store also the weights fitted to all sections."""
+    judgements: Judgements[Any, Any]
+    assert refit.truth is not None
+    judgements = matched_articles(refit.truth, progress)
+
+    effect = Effect(sections=len(judgements.sections))
+    if len(judgements.sections) >= FEWEST_SECTIONS:
+        progress.start("Testing on held-out sections")
+        effect = held_out_effect(judgements)
+        if effect["low"] > 0:
+            refit.weights = judgements.fit(judgements.sections)
+            refit.seen = sorted(judgements.marks)
+    effect["notes"] = judgements.notes
+    refit.effect = effect
+    with transaction.atomic():
+        Refit.objects.filter(pk=refit.pk).update(effect=refit.effect, weights=refit.weights, seen=refit.seen)
+        progress.commit()
