@@ -26,6 +26,8 @@ class RefitForm(BankForm):
             self.sources[f"truth-{truth.pk}"] = truth
             choices.append((f"truth-{truth.pk}", f"{truth}: matches, for the aligner"))
         self.offer("source", choices)
+        if choices:
+            self.initial["source"], _ = choices[0]
 
     def clean_source(self) -> RatingSet | GroundTruth:
         return self.sources[self.cleaned_data["source"]]

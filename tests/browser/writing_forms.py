@@ -17,6 +17,7 @@ from retrieval.books.jobs import queue_import
 from retrieval.captions.sets import save_captions
 from retrieval.encoders.registry import find_encoder
 from retrieval.models.alignment import GroundTruth
+from retrieval.models.refits import Refit
 from retrieval.models.training import Training
 from tests.factories.bank import make_entries, photo
 from tests.factories.books import make_book
@@ -89,6 +90,8 @@ FORMS = {
         Form("ranking:evaluate", "/books/cells/evaluations/", "Evaluate"),
         Form("training:new", "/training/new/", "Start training", {"training_books": "cells", "test_books": "rocks"}),
         Form("training:delete", "/training/{training}/", "Delete"),
+        Form("refitting:new", "/training/refits/new/", "Start the refit", {"name": "marked"}),
+        Form("refitting:delete", "/training/refits/{refit}/", "Delete"),
         Form("alignment:truths", "/alignment/", "Import", {"file": TABLE}),
         Form("alignment:book", "/books/cells/alignment/", "Let Enrich align the whole book"),
         Form("alignment:read_book", "/books/rocks/alignment/0/", "Find the sentences"),
@@ -166,6 +169,7 @@ def fill_site(owner, run_jobs):
         "spare_image": entries[3].image_id,
         "spare_run": make_run(book, "global", entries[:2]).pk,
         "training": training.pk,
+        "refit": Refit.objects.create(name="ours", kind="aligner", created_by=owner).pk,
         "truth": GroundTruth.objects.get().pk,
         "rater": rater.pk,
         "waiting_job": waiting_job.pk,
