@@ -8,7 +8,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("enrich_site", "0006_name_jobs"),
-        ("retrieval", "0009_picture_text"),
+        ("retrieval", "0010_detect_languages"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
