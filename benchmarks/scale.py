@@ -45,6 +45,7 @@ def main():
         ENRICH_SENTENCE_ENCODER=str(folder / "sentences"),
         ENRICH_PUBLIC_URL="",
         ENRICH_LOG_LEVEL="error",
+        ENRICH_READ_PICTURE_TEXT="false",
         OMP_NUM_THREADS="1",
     )
     measure(options.size, options.only)

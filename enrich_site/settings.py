@@ -1,5 +1,6 @@
 """Settings come from the environment; docs/operator.md lists them. With none, Enrich is a safe local app."""
 
+import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -33,6 +34,9 @@ MULTILINGUAL_ENCODER = env.str(
 CAPTIONER = env.str("ENRICH_CAPTIONER", "HuggingFaceTB/SmolVLM-256M-Instruct")
 MCSE_ENCODER = env.str("ENRICH_MCSE_ENCODER", "UdS-LSV/mcse-flickr-roberta-base")
 VILT = env.str("ENRICH_VILT", "dandelin/vilt-b32-finetuned-coco")
+READ_PICTURE_TEXT = env.bool("ENRICH_READ_PICTURE_TEXT", True)
+# ONNX Runtime, which reads that text, would report its use to Microsoft.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 WIKIMEDIA_CONTACT = env.str("ENRICH_WIKIMEDIA_CONTACT", "")
 WIKIPEDIA_URL = env.str("ENRICH_WIKIPEDIA_URL", "https://{language}.wikipedia.org").rstrip("/")
 MAX_UPLOAD_BYTES = env.int("ENRICH_MAX_UPLOAD_MB", 4096) * 2**20

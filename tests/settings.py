@@ -12,6 +12,7 @@ for name in ("CELERY_BROKER_URL", "ENRICH_S3_BUCKET", "ENRICH_PUBLIC_URL"):
     os.environ.pop(name, None)
 os.environ["DATABASE_URL"] = os.environ.pop("ENRICH_TEST_DATABASE_URL", "")
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop in the test's thread.
+os.environ["ENRICH_READ_PICTURE_TEXT"] = "false"  # Its own tests turn it on.
 for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(name, "1")
 

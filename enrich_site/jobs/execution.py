@@ -16,7 +16,7 @@ from django.db.models import F
 from django.db.models.functions import Now
 
 from enrich_site.failures import UNAVAILABLE, Failure, explain
-from enrich_site.jobs.registry import function_named
+from enrich_site.jobs.registry import chores, function_named
 from enrich_site.models.jobs import Job, JobQuerySet
 from enrich_site.progress import Cancelled, Progress
 
@@ -111,7 +111,8 @@ def _run(job: Job) -> None:
     progress = JobProgress(job)
     threading.Thread(target=progress.beat, daemon=True).start()
     started = time.monotonic()
-    level = logging.DEBUG if job.lane in Job.ASKED else logging.INFO
+    is_routine = job.lane in Job.ASKED or job.function in chores()
+    level = logging.DEBUG if is_routine else logging.INFO
     logger.log(level, "Job %s (%s) started, try %s", job.pk, job.title, job.attempts)
     try:
         outcome = _outcome(job, progress)

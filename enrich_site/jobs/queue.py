@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 
 from enrich_site.jobs.origin import current_form
+from enrich_site.jobs.registry import chores
 from enrich_site.models import Job, User
 from enrich_site.models.jobs import JobQuerySet
 
@@ -37,6 +38,7 @@ def retry(job: Job) -> None:
 
 def jobs_of(user: User) -> JobQuerySet:
     jobs = Job.objects.filter(parent=None).exclude(lane__in=Job.ASKED).order_by("-pk")
+    jobs = jobs.filter(~Q(function__in=list(chores())) | Q(state=Job.State.FAILED))
     return jobs if user.is_superuser else jobs.filter(user=user)
 
 

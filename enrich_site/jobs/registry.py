@@ -14,6 +14,7 @@ from enrich_site.errors import InputError
 JobFunction = Callable[..., dict[str, Any]]
 
 _functions: dict[str, JobFunction] = {}
+_chores: dict[str, Callable[[], None]] = {}
 
 
 def register(name: str, function: JobFunction) -> None:
@@ -28,6 +29,17 @@ def function_named(name: str) -> JobFunction:
     if name not in _functions:
         raise InputError(f"This version of Enrich has no job called “{name}”.")
     return _functions[name]
+
+
+def register_chore(name: str, queue_if_needed: Callable[[], None]) -> None:
+    """Mark a job as one that nobody asks for. A starting worker calls `queue_if_needed`, and lists leave it out."""
+    _chores[name] = queue_if_needed
+
+
+def chores() -> dict[str, Callable[[], None]]:
+    """The function that queues each chore, by the job's name."""
+    _import_job_modules()
+    return _chores
 
 
 @cache

@@ -15,6 +15,7 @@ from enrich_site.ownership import note_contribution
 from enrich_site.progress import SILENT, Progress
 from retrieval.licences import parse_licence
 from retrieval.models.images import Collection, Entry, Image
+from retrieval.picture_text.jobs import queue_reading
 
 BATCH_PICTURES = 200
 BATCH_BYTES = 48 * 2**20
@@ -80,7 +81,8 @@ def collection_named(name: str, kind: str = Collection.Kind.UPLOAD, user_id: int
 def store_pictures(collection: Collection, pictures: Sequence[NewPicture], progress: Progress = SILENT) -> StoreReport:
     """Add pictures to a collection. Safe to repeat; call it outside any transaction.
 
-    Files are written before their rows, so a picture in the database always has its files.
+    Files are written before their rows, so a picture in the database always has its files. The text in
+    new pictures is read later, by a job.
     """
     report = StoreReport()
     progress.start("Storing pictures", len(pictures))
@@ -91,6 +93,8 @@ def store_pictures(collection: Collection, pictures: Sequence[NewPicture], progr
             with transaction.atomic():
                 Image.objects.bulk_create(new_images, ignore_conflicts=True)
                 entry_ids = _save_entries(collection, entries)
+            if new_images:
+                queue_reading()
             report.added += len(new_images)
             _record(report, batch, entry_ids)
             progress.advance(len(batch))

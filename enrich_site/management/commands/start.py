@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from enrich_site.accounts.people import ensure_owner, sign_in_path
 from enrich_site.commands import EnrichCommand
 from enrich_site.jobs import queue
+from enrich_site.jobs.registry import chores
 from enrich_site.models import Job, User
 from enrich_site.server import embedded_runner, listen, load_server
 from enrich_site.views import DEMO_JOB
@@ -55,7 +56,8 @@ def _host_in_links(bound_host: str) -> str:
 @transaction.atomic
 def _set_up(with_demo: bool) -> User:
     """Return the owner. The first start creates them, and queues the demo."""
-    first_start = not User.objects.exclude(last_login=None).exists() and not Job.objects.exists()
+    jobs = Job.objects.exclude(function__in=list(chores()))
+    first_start = not User.objects.exclude(last_login=None).exists() and not jobs.exists()
     owner = ensure_owner()
     if first_start and with_demo:
         queue.add(DEMO_JOB, "Build the demo", owner, Job.Lane.GPU, {"user_id": owner.pk})

@@ -11,6 +11,7 @@ from filelock import FileLock
 from enrich_site.commands import EnrichCommand
 from enrich_site.errors import InputError
 from enrich_site.jobs.execution import release_own_jobs
+from enrich_site.jobs.registry import chores
 from enrich_site.jobs.runner import serve_lane, tidy_regularly
 from enrich_site.models import Job
 
@@ -29,6 +30,8 @@ class Command(EnrichCommand):
         _share_the_processor(lanes, beside_server=child is not None)
         if Job.Lane.DEFAULT in lanes:
             threading.Thread(target=tidy_regularly, daemon=True).start()
+            for queue_if_needed in chores().values():
+                queue_if_needed()
         if settings.CELERY_BROKER_URL:
             from enrich_site.jobs import celery_worker
 
