@@ -63,10 +63,13 @@ class BankImageSerializer(serializers.ModelSerializer[Image]):
     entries = EntrySerializer(many=True, read_only=True)
     captions = PictureCaptionSerializer(many=True, read_only=True)
     rating_summary = RatingSummarySerializer(read_only=True, allow_null=True)
+    text = serializers.CharField(
+        source="picture_text.text", read_only=True, allow_null=True, help_text="In the picture; null until it is read"
+    )
 
     class Meta:
         model = Image
-        fields = ("sha256", "width", "height", "group", "blocked", "entries", "captions", "rating_summary")
+        fields = ("sha256", "width", "height", "group", "blocked", "entries", "captions", "rating_summary", "text")
         read_only_fields = ("sha256", "width", "height", "group")
 
     def update(self, instance: Image, validated_data: dict[str, bool]) -> Image:
@@ -114,6 +117,7 @@ class PictureResultsSerializer(serializers.Serializer[Any]):
     hits = PictureHitSerializer(many=True)
     before = serializers.IntegerField(allow_null=True, help_text="Pass it back for the next page")
     pending = serializers.IntegerField(help_text="Pictures without a vector, which were not searched")
+    weak = serializers.BooleanField(help_text="Nothing fits the text well, and the hits are only the nearest")
 
 
 class PictureSizeSerializer(serializers.Serializer[Any]):

@@ -1,6 +1,6 @@
 """The bank's jobs. Importing and searching load NumPy and Pillow, so those modules are imported when they run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +23,7 @@ from retrieval.models.images import Collection, Entry
 class NearestPictures(Result):
     results: list[dict[str, Any]]  # each with an `image` hash and a `score`, the best first
     pending: int  # pictures that have no vector yet
+    weak: bool = False  # Nothing fits the text well, and these are only the nearest.
 
 
 @job("bank.import")
@@ -72,12 +73,18 @@ def search_pictures(
     limit: int = 60,
 ) -> NearestPictures:
     """Search by words, by the hash of a stored picture, or by an uploaded one."""
-    from retrieval.bank import nearest
+    from retrieval.bank import nearest, text_search
 
-    query = nearest.query_vector(text, image, upload)
-    scores, pending = nearest.nearest_pictures(query, collection_id, licences, limit)
-    results = [{"image": sha256, "score": score} for sha256, score in scores.items()]
-    return NearestPictures(results=results, pending=pending)
+    if image or upload:
+        query = nearest.example_vector(image, upload)
+        scores, pending = nearest.nearest_pictures(query, collection_id, licences, limit)
+        return NearestPictures(results=_results(scores), pending=pending)
+    matches = text_search.search_by_text(text, collection_id, licences, limit)
+    return NearestPictures(results=_results(matches.scores), pending=matches.pending, weak=matches.weak)
+
+
+def _results(scores: Mapping[str, float | None]) -> list[dict[str, Any]]:
+    return [{"image": sha256, "score": score} for sha256, score in scores.items()]
 
 
 def queue_import(

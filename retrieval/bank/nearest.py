@@ -1,6 +1,6 @@
 """Search by words or by a picture. Runs in the `ask` lane, where model and vectors stay in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -44,6 +44,14 @@ class VectorIndex:
             return np.zeros(0)
         return np.concatenate([part @ query for part in self.parts])
 
+    def vector(self, sha256: str) -> np.ndarray:
+        row = self.rows[sha256]
+        for part in self.parts:
+            if row < len(part):
+                break
+            row -= len(part)
+        return part[row]
+
     def _add(self, encoder: Encoder, vectors: QuerySet[Vector]) -> None:
         new = sorted(key for key in vectors.values_list("key", flat=True) if key not in self.rows)
         if not new:
@@ -60,18 +68,16 @@ def _index(encoder: Encoder, data_dir: Path) -> VectorIndex:
     return VectorIndex()
 
 
-def query_vector(text: str, image: str, upload: str) -> np.ndarray:
-    """The vector of the stored picture `image`, or else of the file `upload`, or else of `text`."""
+def example_vector(image: str, upload: str) -> np.ndarray:
+    """The vector of the stored picture `image`, or else of the file `upload`."""
     encoder = find_encoder()
     if image:
         if not Image.objects.filter(pk=image).exists():
             raise InputError("There is no such picture.")
         return image_vectors(encoder, [image])[0]
     network = load(encoder)
-    if upload:
-        pixels = decode(read_file(upload), 800).pixels
-        return network.images([network.prepare(pixels)])[0]
-    return network.texts([text])[0]
+    pixels = decode(read_file(upload), 800).pixels
+    return network.images([network.prepare(pixels)])[0]
 
 
 def nearest_pictures(
@@ -86,7 +92,7 @@ def nearest_pictures(
     index.refresh(encoder)
     scores = index.scores(query)
 
-    allowed = _allowed_entries(collection_id, licences).values_list("image_id", "image__group")
+    allowed = allowed_entries(collection_id, licences).values_list("image_id", "image__group")
     nearest = [index.hashes[row] for row in top(scores, FIRST_LOOK)]
     group_of = dict(allowed.filter(image__in=nearest))
     if len(set(group_of.values())) < limit and len(scores) > FIRST_LOOK:
@@ -101,7 +107,13 @@ def nearest_pictures(
     return {index.hashes[row]: float(scores[row]) for row in best_rows}, pending
 
 
-def _allowed_entries(collection_id: int | None, licences: Sequence[str]) -> QuerySet[Entry]:
+def scores_of(query: np.ndarray, hashes: Iterable[str]) -> dict[str, float]:
+    """The scores of those of these pictures whose vectors `nearest_pictures` has loaded."""
+    index = _index(find_encoder(), settings.DATA_DIR)
+    return {sha256: float(index.vector(sha256) @ query) for sha256 in hashes if sha256 in index.rows}
+
+
+def allowed_entries(collection_id: int | None, licences: Sequence[str]) -> QuerySet[Entry]:
     entries = Entry.objects.filter(image__blocked=False)
     if collection_id:
         entries = entries.filter(collection=collection_id)

@@ -61,10 +61,11 @@ class SearchResults:
     hits: list[Hit] = field(default_factory=list)
     before: int | None = None  # for the next page, if there is one
     pending: int = 0  # pictures that could not be searched, for lack of a vector
+    weak: bool = False  # Nothing fits the words well, and the hits are only the nearest.
 
 
 def find_pictures(query: PictureQuery) -> SearchResults:
-    """Look for a file's name if the words seem to be one, or else search by meaning, or else browse."""
+    """Look for a file's name if the words seem to be one, or else search by words and meaning, or else browse."""
     if query.text and (query.blocked or FILE_NAME.fullmatch(query.text)):
         named = _browse(query, query.entries().filter(name__icontains=query.text), collapse=False)
         if named.hits or query.blocked:
@@ -126,7 +127,7 @@ def _search(query: PictureQuery) -> SearchResults:
         entry = query.first_admitted(group)
         if entry:
             hits.append(Hit(entry, _copies(group), score))
-    return SearchResults(hits, pending=found.pending)
+    return SearchResults(hits, pending=found.pending, weak=found.weak)
 
 
 def _groups(groups: Iterable[str]) -> dict[str, list[Entry]]:

@@ -13,6 +13,7 @@ urlpatterns = [
     path("pictures/add/", views.upload, name="upload"),
     path("pictures/similar/", views.search_by_upload, name="similar"),
     path("pictures/embed/", views.embed, name="embed"),
+    path("pictures/reading/", views.reading_change, name="reading"),
     path("pictures/collections/", views.collection_list, name="collections"),
     path("pictures/collections/<str:slug>/", views.collection_change, name="collection"),
     path("pictures/entries/<int:pk>/", views.entry_change, name="entry"),

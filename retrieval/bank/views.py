@@ -25,6 +25,9 @@ from retrieval.bank.search import (
 from retrieval.encoders import jobs as embedding_jobs
 from retrieval.licences import KINDS
 from retrieval.models.images import SIZES, Collection, Entry, Image
+from retrieval.models.picture_text import PictureText
+from retrieval.picture_text.jobs import is_reading, queue_reading, stop_reading
+from retrieval.picture_text.unread import count_unread
 
 
 def picture_list(request: HttpRequest) -> HttpResponse:
@@ -45,6 +48,8 @@ def picture_list(request: HttpRequest) -> HttpResponse:
         "licences": KINDS,
         "like": Image.objects.filter(pk=query.like).first(),
         "embedding": jobs_of(user_of(request)).active().filter(function=embedding_jobs.embed.name).last(),
+        "unread": count_unread() if settings.READ_PICTURE_TEXT else 0,
+        "is_reading": is_reading(),
     }
     return render(request, "retrieval/bank/list.html", context)
 
@@ -88,6 +93,7 @@ def _picture_page(request: HttpRequest, image: Image, refused: tuple[EntryForm, 
     context = {
         "image": image,
         "drafted": image.captions.filter(origin=settings.CAPTIONER).exists(),
+        "picture_text": PictureText.objects.filter(image=image).first(),
         "forms": list(forms.values()),
         "first": entries[0] if entries else None,
         "copies": Image.objects.filter(group=image.group).exclude(pk=image.pk).order_by("-width")[:24],
@@ -139,6 +145,15 @@ def upload(request: HttpRequest) -> HttpResponse:
 @require_POST
 def embed(request: HttpRequest) -> HttpResponse:
     return redirect(embedding_jobs.queue_embedding(user_of(request)))
+
+
+@require_POST
+def reading_change(request: HttpRequest) -> HttpResponse:
+    if "pause" in request.POST:
+        stop_reading()
+    else:
+        queue_reading()
+    return redirect("bank:list")
 
 
 def collection_list(request: HttpRequest) -> HttpResponse:

@@ -120,8 +120,9 @@ def owner_page(page, sign_in, tiny_models, settings):
 
 
 @pytest.mark.parametrize("area", FORMS)
-def test_every_form_acts_once_and_a_stale_one_overwrites_nothing(owner_page, run_jobs, area, subtests):
+def test_every_form_acts_once_and_a_stale_one_overwrites_nothing(owner_page, run_jobs, settings, area, subtests):
     values = fill_site(site_owner(), run_jobs)
+    settings.READ_PICTURE_TEXT = True  # It can be queued, and no worker runs it.
     second_tab = owner_page.context.new_page()
     for tab in (owner_page, second_tab):
         tab.on("dialog", lambda dialog: dialog.accept())

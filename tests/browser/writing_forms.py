@@ -55,6 +55,7 @@ FORMS = {
         Form("books:detail", "/books/cells/", "Save the subject", {"subject": "biology"}, {"subject": "art"}),
         Form("bank:upload", "/pictures/add/", "Add to the bank", {"pictures": ("a.jpg", photo(7))}),
         Form("bank:embed", "/pictures/?text=rock", "Prepare for search"),
+        Form("bank:reading", "/pictures/", "Go on reading"),
         Form("bank:entry", "/pictures/{image}/", "Save", {"author": "Ada"}, {"caption": "A rock"}),
         Form("bank:change", "/pictures/{spare_image}/", "Block"),
         Form("bank:collection", "/pictures/collections/photos/", "Fill in", {"author": "Ada"}),
