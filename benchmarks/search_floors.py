@@ -9,12 +9,12 @@ from pathlib import Path
 from benchmarks.tools import SHARED, option_parser, start_django
 
 QUERIES = {
-    "in the bank": (
+    "on the books' subjects": (
         "a roller coaster, Sigmund Freud, the human eye, a map of the United States, an electric circuit, a rainbow, "
         "soldiers, a baby, a normal distribution, a steam train, George Washington, a magnet, a pie chart, "
         "a sleeping person, a rocket, a Venn diagram, cotton picking, a lens, Martin Luther King, a bridge"
     ),
-    "not in the bank": (
+    "on other subjects": (
         "a koala, lasagne, a tractor in a vineyard, a chess board, a flamingo, the Taj Mahal, origami, a jellyfish, "
         "a saxophone, knitting"
     ),

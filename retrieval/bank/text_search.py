@@ -41,13 +41,14 @@ def search_by_text(text: str, collection_id: int | None, licences: Sequence[str]
     def best_first(sha256: str) -> tuple[float, str]:
         return -scores.get(sha256, -1), sha256
 
-    near_enough = {sha256 for sha256, score in by_looks.items() if score >= floors.shown}
+    near_enough = [sha256 for sha256, score in by_looks.items() if score >= floors.shown]
+    looks_are_weak = bool(near_enough) and by_looks[near_enough[0]] < floors.good
+    if looks_are_weak:
+        near_enough = near_enough[:MOST_WEAK_HITS]
     leading = sorted(with_words, key=best_first)[: (limit + 1) // 2]
-    following = sorted((with_words | near_enough) - set(leading), key=best_first)
+    following = sorted(with_words.union(near_enough) - set(leading), key=best_first)
     chosen = _one_of_each_group(leading + following)[:limit]
-    weak = bool(chosen) and not with_words and scores[chosen[0]] < floors.good
-    if weak:
-        chosen = chosen[:MOST_WEAK_HITS]
+    weak = looks_are_weak and not with_words
     return TextMatches({sha256: scores.get(sha256) for sha256 in chosen}, pending, weak)
 
 

@@ -14,7 +14,7 @@ SEARCHED_SIDE = 960  # pixels. Lines are looked for at this size at most, and th
 SHORTEST_SIDE = 64  # pixels. A thinner picture gets a margin, or scaling would leave nothing of it.
 # Lengths are in heights of the line, which is also what reading costs.
 SHORTEST_LINE = 1.3  # A shorter box holds a digit or a mark such as "(a)".
-MOST_LENGTH = 1500  # about 3,000 letters: of a scanned page or a dense table, the largest lines are read
+MOST_LENGTH = 1500  # about 5,000 letters: of a scanned page or a dense table, the largest lines are read
 LEAST_CONFIDENCE = 0.5
 
 
