@@ -5,6 +5,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from assignment.curation.amount import ask_for
 from assignment.curation.approved import curated_run, held_back
 from assignment.curation.book_pictures import BookPictures
 from assignment.curation.cards import concept_states, next_candidates, solve_cards
@@ -14,6 +15,7 @@ from assignment.curation.overview import is_scored, section_progress, set_policy
 from assignment.curation.review import review_or_404
 from assignment.curation.revisions import curation_of
 from assignment.curation.serializers import (
+    AmountSerializer,
     CardSerializer,
     ChangeSerializer,
     DecisionSerializer,
@@ -24,6 +26,8 @@ from assignment.curation.serializers import (
     VersionSerializer,
 )
 from assignment.curation.uploads import upload_picture
+from assignment.curation.weaker import weaker_matches
+from assignment.models.curation import Curation
 from assignment.runs.serializers import RunSerializer, ScoringSerializer
 from enrich_site.access import user_of
 from enrich_site.api import validated
@@ -39,17 +43,19 @@ CHANGED = {200: SectionReviewSerializer, 409: OpenApiResponse(description="Someo
 @api_view(["GET", "PUT"])
 def overview(request: Request, slug: str) -> Response:
     """Show how far each section's curation is. PUT sets the book's licence policy."""
-    book = book_or_404(slug)
-    curation = curation_of(book)
+    curation = curation_of(book_or_404(slug))
     if request.method == "PUT":
         set_policy(curation, **validated(PolicySerializer, request.data))
-    state = {
-        "policy": curation.policy,
-        "scored": is_scored(curation),
-        "sections": section_progress(BookPictures(curation)),
-        "held_back": held_back(book),
-    }
-    return Response(OverviewSerializer(state).data)
+    return _overview_response(curation)
+
+
+@extend_schema(request=AmountSerializer, responses=OverviewSerializer)
+@api_view(["PUT"])
+def amount(request: Request, slug: str) -> Response:
+    """Ask for about so many pictures in the book, from its stored scores. Decisions stay as they are."""
+    curation = curation_of(book_or_404(slug))
+    ask_for(curation, **validated(AmountSerializer, request.data))
+    return _overview_response(curation)
 
 
 @extend_schema(request=ScoringSerializer, responses={202: JobSerializer})
@@ -138,6 +144,17 @@ def undo_step(request: Request, slug: str, pk: int) -> Response:
     return _section_response(book, pk)
 
 
+def _overview_response(curation: Curation) -> Response:
+    state = {
+        "policy": curation.policy,
+        "about": curation.about,
+        "scored": is_scored(curation),
+        "sections": section_progress(BookPictures(curation)),
+        "held_back": held_back(curation.book),
+    }
+    return Response(OverviewSerializer(state).data)
+
+
 def _section_response(book: Book, section_id: int) -> Response:
     review = review_or_404(book, section_id)
     cards = solve_cards(review)
@@ -145,6 +162,8 @@ def _section_response(book: Book, section_id: int) -> Response:
         "section": review.section.key,
         "version": review.version,
         "cards": cards,
+        "weaker": weaker_matches(review, cards),
+        "rejected": review.rejected,
         "concepts": concept_states(review, cards),
     }
     return Response(SectionReviewSerializer(state).data)

@@ -26,6 +26,8 @@ class ApprovedPicture:
     alt_generated: bool
     licence_note: str
     approved_by: str
+    size: str
+    crop: list[float]
 
 
 def approved_pictures(book: Book) -> list[ApprovedPicture]:
@@ -46,6 +48,8 @@ def approved_pictures(book: Book) -> list[ApprovedPicture]:
             alt_generated=decision.alt_generated,
             licence_note=log.licence_note(decision),
             approved_by=approvers.get((decision.subsection.section_id, decision.entry.image_id), ""),
+            size=decision.size,
+            crop=decision.crop,
         )
         approved.append(picture)
     return approved

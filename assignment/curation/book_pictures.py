@@ -58,6 +58,10 @@ class BookPictures:
         self._own_groups = set(own_entries.values_list("image__group", flat=True))
         self._entries: dict[int, _Pictured | None] = {}  # none for what is blocked or deleted
 
+    def any_fits(self) -> bool:
+        """Whether some picture has a chance high enough for a suggestion, free or not."""
+        return any(curated.solved_with and curated.solved_with["fitting"] for curated in self.sections.values())
+
     def is_shown_elsewhere(self, group: str, section_id: int) -> bool:
         return bool(self._sections_showing[group] - {section_id})
 

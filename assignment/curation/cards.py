@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from assignment.curation import log, order
 from assignment.curation.review import SectionReview
 from assignment.curation.scores import NO_PARAGRAPH
+from assignment.layout.layouts import Layout, layouts_of
 from assignment.models.curation import Decision
 from retrieval.captions.writing import stored_drafts
 from retrieval.models.books import Paragraph, Subsection
@@ -25,6 +26,10 @@ class Card:
     place: int  # how many paragraphs stand before it
     rank: float = 0  # orders the editor's pictures at one place, which stand before any suggestion
     state: str = SUGGESTED  # or a `Decision.State`
+    beside: bool = False  # as `Decision.beside`
+    size: str = ""
+    crop: list[float] = field(default_factory=list)
+    layout: Layout | None = None
     caption: str = ""
     alt: str = ""
     alt_generated: bool = False
@@ -35,6 +40,7 @@ class Card:
     used_elsewhere: bool = False
     concepts: list[str] = field(default_factory=list)
     chance: float | None = None
+    weak: bool = False  # whether Enrich, left to itself, would not suggest it for its chance
     passage: str = ""  # the sentences that it matches best
     passage_paragraph: int | None = None
 
@@ -58,6 +64,7 @@ def solve_cards(review: SectionReview) -> list[Card]:
     for option in chosen:
         entry = entries[entry_ids[option.image]]
         cards.append(_suggested_card(review, entry, review.subsections[option.unit], drafts))
+    _lay_out(cards)
     return sorted(cards, key=lambda card: (card.subsection.position, card.place))
 
 
@@ -83,11 +90,20 @@ def cards_for(review: SectionReview, entries: Sequence[Entry], subsection: Subse
             cards.append(_kept_card(review, decision))
         else:
             cards.append(_suggested_card(review, entry, subsection, drafts))
+    _lay_out(cards)
     return cards
 
 
 def card_for(review: SectionReview, entry: Entry, subsection: Subsection) -> Card:
     [card] = cards_for(review, [entry], subsection)
+    return card
+
+
+def restored_card(review: SectionReview, rejection: Decision) -> Card:
+    """A rejected picture as it was, with its place and words. It has to be accepted anew."""
+    card = _kept_card(review, rejection)
+    card.state = Decision.State.PINNED
+    card.beside = True
     return card
 
 
@@ -111,11 +127,19 @@ def concept_states(review: SectionReview, cards: Sequence[Card]) -> dict[str, st
     return states
 
 
+def _lay_out(cards: Sequence[Card]) -> None:
+    for card, layout in zip(cards, layouts_of(cards), strict=True):
+        card.layout = layout
+
+
 def _kept_card(review: SectionReview, decision: Decision) -> Card:
     card = _matched_card(review, decision.entry, review.subsections[decision.subsection.position])
     card.state = decision.state
     card.place = decision.place
     card.rank = decision.rank
+    card.beside = decision.beside
+    card.size = decision.size
+    card.crop = decision.crop
     card.caption = decision.caption
     card.alt = decision.alt
     card.alt_generated = decision.alt_generated
@@ -147,6 +171,7 @@ def _matched_card(review: SectionReview, entry: Entry, subsection: Subsection) -
     if match is None:
         return card
     card.chance = match.chance
+    card.weak = match.chance < review.scores["fits"]
     if match.paragraph != NO_PARAGRAPH:
         paragraph = paragraphs[match.paragraph]
         card.passage = _whole_sentences(paragraph, match.start, match.end)

@@ -9,9 +9,11 @@ from django.db import transaction
 from django.db.models import TextChoices
 
 from assignment.curation import log, order
-from assignment.curation.cards import SUGGESTED, Card, card_for, solve_cards
+from assignment.curation.cards import SUGGESTED, Card, card_for, restored_card, solve_cards
 from assignment.curation.reservations import store_suggestions
 from assignment.curation.review import SectionReview
+from assignment.layout.crops import check_may_crop
+from assignment.layout.layouts import layouts_of
 from assignment.models.curation import CuratedSection, Decision
 from assignment.runs.store import paragraph_before
 from enrich_site.errors import InputError
@@ -30,6 +32,7 @@ class Action(TextChoices):
     CLOSE = "close", "Rejected, and nothing more will be suggested here"
     PLACE = "place", "Placed"
     DESCRIBE = "describe", "Saved"
+    RESTORE = "restore", "Restored"
 
 
 STATE_AFTER: dict[str, str] = {
@@ -52,6 +55,8 @@ class Change:
     caption: str | None = None
     alt: str | None = None
     licence_note: str | None = None
+    size: str | None = None
+    crop: list[float] | None = None
 
 
 def decide(review: SectionReview, version: int, change: Change, user: User) -> Card:
@@ -101,7 +106,14 @@ def undo(review: SectionReview, version: int, user: User) -> list[Decision]:
 
 def _changed_card(review: SectionReview, change: Change) -> Card:
     subsection = _target_subsection(review, change)
-    card = card_for(review, change.entry, subsection)
+    if change.action == Action.RESTORE:
+        card = restored_card(review, _rejection(review, change.entry))
+    else:
+        card = card_for(review, change.entry, subsection)
+    if card.state == SUGGESTED:
+        card.beside = all(suggestion.image != change.entry.image_id for suggestion in review.solve())
+    if change.replaces:
+        _take_over(card, card_for(review, change.replaces, subsection))
     if card.entry != change.entry:  # the same picture under another credit, which nobody has approved
         card.entry = change.entry
         card.state = SUGGESTED
@@ -116,6 +128,12 @@ def _changed_card(review: SectionReview, change: Change) -> Card:
         card.alt_generated = card.entry.image.captions.filter(generated=True, text=card.alt).exists()
     if change.licence_note is not None:
         card.licence_note = change.licence_note.strip()
+    if change.size is not None:
+        card.size = change.size
+    if change.crop is not None:
+        check_may_crop(card.entry, change.crop)
+        card.crop = change.crop
+    [card.layout] = layouts_of([card])
     if change.action in STATE_AFTER:
         card.state = STATE_AFTER[change.action]
     elif card.state == SUGGESTED:
@@ -123,13 +141,30 @@ def _changed_card(review: SectionReview, change: Change) -> Card:
     return card
 
 
+def _rejection(review: SectionReview, entry: Entry) -> Decision:
+    decision = review.decisions.get(entry.image_id)
+    if decision is None or decision.state in log.IN_THE_BOOK:
+        raise InputError("This picture is not among the section's rejected ones.")
+    return decision
+
+
+def _take_over(card: Card, replaced: Card) -> None:
+    """A picture stands where the one that it replaces stood."""
+    card.subsection = replaced.subsection
+    card.place = replaced.place
+    card.beside = replaced.beside
+
+
 def _target_subsection(review: SectionReview, change: Change) -> Subsection:
-    """The one that the change names, or else the one where the picture is shown."""
+    """The one that the change names, or else the one where the picture, or the one that it replaces, stands."""
     if change.subsection:
         return review.find_subsection(change.subsection)
-    for card in solve_cards(review):
-        if card.entry.image_id == change.entry.image_id:
-            return card.subsection
+    if change.action == Action.RESTORE:
+        return review.subsections[_rejection(review, change.entry).subsection.position]
+    shown = {card.entry.image_id: card for card in solve_cards(review)}
+    for entry in (change.replaces, change.entry):
+        if entry and entry.image_id in shown:
+            return shown[entry.image_id].subsection
     raise InputError("This picture is not in the section yet, so name a subsection for it.")
 
 
@@ -185,6 +220,9 @@ def _record(review: SectionReview, card: Card, step: uuid.UUID, user: User) -> N
         subsection=card.subsection,
         paragraph=paragraph_before(card.subsection, card.place),
         rank=card.rank,
+        beside=card.beside,
+        size=card.size,
+        crop=card.crop,
         entry=card.entry,
         caption=card.caption,
         alt=card.alt,

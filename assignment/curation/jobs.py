@@ -23,7 +23,9 @@ def find_suggestions(progress: Progress, *, slug: str, **bank: Any) -> Suggestio
     from assignment.curation.suggest import suggest  # imports NumPy and the encoders
 
     count = suggest(get_book(slug), progress, **bank)
-    message = f"Pictures suggested: {count}." if count else "Nothing in the bank fits and adds to the book."
+    message = (
+        f"Pictures suggested: {count}." if count else "No picture is suggested. The Curate tab says what you can do."
+    )
     return SuggestionsResult(message=message, url=reverse("curation:book", args=[slug]), suggested=count)
 
 

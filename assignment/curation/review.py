@@ -78,6 +78,12 @@ class SectionReview:
         return self.scores.get("weak", self.scores["fits"])
 
     @property
+    def rejected(self) -> list[Decision]:
+        """The pictures that an editor has turned down or removed here, the last one first."""
+        rejections = [decision for decision in self.decisions.values() if decision.state not in log.IN_THE_BOOK]
+        return rejections[::-1]
+
+    @property
     def closed_subsections(self) -> set[int]:
         """The ids of those where an editor wants no picture."""
         closing = [decision for decision in self.decisions.values() if decision.state == Decision.State.CLOSED]
@@ -131,7 +137,8 @@ class SectionReview:
     def candidates_among(self, entry_ids: Collection[int]) -> SectionCandidates:
         """The solver's input: these entries, around the book's figures and the editor's choices."""
         figure_counts = Counter(figure.subsection_id for figure in self.figures)
-        kept_counts = Counter(decision.subsection_id for decision in self.kept)
+        displacing = [decision for decision in self.kept if not decision.beside]
+        kept_counts = Counter(decision.subsection_id for decision in displacing)
         closed = self.closed_subsections
         subsections = []
         for unit, most in enumerate(self.scores["budgets"]):
@@ -148,7 +155,7 @@ class SectionReview:
             fits=self.scores["fits"],
             weak=self.weak_chance,
             beta=self.scores["beta"],
-            covered=frozenset(self.covered_with(self.kept)),
+            covered=frozenset(self.covered_with(displacing)),
             unavailable=frozenset(candidate.image for candidate in self.candidates if candidate.entry not in entry_ids),
         )
 

@@ -7,9 +7,12 @@ from assignment.curation.cards import SUGGESTED, Card, concept_states
 from assignment.curation.decide import Action, last_step
 from assignment.curation.overview import section_progress
 from assignment.curation.review import SectionReview
+from assignment.curation.weaker import weaker_matches
 from assignment.models.curation import Decision
 from enrich_site.models import User
 from retrieval.models.books import Figure, Paragraph, Subsection
+
+NEIGHBOURS = 12  # the sections on each side that the page lists
 
 
 class PlaceInText(NamedTuple):
@@ -40,6 +43,9 @@ def page_context(review: SectionReview, cards: list[Card], user: User) -> dict[s
         "parts": [(subsection, _places(subsection, cards, gaps)) for subsection in review.subsections],
         # As pairs, or the template would look up a concept called "items".
         "concepts": list(concept_states(review, cards).items()),
+        "weaker": weaker_matches(review, cards),
+        "rows": [*earlier[-NEIGHBOURS:], rows[position], *later[:NEIGHBOURS]],
+        "section_count": len(rows),
         "waiting": len(waiting),
         "accepted": len(cards) - len(waiting),
         "can_undo": bool(last_step(review, user)),
@@ -52,7 +58,7 @@ def page_context(review: SectionReview, cards: list[Card], user: User) -> dict[s
 
 def focus_after_decision(cards: list[Card], changed: Card, action: str) -> str:
     """The id of the element that the editor's next key is for."""
-    if action in (Action.PLACE, Action.DESCRIBE):
+    if action in (Action.PLACE, Action.DESCRIBE, Action.RESTORE):
         return _card_id(changed)
     waiting = [card for card in cards if card.is_open]
     if action == Action.REJECT:

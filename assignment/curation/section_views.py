@@ -9,6 +9,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 from rest_framework.exceptions import ValidationError
@@ -54,6 +55,7 @@ def with_review(view: Callable[[HttpRequest, SectionReview], HttpResponse]) -> C
     return wrapper
 
 
+@never_cache  # Or Back would show the section as it was before a decision, or before a credit was corrected.
 @with_review
 def section(request: HttpRequest, review: SectionReview) -> HttpResponse:
     context = page_context(review, solve_cards(review), user_of(request))

@@ -3,7 +3,9 @@
 from rest_framework import serializers
 
 from assignment.curation.decide import Action
+from assignment.layout.serializers import LayoutSerializer, crop_field, size_field
 from assignment.models.curation import Decision, Policy
+from assignment.runs.plan import MOST_PICTURES
 from retrieval.models.images import Entry
 
 LONGEST_TEXT = 5000
@@ -37,6 +39,8 @@ class ChangeSerializer(VersionSerializer):
     caption = _text()
     alt = _text()
     licence_note = _text()
+    size = size_field()
+    crop = crop_field()
 
 
 class OwnPictureSerializer(serializers.Serializer):
@@ -50,12 +54,28 @@ class PolicySerializer(serializers.Serializer):
     policy = serializers.ChoiceField(Policy.choices)
 
 
-class CardSerializer(serializers.Serializer):
+class AmountSerializer(serializers.Serializer):
+    about = serializers.IntegerField(
+        min_value=0,
+        max_value=MOST_PICTURES,
+        allow_null=True,
+        help_text="How many pictures the book should gain, accepted ones included. Null leaves it to Enrich.",
+    )
+
+
+class ListedPictureSerializer(serializers.Serializer):
     entry = serializers.IntegerField(source="entry.pk")
     image = serializers.CharField(source="entry.image_id")
     name = serializers.CharField(source="entry.name")
-    credit = serializers.CharField(source="entry.credit")
     subsection = serializers.CharField(source="subsection.key")
+
+
+class WeakerMatchSerializer(ListedPictureSerializer):
+    chance = serializers.FloatField()
+
+
+class CardSerializer(ListedPictureSerializer):
+    credit = serializers.CharField(source="entry.credit")
     place = serializers.IntegerField()
     state = serializers.CharField(help_text="suggested, pinned (placed but not approved) or accepted")
     caption = serializers.CharField()
@@ -66,12 +86,16 @@ class CardSerializer(serializers.Serializer):
     concepts = serializers.ListField(child=serializers.CharField())
     passage = serializers.CharField()
     chance = serializers.FloatField(allow_null=True)
+    weak = serializers.BooleanField(help_text="Its chance is below what Enrich suggests when left to itself.")
+    layout = LayoutSerializer()
 
 
 class SectionReviewSerializer(serializers.Serializer):
     section = serializers.CharField()
     version = serializers.IntegerField()
     cards = CardSerializer(many=True, help_text="In the order of the export.")
+    weaker = WeakerMatchSerializer(many=True, help_text="Not suggested. The action `place` takes one.")
+    rejected = ListedPictureSerializer(many=True, help_text="The action `restore` brings one back.")
     concepts = serializers.DictField(child=serializers.CharField(), help_text="missing, suggested or pictured")
 
 
@@ -84,7 +108,7 @@ class SectionProgressSerializer(serializers.Serializer):
     waiting = serializers.IntegerField()
 
 
-class OverviewSerializer(PolicySerializer):
+class OverviewSerializer(PolicySerializer, AmountSerializer):
     scored = serializers.BooleanField()
     sections = SectionProgressSerializer(many=True)
     held_back = serializers.ListField(child=serializers.CharField())
@@ -106,6 +130,8 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
             "alt",
             "licence_note",
             "licence_seen",
+            "size",
+            "crop",
             "undone",
             "editor",
             "created",

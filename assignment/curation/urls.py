@@ -5,6 +5,7 @@ from assignment.curation import api, section_views, views
 app_name = "curation"
 pages = [
     path("", views.overview, name="book"),
+    path("amount/", views.amount, name="amount"),
     path("run/", views.make_run, name="run"),
     path("<int:pk>/", section_views.section, name="section"),
     path("<int:pk>/change/", section_views.change, name="change"),
@@ -18,6 +19,7 @@ pages = [
 endpoints = [
     path("", api.overview),
     path("suggest/", api.suggest),
+    path("amount/", api.amount),
     path("run/", api.run),
     path("pictures/", api.upload),
     path("sections/<int:pk>/", api.section),

@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.db import models
 
+from assignment.models.layout import SizeAndCrop
 from assignment.models.runs import AfterParagraph
 
 
@@ -41,7 +42,7 @@ class CuratedSection(models.Model):
         return str(self.section)
 
 
-class Decision(AfterParagraph):
+class Decision(AfterParagraph, SizeAndCrop):
     """What an editor made of one picture in one section. The latest that is not undone holds."""
 
     class State(models.TextChoices):
@@ -57,6 +58,7 @@ class Decision(AfterParagraph):
     paragraph = models.ForeignKey("retrieval.Paragraph", models.RESTRICT, null=True, related_name="+")
     entry = models.ForeignKey("retrieval.Entry", models.PROTECT, related_name="decisions")
     rank = models.FloatField(default=0, help_text="Orders the pictures that follow one paragraph.")
+    beside = models.BooleanField(default=False, help_text="Added beside the suggestions, so it displaces none.")
     caption = models.TextField(blank=True)
     alt = models.TextField(blank=True)
     alt_generated = models.BooleanField(default=False)

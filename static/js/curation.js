@@ -13,6 +13,8 @@ const isMoving = () => find("#review").classList.contains("moving");
 const isDialogOpen = () => find("#dialog").open;
 
 let saving = false;
+let unfolded = []; // the ids of the lists that were open when the section was last replaced
+let refreshedAt = null; // during a refresh, the id of the stop that was current
 
 // A browser may block storage. The choice then lasts for this page.
 let shortcutsOn = true;
@@ -88,11 +90,21 @@ function stopMoving() {
   visit(find(".current"));
 }
 
+function showCurrentSection() {
+  const link = find(".review-contents [aria-current]");
+  if (!link) return;
+  const list = link.closest("ul");
+  list.scrollTop = link.offsetTop - list.clientHeight / 2;
+}
+
 // Runs on loading, and whenever the server has replaced the section.
 function setUpReview() {
   find("#shortcuts").checked = shortcutsOn;
   find("#spoken").textContent = find("#said").textContent;
-  visit(document.getElementById(find("#review").dataset.focus));
+  for (const list of findAll(".set-aside")) list.open = unfolded.includes(list.id);
+  if (refreshedAt === null) visit(document.getElementById(find("#review").dataset.focus));
+  else document.getElementById(refreshedAt)?.focus({ preventScroll: true });
+  showCurrentSection();
   if (find("#dialog").children.length) openDialog();
 }
 
@@ -178,6 +190,8 @@ document.addEventListener("htmx:beforeRequest", (event) => {
     return;
   }
   saving = true;
+  unfolded = findAll(".set-aside[open]").map((list) => list.id);
+  refreshedAt = event.target.id === "refresh" ? (find(".current")?.id ?? "") : null;
   event.detail.xhr.addEventListener("loadend", () => {
     saving = false;
   });
@@ -187,6 +201,12 @@ document.addEventListener("htmx:afterSettle", ({ target }) => {
   if (target.id === "review") setUpReview();
   else if (target.id === "dialog") openDialog();
   else if (target.id === "choices") focusFirst(target);
+});
+
+// In another tab, a credit may have been corrected, or more pictures asked for.
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden || isDialogOpen() || isMoving()) return;
+  find("#refresh").dispatchEvent(new Event("refresh"));
 });
 
 addEventListener("htmx:responseError", moveErrorIntoDialog);

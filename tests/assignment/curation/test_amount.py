@@ -121,3 +121,31 @@ def test_scores_and_suggestions_of_an_earlier_version_open(book):
     assert curated(book) == before
     ask_for(curation_of(book), 1)
     assert len(curated(book)) == 1
+
+
+def test_the_page_and_the_api_ask_for_fewer_and_more(book, photos, editor_client, api):
+    def ask(**fields):
+        return editor_client.post(reverse("curation:amount", args=["cells"]), fields, follow=True)
+
+    give_scores(book, photos, {"1.1/1": {0: 0.9, 1: 0.6, 2: 0.1}, "1.2/1": {3: 0.3}}, most=6)
+    first = editor_client.get(reverse("curation:book", args=["cells"])).context
+    assert ask(about=first["steps"].fewer).context["waiting"] == 2
+    assert ask(about=0, version=first["amount_version"].value).context["waiting"] == 2
+    assert "whole number" in ask(about="-1").text
+    more = ask(about=first["steps"].more)
+    assert more.context["waiting"] == 4 and "No other picture in the bank matches" in more.text
+    assert [card.weak for card in cards_of(book)] == [False, False, True]
+
+    overview = api.put("/api/books/cells/curation/amount/", {"about": None}, "json").json()
+    assert (overview["about"], [row["waiting"] for row in overview["sections"]]) == (None, [2, 1])
+    make_book("unscored")
+    assert api.put("/api/books/unscored/curation/amount/", {"about": 3}, "json").status_code == 400
+
+
+def test_a_book_with_no_suggestion_says_why(book, photos, editor, editor_client):
+    overview = reverse("curation:book", args=["cells"])
+    give_scores(book, photos, {"1.1/1": {0: 0.1}})
+    assert "no picture in the bank fits" in editor_client.get(overview).text
+    give_scores(book, photos, {"1.1/1": {0: 0.9}})
+    act(book, editor, "reject", photos[0])
+    assert "were rejected" in editor_client.get(overview).text
