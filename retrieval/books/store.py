@@ -103,7 +103,7 @@ def _store_revision(
             return StoredBook(_keep_previous(previous, book), changed=False)
 
         progress.start("Finding concepts")
-        find_concepts(sections)
+        find_concepts(sections, language)
         rows = BookRows(book, entry_ids, _corrected_concepts(previous))
         for section in sections:
             rows.add_section(section)

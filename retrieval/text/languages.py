@@ -24,7 +24,6 @@ SAMPLED_CHARACTERS = 20_000
 LEAST_CONFIDENCE = 0.5
 CONFIDENCE_TO_OVERRULE = 0.95
 
-_CAPITALISES_NOUNS = {"de", "lb"}
 _EASILY_CONFUSED = [{"no", "nb", "nn"}, {"bs", "hr", "sr"}, {"id", "ms"}]
 _STOP_WORD_LISTS = {"nb": "no", "nn": "no", "bs": "hr"}
 _DICTIONARIES = {"no": "nb", "hr": "hbs", "bs": "hbs", "sr": "hbs"}
@@ -40,6 +39,10 @@ _ENGLISH_SUBJECTS = word_set(
 def base_language(language: str) -> str:
     """The language without its region or script: "pt" for "pt-BR"."""
     return language.lower().replace("_", "-").partition("-")[0]
+
+
+def capitalises_nouns(language: str) -> bool:
+    return base_language(language) in ("de", "lb")
 
 
 def language_of(text: str, least_confidence: float = LEAST_CONFIDENCE) -> str:
@@ -101,7 +104,7 @@ def lemma(word: str, language: str) -> str:
     word = word.lower()
     if not word or dictionary not in SUPPORTED_LANGUAGES:
         return word
-    if code in _CAPITALISES_NOUNS:
+    if capitalises_nouns(language):
         word = word.capitalize()  # Else "wellen" would be taken for the verb.
     return simplemma.lemmatize(word, lang=dictionary, low_memory=True).lower()
 
