@@ -17,8 +17,7 @@ from assignment.solver.sections import ScoredSection
 from assignment.solver.systems import ENRICH_BETA, OPTIONS_PER_UNIT
 from enrich_site.progress import SILENT, Progress
 from retrieval.encoders.arrays import top
-from retrieval.models.books import Book
-from retrieval.ranking.bank import Bank
+from retrieval.models.books import Book, Section, Subsection
 from retrieval.ranking.choosing import chosen_sections
 from retrieval.ranking.confidence import FITS, WEAK
 
@@ -36,7 +35,7 @@ def suggest(book: Book, progress: Progress = SILENT, **bank: Any) -> int:
         if section.pk not in book_pictures.sections:
             return 0  # The book was revised meanwhile.
         curated = book_pictures.sections[section.pk]
-        curated.scores = _scores_to_store(scored, assigner.bank)
+        curated.scores = _scores_to_store(section, scored, assigner)
         curated.solved_with = None
         reviews.append(SectionReview(book_pictures, section.pk))
     share_out(curation, reviews)
@@ -54,7 +53,7 @@ def suggest(book: Book, progress: Progress = SILENT, **bank: Any) -> int:
     return sum(len(images) for images in curation.sections.values_list("suggested", flat=True))
 
 
-def _scores_to_store(scored: ScoredSection, bank: Bank) -> StoredScores:
+def _scores_to_store(section: Section, scored: ScoredSection, assigner: Assigner) -> StoredScores:
     covers = {}
     for image, concepts in zip(scored.images, scored.covers, strict=True):
         if concepts:
@@ -63,27 +62,29 @@ def _scores_to_store(scored: ScoredSection, bank: Bank) -> StoredScores:
         concepts=list(scored.shortlist.concepts),
         covers=covers,
         budgets=[unit.budget for unit in scored.units],
-        candidates=[_shortlist(scored, unit, bank) for unit in range(len(scored.units))],
+        candidates=[_shortlist(subsection, scored, assigner) for subsection in section.subsections.all()],
         beta=ENRICH_BETA,
         fits=FITS,
         weak=WEAK,
     )
 
 
-def _shortlist(scored: ScoredSection, unit: int, bank: Bank) -> list[Candidate]:
-    """The best pictures for the subsection at position `unit`, best first."""
-    chances = scored.fit_chances(unit)
+def _shortlist(subsection: Subsection, scored: ScoredSection, assigner: Assigner) -> list[Candidate]:
+    """The best pictures for the subsection, best first."""
+    bank = assigner.bank
+    chances = scored.fit_chances(subsection.position)
+    best = top(chances, OPTIONS_PER_UNIT)
+    images = [scored.images[at] for at in best]
+    reasons = assigner.paragraph_finder.find(subsection, scored.shortlist, images)
     shortlist = []
-    for at in top(chances, OPTIONS_PER_UNIT):
-        image = scored.images[at]
-        passage = scored.passage(unit, at)
+    for at, image, reason in zip(best, images, reasons, strict=True):
         candidate = Candidate(
             entry=bank.entry_ids[bank.index[image]],
             image=image,
             chance=float(chances[at]),
-            paragraph=int(passage.paragraph) if passage else NO_PARAGRAPH,
-            start=int(passage.start) if passage else 0,
-            end=int(passage.end) if passage else 0,
+            paragraph=reason.paragraph if reason else NO_PARAGRAPH,
+            start=reason.start if reason else 0,
+            end=reason.end if reason else 0,
         )
         shortlist.append(candidate)
     return shortlist

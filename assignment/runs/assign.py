@@ -14,12 +14,13 @@ from assignment.solver.systems import SYSTEMS, Pick, Settings, choose_freely
 from enrich_site.errors import InputError
 from enrich_site.models import User
 from enrich_site.progress import SILENT, Progress
+from retrieval.alignment.paragraphs import ParagraphFinder, Reason
 from retrieval.encoders.registry import encoder_revision, find_encoder
 from retrieval.models.books import Book, Section
 from retrieval.ranking.bank import load_bank
 from retrieval.ranking.choosing import chosen_collections, chosen_sections
 from retrieval.ranking.scoring import CANDIDATES, score_sections
-from retrieval.ranking.shortlist import Shortlist
+from retrieval.ranking.shortlist import Phrase, Shortlist
 
 DEPTHS = (CANDIDATES, 4 * CANDIDATES, 16 * CANDIDATES)  # of the shortlists, until a fixed budget can be filled
 MOST_IN_ONE_SECTION = 5_000  # placing them takes a square matrix
@@ -66,6 +67,7 @@ class Assigner:
         self.budget = budget_of(book, plan)
         self.encoder = find_encoder(plan.encoder)
         self.bank = load_bank(book, chosen_collections(plan.collections), plan.caption_set, progress)
+        self.paragraph_finder = ParagraphFinder(book.language, self.bank)
         self._shortlists: dict[tuple[str, int], list[Shortlist]] = {}
 
     def run(self, method: str) -> NewRun:
@@ -92,7 +94,7 @@ class Assigner:
         """The predicted budget. No method setting changes it, so runs that differ in one can be compared."""
         scored = self.free_sections()
         self.progress.start(f"Placing pictures: {Method.ENRICH.label}")
-        return self._placements(choose_freely(scored, self.plan.about), scored)
+        return self._placements(Method.ENRICH, choose_freely(scored, self.plan.about), scored)
 
     def _has_method_settings(self) -> bool:
         plan = self.plan
@@ -112,7 +114,7 @@ class Assigner:
             picks = SYSTEMS[method](scored, settings)
             if len(picks) == _places(units) or self._bank_is_exhausted(picks, depth):
                 break
-        return self._placements(picks, scored)
+        return self._placements(method, picks, scored)
 
     def _shortlists_of(self, method: str, depth: int) -> list[Shortlist]:
         """What the system `method` chooses from, with `depth` pictures shortlisted for each subsection."""
@@ -139,25 +141,28 @@ class Assigner:
         placed = {pick.image for pick in picks}
         return len(self.bank) <= max(depth, len(placed))
 
-    def _placements(self, picks: Sequence[Pick], scored: Sequence[ScoredSection]) -> list[Placement]:
-        placements = [self._placement(pick, scored[pick.section]) for pick in picks]
+    def _placements(self, method: str, picks: Sequence[Pick], scored: Sequence[ScoredSection]) -> list[Placement]:
+        placements = [self._placement(method, pick, scored[pick.section]) for pick in picks]
         placements.sort(key=lambda placement: (placement.place, -(placement.score or 0)))
         return placements
 
-    def _placement(self, pick: Pick, scored: ScoredSection) -> Placement:
+    def _placement(self, method: str, pick: Pick, scored: ScoredSection) -> Placement:
         unit = scored.units[pick.unit]
         subsection = self.sections[pick.section].subsections.all()[unit.subsection]
         concepts = []
-        passage = None
+        reason: Reason | Phrase | None = None
         # Across a whole book, a picture can land in a section that had not shortlisted it.
         if pick.image in scored.images:
             image = scored.images.index(pick.image)
             concepts = sorted(scored.covers[image])
-            passage = scored.passage(pick.unit, image)
+            if method == Method.ENRICH and unit.paragraph is None:
+                [reason] = self.paragraph_finder.find(subsection, scored.shortlist, [pick.image])
+            else:
+                reason = scored.passage(pick.unit, image)
 
         paragraph = unit.paragraph
         if paragraph is None:
-            paragraph = passage.paragraph if passage else 0
+            paragraph = reason.paragraph if reason else 0
         return Placement(
             subsection=subsection,
             paragraph=paragraph_before(subsection, paragraph + 1),

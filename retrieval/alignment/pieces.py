@@ -25,21 +25,23 @@ def pieces_of(subsection: Subsection, shortlist: Shortlist) -> list[Piece]:
     """The pieces of those of the subsection's passages that its section's shortlist has scores for."""
     phrase_at = {}
     for index, phrase in enumerate(shortlist.phrases):
-        if phrase.subsection == subsection.position and phrase.paragraph >= 0:
+        if phrase.subsection == subsection.position:
             phrase_at[phrase.paragraph, phrase.start, phrase.end] = index
     texts = paragraph_texts(subsection)
     joined = " ".join(texts)
     offsets = [0, *accumulate(len(text) + 1 for text in texts)]  # where each paragraph begins there
 
     pieces = []
+    last = 0
     for passage in passages(subsection):
+        if passage.paragraph < 0:
+            continue
+        # A passage knows only its part in its main paragraph, so all of it is looked for after the one before.
+        first = joined.index(passage.text, last)
+        last = first + len(passage.text)
         index = phrase_at.get((passage.paragraph, passage.start, passage.end))
         if index is None:
             continue
-        # A passage knows only its part in its main paragraph, so the rest is looked for around that.
-        earliest = offsets[passage.paragraph] + passage.end - len(passage.text)
-        first = joined.index(passage.text, max(earliest, 0))
-        last = first + len(passage.text)
         for paragraph in range(bisect_right(offsets, first) - 1, bisect_left(offsets, last)):
             start = max(first - offsets[paragraph], 0)
             end = min(last - offsets[paragraph], len(texts[paragraph]))
