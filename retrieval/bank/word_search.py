@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import regex
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from retrieval.models.images import Entry
 from retrieval.models.picture_text import PictureText
@@ -25,11 +25,9 @@ def pictures_with_words(query: str, entries: QuerySet[Entry]) -> set[str]:
 
     details = ("author", "caption", "alt")
     described = entries.filter(_may_hold(words, details)).values_list("image", *details)
-    labelled = PictureText.objects.filter(_may_hold(words, ["text"])).values_list("image", "text")
-
-    by_details = _matching(described[:MOST_ROWS], patterns)
-    by_labels = _matching(labelled[:MOST_ROWS], patterns)
-    return by_details | set(entries.filter(image__in=by_labels).values_list("image", flat=True))
+    is_allowed = Exists(entries.filter(image=OuterRef("pk")))
+    labelled = PictureText.objects.filter(_may_hold(words, ["text"]), is_allowed).values_list("image", "text")
+    return _matching(described[:MOST_ROWS], patterns) | _matching(labelled[:MOST_ROWS], patterns)
 
 
 def _words(query: str) -> list[str]:

@@ -10,6 +10,7 @@ from retrieval.models.images import Image
 from retrieval.models.picture_text import PictureText
 
 HASHES_PER_QUERY = 5000
+MOST_LOOKED_UP = 50_000  # For more pictures, one pass over the table is quicker.
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,13 @@ class Line:
 
 def stored_texts(hashes: Iterable[str]) -> dict[str, str]:
     """The text of each of these pictures that has been read, its lines joined by newlines. It may be empty."""
+    wanted = set(hashes)
+    rows = PictureText.objects.values_list("pk", "text")
+    if len(wanted) > MOST_LOOKED_UP:
+        return {sha256: text for sha256, text in rows.iterator() if sha256 in wanted}
     texts: dict[str, str] = {}
-    for chunk in batches(sorted(hashes), HASHES_PER_QUERY):
-        texts.update(PictureText.objects.filter(pk__in=chunk).values_list("pk", "text"))
+    for chunk in batches(sorted(wanted), HASHES_PER_QUERY):
+        texts.update(rows.filter(pk__in=chunk))
     return texts
 
 

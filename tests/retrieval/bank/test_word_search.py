@@ -62,6 +62,7 @@ def search(api, text, **filters):
     return [hit["entry"]["name"] for hit in reply["hits"]], reply["weak"]
 
 
+@pytest.mark.postgres
 @pytest.mark.usefixtures("floors")
 def test_words_come_first_even_without_a_vector_and_the_floor_drops_the_rest(api):
     entries = make_entries(6)

@@ -51,6 +51,7 @@ def texts():
     return sorted(PictureText.objects.values_list("text", flat=True))
 
 
+@pytest.mark.postgres
 def test_one_job_reads_every_import_once_and_uncaptioned_pictures_first(model, run_jobs, monkeypatch):
     monkeypatch.setattr(jobs, "PICTURES_PER_SLICE", 2)
     add(60, 61, 62, caption="A fern")

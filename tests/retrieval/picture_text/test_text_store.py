@@ -8,9 +8,11 @@ pytestmark = pytest.mark.django_db
 LINES = [Line("Cell wall", 0.99, 0.05), Line("Nucleus", 0.8, 0.04)]
 
 
-def test_only_pictures_that_were_read_have_a_text():
-    diagram, photo, broken, unread = [entry.image_id for entry in make_entries(4)]
-    save_lines({diagram: LINES, photo: [], broken: None, "deleted": LINES})
+@pytest.mark.parametrize("most_looked_up", [1, 100])
+def test_only_pictures_that_were_read_have_a_text(monkeypatch, most_looked_up):
+    monkeypatch.setattr("retrieval.picture_text.store.MOST_LOOKED_UP", most_looked_up)
+    diagram, photo, broken, unread, other = [entry.image_id for entry in make_entries(5)]
+    save_lines({other: LINES, diagram: LINES, photo: [], broken: None, "deleted": LINES})
     asked = [diagram, photo, broken, unread, "deleted"]
     assert stored_texts(asked) == {diagram: "Cell wall\nNucleus", photo: "", broken: ""}
     assert stored_lines(asked) == {diagram: LINES, photo: [], broken: []}
