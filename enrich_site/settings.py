@@ -39,6 +39,8 @@ READ_PICTURE_TEXT = env.bool("ENRICH_READ_PICTURE_TEXT", True)
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 WIKIMEDIA_CONTACT = env.str("ENRICH_WIKIMEDIA_CONTACT", "")
 WIKIPEDIA_URL = env.str("ENRICH_WIKIPEDIA_URL", "https://{language}.wikipedia.org").rstrip("/")
+COMMONS_URL = env.str("ENRICH_COMMONS_URL", "https://commons.wikimedia.org").rstrip("/")
+OPENVERSE_URL = env.str("ENRICH_OPENVERSE_URL", "https://api.openverse.org").rstrip("/")
 MAX_UPLOAD_BYTES = env.int("ENRICH_MAX_UPLOAD_MB", 4096) * 2**20
 
 PUBLIC_URL = env.str("ENRICH_PUBLIC_URL", "").rstrip("/")

@@ -9,6 +9,7 @@ from retrieval.books.previews import Preview
 from retrieval.books.queries import current_books
 from retrieval.readers.registry import FORMAT_BY_SUFFIX
 from retrieval.readers.structure import Levels, check_slug
+from retrieval.wikimedia.contact import ContactForm, has_contact
 
 
 class SubjectForm(forms.Form):
@@ -34,6 +35,11 @@ class WikipediaForm(forms.Form):
         max_length=300,
         help_text="Or its address, in any language. It comes with its pictures and their credits.",
     )
+
+    @property
+    def contact_form(self) -> ContactForm | None:
+        """The form that has to be sent first, if any."""
+        return None if has_contact() else ContactForm()
 
 
 class ConceptsForm(forms.Form):

@@ -17,9 +17,10 @@ from enrich_site.tables import decode
 from enrich_site.uploads import stash
 from retrieval.readers.markup import Element, parse_html
 from retrieval.text.plain import usable
-from retrieval.wikimedia.client import FileInfo, Wikipedia
-from retrieval.wikimedia.fetch import UnreachableError
+from retrieval.wikimedia.client import Wikipedia
+from retrieval.wikimedia.files import FileInfo
 from retrieval.wikimedia.markup import file_name, shown_pictures
+from retrieval.wikimedia.policy import SHORT_JOB
 
 _ADDRESS = re.compile(r"(?:https?://)?([a-z-]+)\.(?:m\.)?wikipedia\.org/wiki/([^?#]+).*")
 
@@ -38,7 +39,7 @@ def saved_article(article: str, progress: Progress) -> Iterator[Path]:
     stem = re.sub(r"\W+", " ", title)[:50].strip()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"{stem} on Wikipedia.zip")
-        with Wikipedia(language) as wikipedia, zipfile.ZipFile(path, "w") as archive:
+        with Wikipedia(language, SHORT_JOB) as wikipedia, zipfile.ZipFile(path, "w") as archive:
             html = wikipedia.article_html(title)
             root = parse_html(decode(html, title, "utf-8"), title)
             root.set("lang", language)
@@ -83,8 +84,6 @@ def _save(name: str, file: FileInfo, wikipedia: Wikipedia, archive: zipfile.ZipF
         return f"{place} ({file.unusable})"
     try:
         archive.writestr(place, wikipedia.download(file.url))
-    except UnreachableError:
-        raise
     except InputError as error:
         return f"{place} ({error})"
     return place

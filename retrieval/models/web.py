@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 
 from retrieval.models.images import Collection
@@ -27,3 +28,29 @@ class GatherStep(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+
+class Turn(models.Model):
+    """A place under an outside service's rate limit, held by one request. See `retrieval.wikimedia.pacing`."""
+
+    limit = models.CharField(max_length=40)
+    place = models.PositiveSmallIntegerField(null=True, help_text="With none, it is a pause, which holds all places.")
+    until = models.FloatField(help_text="Seconds since 1970.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["limit", "place"], name="one_request_a_place")]
+
+    def __str__(self) -> str:
+        return self.limit
+
+
+class WebContact(models.Model):
+    """The address by which Wikimedia can reach this site. There is one at most. See `retrieval.wikimedia.contact`."""
+
+    address = models.CharField(max_length=200)
+    told = models.TextField(help_text="What the person was told about which words go where.")
+    given_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    given = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return self.address

@@ -11,7 +11,7 @@ from enrich_site.api import validated
 from enrich_site.jobs.api import JobSerializer, accepted
 from retrieval.books.queries import book_or_404
 from retrieval.picture_sources.jobs import queue_gathering
-from retrieval.picture_sources.plan import GatheringPlan
+from retrieval.picture_sources.plan import SOURCE_CHOICES, GatheringPlan
 from retrieval.wikimedia.policy import MAX_ARTICLES
 
 
@@ -19,6 +19,7 @@ class GatherPlanSerializer(serializers.Serializer[Any]):
     chapters = serializers.ListField(child=serializers.CharField(), required=False, help_text="Titles; default: all")
     articles = serializers.IntegerField(default=MAX_ARTICLES, help_text="For each concept")
     language = serializers.CharField(required=False, help_text="Default: the book's")
+    source = serializers.ChoiceField(list(SOURCE_CHOICES), default="wikipedia")  # type: ignore[assignment]
 
 
 class GatherStartSerializer(GatherPlanSerializer):
@@ -42,7 +43,7 @@ class GatherView(APIView):
 
     @extend_schema(request=GatherStartSerializer, responses={202: JobSerializer})
     def post(self, request: Request, slug: str) -> Response:
-        """Gather pictures from Wikipedia for this book's concepts."""
+        """Gather pictures from Wikipedia or Commons for this book's concepts."""
         choices = validated(GatherStartSerializer, request.data)
         wit = choices.pop("wit", None)
         plan = GatheringPlan(book_or_404(slug), **choices)

@@ -1,56 +1,82 @@
-"""What a source of pictures is. A new one is a module with a subclass, and a line in `registry.SOURCES`."""
+"""What a source of pictures is. A new one is a module with a subclass, and a line in `web.SOURCES`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import ClassVar
 
-from enrich_site.progress import Progress
+from enrich_site.errors import InputError
 from retrieval.bank.store import NewPicture
-from retrieval.models.web import GatherStep
-from retrieval.picture_sources.plan import GatheringPlan
+from retrieval.wikimedia.policy import PERSON_WAITS, Patience
+from retrieval.wikimedia.service import Sleep
 
 
-@dataclass(frozen=True)
-class Lookup:
-    """One thing to look up: a concept, an article or a file. A file may come with the words that stood by it."""
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    """A picture on the web, of which no byte has been downloaded. All text is plain, and `asdict` gives JSON."""
 
-    kind: GatherStep.Kind
+    reference: str  # "<source's name>:<its key>". Store this to fetch the picture later.
+    name: str  # for its entry in the bank
     title: str
-    caption: str = ""
-    alt: str = ""
+    caption: str = ""  # what an article prints under it
+    alt: str = ""  # in the caption's language
+    caption_language: str = ""
+    description: str = ""  # what its own page says
+    description_language: str = ""  # empty if the source does not say
+    tags: str = ""  # words to rank it by, not to print
+    author: str = ""
+    licence: str = ""
+    page_url: str
+    width: int  # of the original, like the height; 0 if unknown
+    height: int
+    thumbnail_url: str
+    restriction: str = ""  # why it must not be suggested, such as "marked as mature"
+
+    @property
+    def source(self) -> str:
+        return self.reference.partition(":")[0]
+
+    def picture(self, data: bytes) -> NewPicture:
+        """These bytes with this caption and credit, ready for the bank."""
+        return NewPicture(
+            name=self.name,
+            data=data,
+            caption=self.caption or self.description,
+            alt=self.alt,
+            author=self.author,
+            licence=self.licence,
+            source=self.page_url,
+        )
 
 
 class PictureSource(ABC):
-    """Leads from a book's concepts to pictures. Gathering keeps the steps, so a source need not know how to resume.
+    """Every method raises `UnreachableError`, with a sentence for the page, if the source is down or throttles."""
 
-    An `InputError` from `follow` or `download` skips that step. An `UnreachableError` has it tried again later.
-    """
+    name: ClassVar[str]  # begins its references
+    title: ClassVar[str]
 
-    title: ClassVar[str]  # The collection is called "<title> for <book>".
-    files_per_request: ClassVar[int] = 1  # How many files `prepare` is given at a time.
-
-    def __init__(self, plan: GatheringPlan, file: Path | None, sleep: Callable[[float], None]) -> None:
-        """`file` is what the user gave, if anything. Waiting with `sleep` lets the job be cancelled."""
-        self.plan = plan
-        self.file = file
+    def __init__(self, language: str, patience: Patience = PERSON_WAITS, sleep: Sleep | None = None) -> None:
+        """`language` is the code of a Wikipedia. Waiting with `sleep` lets a job be cancelled."""
+        self.language = language
+        self.patience = patience
         self.sleep = sleep
 
     @abstractmethod
-    def first_lookups(self, progress: Progress) -> list[Lookup]:
-        """Where to begin. The same plan must give the same list, by which a gathering is found again."""
-
-    def follow(self, step: GatherStep) -> list[Lookup]:
-        """What a concept or an article leads to. A source that lists files straight away needs none."""
-        return []
-
-    def prepare(self, files: Sequence[GatherStep]) -> None:  # noqa: B027
-        """Look up, in one request, what is needed to download these files."""
+    def search(self, words: str, limit: int) -> list[Candidate]:
+        """Free pictures for these words, best first. Restricted ones are among them, and say so."""
 
     @abstractmethod
-    def download(self, file: GatherStep) -> NewPicture:
-        """The picture with its caption and credit."""
+    def look_up(self, key: str) -> Candidate:
+        """The picture whose reference ends in this key. An `InputError` says why it cannot be had."""
 
-    def close(self) -> None:  # noqa: B027
+    @abstractmethod
+    def thumbnails(self, candidates: Sequence[Candidate]) -> list[bytes | InputError]:
+        """A small file for each, or the reason why there is none."""
+
+    @abstractmethod
+    def full_size(self, key: str) -> NewPicture:
+        """The picture for print, with the credit that its page has today."""
+
+    @abstractmethod
+    def close(self) -> None:
         """Release connections."""

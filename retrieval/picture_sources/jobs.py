@@ -13,6 +13,7 @@ from enrich_site.uploads import local_copy, stash
 from retrieval.encoders.jobs import queue_embedding
 from retrieval.models.books import Book
 from retrieval.picture_sources.plan import GatheringPlan
+from retrieval.wikimedia.contact import contact_address
 from retrieval.wikimedia.policy import site_address
 
 
@@ -28,18 +29,19 @@ def gather_pictures(
     user_id: int,
     source: str = "",
 ) -> Result:
-    """`wit` names a stashed WIT file, or is empty. `source` is as for `gather`."""
+    """`wit` names a stashed WIT file, or is empty."""
     from retrieval.picture_sources.gathering import gather  # The sources load lxml and httpx.
 
-    plan = GatheringPlan(Book.objects.get(pk=book_id), chapters, articles, language)
+    plan = GatheringPlan(Book.objects.get(pk=book_id), chapters, articles, language, source or "wikipedia")
     with local_copy(wit) if wit else nullcontext() as path:
-        report = gather(plan, path, progress, user_id, source)
+        report = gather(plan, path, progress, user_id)
     queue_embedding(User.objects.filter(pk=user_id).first(), report.collection)
     return Result(message=report.summary, notes=report.notes, url=report.collection.get_absolute_url())
 
 
-def queue_gathering(user: User, plan: GatheringPlan, wit: UploadedFile | None = None, source: str = "") -> Job:
-    site_address(plan.language)  # Refuses an unknown language, or a missing contact address.
+def queue_gathering(user: User, plan: GatheringPlan, wit: UploadedFile | None = None) -> Job:
+    site_address(plan.language)  # Refuses an unknown language.
+    contact_address()  # Refuses a site that has none.
     if gather_pictures.jobs().active().exists():
         raise InputError(
             "Another gathering is under way, and Wikimedia allows one request at a time. Start this one after it."
@@ -53,5 +55,5 @@ def queue_gathering(user: User, plan: GatheringPlan, wit: UploadedFile | None = 
         language=plan.language,
         wit=stash(wit) if wit else "",
         user_id=user.pk,
-        source=source,
+        source=plan.source,
     )

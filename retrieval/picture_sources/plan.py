@@ -9,6 +9,8 @@ from retrieval.books.concepts import distinct
 from retrieval.models.books import Book, Subsection
 from retrieval.wikimedia.policy import MAX_ARTICLES, GatheringEstimate, estimate
 
+SOURCE_CHOICES = {"wikipedia": "Wikipedia's articles", "commons": "Wikimedia Commons"}
+
 
 @dataclass
 class GatheringPlan:
@@ -16,10 +18,12 @@ class GatheringPlan:
     chapters: Sequence[str] = ()  # by default, all
     articles: int = MAX_ARTICLES
     language: str = ""  # by default, the book's
+    source: str = "wikipedia"
 
     def __post_init__(self) -> None:
-        books_language = self.book.language.lower().partition("-")[0]
-        self.language = self.language.strip().lower() or books_language or "en"
+        self.language = self.language.strip().lower() or wiki_language(self.book)
+        if self.source not in SOURCE_CHOICES:
+            raise InputError(f"Pictures are gathered from {' or '.join(SOURCE_CHOICES)}, not from “{self.source}”.")
         if not 1 <= self.articles <= MAX_ARTICLES:
             raise InputError(f"Take from 1 to {MAX_ARTICLES} articles for each concept.")
         if unknown := set(self.chapters) - set(chapters_of(self.book)):
@@ -37,7 +41,12 @@ class GatheringPlan:
 
     @property
     def estimate(self) -> GatheringEstimate:
-        return estimate(len(self.concepts), self.articles)
+        return estimate(len(self.concepts), self.articles, reads_articles=self.source == "wikipedia")
+
+
+def wiki_language(book: Book) -> str:
+    """The code of the Wikipedia in the book's language."""
+    return book.language.lower().partition("-")[0] or "en"
 
 
 def chapters_of(book: Book) -> list[str]:

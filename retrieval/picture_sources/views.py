@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -11,13 +10,15 @@ from retrieval.books.queries import book_or_404, current_books
 from retrieval.picture_sources.forms import GatherForm
 from retrieval.picture_sources.jobs import gather_pictures, queue_gathering
 from retrieval.picture_sources.plan import GatheringPlan
+from retrieval.wikimedia.contact import ContactForm, has_contact
 
 
 def gather(request: HttpRequest) -> HttpResponse:
     """Show what gathering for a book would cost. Only the button named `start` queues it."""
     books = current_books()
     book = book_or_404(request.GET["book"]) if "book" in request.GET else books.first()
-    context: dict[str, Any] = {"books": books, "book": book, "has_contact": bool(settings.WIKIMEDIA_CONTACT)}
+    context: dict[str, Any] = {"books": books, "book": book}
+    context["contact_form"] = None if has_contact() else ContactForm()
     if book is None:
         return render(request, "retrieval/picture_sources/gather.html", context)
 

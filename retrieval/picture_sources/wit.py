@@ -12,15 +12,14 @@ from pathlib import Path
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from retrieval.books.concepts import Mentions
-from retrieval.picture_sources.base import Lookup
-from retrieval.picture_sources.wikipedia import WikipediaSource, file_lookups
+from retrieval.picture_sources.gatherers import Lookup, WikipediaGatherer, file_lookups
 from retrieval.wikimedia.markup import ShownPicture, last_part, once_each
 
 REQUIRED = {"language", "image_url", "page_title"}
 MAX_FIELD = 2**22
 
 
-class WitSource(WikipediaSource):
+class WitGatherer(WikipediaGatherer):
     """The file's rows stand in for searching. The pictures and their credits still come from Wikipedia."""
 
     def first_lookups(self, progress: Progress) -> list[Lookup]:

@@ -1,4 +1,4 @@
-"""A stand-in for Wikipedia on loopback, with the documented shapes of its answers."""
+"""A Wikipedia on loopback whose answers a test dictates. `tests.web_stand_in` has all sources, and a real search."""
 
 import json
 import threading
@@ -59,12 +59,19 @@ class Clock:
         self.now += seconds + 1e-9
 
 
+def skipping_clock(monkeypatch):
+    clock = Clock()
+    for module in ("wikimedia.pacing", "wikimedia.service", "picture_sources.gathering", "picture_sources.web"):
+        monkeypatch.setattr(f"retrieval.{module}.time", clock)
+    return clock
+
+
 class StandIn:
     PER_RESPONSE = 2  # so that every list needs continuation
 
-    def __init__(self):
+    def __init__(self, clock):
         self.url = ""
-        self.clock = Clock()
+        self.clock = clock
         self.searches = {}
         self.articles = {}
         self.files = {}
@@ -76,7 +83,9 @@ class StandIn:
         self.files[name] = {
             "data": data,
             "mime": mime,
-            "thumburl": f"{self.url}/thumb/{quote(name)}?utm_source=api",
+            "thumburl": f"{self.url}/thumb/{quote(name)}/60px-thumbnail.jpg?utm_source=api",
+            "width": 2000,
+            "height": 1500,
             "descriptionurl": "https://commons.example/wiki/File:" + quote(name),
             "extmetadata": {key: {"value": value} for key, value in metadata.items() if value} or [],
         }
@@ -88,7 +97,7 @@ class StandIn:
             return trouble
         if url.path == "/w/api.php":
             return 200, {}, json.dumps(self.query(dict(parse_qsl(url.query)))).encode()
-        name = unquote(url.path.rpartition("/")[2])
+        name = unquote(url.path.removesuffix("/1280px-thumbnail.jpg").rpartition("/")[2])
         if url.path.startswith("/thumb/") and self.files[name]["data"]:
             return 200, {}, self.files[name]["data"]
         if article := self.articles.get(name.replace("_", " ")):
@@ -97,12 +106,12 @@ class StandIn:
 
     def query(self, given):
         assert (given["action"], given["formatversion"], given["maxlag"]) == ("query", "2", "5")
-        key = "sroffset" if "srsearch" in given else "iicontinue"
+        key = "gsroffset" if "gsrsearch" in given else "iicontinue"
         start = int(given.get(key, 0))
         end = start + self.PER_RESPONSE
-        if "srsearch" in given:
-            titles = self.searches.get(given["srsearch"], [])
-            query = {"search": [{"ns": 0, "title": title} for title in titles[start:end]]}
+        if "gsrsearch" in given:
+            titles = self.searches.get(given["gsrsearch"], [])
+            query = {"pages": [{"ns": 0, "title": title, "index": titles.index(title)} for title in titles[start:end]]}
         else:
             titles = given["titles"].split("|")
             assert len(titles) <= 50
@@ -114,14 +123,14 @@ class StandIn:
                     page |= {"imagerepository": "shared", "imageinfo": [{k: file[k] for k in file.keys() - {"data"}}]}
             query = {"normalized": [{"from": old, "to": new} for old, new in local.items()], "pages": pages}
         more = {"continue": {key: end, "continue": "||"}} if end < len(titles) else {"batchcomplete": True}
+        if "gsrsearch" in given:
+            more["batchcomplete"] = True
         return {"query": query, **more}
 
 
 @pytest.fixture
-def wikipedia(settings, monkeypatch):
-    stand_in = StandIn()
-    for module in ("wikimedia.client", "picture_sources.gathering"):
-        monkeypatch.setattr(f"retrieval.{module}.time", stand_in.clock)
+def wikipedia(db, settings, monkeypatch):
+    stand_in = StandIn(skipping_clock(monkeypatch))
     with loopback_server(stand_in.answer) as stand_in.url:
         settings.WIKIPEDIA_URL = stand_in.url
         settings.WIKIMEDIA_CONTACT = "operator@example.org"

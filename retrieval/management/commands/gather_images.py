@@ -5,15 +5,16 @@ from typing import Any
 from enrich_site.commands import EnrichCommand
 from retrieval.books.queries import get_book
 from retrieval.picture_sources.gathering import gather
-from retrieval.picture_sources.plan import GatheringPlan
+from retrieval.picture_sources.plan import SOURCE_CHOICES, GatheringPlan
 from retrieval.wikimedia.policy import MAX_ARTICLES
 
 
 class Command(EnrichCommand):
-    help = "Gather pictures from Wikipedia for a book's concepts. Run it again to resume."
+    help = "Gather pictures from Wikipedia or Commons for a book's concepts. Run it again to resume."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("book")
+        parser.add_argument("--source", choices=SOURCE_CHOICES, default="wikipedia", help="default: wikipedia")
         parser.add_argument("--chapter", action="append", default=[], help="a chapter's title; may be repeated")
         parser.add_argument(
             "--articles", type=int, default=MAX_ARTICLES, help="for each concept (default: %(default)s)"
@@ -23,7 +24,8 @@ class Command(EnrichCommand):
         parser.add_argument("--estimate", action="store_true", help="print the expected size and time, and stop")
 
     def handle(self, *args: Any, **given: Any) -> None:
-        plan = GatheringPlan(get_book(given["book"]), given["chapter"], given["articles"], given["language"])
+        book = get_book(given["book"])
+        plan = GatheringPlan(book, given["chapter"], given["articles"], given["language"], given["source"])
         if given["estimate"]:
             self.stdout.write(plan.estimate.summary)
             return

@@ -57,3 +57,10 @@ def test_the_page_leads_to_a_preview(editor_client, run_jobs):
 def test_an_unknown_title_is_refused():
     with pytest.raises(CommandError, match="no article"):
         call_command("import_book", "No such duck", "--wikipedia")
+
+
+def test_a_refused_picture_is_named_and_the_article_comes_all_the_same(wikipedia):  # noqa: F811
+    wikipedia.trouble = lambda path: (429, {"Retry-After": 600}, b"") if "/thumb/" in path else None
+    call_command("import_book", "Wood duck", "--wikipedia")
+    assert Paragraph.objects.count() == 2
+    assert any("A drake" in note and "too busy" in note for note in Book.objects.get().report)

@@ -13,8 +13,8 @@ from tests.factories.wikipedia import loopback_server
 
 
 def get(url, trusted=""):
-    with closing(Fetcher("test", trusted)) as fetcher:
-        return fetcher.get(url)
+    with closing(Fetcher(trusted)) as fetcher:
+        return fetcher.get(url, "test")
 
 
 @pytest.fixture

@@ -9,18 +9,16 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from enrich_site.errors import InputError
-from retrieval.bank.store import NewPicture
 from retrieval.models.images import Entry
 from retrieval.models.web import GatherStep
-from retrieval.picture_sources.base import Lookup, PictureSource
 from retrieval.picture_sources.gathering import gather
 from retrieval.picture_sources.plan import GatheringPlan
-from retrieval.picture_sources.registry import SOURCES
 from retrieval.picture_sources.wit import read_wit
 from retrieval.wikimedia.markup import ShownPicture
 from tests.factories.bank import photo
 from tests.factories.books import book_from_json
 from tests.factories.wikipedia import figure, loopback_server
+from tests.web_stand_in.library import Picture
 
 WIT_COLUMNS = ["language", "page_url", "image_url", "page_title", "caption_reference_description", "mime_type"]
 
@@ -112,7 +110,7 @@ def test_one_file_that_never_comes_does_not_stop_the_rest(wiki, book):
 
 def test_a_long_ban_stops_the_job_without_another_request(wiki, book):
     wiki.trouble = lambda path: (429, {"Retry-After": 3600}, b"")
-    with pytest.raises(InputError, match="wait 60 minutes"):
+    with pytest.raises(InputError, match="in about 60 min"):
         gather(GatheringPlan(book))
     assert len(wiki.requests) == 1
 
@@ -128,7 +126,7 @@ def test_a_second_gathering_downloads_only_what_is_new(wiki, book):
 def test_a_file_at_a_private_address_is_skipped(wiki, book):
     reached = []
     with loopback_server(lambda request: reached.append(request) or (200, {}, photo(9))) as private:
-        wiki.files["Oak.jpg"]["thumburl"] = private
+        wiki.files["Oak.jpg"]["thumburl"] = f"{private}/60px-Oak.jpg"
         result = gather(GatheringPlan(book))
     assert "Skipped Oak.jpg: 127.0.0.1 is a private address, which is never fetched" in result.notes
     assert not reached
@@ -137,7 +135,7 @@ def test_a_file_at_a_private_address_is_skipped(wiki, book):
 def test_page_api_and_command_give_one_estimate_and_fetch_nothing(wiki, book, editor_client, api, capsys):
     expected = api.get(f"/api/books/{book.slug}/gather/?articles=3").json()
     assert (expected["concepts"], expected["articles"], expected["pictures"]) == (2, 6, 24)
-    page = editor_client.post(reverse("web:gather"), {"articles": 3, "language": "en"})
+    page = editor_client.post(reverse("web:gather"), {"articles": 3, "language": "en", "source": "wikipedia"})
     assert vars(page.context["estimate"]) == expected
     call_command("gather_images", book.slug, "--articles=3", "--estimate")
     assert "about 24 pictures" in capsys.readouterr().out
@@ -145,7 +143,8 @@ def test_page_api_and_command_give_one_estimate_and_fetch_nothing(wiki, book, ed
 
 
 def test_one_job_at_a_time_gathers_and_prepares_for_search(wiki, book, editor_client, api, run_jobs, tiny_models):
-    assert editor_client.post(reverse("web:gather"), {"articles": 5, "language": "en", "start": ""}).status_code == 302
+    entered = {"articles": 5, "language": "en", "source": "wikipedia", "start": ""}
+    assert editor_client.post(reverse("web:gather"), entered).status_code == 302
     assert "under way" in api.post(f"/api/books/{book.slug}/gather/", {}).json()["detail"]
     run_jobs()
     assert gathered() == GATHERED
@@ -187,20 +186,51 @@ def test_other_files_are_refused_as_wit(tmp_path, data):
         read_wit(path, ["cell"], "en", 1)
 
 
-class SketchSource(PictureSource):
-    title = "Sketches"
-
-    def first_lookups(self, progress):
-        return [Lookup(GatherStep.Kind.FILE, f"{concept}.jpg") for concept in self.plan.concepts]
-
-    def download(self, file):
-        return NewPicture(file.title, photo(file.pk), author="Ann", licence="CC0")
+@pytest.fixture
+def cells():
+    widths = (100, 330, 448, 1280, 1281, 4000)
+    return [Picture(f"Cell {width}.jpg", photo(width), {"en": "Cells"}, width) for width in widths]
 
 
-def test_a_new_source_is_a_class_and_a_line(book, monkeypatch):
-    with pytest.raises(InputError, match="no source of pictures called “sketches”"):
-        gather(GatheringPlan(book), source_name="sketches")
-    monkeypatch.setitem(SOURCES, "sketches", SketchSource)
-    report = gather(GatheringPlan(book), source_name="sketches")
-    assert report.collection.name == "Sketches for Life"
-    assert gathered() == [("Cells.jpg", "", "Ann", "cc0"), ("Trees.jpg", "", "Ann", "cc0")]
+@pytest.mark.parametrize("source", ["wikipedia", "commons"])
+def test_a_narrow_file_is_asked_for_below_its_own_width(serve_web, cells, book, source):
+    web = serve_web([*cells, Picture("Cell.svg", photo(7), {"en": "Cells"}, 200)])
+    call_command("gather_images", book.slug, f"--source={source}")
+    widths = dict(Entry.objects.values_list("name", "image__width"))
+    # On Commons, the narrowest counts as an icon.
+    assert widths.pop("Cell 100.jpg", None) == (60 if source == "wikipedia" else None)
+    assert widths == {
+        "Cell 330.jpg": 250,
+        "Cell 448.jpg": 330,
+        "Cell 1280.jpg": 960,
+        "Cell 1281.jpg": 1280,
+        "Cell 4000.jpg": 1280,
+        "Cell.svg": 1280,
+    }
+    assert not web.refusals
+
+
+@pytest.mark.parametrize("retry_after", [10, 3600])
+def test_no_number_of_refused_files_ends_a_gathering_and_the_next_asks_only_for_them(
+    serve_web, cells, book, retry_after
+):
+    web = serve_web(cells)
+    web.throttled["media"] = retry_after
+    report = gather(GatheringPlan(book))
+    assert sorted(note.partition(":")[0] for note in report.notes) == sorted(f"Skipped {cell.name}" for cell in cells)
+    web.throttled.clear()
+    web.requests.clear()
+    web.clock.sleep(3600)
+    assert gather(GatheringPlan(book)).notes == []
+    assert web.counts == {"query": 1, "media": len(cells)}
+    assert not GatherStep.objects.exists()
+
+
+def test_commons_is_gathered_through_the_api_without_restricted_files(serve_web, book, api, run_jobs, tiny_models):
+    mature = Picture("Mature.jpg", photo(1), {"en": "Cells"}, 400, mature=True)
+    serve_web([mature, Picture("Oak.jpg", photo(2), {"en": "Old trees"}, 400)])
+    assert api.post(f"/api/books/{book.slug}/gather/", {"source": "openverse"}).status_code == 400
+    api.post(f"/api/books/{book.slug}/gather/", {"source": "commons"})
+    assert run_jobs()[0].result["notes"] == ["Skipped Mature.jpg: marked as mature"]
+    assert gathered() == [("Oak.jpg", "Old trees", "Stand-in", "cc-by-sa")]
+    assert Entry.objects.get().collection.name == "Commons for Life"

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from enrich_site.errors import InputError
-from retrieval.wikimedia.client import Wikipedia
+from retrieval.wikimedia.client import Article, Wikipedia
 from retrieval.wikimedia.markup import ShownPicture, shown_pictures
 from tests.factories.wikipedia import figure
 
@@ -24,7 +24,7 @@ def gaps(wikipedia):
 
 
 def test_search_continues_up_to_its_limit_at_the_allowed_pace(wikipedia, client):
-    assert client.search('"Cell"?', 5) == list("ABCDE")
+    assert [article.title for article in client.search('"Cell"?', 5)] == list("ABCDE")
     assert len(wikipedia.requests) == 3
     assert min(gaps(wikipedia)) >= 60 / 200
     headers = wikipedia.requests[0][2]
@@ -35,7 +35,7 @@ def test_search_continues_up_to_its_limit_at_the_allowed_pace(wikipedia, client)
 def test_it_waits_as_long_as_it_is_told_or_else_doubles(wikipedia, client):
     answers = iter([(429, {}, b""), (429, {}, b""), (429, {"Retry-After": 33}, b""), (200, {"Retry-After": 7}, LAG)])
     wikipedia.trouble = lambda _: next(answers, None)
-    assert client.search("cell", 1) == ["A"]
+    assert client.search("cell", 1) == [Article("A", "")]
     assert gaps(wikipedia) == pytest.approx([5, 10, 33, 7])
 
 
@@ -45,7 +45,7 @@ def test_it_rests_after_a_slow_query(wikipedia, client):
     assert gaps(wikipedia) == pytest.approx([2 + 5])
 
 
-@pytest.mark.parametrize(("status", "cause"), [(429, "too busy"), (403, "ENRICH_WIKIMEDIA_CONTACT"), (400, "400")])
+@pytest.mark.parametrize(("status", "cause"), [(429, "too busy"), (403, "contact address"), (400, "400")])
 def test_a_lasting_refusal_is_explained(wikipedia, client, status, cause):
     wikipedia.trouble = lambda _: (status, {}, b"No")
     with pytest.raises(InputError, match=cause):
@@ -56,8 +56,9 @@ def test_nothing_is_sent_without_a_contact_or_to_a_made_up_host(wikipedia, setti
     with pytest.raises(InputError, match="not the code"):
         Wikipedia("example.org/")
     settings.WIKIMEDIA_CONTACT = ""
-    with pytest.raises(InputError, match="ENRICH_WIKIMEDIA_CONTACT"):
-        Wikipedia()
+    with pytest.raises(InputError, match="contact address"):
+        Wikipedia().search("cell", 1)
+    assert not wikipedia.requests
 
 
 @pytest.mark.parametrize("stem", ["Cell", "Клетка под микроскопом " * 3])

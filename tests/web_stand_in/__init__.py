@@ -1,0 +1,1 @@
+"""Wikipedia, Commons and Openverse on loopback, for tests and benchmarks. Start at `server.running`."""
