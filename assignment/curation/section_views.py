@@ -123,6 +123,7 @@ def search(request: HttpRequest, review: SectionReview) -> HttpResponse:
     cards = cards_for(review, entries, context["subsection"])
     context["page"] = Paginator(cards, CHOICES_PER_PAGE).get_page(request.GET.get("page"))
     context["pending"] = found.pending
+    context["only_nearest"] = found.weak
     return render(request, "assignment/curation/_choices.html", context)
 
 

@@ -33,6 +33,7 @@ class ShownPart:
     kind: str
     html: str
     figure: Figure | None = None
+    place: int | None = None  # of a paragraph: how many stand before it
 
 
 @dataclass
@@ -65,7 +66,7 @@ class ShownSection:
                 caption = self._captions.get((part.entry.image_id, part.caption), escape(part.caption))
                 parts.append(ShownPart("figure", self._link_marks(caption), part))
             else:
-                parts.append(ShownPart(part.kind, self._link_marks(self._with_marks(part))))
+                parts.append(ShownPart(part.kind, self._link_marks(self._with_marks(part)), place=part.position))
         return ShownSubsection(subsection, title_html, parts)
 
     def _captions_with_markup(self) -> dict[tuple[str, str], str]:

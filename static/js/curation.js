@@ -42,11 +42,15 @@ function scrollAlignment(element) {
   return element.matches(".drop") ? "center" : "nearest";
 }
 
-function visit(element) {
+function focusInPlace(element) {
   if (!element) return;
   element.focus({ preventScroll: true });
   makeCurrent(element); // htmx may have given it the focus already, and then reset its classes.
-  element.scrollIntoView({ block: scrollAlignment(element) });
+}
+
+function visit(element) {
+  focusInPlace(element);
+  element?.scrollIntoView({ block: scrollAlignment(element) });
 }
 
 // Goes `step` elements on from `from`, among those that match. It stays put at either end.
@@ -103,7 +107,7 @@ function setUpReview() {
   find("#spoken").textContent = find("#said").textContent;
   for (const list of findAll(".set-aside")) list.open = unfolded.includes(list.id);
   if (refreshedAt === null) visit(document.getElementById(find("#review").dataset.focus));
-  else document.getElementById(refreshedAt)?.focus({ preventScroll: true });
+  else focusInPlace(document.getElementById(refreshedAt));
   showCurrentSection();
   if (find("#dialog").children.length) openDialog();
 }

@@ -12,6 +12,7 @@ from assignment.curation.approved import approved_pictures
 from retrieval.captions.sets import save_captions
 from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import image_vectors
+from retrieval.models.images import Entry
 from tests.factories.bank import make_entries, photo
 from tests.factories.books import make_book
 from tests.factories.curation import act, approve, give_scores
@@ -199,3 +200,48 @@ def test_pictures_at_one_place_are_ordered_by_keys(page, sign_in, editor):
     assert [picture.caption for picture in approved_pictures(book)] == ["Second", "First"]
     press(page, "b", "Placed")
     expect(captions).to_have_text(["First", "Second"])
+
+
+def test_a_weaker_match_is_taken_rejected_and_restored(page, sign_in, editor, assert_accessible):
+    book = make_book(figures=0)
+    give_scores(book, make_entries(3, caption="Photo {}", licence="CC0"), {"1.1/1": {0: 0.9, 1: 0.1, 2: 0.06}})
+    sign_in(page, editor)
+    page.goto(reverse("curation:book", args=[book.slug]))
+    page.get_by_role("link", name="Start reviewing").click()
+    cards = page.locator(".picture-card")
+
+    page.get_by_text("Weaker matches").click()
+    page.get_by_role("button", name="Add Photo 1").click()
+    expect(cards).to_contain_text(["Weak match", "Suggested"])
+    expect(page.get_by_role("button", name="Add Photo 2")).to_be_visible()
+    press(page, "r", "Rejected")
+    page.get_by_text("Rejected pictures").click()
+    assert_accessible(page)
+    page.get_by_role("button", name="Restore Photo 1").click()
+    expect(cards).to_have_count(2)
+    press(page, "a", "Accepted")
+
+    page.go_back()
+    expect(page.locator("#next-step")).to_contain_text("1 accepted, 1 to review")
+
+
+def test_a_corrected_credit_clears_the_licence_question_on_return(page, sign_in, editor):
+    book = make_book(sections=1, subsections=1, figures=0)
+    give_scores(book, make_entries(1))
+    sign_in(page, editor)
+    page.goto(reverse("curation:section", args=[book.slug, book.sections.get().pk]))
+    card = page.locator(".picture-card.current")
+
+    def return_with(licence):
+        Entry.objects.update(licence=licence)
+        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+    expect(card).to_contain_text("Its licence is unknown")
+    return_with("All rights reserved")
+    expect(card).to_contain_text("excludes All rights reserved")
+    open_dialog(page, "a")
+    page.get_by_label("Caption", exact=True).fill("Typed before")
+    return_with("CC0")
+    expect(page.locator("#licence-question")).to_have_count(0)
+    press(page, "Enter", "Accepted")
+    assert [picture.caption for picture in approved_pictures(book)] == ["Typed before"]

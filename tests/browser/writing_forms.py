@@ -21,7 +21,7 @@ from retrieval.models.refits import Refit
 from retrieval.models.training import Training
 from tests.factories.bank import make_entries, photo
 from tests.factories.books import make_book
-from tests.factories.curation import approve
+from tests.factories.curation import approve, give_scores
 from tests.factories.rater import make_participant, pair_campaign, record_highlight
 from tests.factories.runs import make_run
 
@@ -83,6 +83,7 @@ FORMS = {
             {"policy": "no-share-alike"},
         ),
         Form("curation:book", "/books/cells/curate/", "Find suggestions"),
+        Form("curation:amount", "/books/rocks/curate/", "Set", {"about": "1"}),
         Form("curation:run", "/books/cells/curate/", "Save as a run"),
         Form("export:book", "/books/cells/export/", "Export"),
         Form("profile:book", "/books/cells/profile/", "Compare pictures and text"),
@@ -130,6 +131,8 @@ FORMS = {
 TESTED_APART = {
     # Sent by htmx: test_forms.py has a test for each.
     *("books:concepts", "curation:change", "curation:undo", "curation:upload", "captions:draft"),
+    # Hidden by the setting that the other rows need: see tests/retrieval/picture_sources/test_contact.py.
+    "web:contact",
     # They replace the session, with which a second send would have to come.
     *("account", "logout"),
     # The view and form of a row above, under a second address.
@@ -140,10 +143,11 @@ TESTED_APART = {
 def fill_site(owner, run_jobs):
     """Store something for each form to work on. Returns the values that the rows' addresses name."""
     book = make_book(sections=1)
-    make_book("rocks", sections=1, paragraphs=3)
+    rocks = make_book("rocks", sections=1, paragraphs=3)
     entries = make_entries(4, first_seed=100, caption="Photo {}")
     runs = [make_run(book, "local", entries[:1]), make_run(book, "joint", entries[1:2])]
     approve(book, entries[0], book.sections.get().subsections.first(), 0, owner)
+    give_scores(rocks, entries[:2])
     save_captions("ours", {entries[0].image_id: "A photo."}, "")
     User.objects.create_user("colleague", role=User.Role.RESEARCHER)
     CountFit.objects.create(result={"table": []}, in_use=True)

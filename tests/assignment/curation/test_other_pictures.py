@@ -1,6 +1,9 @@
 """Weaker matches, and adding, replacing and restoring pictures."""
 
+import re
+
 import pytest
+from django.urls import reverse
 
 from assignment.curation.approved import approved_pictures
 from assignment.curation.overview import picture_total
@@ -58,3 +61,13 @@ def test_a_restored_picture_returns_as_it_was_and_waits(book, photos, editor):
     card = act(book, editor, "restore", photos[0])
     assert (card.state, card.subsection.key, card.place, card.caption) == ("pinned", "1.1/1", 2, "In my words")
     assert review_of(book).rejected == [] and approved_pictures(book) == []
+
+
+def test_the_reading_view_shows_accepted_pictures_where_they_stand(book, photos, editor, editor_client):
+    for place, entry in enumerate(photos[:3]):
+        act(book, editor, "accept", entry, subsection="1.1/1", place=place, caption=f"<Mine {place}>", alt="Blobs")
+    act(book, editor, "place", photos[4], subsection="1.1/2", caption="<Mine 9>")
+    page = editor_client.get(reverse("books:section", args=["cells", book.sections.first().pk])).text
+    found = re.findall(r"&lt;(Mine \d)|(passage 1-1-\d)", page)
+    in_order = list(dict.fromkeys(caption or passage for caption, passage in found))
+    assert in_order == ["Mine 0", "passage 1-1-1", "Mine 1", "passage 1-1-2", "Mine 2"]
