@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from retrieval.text.cues import cues_for
 from retrieval.text.languages import base_language, lemma, stop_words
 
 # Scripts without spaces match character by character. Punctuation counts as a word, so that a
@@ -66,6 +67,14 @@ def content_words(text: str, language: str) -> tuple[str, ...]:
         if word[0].isalpha() and (word.lower() not in ignored or _is_abbreviation(word, text)):
             words.append(plain_form(word, language))
     return tuple(words)
+
+
+def without_article(concept: str, language: str) -> str:
+    """A heading such as "The human ear", as a caption would name it."""
+    first_word, _, rest = concept.partition(" ")
+    if rest and first_word.lower() in cues_for(language).articles:
+        return rest
+    return concept
 
 
 def _is_abbreviation(word: str, text: str) -> bool:
