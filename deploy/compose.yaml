@@ -47,7 +47,7 @@ services:
     <<: *enrich
     command: [worker, --queues, default]
 
-  # Gathering pictures from Wikipedia. Exactly one: Wikimedia allows one request at a time.
+  # Gathering pictures from the web. One is enough: Wikimedia's limits set the pace.
   download-worker:
     <<: *enrich
     command: [worker, --queues, web]
