@@ -2,10 +2,11 @@
 
 import re
 
+from enrich_site.errors import InputError
 from retrieval.picture_sources.base import Candidate
 from retrieval.picture_sources.wiki_source import WikiSource
 from retrieval.wikimedia.client import Article, Wiki, Wikipedia
-from retrieval.wikimedia.fetch import Reply, UnreachableError
+from retrieval.wikimedia.fetch import UnreachableError
 from retrieval.wikimedia.files import FileInfo
 from retrieval.wikimedia.markup import ShownPicture, shown_pictures
 from retrieval.wikimedia.policy import PERSON_WAITS, Patience
@@ -98,7 +99,10 @@ class WikipediaSource(WikiSource):
         for address, outcome in zip(unread, wiki.pages.get_all(unread), strict=True):
             if isinstance(outcome, UnreachableError):
                 raise outcome
-            if isinstance(outcome, Reply) and outcome.status == 200:
+            # One article that is too large, or gone since the search, is no outage.
+            if isinstance(outcome, InputError) or outcome.status == 404:
+                self._pictures[address] = []
+            elif outcome.status == 200:
                 self._pictures[address] = shown_pictures(outcome.body)
             else:
-                self._pictures[address] = []
+                raise UnreachableError(f"Wikipedia refused an article (status {outcome.status}). Try again later.")

@@ -45,7 +45,8 @@ def plain_text(markup: str) -> str:
 
 def shown_pictures(article: bytes) -> list[ShownPicture]:
     """The pictures in an article's own content, without icons and navigation boxes."""
-    root = html.document_fromstring(article or b"<p>", html.HTMLParser(encoding="utf-8"))
+    # The parser refuses a page without any element.
+    root = html.document_fromstring(article + b"<p>", html.HTMLParser(encoding="utf-8"))
     for class_name in FURNITURE.split():
         for element in root.find_class(class_name):
             element.drop_tree()

@@ -123,6 +123,14 @@ def test_when_one_source_fails_the_others_go_on_at_once(web, english, service, r
     assert web.clock.now < 5
 
 
+@pytest.mark.parametrize(("status", "problems"), [(200, 0), (404, 0), (500, 1)])
+def test_a_refused_article_is_a_problem_but_an_empty_or_missing_one_is_not(web, english, status, problems):
+    web.trouble = lambda path: (status, {}, b" ") if "/page/html/" in path else None
+    found = english.suggest("waves")
+    assert len(found.problems) == problems
+    assert {each.source for each in found.candidates} == {"commons"}
+
+
 def test_a_throttled_site_sends_nothing_until_it_may(web, english):
     web.throttled["wikipedia"] = 120
     found = english.search("sound")
