@@ -5,4 +5,6 @@ class AssignmentConfig(AppConfig):
     name = "assignment"
 
     def ready(self) -> None:
-        from assignment.curation import receivers  # noqa: F401 (it needs the models, which are loaded only now)
+        # They need the models, which are loaded only now.
+        import assignment.curation.receivers
+        import assignment.learning.receivers  # noqa: F401

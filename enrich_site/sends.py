@@ -38,7 +38,7 @@ PANEL_ROUTES = (
     "web:gather",
 )
 # Posts to these change nothing that anyone sees.
-READING_ROUTES = ("bank:similar", "rating:preview")
+READING_ROUTES = ("bank:similar", "learning:opened", "rating:preview")
 KEPT_FOR = timedelta(days=14)
 DOUBLE_CLICK = timedelta(seconds=3)
 WAIT_SECONDS = 20

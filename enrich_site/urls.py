@@ -18,6 +18,7 @@ FEATURES = (
     "retrieval.alignment",
     "assignment.runs",
     "assignment.curation",
+    "assignment.learning",
     "assignment.book_export",
     "assignment.counts",
     "assignment.profile",

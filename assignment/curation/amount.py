@@ -9,6 +9,7 @@ from assignment.curation.book_pictures import BookPictures
 from assignment.curation.overview import is_scored
 from assignment.curation.reservations import note_suggestions, store_suggestions
 from assignment.curation.review import SectionReview, Suggestion, all_reviews
+from assignment.curation.signals import curation_changed
 from assignment.models.curation import CuratedSection, Curation
 from assignment.runs.plan import MOST_PICTURES
 from assignment.solver.choice import choose, least_chance_for
@@ -44,6 +45,7 @@ def ask_for(curation: Curation, about: int | None) -> None:
             stored = CuratedSection.objects.filter(pk=curated.pk)
             stored.update(suggested=curated.suggested, solved_with=curated.solved_with)
     store_suggestions(curation)  # Editors may have decided meanwhile.
+    curation_changed.send(Curation, curation=curation)
 
 
 def share_out(curation: Curation, reviews: Sequence[SectionReview]) -> None:

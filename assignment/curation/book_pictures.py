@@ -38,7 +38,8 @@ class BookPictures:
 
     def __init__(self, curation: Curation) -> None:
         self.curation = curation
-        curated_sections = curation.sections.defer("scores").select_related("section").order_by("section__position")
+        curated_sections = curation.sections.defer("scores", "learned").select_related("section")
+        curated_sections = curated_sections.order_by("section__position")
         self.sections = {curated.section_id: curated for curated in curated_sections}
 
         self._sections_suggesting: dict[str, set[int]] = defaultdict(set)
@@ -79,10 +80,14 @@ class BookPictures:
 
     def free(self, entry_ids: Collection[int], section_id: int) -> list[int]:
         """The unused entries whose pictures no other section suggests, in the order of their ids."""
+        curated = self.sections[section_id]
+        withheld = set(curated.withheld) - set(curated.suggested)
         free = []
         for entry_id in sorted(self.unused(entry_ids, section_id)):
             pictured = self._entries[entry_id]
-            if pictured and self._sections_suggesting[pictured.image] <= {section_id}:
+            if pictured is None or pictured.image in withheld:
+                continue
+            if self._sections_suggesting[pictured.image] <= {section_id}:
                 free.append(entry_id)
         return free
 

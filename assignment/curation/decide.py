@@ -12,6 +12,7 @@ from assignment.curation import log, order
 from assignment.curation.cards import SUGGESTED, Card, card_for, restored_card, solve_cards
 from assignment.curation.reservations import store_suggestions
 from assignment.curation.review import SectionReview
+from assignment.curation.signals import curation_changed
 from assignment.layout.crops import check_may_crop
 from assignment.layout.layouts import layouts_of
 from assignment.models.curation import CuratedSection, Decision
@@ -76,6 +77,7 @@ def decide(review: SectionReview, version: int, change: Change, user: User) -> C
         for decided in cards:
             _record(review, decided, step, user)
     store_suggestions(review.curation, review.section.pk)
+    curation_changed.send(Decision, curation=review.curation)
     return card
 
 
@@ -101,6 +103,7 @@ def undo(review: SectionReview, version: int, user: User) -> list[Decision]:
         Decision.objects.filter(pk__in=[decision.pk for decision in step]).update(undone=True)
     # A rejected picture may be another section's suggestion by now.
     store_suggestions(review.curation, review.section.pk, reclaimed=[decision.entry.image_id for decision in step])
+    curation_changed.send(Decision, curation=review.curation)
     return step
 
 
@@ -165,7 +168,22 @@ def _target_subsection(review: SectionReview, change: Change) -> Subsection:
     for entry in (change.replaces, change.entry):
         if entry and entry.image_id in shown:
             return shown[entry.image_id].subsection
-    raise InputError("This picture is not in the section yet, so name a subsection for it.")
+    # A program may have read it as a suggestion just before learning chose another.
+    likeliest = _likeliest_subsection(review, change.entry) if review.curated.learned else None
+    if likeliest is None:
+        raise InputError("This picture is not in the section yet, so name a subsection for it.")
+    return likeliest
+
+
+def _likeliest_subsection(review: SectionReview, entry: Entry) -> Subsection | None:
+    likeliest = None
+    best_chance = 0.0
+    for subsection in review.subsections:
+        for candidate in review.shortlist(subsection):
+            if candidate.image == entry.image_id and candidate.chance > best_chance:
+                likeliest = subsection
+                best_chance = candidate.chance
+    return likeliest
 
 
 def _move(card: Card, subsection: Subsection, place: int | None) -> None:

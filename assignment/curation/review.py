@@ -10,7 +10,7 @@ from django.http import Http404
 from assignment.curation import log, order
 from assignment.curation.book_pictures import BookPictures
 from assignment.curation.revisions import curation_of
-from assignment.curation.scores import NO_SCORES, Candidate, StoredScores
+from assignment.curation.scores import NO_SCORES, Candidate, Learned, StoredScores, corrected
 from assignment.models.curation import Decision
 from assignment.solver.choice import SectionCandidates, SubsectionCandidates, choose
 from assignment.solver.objectives import Option
@@ -44,17 +44,24 @@ class SectionReview:
         self.concepts = distinct(concepts)
 
         self.scores: StoredScores = self.curated.scores or NO_SCORES
-        self._shortlists = []
-        self.candidates: list[Candidate] = []
-        for rows in self.scores["candidates"]:
-            shortlist = [Candidate(*row) for row in rows]
-            self._shortlists.append(shortlist)
-            self.candidates += shortlist
+        self.learn(self.curated.learned)
 
         standing = log.standing(self.curation).filter(subsection__section=section_id)
         standing = standing.select_related("subsection__section", "paragraph", "entry__image__rating_summary", "editor")
         self.decisions = {decision.entry.image_id: decision for decision in standing}
         self.kept = order.arranged(decision for decision in standing if decision.state in log.IN_THE_BOOK)
+
+    def learn(self, learned: Learned | None) -> None:
+        """Correct the stored chances by this, in place of any earlier correction. Nothing is saved."""
+        self.curated.learned = learned
+        self._shortlists: list[list[Candidate]] = []
+        self.candidates: list[Candidate] = []
+        for rows in self.scores["candidates"]:
+            shortlist = [Candidate(*row) for row in rows]
+            if learned:
+                shortlist = corrected(shortlist, learned)
+            self._shortlists.append(shortlist)
+            self.candidates += shortlist
 
     @property
     def is_scored(self) -> bool:

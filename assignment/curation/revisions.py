@@ -38,7 +38,7 @@ def _begin(book: Book) -> None:
 def _carry_over(curation: Curation, book: Book) -> None:
     moved, notes = _moved_decisions(curation, book)
     with transaction.atomic():
-        updated = Curation.objects.filter(pk=curation.pk, book=curation.book).update(book=book)
+        updated = Curation.objects.filter(pk=curation.pk, book=curation.book).update(book=book, learned_from=0)
         if not updated:
             return  # Another process has just done all this.
         curation.sections.all().delete()

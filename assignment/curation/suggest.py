@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 
 from assignment.curation.amount import share_out
 from assignment.curation.book_pictures import BookPictures
@@ -10,6 +11,7 @@ from assignment.curation.reservations import store_suggestions
 from assignment.curation.review import SectionReview
 from assignment.curation.revisions import curation_of
 from assignment.curation.scores import NO_PARAGRAPH, Candidate, StoredScores
+from assignment.curation.signals import curation_changed
 from assignment.models.curation import CuratedSection, Curation
 from assignment.runs.assign import Assigner
 from assignment.runs.plan import Budget, Plan
@@ -47,9 +49,11 @@ def suggest(book: Book, progress: Progress = SILENT, **bank: Any) -> int:
             CuratedSection.objects.filter(pk=curated.pk).update(
                 scores=curated.scores, suggested=curated.suggested, solved_with=curated.solved_with
             )
-        Curation.objects.filter(pk=curation.pk).update(bank=bank, least_chance=curation.least_chance)
+        stored = Curation.objects.filter(pk=curation.pk)
+        stored.update(bank=bank, least_chance=curation.least_chance, learned_at=timezone.now())
         progress.commit()
     store_suggestions(curation)  # Editors may have decided meanwhile.
+    curation_changed.send(Curation, curation=curation)
     return sum(len(images) for images in curation.sections.values_list("suggested", flat=True))
 
 

@@ -64,6 +64,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     job = unfinished_job(book)
     context = {
         "book": book,
+        "curation": curation,
         "form": form,
         "version": version,
         "rows": rows,

@@ -1,5 +1,7 @@
 """Curation: stored scores for each section, and the log of what editors decided."""
 
+import hashlib
+
 from django.conf import settings
 from django.db import models
 
@@ -22,6 +24,8 @@ class Curation(models.Model):
     bank = models.JSONField(default=dict, help_text="The collections and captions last scored.")
     about = models.PositiveIntegerField(null=True, help_text="How many pictures an editor asked for, if any did.")
     least_chance = models.FloatField(null=True, help_text="Of a suggestion, so that there are `about` so many.")
+    learned_from = models.PositiveIntegerField(default=0, help_text="How many decisions the suggestions reflect.")
+    learned_at = models.DateTimeField(null=True, help_text="Learning that began before this is out of date.")
 
     def __str__(self) -> str:
         return self.slug
@@ -37,9 +41,16 @@ class CuratedSection(models.Model):
     scores = models.JSONField(null=True, help_text="A `curation.scores.StoredScores`; none until it is scored.")
     suggested = models.JSONField(default=list, help_text="Pictures that other sections leave be.")
     solved_with = models.JSONField(null=True, help_text="A `curation.book_pictures.SolvedWith`.")
+    learned = models.JSONField(null=True, help_text="A `curation.scores.Learned`.")
+    withheld = models.JSONField(default=list, help_text="Pictures that learning freed while this section was in hand.")
 
     def __str__(self) -> str:
         return str(self.section)
+
+    @property
+    def suggestions_digest(self) -> str:
+        """By which a page tells whether its suggestions are still the stored ones."""
+        return hashlib.sha256("".join(self.suggested).encode()).hexdigest()[:16]
 
 
 class Decision(AfterParagraph, SizeAndCrop):

@@ -88,7 +88,7 @@ def assign_enrich(sections: Sequence[ScoredSection], settings: Settings) -> list
 
 def choose_freely(sections: Sequence[ScoredSection], about: int | None = None) -> list[Pick]:
     """`enrich` left to itself, or asked for about so many pictures. A unit's budget is only an upper limit."""
-    candidates = [_candidates(section) for section in sections]
+    candidates = [free_candidates(section) for section in sections]
     least_chance = None if about is None else least_chance_for(candidates, about)
     picks = []
     for index, options in enumerate(choose(candidates, least_chance)):
@@ -141,7 +141,8 @@ def enrich_problem(section: ScoredSection, settings: Settings) -> Problem:
     return Problem(options, budgets, beta)
 
 
-def _candidates(section: ScoredSection) -> SectionCandidates:
+def free_candidates(section: ScoredSection) -> SectionCandidates:
+    """What `enrich` chooses from when it is left to itself."""
     subsections = []
     for unit in range(len(section.units)):
         chances = section.fit_chances(unit)  # [image]
