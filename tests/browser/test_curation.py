@@ -67,6 +67,7 @@ def open_dialog(page, key):
 
 def test_from_a_markdown_manuscript_to_an_epub(page, sign_in, editor, tiny_models, run_jobs, monkeypatch):
     make_confident(monkeypatch)
+    monkeypatch.setattr("assignment.runs.budgets.MOST_PER_SUBSECTION", 1)
     make_entries(6, caption="Rock {}", author="R. Ranger", licence="CC BY 4.0")
 
     def finish_job():
@@ -153,7 +154,7 @@ def test_every_key_of_the_curation_page(new_page, sign_in, editor, researcher, t
     press(page, "z", "Undone")
     open_dialog(page, "s")
     page.keyboard.type("a river\n")
-    expect(page.locator(".picture-choices button")).to_have_count(3)  # not the accepted one, nor the current
+    expect(page.locator("#choices li button")).to_have_count(3)  # not the accepted one, nor the current
     page.keyboard.press("Escape")
     open_dialog(page, "u")
     choose_file(page, page.get_by_label("Picture", exact=True), "mine.jpg", photo(3))
