@@ -96,14 +96,15 @@ def _store_revision(
         book.original = _store_original(manuscript)
         previous = Book.objects.filter(slug=slug, current=True).first()
         book.subject = book.subject or (previous.subject if previous else "") or subject_of(book.title)
+        progress.start("Finding concepts")
+        find_concepts(sections, language)
         # A file that differs only in its looks is a new revision too, because export returns that file.
         if previous and previous.digest == book.digest and previous.original == book.original:
             gold = Figure.objects.filter(subsection__section__book=previous).count()
             book.report = _picture_notes(manuscript.blocks, gold) + skipped + manuscript.notes
+            _refresh_concepts(previous, sections)
             return StoredBook(_keep_previous(previous, book), changed=False)
 
-        progress.start("Finding concepts")
-        find_concepts(sections, language)
         rows = BookRows(book, entry_ids, _corrected_concepts(previous))
         for section in sections:
             rows.add_section(section)
@@ -145,6 +146,18 @@ def _keep_previous(previous: Book, new: Book) -> Book:
     )
     new.delete()
     return Book.objects.get(pk=previous.pk)
+
+
+def _refresh_concepts(book: Book, sections: list[outline.OutlineSection]) -> None:
+    """An older version of Enrich may have found others in the same text. An editor's stay."""
+    found = {}
+    for section in sections:
+        for part in section.subsections:
+            found[part.key] = part.concepts
+    uncorrected = Subsection.objects.filter(section__book=book, concepts_corrected=False)
+    for pk, key, stored in list(uncorrected.values_list("pk", "key", "concepts")):
+        if found.get(key, stored) != stored:
+            uncorrected.filter(pk=pk).update(concepts=found[key])
 
 
 def _corrected_concepts(previous: Book | None) -> dict[str, list[str]]:

@@ -19,7 +19,8 @@ _FORM_FIELD = re.compile(rf"[:：] ?(?:{_BLANK.pattern})")
 # What stands in a sentence for a formula or a picture that could not be read.
 _MARKED_WORDS = "|".join(f"{re.escape(words.formula)}|{re.escape(words.picture)}" for words in LANGUAGES.values())
 _UNREAD_MARK = re.compile(rf"\[(?:{_MARKED_WORDS})\]")
-_NUMBERING = re.compile(r"^(?:\d+(?:\.\d+)+|\d+[.)])\W*")
+# A book without headings is cut into "Part 1" and so on, whatever its language.
+_NUMBERING = re.compile(r"^(?:(?:Part|Section) \d+$|\d+(?:\.\d+)+|\d+[.)])\W*")
 # "Lesson 3: " or "Practical: ", if the word turns out to name nothing.
 _HEADING_LABEL = re.compile(r"(?P<word>[^\W\d]+)(?: (?:\d+(?:\.\d+)*|[IVXLC]+)\b| ?[:：])\W*")
 

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retrieval.books.concepts import Mentions, distinct
+from retrieval.books.editing import correct_concepts
 from retrieval.books.importing import import_books
 from retrieval.books.keyphrases import key_phrases
 from retrieval.models.books import Subsection
@@ -173,3 +174,32 @@ def test_bold_from_a_character_style_marks_a_term(db, tmp_path, style):
     document.save(tmp_path / "ear.docx")
     import_books(tmp_path / "ear.docx")
     assert Subsection.objects.get().concepts == ["The ear", "inner spiral"]
+
+
+@pytest.mark.parametrize(
+    ("lesson", "expected"),
+    [
+        ("## Averages\nAdd the values and divide by their number to get the **mean**.", ["Averages", "mean"]),
+        ("## Trabajo\nEl trabajo de una **fuerza** **nunca** depende del reloj que se use.", ["Trabajo", "fuerza"]),
+        ("## Вода\nЧистая вода превращается в **лёд** при нуле градусов и **не** имеет запаха.", ["Вода", "лёд"]),
+    ],
+)
+def test_a_noun_among_the_stop_words_is_a_concept(db, lesson, expected):
+    assert concepts_of(f"# T\n{lesson}") == [expected]
+
+
+def test_the_parts_of_a_book_without_headings_are_no_concepts(db):
+    paragraph = "Eine Welle trägt Energie von einem Ort zum anderen, ohne dass das Wasser mitwandert. " * 30
+    for concepts in concepts_of(f"{paragraph}\n\n" * 4):
+        assert concepts
+        assert not any(concept.startswith("Part") for concept in concepts)
+
+
+def test_the_same_file_again_renews_all_concepts_but_an_editors(db):
+    lesson = "# Earth\n## Rocks\nA **basalt** is dark.\n## Air\nThe **ozone** is thin."
+    book = book_from_markdown(lesson)
+    rocks, air = Subsection.objects.order_by("pk")
+    Subsection.objects.filter(pk=rocks.pk).update(concepts=["Name", "Date"])
+    correct_concepts(air, ["nitrogen"])
+    assert concepts_of(lesson) == [["Rocks", "basalt"], ["nitrogen"]]
+    assert book_from_markdown(lesson) == book
