@@ -132,8 +132,9 @@ class SectionReview:
 
     def solve(self) -> list[Suggestion]:
         """The suggestions for this section: the stored ones while they hold, or else from what other sections leave."""
-        if self.book_pictures.suggestions_hold(self.section.pk, self.concepts):
-            stored = [Suggestion(*pick) for pick in self.curated.solved_with["picks"]]
+        solved_with = self.curated.solved_with
+        if solved_with and self.book_pictures.suggestions_hold(self.section.pk, self.concepts):
+            stored = [Suggestion(*pick) for pick in solved_with["picks"]]
             # The book may have been scored again between the reading of these and of the scores.
             shortlisted = {candidate.image for candidate in self.candidates}
             return [suggestion for suggestion in stored if suggestion.image in shortlisted]
@@ -176,7 +177,7 @@ class SectionReview:
 
     @cached_property
     def _mentions(self) -> Mentions:
-        return Mentions(self.concepts)
+        return Mentions(self.concepts, self.curation.book.language)
 
 
 def all_reviews(book_pictures: BookPictures) -> list[SectionReview]:

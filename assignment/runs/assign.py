@@ -19,6 +19,7 @@ from retrieval.encoders.registry import encoder_revision, find_encoder
 from retrieval.models.books import Book, Section
 from retrieval.ranking.bank import load_bank
 from retrieval.ranking.choosing import chosen_collections, chosen_sections
+from retrieval.ranking.covering import covered_concepts
 from retrieval.ranking.scoring import CANDIDATES, score_sections
 from retrieval.ranking.shortlist import Phrase, Shortlist
 
@@ -83,11 +84,8 @@ class Assigner:
 
     def free_sections(self) -> list[ScoredSection]:
         """What Enrich chooses from when it is left to itself."""
-        shortlists = self._shortlists_of(Method.ENRICH, CANDIDATES)
-        return [
-            ScoredSection(shortlist, free_units(section))
-            for shortlist, section in zip(shortlists, self.sections, strict=True)
-        ]
+        units = [free_units(section) for section in self.sections]
+        return self._scored(Method.ENRICH, CANDIDATES, units, tau=None)
 
     @cached_property
     def _left_to_itself(self) -> list[Placement]:
@@ -105,16 +103,24 @@ class Assigner:
     def _fill(self, method: str, units: list[list[Unit]]) -> list[Placement]:
         """The system's pictures for exactly these budgets, as far as the bank has enough."""
         for depth in DEPTHS:
-            scored = [
-                ScoredSection(shortlist, section_units, self.plan.tau)
-                for shortlist, section_units in zip(self._shortlists_of(method, depth), units, strict=True)
-            ]
+            scored = self._scored(method, depth, units, self.plan.tau)
             self.progress.start(f"Placing pictures: {Method(method).label}")
             settings = Settings(beta=self.plan.beta, whole_book=self.plan.scope == Scope.BOOK, depth=2 * depth)
             picks = SYSTEMS[method](scored, settings)
             if len(picks) == _places(units) or self._bank_is_exhausted(picks, depth):
                 break
         return self._placements(method, picks, scored)
+
+    def _scored(self, method: str, depth: int, units: list[list[Unit]], tau: float | None) -> list[ScoredSection]:
+        """The paper's systems, and any that is given a tau, keep the paper's cov."""
+        shortlists = self._shortlists_of(method, depth)
+        covers: Sequence[list[frozenset[str]] | None] = [None] * len(shortlists)
+        if method == Method.ENRICH and tau is None:
+            covers = covered_concepts(shortlists, self.bank, self.encoder, self.book.language, self.progress)
+        scored = []
+        for shortlist, section_units, section_covers in zip(shortlists, units, covers, strict=True):
+            scored.append(ScoredSection(shortlist, section_units, tau, section_covers))
+        return scored
 
     def _shortlists_of(self, method: str, depth: int) -> list[Shortlist]:
         """What the system `method` chooses from, with `depth` pictures shortlisted for each subsection."""

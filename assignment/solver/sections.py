@@ -25,7 +25,14 @@ class Unit(NamedTuple):
 class ScoredSection:
     """One section's shortlisted pictures, with their similarity to its units and the concepts that they cover."""
 
-    def __init__(self, shortlist: Shortlist, units: Sequence[Unit], tau: float | None = None) -> None:
+    def __init__(
+        self,
+        shortlist: Shortlist,
+        units: Sequence[Unit],
+        tau: float | None = None,
+        covers: list[frozenset[str]] | None = None,
+    ) -> None:
+        """`covers` has each picture's concepts. Without it they follow from the paper's cov."""
         self.shortlist = shortlist
         self.units = units
         self.images = shortlist.images
@@ -34,7 +41,7 @@ class ScoredSection:
         self.typical_match = self._typical_match()
         self.tau = TAU * self.typical_match if tau is None else tau
         self.phrases_of_unit = [self._phrases_of(unit) for unit in units]
-        self.covers = self._covered_concepts()  # for each image
+        self.covers = self._covered_concepts() if covers is None else covers  # for each image
 
     @property
     def budget(self) -> int:
