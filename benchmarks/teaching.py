@@ -43,13 +43,12 @@ def illustrated(sections) -> list[Subsection]:
     return [subsection for subsection in subsections_of(sections) if subsection.figures.exists()]
 
 
-def illustrated_half(folder: str, slug: str, second: bool) -> list[Subsection]:
-    """The illustrated subsections in one half of a benchmark's sections."""
+def illustrated_half(folder: str, slug: str) -> list[Subsection]:
+    """The illustrated subsections in the first half of a benchmark's sections."""
     if not current_books().filter(slug=slug).exists():
         import_books(SHARED / "data" / folder / "sections.json", slug)
     sections = list(get_book(slug).sections.all())
-    middle = len(sections) // 2
-    half = sections[middle:] if second else sections[:middle]
+    half = sections[: len(sections) // 2]
     keys = {row["subsection"] for row in read_rows(SHARED / "data" / folder / "gold.csv")}
     return [subsection for subsection in subsections_of(half) if subsection.key in keys]
 
@@ -101,7 +100,7 @@ def other_text(slugs, group: str, with_headings: bool) -> list[Subsection]:
 
 
 def teaching_cases() -> dict[str, list[Subsection]]:
-    """Settings were chosen on the first three books and on the first halves."""
+    """Settings were chosen on every other book and on the first halves."""
     sections = tuning_sections()
     cases = {}
     for name, folders in (("tuning books", list(BOOKS)[::2]), ("other books", list(BOOKS)[1::2])):
@@ -114,7 +113,7 @@ def teaching_cases() -> dict[str, list[Subsection]]:
         for group in ("Objectives", "Exercises"):
             cases[f"{group} under a topic's heading, {name}"] = other_text(slugs, group, with_headings=False)
     for folder, slug in (("web-bench", "web"), ("spanish-bench", "spanish")):
-        cases[f"Illustrated, {slug}, first half"] = illustrated_half(folder, slug, second=False)
+        cases[f"Illustrated, {slug}, first half"] = illustrated_half(folder, slug)
     return cases
 
 

@@ -20,7 +20,7 @@ FEATURES = (
     "another person",  # the same, times the chance that the picture is a portrait
     "nameless portrait",  # the chance that it is a portrait, where nothing says of whom
 )
-SURELY_PORTRAIT = 0.5
+LEAST_PORTRAIT = 0.25  # Pictures of things and places lie far below this.
 WORDS_BEFORE_SUBJECT = 9
 
 _WORD = regex.compile(r"\p{L}+")
@@ -36,7 +36,7 @@ _NOT_BEFORE_SUBJECT = word_set(
 class CaptionNames(NamedTuple):
     names: list[Name]
     subject: Name | None  # the name that it opens with
-    says_portrait: bool
+    portrait: float  # the chance that the picture is one, by its pixels or its caption
     script: str
 
 
@@ -57,44 +57,50 @@ def name_features(
     for subsection, texts in zip(subsections, own_texts, strict=True):
         section_texts[subsection.section_id].extend([*texts, subsection.section.title])
     in_sections = {section: MentionedNames(texts) for section, texts in section_texts.items()}
-    read = {picture: read_caption(captions[picture], caption_language) for picture in np.unique(candidates)}
+    read = {}
+    for picture in np.unique(candidates):
+        read[picture] = read_caption(captions[picture], caption_language, portraits[picture])
 
     features = np.zeros((*candidates.shape, len(FEATURES)), np.float32)
     for row, subsection in enumerate(subsections):
         in_subsection = MentionedNames(own_texts[row])
         in_section = in_sections[subsection.section_id]
         for column, picture in enumerate(candidates[row]):
-            features[row, column] = compare_names(read[picture], portraits[picture], in_subsection, in_section)
+            features[row, column] = compare_names(read[picture], in_subsection, in_section)
     return features
 
 
 def shows_another_person(features: np.ndarray) -> np.ndarray:
     """The certain case, from `name_features`: true for a portrait of someone whom the section never names."""
-    return features[..., FEATURES.index("another person")] >= SURELY_PORTRAIT
+    return features[..., FEATURES.index("another person")] >= LEAST_PORTRAIT
 
 
-def read_caption(caption: str, language: str) -> CaptionNames:
-    names = find_names(caption, language)
+def read_caption(caption: str, language: str, portrait: float) -> CaptionNames:
+    """`portrait` is the chance that the picture is one, by its pixels."""
+    names = find_names(caption, language, of_portrait=portrait >= LEAST_PORTRAIT)
     subject = next(filter(_is_subject, names), None)
-    says_portrait = False
-    if subject:
-        says_portrait = bool(_PORTRAIT.search(subject.before) or _LIFE_DATES.match(subject.after))
-    return CaptionNames(names, subject, says_portrait, script_of(caption))
+    if subject and _is_said_to_be_portrayed(subject):
+        portrait = 1
+    return CaptionNames(names, subject, portrait, script_of(caption))
 
 
-def compare_names(
-    caption: CaptionNames, portrait: float, in_subsection: MentionedNames, in_section: MentionedNames
-) -> list[float]:
-    """The `FEATURES` of one picture for one subsection. `portrait` is the chance that it is one, by its pixels."""
+def compare_names(caption: CaptionNames, in_subsection: MentionedNames, in_section: MentionedNames) -> list[float]:
+    """The `FEATURES` of one picture for one subsection."""
     if not caption.names or caption.script != in_section.script:
-        return [0, 0, 0, 0, 0, portrait]  # A name in another script cannot be compared.
+        return [0, 0, 0, 0, 0, caption.portrait]  # A name in another script cannot be compared.
     shared = sum(map(in_subsection.include, caption.names)) / len(caption.names)
     absent = 1 - sum(map(in_section.include, caption.names)) / len(caption.names)
     if caption.subject is None:
-        return [shared, 0, absent, 0, 0, portrait * (1 - shared)]
+        return [shared, 0, absent, 0, 0, caption.portrait * (1 - shared)]
+    subject_shared = in_subsection.include(caption.subject)
     subject_absent = absent == 1
-    person = 1 if caption.says_portrait else portrait
-    return [shared, in_subsection.include(caption.subject), absent, subject_absent, subject_absent * person, 0]
+    return [shared, subject_shared, absent, subject_absent, subject_absent * caption.portrait, 0]
+
+
+def _is_said_to_be_portrayed(name: Name) -> bool:
+    if not name.before:
+        return bool(_LIFE_DATES.match(name.after))  # Further on, they would be a maker's.
+    return bool(_PORTRAIT.search(name.before))
 
 
 def _is_subject(name: Name) -> bool:

@@ -59,15 +59,21 @@ class MentionedNames:
         return rest[-1] in self.stems or not self.last_stems.isdisjoint(name.stems)
 
 
-def find_names(caption: str, language: str) -> list[Name]:
-    """The names in a caption, in order, without those of its credit. An unknown language is taken for English."""
+def find_names(caption: str, language: str, of_portrait: bool = False) -> list[Name]:
+    """The names in a caption, in order, without those of its credit. An unknown language is taken for English.
+
+    In the caption of a portrait, two ordinary words with capitals are a name too, such as "Sitting Bull".
+    """
     caption = _CREDIT.sub("", unicodedata.normalize("NFC", caption[:LONGEST_CAPTION]))
     language = base_language(language) or "en"
     names = []
     for run in _CAPITALISED_RUN.finditer(caption):
         words = list(_CAPITALISED.finditer(caption, run.start(), run.end()))
         # "Emperor Hirohito" begins at its second word, and "Total Cost" nowhere.
-        while words and not _may_be_name(words[0][0], language):
+        least_words = 2 if of_portrait and len(words) > 1 and language != "de" else 0
+        if _SENTENCE_START.search(caption[: run.start()]):
+            least_words = 0
+        while len(words) > least_words and not _may_be_name(words[0][0], language):
             del words[0]
         if not words:
             continue

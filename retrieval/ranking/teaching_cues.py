@@ -7,18 +7,18 @@ import numpy as np
 QUESTION_MARKS = "?？؟"
 QUESTION = re.compile(f"[{QUESTION_MARKS}]")
 STATEMENT = re.compile(r"\w{2}[.!](?:\s|$)|[。।！]")
-BLANK = re.compile(r"_{3}|＿{2}|\.{5}|…{2}|(?:\. ){4}|[☐□]|\[ \]")
+BLANK = re.compile(r"_{3}|＿{2}|\.{5}|…{2}|(?:\. ){4}|[☐□]|\[ \]|(?m:(?:\.{3}|…)$)")
 OPTION = re.compile(r"(?:^|\s)[(（]?(?:[a-eA-E]|\d{1,2})[.)）]\s")
-COLON = re.compile(r"[:：]")
 TIME_OR_DATE = re.compile(r"\b\d{1,2}(?::\d\d|\.\d\d\.| h\b|/\d\d?/\d\d)")
 SOURCE = re.compile(r"https?://|www\.|\w@\w|©|\bISBN\b|\bdoi\b|\d\(\d+\)|\(\d{4}\)\.|\d[–-]\d+\.")
 SENTENCE_OPENING = re.compile(r"(?:^|[.!?\n])\s*(\w+)( \w+)?")
 TOKEN = re.compile(r"\w+|[^\w\s]")
+BLANK_SIZE = 2  # The surest sign is made larger, so that the regression holds its weight back less.
 MANY = 3  # More than this many of a sign say no more.
 
 
 def form_cues(text: str, is_list: bool) -> np.ndarray:
-    """[cue], each from 0 to 1."""
+    """[cue], each 0 where the text has no such sign."""
     questions = len(QUESTION.findall(text))
     statements = len(STATEMENT.findall(text))
     return np.array(
@@ -26,11 +26,10 @@ def form_cues(text: str, is_list: bool) -> np.ndarray:
             is_list,
             questions / max(questions + statements, 1),
             text.rstrip().endswith(tuple(QUESTION_MARKS)),  # A rhetorical question is followed by its answer.
-            bool(BLANK.search(text)),
+            BLANK_SIZE * bool(BLANK.search(text)),
             bool(SOURCE.search(text)),
             _repeated_openings(text),
             _how_many(OPTION, text),
-            _how_many(COLON, text),
             _how_many(TIME_OR_DATE, text),
         ],
         np.float32,

@@ -26,7 +26,7 @@ def passage_examples() -> list[Example]:
 
 def heading_examples() -> list[Example]:
     lines = _lines_by_group()
-    examples = []
+    examples: list[Example] = []
     for group in ("teaching headings", "other headings"):
         teaches = group == "teaching headings"
         for line in lines[group]:

@@ -14,7 +14,7 @@ X_RAYS = "In 1895 Wilhelm Röntgen found rays that pass through flesh."
 
 def features_of(caption, text, language="en", portrait=0.0):
     mentioned = MentionedNames([text])
-    return np.array(compare_names(read_caption(caption, language), portrait, mentioned, mentioned))
+    return np.array(compare_names(read_caption(caption, language, portrait), mentioned, mentioned))
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,7 @@ def features_of(caption, text, language="en", portrait=0.0):
         ("Wilhelm Wundt (1832–1920), a psychologist", "en", 0),
         ("Photograph (a) shows Wilhelm Wundt.", "en", 0.9),
         ("Photo of Clayton M. Christensen.", "en", 0.9),
+        ("A photograph of Sitting Bull.", "en", 0.9),
         ("Darwin in old age", "en", 0.9),
         ("Porträt des Psychologen Wilhelm Wundt", "de", 0),
         ("Retrato de Santiago Ramón y Cajal", "es", 0),
@@ -53,6 +54,8 @@ def test_a_name_is_matched_across_its_forms(caption, text):
 @pytest.mark.parametrize(
     ("caption", "text", "portrait"),
     [
+        ("A microscope of Ernst Abbe (1840–1905)", X_RAYS, 0),
+        ("Smiling Woman", X_RAYS, 1),
         ("Photo of Mount Fuji", X_RAYS, 0),
         ("Portrait of a woman in Kenya", X_RAYS, 1),
         ("Portrait of a Maasai woman", X_RAYS, 1),
