@@ -14,6 +14,7 @@ from assignment.book_export import placements
 from assignment.book_export.edition import Edition
 from assignment.book_export.formats import FORMATS, format_for_suffix
 from assignment.book_export.jobs import queue_export
+from assignment.book_export.paper import PAPERS
 from enrich_site.access import user_of
 from enrich_site.api import validated
 from enrich_site.downloads import csv_response
@@ -24,6 +25,9 @@ from retrieval.books.queries import book_or_404
 
 class BookExportSerializer(serializers.Serializer[None]):
     format = serializers.ChoiceField(list(FORMATS))
+    paper = serializers.ChoiceField(
+        list(PAPERS), required=False, help_text="Of a PDF or a new Word file. By default, the book's usual one."
+    )
 
 
 @extend_schema(request=BookExportSerializer, responses={202: JobSerializer})
@@ -32,7 +36,7 @@ def export(request: Request, slug: str) -> Response:
     """Export a book with its approved pictures. The finished job's result has the `download` address and `notes`."""
     book = book_or_404(slug)
     given = validated(BookExportSerializer, request.data)
-    return accepted(queue_export(book, given["format"], user_of(request)))
+    return accepted(queue_export(book, given["format"], user_of(request), given.get("paper", "")))
 
 
 @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})

@@ -21,10 +21,11 @@ from retrieval.models.books import Book
 from retrieval.pixels.files import read_file
 
 
-def export_book(book: Book, path: Path, progress: Progress = SILENT) -> list[str]:
+def export_book(book: Book, path: Path, progress: Progress = SILENT, paper: str = "") -> list[str]:
     """Write the book, and beside it its pictures and placements. Returns notes for the editor.
 
-    The suffix picks the format. Nothing is written to the folder until all is ready.
+    The suffix picks the format, and `paper` is a key of `PAPERS` or empty for the book's usual one.
+    Nothing is written to the folder until all is ready.
     """
     export_format = format_for_suffix(path.suffix)
     if export_format is None and path.suffix.lower() != ".csv":
@@ -33,7 +34,7 @@ def export_book(book: Book, path: Path, progress: Progress = SILENT) -> list[str
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name the file to write.")
     progress.start("Gathering pictures")
-    edition = Edition(book)
+    edition = Edition(book, paper)
     with tempfile.TemporaryDirectory() as temporary:
         draft = Path(temporary, path.name)
         remarks = _write_files(edition, export_format, draft, progress)

@@ -12,6 +12,8 @@ from assignment.book_export import placements
 from assignment.book_export.edition import Edition
 from assignment.book_export.exporting import export_for_download
 from assignment.book_export.formats import FORMATS
+from assignment.book_export.formats.pdf import PdfExport
+from assignment.book_export.preview import MOST_PAGES, store_preview
 from enrich_site.jobs.define import Result, job
 from enrich_site.jobs.queue import jobs_of
 from enrich_site.models import Job, User
@@ -26,6 +28,8 @@ class BookExportResult(Result):
     name: str  # of the file
     download: str
     digest: str  # of what it was made from, by which the page tells that the file is out of date
+    page_count: int  # of a PDF; otherwise 0
+    pages: list[str]  # the addresses of pictures of its first pages
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,14 @@ class FinishedExport:
 
 
 @job("books.export")
-def export_job(progress: Progress, *, slug: str, kind: str) -> BookExportResult:
+def export_job(progress: Progress, *, slug: str, kind: str, paper: str = "") -> BookExportResult:
     export_format = FORMATS[kind]
     progress.start("Gathering pictures")
-    edition = Edition(get_book(slug))
+    edition = Edition(get_book(slug), paper)
     digest = _digest(edition)
     stored, notes = export_for_download(edition, export_format, progress)
+    page_count = store_preview(stored, progress) if kind == PdfExport.name else 0
+    previewed = range(1, min(page_count, MOST_PAGES) + 1)
     return BookExportResult(
         message=f"Exported “{edition.book.title}” as {export_format.label}.",
         url=reverse("export:book", args=[slug]),
@@ -49,11 +55,14 @@ def export_job(progress: Progress, *, slug: str, kind: str) -> BookExportResult:
         name=stored.name,
         download=reverse("export:download", args=[stored.parent.name, stored.name]),
         digest=digest,
+        page_count=page_count,
+        pages=[reverse("export:page", args=[stored.parent.name, number]) for number in previewed],
     )
 
 
-def queue_export(book: Book, kind: str, user: User) -> Job:
-    return export_job.enqueue(f"Export “{book.title}” as {FORMATS[kind].label}", user, slug=book.slug, kind=kind)
+def queue_export(book: Book, kind: str, user: User, paper: str = "") -> Job:
+    title = f"Export “{book.title}” as {FORMATS[kind].label}"
+    return export_job.enqueue(title, user, slug=book.slug, kind=kind, paper=paper)
 
 
 def latest_export(book: Book, user: User) -> Job | None:
@@ -80,7 +89,7 @@ def _recent_exports(book: Book, user: User) -> QuerySet[Job]:
 
 
 def _digest(edition: Edition) -> str:
-    """Changes with the revision, the author's file, the approved pictures and any credit."""
+    """Changes with the revision, the author's file, the approved pictures, their layout and any credit."""
     book = edition.book
     made_from = [book.pk, book.original, placements.rows(edition), edition.credited()]
     return hashlib.sha256(repr(made_from).encode()).hexdigest()

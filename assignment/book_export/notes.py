@@ -1,15 +1,14 @@
 """What an editor should know about an export, as sentences."""
 
 from assignment.book_export.credits import licence_warnings
-from assignment.book_export.edition import PRINTED_CM, Edition
+from assignment.book_export.edition import Edition
 from assignment.curation.approved import held_back
-
-LOWEST_DPI = 200
 
 
 def warnings(edition: Edition) -> list[str]:
-    """On accepted pictures that are left out, repeated or too small, and on the book's licence."""
-    return held_back(edition.book) + _repeated(edition) + _too_small(edition) + licence_warnings(edition.attribution)
+    """On accepted pictures that are left out, repeated, too small or not cropped, and on the book's licence."""
+    on_pictures = held_back(edition.book) + _repeated(edition) + _too_small(edition) + _not_cropped(edition)
+    return on_pictures + licence_warnings(edition.attribution)
 
 
 def losses(edition: Edition) -> list[str]:
@@ -41,7 +40,17 @@ def _repeated(edition: Edition) -> list[str]:
 def _too_small(edition: Edition) -> list[str]:
     notes = []
     for picture in edition.insertions:
-        if picture.dpi < LOWEST_DPI:
-            size = f"{picture.image.width} × {picture.image.height} pixels are {picture.dpi} dpi at {PRINTED_CM} cm"
+        layout = picture.layout
+        if layout.is_too_small:
+            size = f"{layout.box.width} × {layout.box.height} pixels are {layout.dpi} dpi at {layout.width_cm:.0f} cm"
             notes.append(f"{picture.label} ({picture.approved.entry.name}) is too small for print: {size}.")
+    return notes
+
+
+def _not_cropped(edition: Edition) -> list[str]:
+    notes = []
+    for picture in edition.insertions:
+        if picture.approved.crop and picture.layout.crop_objection:
+            name = picture.approved.entry.name
+            notes.append(f"{picture.label} ({name}) is printed whole. {picture.layout.crop_objection}")
     return notes

@@ -24,6 +24,9 @@ COLUMNS = (
     "source",
     "licence_decision",
     "approved_by",
+    "size",
+    "width_cm",
+    "crop",
 )
 
 
@@ -39,6 +42,7 @@ def write_csv(edition: Edition, path: Path) -> None:
 def _row(picture: Insertion) -> list[object]:
     approved = picture.approved
     entry = approved.entry
+    layout = picture.layout
     subsection = approved.subsection
     cells: dict[str, object] = {
         "label": picture.label,
@@ -48,9 +52,9 @@ def _row(picture: Insertion) -> list[object]:
         "after_paragraph": approved.place,
         "image": entry.name,
         "file": picture.file,
-        "width": picture.image.width,
-        "height": picture.image.height,
-        "dpi": picture.dpi,
+        "width": layout.box.width,
+        "height": layout.box.height,
+        "dpi": layout.dpi,
         "caption": picture.caption,
         "alt": picture.alt,
         "alt_generated": "yes" if approved.alt_generated else "no",
@@ -59,5 +63,8 @@ def _row(picture: Insertion) -> list[object]:
         "source": entry.source,
         "licence_decision": approved.licence_note,
         "approved_by": approved.approved_by,
+        "size": str(layout.size),
+        "width_cm": round(layout.width_cm, 1),
+        "crop": " ".join(f"{edge:g}" for edge in layout.crop) if layout.is_cropped else "",
     }
     return [cells[column] for column in COLUMNS]

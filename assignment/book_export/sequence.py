@@ -1,13 +1,25 @@
 """An edition in reading order: as parts for a new file, or as places in the author's own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from html import escape
 
 from assignment.book_export.edition import Edition, Illustration, Insertion
-from assignment.curation.order import BEFORE_ALL, Gaps
+from assignment.curation.order import BEFORE_ALL, Gaps, belong_together
+from retrieval.books.own_export.marks import can_begin_flow, can_flow
 from retrieval.readers.structure import IN_FILE, Block
 from retrieval.text.plain import one_line
+
+END_OF_WRAP = "end-of-wrap"  # the kind of a block with no words, after the last paragraph that flows around a picture
+MOST_WRAPPED_PARAGRAPHS = 4
+
+
+@dataclass
+class Wrap:
+    """A small picture, and the paragraphs that flow around it."""
+
+    picture: Insertion
+    paragraphs: list[Block]
 
 
 @dataclass
@@ -20,14 +32,21 @@ class Anchor:
     pictures: list[Insertion] = field(default_factory=list)
 
 
-def parts(edition: Edition) -> Iterator[Block | Illustration]:
-    """Everything in reading order, for a format that is written from scratch."""
+def parts(edition: Edition, wrapping: bool = False) -> Iterator[Block | Illustration]:
+    """Everything in reading order, for a format that is written from scratch.
+
+    With `wrapping`, a picture that `is_wrapped` comes before its paragraphs, and an `END_OF_WRAP` after them.
+    """
     insertions = _insertions_by_block(edition)
+    wraps = _take_wraps(edition.blocks, insertions, can_flow) if wrapping else {}
+    last_paragraphs = {first + len(wrap.paragraphs) - 1 for first, wrap in wraps.items()}
     first_heading = next((block for block in edition.blocks if block.kind == "heading"), None)
     if not first_heading or one_line(first_heading.html) != edition.book.title:
         yield Block("heading", escape(edition.book.title, quote=False), level=1)
     yield from insertions.get(BEFORE_ALL, ())
     for at, block in enumerate(edition.blocks):
+        if at in wraps:
+            yield wraps[at].picture
         if at in edition.own:
             yield edition.own[at]
         elif block.kind == "figure" and block.html:  # Its picture is missing, so the caption stands alone.
@@ -36,18 +55,78 @@ def parts(edition: Edition) -> Iterator[Block | Illustration]:
             yield replace(block, html=f"{escape(block.number)} {block.html}".strip())
         elif block.html:
             yield block
+        if at in last_paragraphs:
+            yield Block(END_OF_WRAP)
         yield from insertions.get(at, ())
 
 
 def anchors(edition: Edition, chapter: str) -> list[Anchor]:
     """The places of the insertions in one of the author's files, in reading order."""
+    return _anchors_in(chapter, edition.blocks, _insertions_by_block(edition))
+
+
+def anchors_and_wraps(
+    edition: Edition, chapter: str, is_paragraph: Callable[[str], bool]
+) -> tuple[list[Anchor], list[Wrap]]:
+    """As `anchors`, for a format that wraps text. `is_paragraph` tells by its origin where the file allows that."""
+
+    def flows(block: Block) -> bool:
+        file, _, origin = block.origin.rpartition(IN_FILE)
+        return file == chapter and bool(origin) and can_flow(block) and is_paragraph(origin)
+
+    insertions = _insertions_by_block(edition)
+    wraps = _take_wraps(edition.blocks, insertions, flows)
+    return _anchors_in(chapter, edition.blocks, insertions), [wraps[first] for first in sorted(wraps)]
+
+
+def origin_in_file(block: Block) -> str:
+    return block.origin.rpartition(IN_FILE)[2]
+
+
+def _anchors_in(chapter: str, blocks: list[Block], insertions: dict[int, list[Insertion]]) -> list[Anchor]:
     found = []
-    for index, pictures in _insertions_by_block(edition).items():
-        file, anchor = _anchor(edition.blocks, index)
-        if file == chapter:
+    for index, pictures in insertions.items():
+        file, anchor = _anchor(blocks, index)
+        if pictures and file == chapter:
             anchor.pictures = pictures
             found.append(anchor)
     return found
+
+
+def _take_wraps(
+    blocks: list[Block], insertions: dict[int, list[Insertion]], flows: Callable[[Block], bool]
+) -> dict[int, Wrap]:
+    """Take the small pictures that have a paragraph to stand beside out of `insertions`. By that paragraph's index.
+
+    It is the one that they follow, because they were chosen for it, or else the next. Their order stays.
+    """
+
+    def has_room(at: int) -> bool:
+        if not (0 <= at < len(blocks) and can_begin_flow(blocks[at]) and flows(blocks[at])):
+            return False
+        return at == 0 or not belong_together(blocks[at - 1], blocks[at])
+
+    beside: dict[int, Insertion] = {}
+    for before, pictures in insertions.items():
+        if pictures[0].may_be_wrapped and has_room(before):
+            beside[before] = pictures.pop(0)
+    for before, pictures in insertions.items():
+        following = before + 1
+        if pictures and pictures[-1].may_be_wrapped and following not in beside and has_room(following):
+            beside[following] = pictures.pop()
+
+    wraps = {}
+    for first, picture in beside.items():
+        paragraphs = [blocks[first]]
+        for at in range(first + 1, min(len(blocks), first + MOST_WRAPPED_PARAGRAPHS)):
+            if insertions.get(at - 1) or at in beside or _page(blocks[at]) != _page(blocks[first]):
+                break
+            introduces_next = at + 1 < len(blocks) and belong_together(blocks[at], blocks[at + 1])
+            if introduces_next or not flows(blocks[at]):
+                break
+            paragraphs.append(blocks[at])
+        wraps[first] = Wrap(replace(picture, is_wrapped=True), paragraphs)
+    return wraps
 
 
 def _insertions_by_block(edition: Edition) -> dict[int, list[Insertion]]:

@@ -2,13 +2,17 @@ from collections.abc import Iterable
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from assignment.book_export import notes
 from assignment.book_export.edition import Edition
 from assignment.book_export.formats import FORMATS
+from assignment.book_export.formats.pdf import PdfExport
 from assignment.book_export.jobs import FinishedExport, finished_exports, latest_export, queue_export
+from assignment.book_export.paper import PAPERS
+from assignment.book_export.preview import page_path
 from assignment.curation.book_pictures import BookPictures
 from assignment.curation.overview import section_progress
 from assignment.curation.revisions import curation_of
@@ -19,6 +23,8 @@ from retrieval.books.queries import book_or_404
 
 class ExportForm(forms.Form):
     format = forms.ChoiceField(choices=[(name, export_format.label) for name, export_format in FORMATS.items()])
+    paper = forms.ChoiceField(choices=[(name, paper.label) for name, paper in PAPERS.items()], required=False)
+    preview = forms.BooleanField(required=False)
 
 
 def book_export(request: HttpRequest, slug: str) -> HttpResponse:
@@ -26,7 +32,8 @@ def book_export(request: HttpRequest, slug: str) -> HttpResponse:
     user = user_of(request)
     form = ExportForm(request.POST or None)
     if form.is_valid():
-        queue_export(book, form.cleaned_data["format"], user)
+        kind = PdfExport.name if form.cleaned_data["preview"] else form.cleaned_data["format"]
+        queue_export(book, kind, user, form.cleaned_data["paper"])
         return redirect("export:book", slug)
 
     edition = Edition(book)
@@ -42,13 +49,24 @@ def book_export(request: HttpRequest, slug: str) -> HttpResponse:
         "book": book,
         "formats": [(export_format, exports.get(name)) for name, export_format in FORMATS.items()],
         "own_format": own_format,
-        "chosen": chosen or "epub",
+        "chosen": chosen or PdfExport.name,
+        "papers": PAPERS,
+        "paper": (job and job.arguments.get("paper")) or edition.paper,
+        "pdf": exports.get(PdfExport.name),
         "job": job if job and job.state != Job.State.DONE else None,
         "waiting": sum(row.waiting for row in progress),
         "insertions": edition.insertions,
         "warnings": notes.warnings(edition),
     }
     return render(request, "assignment/book_export/export.html", context)
+
+
+def page_picture(request: HttpRequest, token: str, number: int) -> FileResponse:
+    path = page_path(token, number)
+    if not default_storage.exists(path):
+        raise Http404("This preview has expired. Export the book again.")
+    headers = {"Cache-Control": "private, max-age=86400, immutable"}
+    return FileResponse(default_storage.open(path), content_type="image/webp", headers=headers)
 
 
 def _download(request: HttpRequest, exports: Iterable[FinishedExport]) -> HttpResponse:

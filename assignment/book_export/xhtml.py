@@ -11,10 +11,13 @@ from django.utils.encoding import iri_to_uri
 from assignment.book_export.credits import Credit
 from assignment.book_export.edition import Edition, Illustration, Insertion
 from assignment.book_export.footnotes import MARK, opened_with
+from assignment.book_export.sequence import END_OF_WRAP
 from assignment.book_export.text_direction import part_direction
+from retrieval.books.own_export.marks import CLEARING_STYLE
 from retrieval.readers.structure import Block
 from retrieval.text.plain import one_line
 
+CLEARING = f'<div style="{CLEARING_STYLE}"></div>'
 _WEB_ADDRESS = re.compile(r'https?://[\w.-]+(?:[/?#][^\s<>"]*)?')
 _MATH = '<math xmlns="http://www.w3.org/1998/Math/MathML"'
 _ATTRIBUTE_VALUE = re.compile(r' alttext="[^"]*"')
@@ -61,6 +64,8 @@ def part_html(part: Block | Illustration, folder: str, anchor: str, notes: NoteL
     """`folder` holds the pictures, `anchor` is a heading's id, and `direction` is the book's."""
     if isinstance(part, Illustration):
         return notes.link_marks(figure_html(part, folder, direction))
+    if part.kind == END_OF_WRAP:
+        return CLEARING
     from retrieval.readers.valid import valid_html  # imports lxml
 
     html = part.html if part.kind == "heading" else valid_html(part.html)
@@ -99,7 +104,8 @@ def figure_html(
     """Styled in place, because it may go into a book whose stylesheet we must not touch."""
     figure_tag, caption_tag = tags
     source = escape(iri_to_uri(f"{folder}/{picture.file}"))
-    image = f'<img src="{source}" alt="{escape(picture.alt)}" style="max-width: 100%; max-height: 32em"/>'
+    figure_style, image_style = _styles(picture, direction)
+    image = f'<img src="{source}" alt="{escape(picture.alt)}" style="{image_style}"/>'
     words = _as_xhtml(picture.caption_html) or escape(picture.caption)
     if picture.label:
         words = f"<strong>{escape(picture.label)}.</strong> {words}"
@@ -108,12 +114,26 @@ def figure_html(
     own_direction = part_direction(f"{picture.label} {picture.caption}", direction)
     directed = f' dir="{own_direction}"' if "rtl" in (direction, own_direction) else ""
     caption = f"<{caption_tag}{directed}>{words}</{caption_tag}>" if words else ""
-    style = "margin: 1.5em 0; text-align: center; page-break-inside: avoid"
+    style = f"{figure_style}; text-align: center; page-break-inside: avoid"
     return f'<{figure_tag} style="{style}">{image}{caption}</{figure_tag}>'
 
 
+def _styles(picture: Illustration, direction: str) -> tuple[str, str]:
+    """Of the figure, and of the picture in it."""
+    if not isinstance(picture, Insertion):
+        return "margin: 1.5em 0", "max-width: 100%; max-height: 32em"
+    if not picture.is_wrapped:
+        return "margin: 1.5em 0", f"width: {picture.layout.share:.0%}"
+    side = "float: left; margin: 0.3em 1em 0.6em 0" if direction == "rtl" else "float: right; margin: 0.3em 0 0.6em 1em"
+    figure_style = f"{side}; width: {picture.frame_share:.0%}; font-size: 0.9em; line-height: 1.3"
+    return figure_style, f"width: {picture.layout.share / picture.frame_share:.0%}"
+
+
 def credits_html(title: str, credits: Iterable[Credit]) -> str:
-    lines = [f"<p><strong>{escape(credit.name)}.</strong> {with_links(credit.full_credit)}</p>" for credit in credits]
+    lines = []
+    for credit in credits:
+        words = f"<strong>{escape(credit.name)}.</strong> {with_links(credit.full_credit)}"
+        lines.append(f'<p style="margin: 0.3em 0; font-size: 0.8em; line-height: 1.3">{words}</p>')
     return f"<h1>{escape(title)}</h1>\n" + "\n".join(lines)
 
 

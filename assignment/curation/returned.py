@@ -51,8 +51,11 @@ def adopt(curation: Curation, pictures: Sequence[ReturnedPicture], user_id: int 
             entry=entry,
             caption=picture.caption,
             alt=picture.alt,
+            crop=picture.crop,
         )
         history = _history(curation, arrived, occupied)
+        if picture.is_beside:
+            _keep_editors_side(arrived, history, _place_in(blocks, paragraphs, picture.blocks_before - 1))
         if picture.stays_in_text:
             _withdraw(curation, arrived, history)
         elif history:
@@ -75,6 +78,16 @@ def _place_in(blocks: list[dict[str, object]], paragraphs: list[Paragraph], bloc
         following = paragraphs[len(earlier)]
         return NewPlace(following.subsection, paragraph_before(following.subsection, following.position))
     return NewPlace(last.subsection, last)
+
+
+def _keep_editors_side(arrived: Decision, history: list[Decision], before: NewPlace) -> None:
+    """A picture beside a paragraph arrives after it. If an editor had put it `before` that, it has not moved."""
+    known_places = {_shown_at(decision) for decision in history}
+    if _shown_at(arrived) in known_places:
+        return
+    if _shown_at(Decision(subsection=before.subsection, paragraph=before.paragraph)) in known_places:
+        arrived.subsection = before.subsection
+        arrived.paragraph = before.paragraph
 
 
 def _withdraw(curation: Curation, arrived: Decision, history: list[Decision]) -> None:

@@ -34,6 +34,8 @@ class Layout:
     width_cm: float
     crop_objection: str = ""  # why it may not be cropped
 
+    size_choices = Size.choices
+
     @property
     def is_cropped(self) -> bool:
         return self.crop != Crop()

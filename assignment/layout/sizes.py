@@ -13,11 +13,14 @@ LOWEST_DPI = 200
 # The width and the height that a picture is fitted into.
 FRAMES_CM: dict[str, tuple[float, float]] = {
     Size.SMALL: (6, 5.5),
-    Size.MEDIUM: (10.5, 7),
-    Size.FULL: (COLUMN_CM, 17),
+    Size.MEDIUM: (10, 7),
+    Size.FULL: (COLUMN_CM, 15),
 }
-LEGIBLE_LINE_CM = 0.22  # a line of six-point type
+LEGIBLE_LINE_CM = 0.3  # A line is measured with the space around it, so this is type of about seven points.
 SHARPEST_LINE_PIXELS = 8  # A lower line is a blur at any size.
+# The lines that are expected in an unread drawing: a share of its width, but no fewer pixels than can be read.
+USUAL_LINE_SHARE = 0.025
+LOW_LINE_PIXELS = 16
 LEAST_CONFIDENCE = 0.7
 LEAST_LABELS = 3  # Fewer lines in a photo are a sign or a signature.
 PANORAMA = 2.2  # width over height
@@ -41,11 +44,13 @@ def suited_size(image: Image, crop: Crop, lines: Sequence[Line] | None) -> Size:
     is_wide = box.width >= PANORAMA * box.height
     is_drawing = _is_on_paper(image)
     if lines is None and is_drawing:  # It may well have labels.
-        return _sharp_enough(box, Size.FULL if is_wide else Size.MEDIUM, least=Size.MEDIUM)
+        size = _legible_size(box, [max(LOW_LINE_PIXELS, USUAL_LINE_SHARE * image.width)])
+        return Size.MEDIUM if size == Size.FULL and not is_wide else size
     heights = _label_heights(image, lines or [])
     if len(heights) >= (1 if is_drawing else LEAST_LABELS):
         return _legible_size(box, heights)
-    return _sharp_enough(box, Size.MEDIUM if is_wide else Size.SMALL, least=Size.SMALL)
+    is_sharp = dots_per_inch(box, printed_width(box, Size.MEDIUM)) >= LOWEST_DPI
+    return Size.MEDIUM if is_wide and is_sharp else Size.SMALL
 
 
 def _is_on_paper(image: Image) -> bool:
@@ -68,7 +73,3 @@ def _legible_size(box: Box, heights: list[float]) -> Size:
         if label_pixels * printed_width(box, size) / box.width >= LEGIBLE_LINE_CM:
             return size
     return Size.FULL
-
-
-def _sharp_enough(box: Box, wanted: Size, least: Size) -> Size:
-    return wanted if dots_per_inch(box, printed_width(box, wanted)) >= LOWEST_DPI else least

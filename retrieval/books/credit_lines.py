@@ -1,14 +1,16 @@
 """The wording of the credits in an exported book, written and read back."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.utils.text import Truncator
 
 from retrieval.licences import parse_licence
-from retrieval.text.words import BookWords
+from retrieval.models.images import Entry
+from retrieval.text.words import LANGUAGES, BookWords
 
 _ADDRESS = re.compile(r"https?://\S+")
+_CROPPED = {words.cropped for words in LANGUAGES.values()}
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,15 @@ def listed_name(label: str, description: str, words: BookWords) -> str:
     return label or Truncator(description).words(8).rstrip(".") or words.untitled_picture
 
 
+def short_credit(entry: Entry) -> str:
+    """What stands under a picture. The list of credits has its web address, unless that must stand for the author."""
+    terms = entry.terms
+    names_enough = bool(entry.author_name) or (terms.known and not terms.asks_for_credit)
+    if names_enough and _ADDRESS.fullmatch(entry.source.strip()):
+        return ", ".join(filter(None, [entry.author_name, terms.label]))
+    return entry.credit
+
+
 def picture_line(credit: str, title: str, licence_url: str, words: BookWords) -> str:
     """A picture's `credit` as the list has it: after its title, and with the address of its licence."""
     if title:
@@ -36,8 +47,26 @@ def picture_line(credit: str, title: str, licence_url: str, words: BookWords) ->
 
 
 def read_picture_line(line: str, words: BookWords) -> Attribution:
-    """The parts of a `picture_line`, or of the shorter credit under a picture."""
+    """The parts of a `picture_line`, or of the shorter credit under a picture.
+
+    A note that it was cropped joins the author's name, since licences ask that such a note be passed on.
+    """
     line = re.sub(r" \([^():]+: https?://\S+\)$", "", line)
+    unchanged, _, last_part = line.rpartition(", ")
+    if last_part not in _CROPPED:
+        return _read_credit(line, words)
+    credit = _read_credit(unchanged, words)
+    return replace(credit, author=f"{credit.author} ({last_part})".strip())
+
+
+def without_crop_note(author: str) -> str:
+    """The name that `read_picture_line` was given."""
+    for word in _CROPPED:
+        author = author.removesuffix(f"({word})")
+    return author.strip()
+
+
+def _read_credit(line: str, words: BookWords) -> Attribution:
     title = ""
     titled = re.match(r"“(.+?)”, ", line)
     if titled:

@@ -3,10 +3,12 @@
 from assignment.book_export.formats.base import ExportFormat
 from assignment.book_export.formats.epub import EpubExport
 from assignment.book_export.formats.markdown import MarkdownExport
+from assignment.book_export.formats.pdf import PdfExport
 from assignment.book_export.formats.webpage import HtmlExport
 from assignment.book_export.formats.word import WordExport
 
 _ALL = [
+    PdfExport(),
     EpubExport(),
     WordExport(),
     HtmlExport(),

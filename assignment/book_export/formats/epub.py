@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from assignment.book_export import sequence
 from assignment.book_export.archives import Content, write_zip
-from assignment.book_export.edition import Edition, Illustration
+from assignment.book_export.edition import Edition, Illustration, Insertion
 from assignment.book_export.footnotes import footnotes_of, marks_in
 from assignment.book_export.formats.base import AuthorsFile, InsertingFormat
 from assignment.book_export.text_direction import book_direction
@@ -32,7 +32,7 @@ class EpubExport(InsertingFormat):
 
     def write(self, edition: Edition, path: Path, progress: Progress) -> None:
         book = edition.book
-        parts = list(sequence.parts(edition))
+        parts = list(sequence.parts(edition, wrapping=True))
         direction = book_direction(edition)
         pages = _pages(parts)
         contents = _contents(pages)
@@ -74,8 +74,7 @@ class EpubExport(InsertingFormat):
         from assignment.book_export.formats.epub_file import EpubFile  # imports lxml
 
         file = EpubFile(original.data, path.name, book_direction(edition))
-        for anchor in sequence.anchors(edition, original.chapter):
-            file.add_figures(anchor)
+        file.insert(*sequence.anchors_and_wraps(edition, original.chapter, file.is_paragraph))
         file.add_pictures(edition.insertions)
         credits = edition.closing_credits(original.chapter)
         if credits:
@@ -96,13 +95,19 @@ def _pages(parts: list[Block | Illustration]) -> list[Page]:
     footnotes = footnotes_of(parts)
     pages: list[Page] = [[]]
     page_has_text = False
+    is_in_wrap = False
     for part in parts:
         if isinstance(part, Block) and part.kind == "note" and part.key in footnotes:
             continue
         level = part.level if isinstance(part, Block) else 0
-        if (level in levels[:2] and page_has_text) or len(pages[-1]) >= PARTS_IN_FILE:
+        is_full = len(pages[-1]) >= PARTS_IN_FILE and not is_in_wrap
+        if (level in levels[:2] and page_has_text) or is_full:
             pages.append([])
             page_has_text = False
+        if isinstance(part, Insertion):
+            is_in_wrap = part.is_wrapped
+        elif isinstance(part, Block) and part.kind == sequence.END_OF_WRAP:
+            is_in_wrap = False
         if not level:
             page_has_text = True
         pages[-1].append(part)

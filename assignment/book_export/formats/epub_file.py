@@ -9,13 +9,14 @@ from django.utils.encoding import iri_to_uri
 from assignment.book_export.archives import Content, added_to, unused_name, write_zip
 from assignment.book_export.credits import Credit
 from assignment.book_export.edition import Edition, Insertion
-from assignment.book_export.formats.epub_places import insert_at
-from assignment.book_export.sequence import Anchor
+from assignment.book_export.formats.epub_places import insert_at, is_free_paragraph
+from assignment.book_export.sequence import Anchor, Wrap, origin_in_file
 from assignment.book_export.splice import Splice
-from assignment.book_export.xhtml import credits_html, figure_html, render_file
+from assignment.book_export.xhtml import CLEARING, credits_html, figure_html, render_file
 from enrich_site.progress import Progress
 from retrieval.bank.files import MEDIA_TYPES
-from retrieval.readers.epub import XHTML, EpubPackage
+from retrieval.readers.epub import XHTML, EpubPackage, elements
+from retrieval.readers.markup import Element
 
 
 class EpubFile:
@@ -30,12 +31,22 @@ class EpubFile:
         self._new_files: dict[str, Content] = {}
         self._splices = {self._package.path: Splice(self._package.read(self._package.path), self._package.root)}
 
-    def add_figures(self, anchor: Anchor) -> None:
-        name, _, _ = (anchor.origin or anchor.next_origin).rpartition("#")
-        tags = ("div", "p") if self._is_epub_2 else ("figure", "figcaption")
-        folder = _link(self._picture_folder, from_file=name)
-        figures = "".join(figure_html(picture, folder, self._direction, tags) for picture in anchor.pictures)
-        insert_at(self._splice(name), anchor, figures)
+    def is_paragraph(self, origin: str) -> bool:
+        """Whether a figure may stand before the element at this origin, and its text flow around that."""
+        return is_free_paragraph(self._element(origin))
+
+    def insert(self, anchors: list[Anchor], wraps: list[Wrap]) -> None:
+        """Where several additions meet, they stand in the order in which they were made."""
+        for wrap in wraps:
+            last = origin_in_file(wrap.paragraphs[-1])
+            self._splice(_page_of(last)).after(self._element(last), CLEARING)
+        for anchor in anchors:
+            name = _page_of(anchor.origin or anchor.next_origin)
+            insert_at(self._splice(name), anchor, self._figures(anchor.pictures, name))
+        for wrap in wraps:
+            first = origin_in_file(wrap.paragraphs[0])
+            name = _page_of(first)
+            self._splice(name).before(self._element(first), self._figures([wrap.picture], name))
 
     def add_pictures(self, pictures: list[Insertion]) -> None:
         """Add the files that the figures show."""
@@ -61,6 +72,15 @@ class EpubFile:
             files[name] = splice.result()
         write_zip(path, added_to(self._package.source, files, edition.cleaned), progress)
 
+    def _figures(self, pictures: list[Insertion], page: str) -> str:
+        tags = ("div", "p") if self._is_epub_2 else ("figure", "figcaption")
+        folder = _link(self._picture_folder, from_file=page)
+        return "".join(figure_html(picture, folder, self._direction, tags) for picture in pictures)
+
+    def _element(self, origin: str) -> Element:
+        page, _, number = origin.rpartition("#")
+        return list(elements(self._splice(page).root))[int(number)]
+
     def _splice(self, name: str) -> Splice:
         if name not in self._splices:
             self._splices[name] = Splice(self._package.read(name), self._package.parse(name))
@@ -77,6 +97,10 @@ class EpubFile:
         parent = next(self._package.root.iter(f"{{*}}{parent_tag}"))
         prefix = f"{parent.prefix}:" if parent.prefix else ""
         self._splice(self._package.path).append(parent, f"<{prefix}{tag} {attributes}/>")
+
+
+def _page_of(origin: str) -> str:
+    return origin.rpartition("#")[0]
 
 
 def _link(target: str, from_file: str) -> str:

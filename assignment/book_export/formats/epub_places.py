@@ -49,6 +49,13 @@ def insert_at(page: Splice, anchor: Anchor, xml: str) -> None:
         page.append(element, xml)
 
 
+def is_free_paragraph(element: Element) -> bool:
+    """Whether it is a <p> with no picture, at a place where a figure may stand too."""
+    if _tag(element) != "p" or element.find(".//{*}img") is not None:
+        return False
+    return not any(_tag(holder) in _HOLD_NO_FIGURE for holder in element.iterancestors())
+
+
 def _last_caption(following: list[Element], anchor: Anchor) -> Element | None:
     last = None
     for element in following:

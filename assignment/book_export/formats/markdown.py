@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from html import escape
 from pathlib import Path
 
 from assignment.book_export import sequence
@@ -13,6 +14,8 @@ from assignment.book_export.formats.picture_folder import write_pictures
 from assignment.book_export.text_direction import book_direction
 from enrich_site.progress import Progress
 from retrieval.pixels.files import read_file
+
+_WITH_ATTRIBUTES = (".qmd", ".rmd")
 
 
 class MarkdownExport(InsertingFormat):
@@ -34,7 +37,7 @@ class MarkdownExport(InsertingFormat):
         previous_tag = ""
         for part in progress.track(parts, "Writing text"):
             if isinstance(part, Illustration):
-                texts.append(_figure(part, folder, converter.inline(part.caption_html)))
+                texts.append(_figure(part, folder, path, converter.inline(part.caption_html)))
                 previous_tag = ""
                 continue
             tag = part.html[:3]
@@ -60,7 +63,7 @@ class MarkdownExport(InsertingFormat):
             all_pictures += anchor.pictures
         folder = write_pictures(all_pictures, path, progress)
         for anchor in anchors:
-            figures = "\n\n".join(_figure(picture, folder) for picture in anchor.pictures)
+            figures = "\n\n".join(_figure(picture, folder, path) for picture in anchor.pictures)
             file.add_after(file.last_line(anchor), figures)
         credited = edition.closing_credits(original.chapter)
         if credited:
@@ -81,14 +84,27 @@ class MarkdownExport(InsertingFormat):
                 target.write_bytes(edition.cleaned(read_file(picture.image.original_path)))
 
 
-def _figure(picture: Illustration, folder: str, caption: str = "") -> str:
+def _figure(picture: Illustration, folder: str, book: Path, caption: str = "") -> str:
     """`caption` is Markdown, for one that is more than plain text."""
     words = caption or _escaped(picture.caption)
     if picture.label:
         words = f"**{_escaped(picture.label)}.** {words}"
     if isinstance(picture, Insertion):
         words = f"{words.rstrip()}  \n{_escaped(picture.credit_line)}"
-    return f"![{_escaped(picture.alt)}]({folder}/{picture.file})\n\n{words}".rstrip()
+    return f"{_image(picture, folder, book)}\n\n{words}".rstrip()
+
+
+def _image(picture: Illustration, folder: str, book: Path) -> str:
+    """Plain Markdown has no sizes. HTML does, but some converters drop it, so it is used only for a chosen size."""
+    link = f"{folder}/{picture.file}"
+    image = f"![{_escaped(picture.alt)}]({link})"
+    if not isinstance(picture, Insertion):
+        return image
+    if book.suffix.lower() in _WITH_ATTRIBUTES:
+        return f"{image}{{width={picture.layout.share:.0%}}}"
+    if picture.approved.size:
+        return f'<img src="{link}" alt="{escape(picture.alt)}" width="{picture.layout.share:.0%}">'
+    return image
 
 
 def _credits(title: str, credits: Iterable[Credit], level: int) -> str:

@@ -20,7 +20,7 @@ class HtmlExport(ExportFormat):
     holds_pictures = False
 
     def write(self, edition: Edition, path: Path, progress: Progress) -> None:
-        parts = list(sequence.parts(edition))
+        parts = list(sequence.parts(edition, wrapping=True))
         pictures = [part for part in parts if isinstance(part, Illustration)]
         folder = write_pictures(pictures, path, progress)
         direction = book_direction(edition)

@@ -6,14 +6,16 @@ from pathlib import Path
 from django.utils import timezone
 
 from assignment.book_export import sequence
-from assignment.book_export.edition import Edition, Illustration
+from assignment.book_export.edition import Edition, Illustration, Insertion
 from assignment.book_export.footnotes import as_text, footnotes_of
 from assignment.book_export.formats.base import AuthorsFile, InsertingFormat
+from assignment.book_export.paper import PAPERS, Paper
 from assignment.book_export.text_direction import book_direction
 from enrich_site.progress import Progress
 from retrieval.models.books import Book
 
 LONGEST_PROPERTY = 255
+MARGIN_MM = 25
 
 
 class WordExport(InsertingFormat):
@@ -25,18 +27,23 @@ class WordExport(InsertingFormat):
     def write(self, edition: Edition, path: Path, progress: Progress) -> None:
         from assignment.book_export.formats.word_file import WordFile  # imports lxml
 
-        parts = list(sequence.parts(edition))
+        parts = list(sequence.parts(edition, wrapping=True))
         footnotes = footnotes_of(parts)
         direction = book_direction(edition)
-        file = WordFile(_blank_document(edition.book, direction), path.name, direction, footnotes)
+        blank = _blank_document(edition.book, direction, PAPERS[edition.paper])
+        file = WordFile(blank, path.name, direction, footnotes)
         body = []
+        previous = None
         for part in progress.track(parts, "Writing text"):
             if isinstance(part, Illustration):
                 body.append(file.figure(part))
+            elif isinstance(previous, Insertion) and previous.is_wrapped:
+                body.append(file.block_beside_picture(part))
             elif part.kind != "note":
                 body.append(file.block(part))
             elif part.key not in footnotes:
                 body.append(file.block(as_text(part)))
+            previous = part
         file.append("".join(body))
         file.append(file.credits(edition.credits_title, edition.credited()))
         file.add_footnotes()
@@ -52,16 +59,22 @@ class WordExport(InsertingFormat):
         from assignment.book_export.formats.word_file import WordFile  # imports lxml
 
         file = WordFile(original.data, path.name, book_direction(edition), footnotes={})
-        file.insert(sequence.anchors(edition, original.chapter))
+        file.insert(*sequence.anchors_and_wraps(edition, original.chapter, file.is_paragraph))
         file.append(file.credits(edition.credits_title, edition.closing_credits(original.chapter)))
         file.save(edition, path, progress)
 
 
-def _blank_document(book: Book, direction: str) -> bytes:
+def _blank_document(book: Book, direction: str, paper: Paper) -> bytes:
     from docx import Document
     from docx.oxml.ns import qn
+    from docx.shared import Mm
 
     document = Document()
+    [page] = document.sections
+    page.page_width = Mm(paper.width_mm)
+    page.page_height = Mm(paper.height_mm)
+    page.left_margin = Mm(MARGIN_MM)
+    page.right_margin = Mm(MARGIN_MM)
     properties = document.core_properties
     properties.title = book.title[:LONGEST_PROPERTY]
     properties.author = book.authors[:LONGEST_PROPERTY]

@@ -9,6 +9,10 @@ from retrieval.readers.markup import Element
 from retrieval.readers.wordml.names import NAMESPACES, W
 
 _SHOWN = ".//w:t[normalize-space()] | .//w:drawing | .//w:pict | .//w:object | .//*[local-name()='oMath']"
+_NOT_FREE = (
+    "w:pPr/w:framePr | w:pPr/w:pageBreakBefore | w:pPr/w:sectPr | .//w:drawing | .//w:pict"
+    " | .//w:br[@w:type='page' or @w:type='column'] | parent::*[not(self::w:body)]"
+)
 _BREAKS = ".//w:br[@w:type='page' or @w:type='column'][not(ancestor::w:del or ancestor::w:txbxContent)]"
 
 
@@ -23,6 +27,11 @@ def last_element(blocks: list[Element], anchor: Anchor) -> Element:
         elif text.strip():
             break
     return blocks[last]
+
+
+def is_free_paragraph(element: Element) -> bool:
+    """Whether it is a paragraph of the main text that holds no drawing and begins no page."""
+    return element.tag == f"{W}p" and not element.xpath(_NOT_FREE, namespaces=NAMESPACES)
 
 
 def take_breaks(document: Splice, element: Element) -> str:

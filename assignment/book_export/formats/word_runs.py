@@ -11,6 +11,7 @@ _RIGHT_TO_LEFT = regex.compile(rf"([{_RIGHT}](?:[^{_LEFT}]*[{_RIGHT}])?\p{{Mark}
 _LEFT_TO_RIGHT = regex.compile(rf"([{_LEFT}](?:[^{_RIGHT}]*[{_LEFT}])?[\p{{Mark}}0-9]*)")
 
 BOLD = "<w:b/><w:bCs/>"  # Word formats right-to-left scripts apart.
+SMALL_PRINT = '<w:sz w:val="14"/><w:szCs w:val="14"/>'
 LINE_BREAK = "<w:r><w:br/></w:r>"
 
 

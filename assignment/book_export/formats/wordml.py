@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from assignment.book_export.formats.word_links import OFFICE
 from assignment.book_export.formats.word_lists import ListNumbering
-from assignment.book_export.formats.word_runs import BOLD, LINE_BREAK, paragraph, ruby, run
+from assignment.book_export.formats.word_runs import BOLD, LINE_BREAK, SMALL_PRINT, paragraph, ruby, run
 from assignment.book_export.text_direction import part_direction
 from assignment.book_export.xhtml import web_link
 from retrieval.formulas import OMML, mathml_to_omml
@@ -20,6 +20,7 @@ _LOOKS = {
     "em": "<w:i/><w:iCs/>",
     "s": "<w:strike/>",
     "rt": '<w:sz w:val="11"/>',
+    "small": SMALL_PRINT,
     "u": '<w:u w:val="single"/>',
     "sub": '<w:vertAlign w:val="subscript"/>',
     "sup": '<w:vertAlign w:val="superscript"/>',
@@ -64,17 +65,18 @@ class BlockConverter:
         self._link = link
         self._mark = mark
 
-    def convert(self, block: Block) -> str:
-        body = _parse(block.html)
+    def convert(self, block: Block, flow: str = "") -> str:
+        """`flow` has settings for the first paragraph, on where a page may end."""
+        body = parse_block(block.html)
         style = "FootnoteText" if block.kind == "note" else ""
         if block.kind == "heading":
             style = f"Heading{block.level}"
         text = "".join(body.xpath(".//text()[not(ancestor::math)]"))
-        return self._paragraphs(body, _Formatting(self.is_rtl(text), style))
+        return self._paragraphs(body, _Formatting(self.is_rtl(text), style), flow)
 
-    def runs(self, html: str, rtl: bool) -> str:
+    def runs(self, html: str, rtl: bool, small: bool = False) -> str:
         """Inline markup, such as a caption's."""
-        return self._inline(_parse(html), _Formatting(rtl))
+        return self._inline(parse_block(html), _Formatting(rtl, looks=frozenset(["small"] if small else [])))
 
     def is_rtl(self, text: str) -> bool:
         return part_direction(text, self._direction) == "rtl"
@@ -188,8 +190,8 @@ class BlockConverter:
                 content = ""
             else:
                 cell = waiting.popleft()
-                width = _span(cell, "colspan")
-                height = _span(cell, "rowspan")
+                width = span_of(cell, "colspan")
+                height = span_of(cell, "rowspan")
                 merge = '<w:vMerge w:val="restart"/>' if height > 1 else ""
                 content = self._paragraphs(cell, formatting)
             if height > 1:
@@ -200,7 +202,7 @@ class BlockConverter:
         return xml, column
 
 
-def _parse(html: str) -> Element:
+def parse_block(html: str) -> Element:
     return next(parse_html(f"<body>{html}</body>", "The book").iter("body"))
 
 
@@ -218,7 +220,7 @@ def _is_displayed(element: Element) -> bool:
     return element.tag == "math" and element.get("display") == "block"
 
 
-def _span(cell: Element, attribute: str) -> int:
+def span_of(cell: Element, attribute: str) -> int:
     """How many rows or columns a cell takes."""
     value = cell.get(attribute, "").strip()[:6]
     return min(_MOST_SPANNED, max(1, int(value))) if value.isdecimal() else 1

@@ -3,6 +3,7 @@
 import posixpath
 
 from retrieval.books.own_export.files import Cutter, rezipped, serialised
+from retrieval.books.own_export.marks import CLEARING_STYLE
 from retrieval.readers.epub import EpubPackage, elements
 from retrieval.readers.markup import Element, contains, remove, words
 
@@ -27,6 +28,9 @@ class EpubCutter(Cutter):
         if len(images) != 1 or len(figure.findall("{*}*")) != 2 or ": " not in words(figure):
             return False
         self._pictures.add(self._package.locate(images[0].get("src", ""), page))
+        clearing = figure.xpath("following-sibling::*[@style = $style][not(node())][1]", style=CLEARING_STYLE)
+        if clearing and "float" in figure.get("style", ""):
+            self._cut_element(page, clearing[0])
         self._cut_element(page, figure)
         return True
 

@@ -25,6 +25,10 @@ class Cutter(ABC):
         """Where the format names a picture apart from its file."""
         return ""
 
+    def is_framed(self, number: int) -> bool:
+        """Whether text flows around the picture, where the format does not keep the name of its file."""
+        return False
+
     @abstractmethod
     def cut_figure(self, page: str, number: int) -> bool:
         """The picture at this place, with its caption."""

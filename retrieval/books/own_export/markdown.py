@@ -5,7 +5,7 @@ import re
 from retrieval.books.own_export.files import Cutter
 
 _UTF_16_BY_MARK = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
-_PICTURE = re.compile(rb"!\[.*\]\(\S+\)")
+_PICTURE = re.compile(rb"!\[.*\]\(\S+\)(?:\{[^{}]*\})?|<img [^<>]*>")
 _ITEM = re.compile(rb"[-*+]\s")
 _UNDERLINE = re.compile(rb"=+|-+")
 

@@ -9,7 +9,11 @@ from retrieval.readers.structure import Block
 from retrieval.text.plain import one_line
 from retrieval.text.words import LANGUAGES, BookWords
 
-OUR_FILE = re.compile(r"(?:^|/)enrich-([0-9a-f]{16})\.(?:jpg|png)$")
+OUR_FILE = re.compile(r"(?:^|/)enrich-([0-9a-f]{16})(?:-crop-[0-9a-f]{8})?(?P<small>-small)?\.(?:jpg|png)$")
+BESIDE = "beside"  # the key of a returned figure that stood beside the paragraph before its place
+CLEARING_STYLE = "clear: both; height: 0"  # of the empty element that ends the text around a small picture
+SHORTEST_BESIDE_PICTURE = 100  # characters
+_LONE_PARAGRAPH = re.compile(r"(?s)<p\b(?!.*(?:<p\b|display=\"block\")).*</p>")
 
 
 def _any_of(*names: str) -> str:
@@ -36,7 +40,8 @@ class AddedFigure:
     caption_block: Block | None  # if the reader has not given the figure its caption
     label: str
     caption: str
-    credit: str
+    credit: str  # as the list of credits has it, or else as it stands under the picture
+    is_wrapped: bool = False
 
 
 @dataclass
@@ -69,11 +74,27 @@ def find_marks(
             listed.setdefault(line.name, []).append(line.text)
     figures = []
     for figure in _credited_figures(blocks):
-        is_listed = any(figure.credit in text for text in listed.get(figure.label, []))
-        if is_listed or OUR_FILE.search(figure.figure.picture) or name_in_file(figure.figure) == figure.label:
+        in_full = [text for text in listed.get(figure.label, []) if _spells_out(text, figure.credit)]
+        if in_full:
+            figure.credit = in_full[0]
+        if in_full or OUR_FILE.search(figure.figure.picture) or name_in_file(figure.figure) == figure.label:
             figures.append(figure)
     labels = {figure.label for figure in figures}
     return figures, [page for page in pages if _is_ours(page, labels)]
+
+
+def can_flow(block: Block) -> bool:
+    """Whether it is a paragraph that an export lets flow around a small picture, which stands before the first."""
+    return block.kind == "text" and block.teaching and _LONE_PARAGRAPH.fullmatch(block.html) is not None
+
+
+def can_begin_flow(block: Block) -> bool:
+    """Whether it is also long enough for a picture to stand beside it."""
+    return can_flow(block) and len(one_line(block.html)) >= SHORTEST_BESIDE_PICTURE
+
+
+def _spells_out(listed: str, short_credit: str) -> bool:
+    return all(part in listed for part in short_credit.split(", "))
 
 
 def _is_ours(page: CreditsPage, labels: set[str]) -> bool:

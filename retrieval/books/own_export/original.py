@@ -37,6 +37,10 @@ class Original:
         found = self._find(figure) if self._is_kept else None
         return found.cutter.picture_name(found.number) if found else ""
 
+    def is_framed(self, figure: Block) -> bool:
+        found = self._find(figure) if self._is_kept else None
+        return found is not None and found.cutter.is_framed(found.number)
+
     def remove_figure(self, figure: Block) -> bool:
         """With its caption."""
         if not self._is_kept:

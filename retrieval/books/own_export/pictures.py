@@ -1,14 +1,16 @@
 """Finding in the bank the pictures that have come back in one of our exports."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db.models import Q
 
 from enrich_site.errors import InputError
 from retrieval.bank.editing import remove_entries
 from retrieval.bank.store import NewPicture, store_pictures
-from retrieval.books.own_export.marks import OUR_FILE
+from retrieval.books.credit_lines import short_credit, without_crop_note
+from retrieval.books.own_export.crop_marks import read_mark
+from retrieval.books.own_export.marks import BESIDE, OUR_FILE
 from retrieval.licences import parse_licence
 from retrieval.models.books import Book
 from retrieval.models.images import Entry, Image
@@ -24,33 +26,50 @@ class ReturnedPicture:
     caption: str
     alt: str
     stays_in_text: bool  # The author has worked it in so that it cannot be taken out.
+    is_beside: bool  # It stood beside the last block before it, so it may as well be meant to precede that.
+    crop: list[float]  # the edges of the part of `entry` that it shows; empty for all of it
 
 
 def store_returned(manuscript: Manuscript, book: Book) -> list[ReturnedPicture]:
     """The manuscript's returned pictures. One that the bank lacks joins the book's collection, with its credit."""
     pictures = []
     for blocks_before, figure in manuscript.returned:
+        entry, crop = _entry_and_crop(figure, manuscript, book)
         picture = ReturnedPicture(
-            entry=_entry_for(figure, manuscript, book),
+            entry=entry,
             blocks_before=blocks_before,
             label=figure.number,
             caption=one_line(figure.html),
             alt=figure.alt,
             stays_in_text=figure.incidental,
+            is_beside=figure.key == BESIDE,
+            crop=crop,
         )
         pictures.append(picture)
     return pictures
 
 
-def _entry_for(figure: Block, manuscript: Manuscript, book: Book) -> Entry | None:
+def _entry_and_crop(figure: Block, manuscript: Manuscript, book: Book) -> tuple[Entry | None, list[float]]:
+    """A picture that we cropped is the whole one again, if the bank has that."""
     try:
         data = manuscript.read_picture(figure.picture)
     except InputError:
         data = b""
+    mark = read_mark(data)
+    if mark:
+        uncropped = replace(figure, author=without_crop_note(figure.author))
+        whole = _best_entry(Image.objects.filter(pk=mark.sha256).first(), uncropped)
+        if whole:
+            return whole, mark.edges
+    return _entry_for(figure, data, book), []
+
+
+def _entry_for(figure: Block, data: bytes, book: Book) -> Entry | None:
     same = Q(pk=hashlib.sha256(data).hexdigest())
     named = OUR_FILE.search(figure.picture)
     if named and not data:
         same = Q(pk__startswith=named[1])
+        figure = replace(figure, author=without_crop_note(figure.author))
     known = _best_entry(Image.objects.filter(same).first(), figure)
     if known or not data:
         return known
@@ -77,6 +96,9 @@ def _best_entry(image: Image | None, figure: Block) -> Entry | None:
     entries = list(Entry.objects.filter(image__group=image.group).select_related("image").order_by("pk"))
     for entry in entries:
         if " ".join(entry.credit.split()) == printed.credit:
+            return entry
+    for entry in entries:  # The author may have deleted the list of credits, which alone has web addresses.
+        if " ".join(short_credit(entry).split()) == printed.credit:
             return entry
     for entry in entries:
         knows_better = entry.edited or (entry.terms.known and not parse_licence(figure.licence).known)

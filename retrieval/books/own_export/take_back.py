@@ -5,7 +5,17 @@ from html import escape
 
 from retrieval.books.attribution import attribution_of
 from retrieval.books.credit_lines import Attribution, listed_name, read_book_line, read_picture_line
-from retrieval.books.own_export.marks import LIST_ITEM, OUR_LABEL, AddedFigure, CreditLine, CreditsPage, find_marks
+from retrieval.books.own_export.marks import (
+    BESIDE,
+    LIST_ITEM,
+    OUR_FILE,
+    OUR_LABEL,
+    AddedFigure,
+    CreditLine,
+    CreditsPage,
+    can_begin_flow,
+    find_marks,
+)
 from retrieval.books.own_export.original import Original
 from retrieval.books.queries import current_books
 from retrieval.licences import parse_licence
@@ -26,6 +36,8 @@ def take_back_insertions(manuscript: Manuscript, name: str, slug: str = "") -> N
     figures, pages = find_marks(manuscript.blocks, original.picture_name)
     if not (figures or pages):
         return
+    for figure in figures:
+        figure.is_wrapped = _is_wrapped(figure.figure, manuscript, original)
     taken = [figure for figure in figures if _take_figure(figure, original)]
     gone = {id(figure.figure) for figure in taken}
     gone |= {id(figure.caption_block) for figure in taken if figure.caption_block}
@@ -45,6 +57,13 @@ def take_back_insertions(manuscript: Manuscript, name: str, slug: str = "") -> N
     if previous and previous.licence:
         _keep_attribution(manuscript, previous)
     manuscript.notes += _notes(manuscript, taken)
+
+
+def _is_wrapped(figure: Block, manuscript: Manuscript, original: Original) -> bool:
+    if manuscript.format == "word":
+        return original.is_framed(figure)
+    named = OUR_FILE.search(figure.picture)
+    return manuscript.format != "markdown" and named is not None and bool(named["small"])
 
 
 def _listed_title(pages: list[CreditsPage]) -> str:
@@ -77,7 +96,7 @@ def _take_figure(added: AddedFigure, original: Original) -> bool:
 
 def _words_for_unknown(credit: str) -> BookWords:
     for words in LANGUAGES.values():
-        if words.unknown_credit == credit:
+        if words.unknown_credit in credit:
             return words
     return LANGUAGES["en"]
 
@@ -146,15 +165,19 @@ def _remove_page(page: CreditsPage, lines: list[CreditLine], original: Original)
 
 
 def _split_blocks(manuscript: Manuscript, figures: list[AddedFigure], gone: set[int]) -> None:
-    """A returned figure is `incidental` if it stays among the blocks too."""
+    """A returned figure is `incidental` if it stays among the blocks too. A wrapped one follows its paragraph."""
     added_by_block = {id(added.figure): added for added in figures}
     kept: list[Block] = []
-    for block in manuscript.blocks:
+    for at, block in enumerate(manuscript.blocks):
         stays = id(block) not in gone
         added = added_by_block.get(id(block))
         if added:
             figure = replace(block, number=added.label, html=escape(added.caption, quote=False), incidental=stays)
-            manuscript.returned.append((len(kept), figure))
+            following = manuscript.blocks[at + (2 if added.caption_block else 1) :][:1]
+            is_beside = added.is_wrapped and not stays and bool(following) and can_begin_flow(following[0])
+            if is_beside:
+                figure.key = BESIDE
+            manuscript.returned.append((len(kept) + 1 if is_beside else len(kept), figure))
         if stays:
             kept.append(block)
     manuscript.blocks = kept

@@ -7,6 +7,8 @@ from retrieval.readers.markup import Element, contains, remove
 from retrieval.readers.word import WordPackage
 
 _RELATIONSHIP_IDS = ".//@*[local-name()='embed' or local-name()='id'][contains(namespace-uri(), 'relationships')]"
+_CLEARING = "*/*[local-name()='br'][@*[local-name()='clear'] = 'all']"
+_KEPT_TOGETHER = "*/*[local-name()='keepNext' or local-name()='keepLines'][@*[local-name()='val'] = 'true']"
 _PAGE_BREAK = ".//*[local-name()='br'][@*[local-name()='type'] = 'page']"
 
 
@@ -20,6 +22,9 @@ class WordCutter(Cutter):
     def picture_name(self, number: int) -> str:
         return str(self._blocks[number].xpath("string(.//*[local-name()='docPr']/@name)"))
 
+    def is_framed(self, number: int) -> bool:
+        return contains(self._blocks[number], "{*}framePr")
+
     def cut_figure(self, page: str, number: int) -> bool:
         if number + 1 >= len(self._blocks):
             return False
@@ -31,6 +36,9 @@ class WordCutter(Cutter):
             return False
         self._cut_paragraph(number)
         self._cut_paragraph(number + 1)
+        if self.is_framed(number):
+            self._cut_clearing(after=number + 1)
+            self._let_break(number + 2)
         return True
 
     def cut_heading(self, page: str, number: int) -> bool:
@@ -60,6 +68,28 @@ class WordCutter(Cutter):
                 targets.difference_update(part.xpath("//@Target"))
         dropped = {posixpath.join(folder, target) for target in targets}
         return rezipped(self._package.source, changed, dropped)
+
+    def _cut_clearing(self, after: int) -> None:
+        """The empty paragraph that ends the text around a framed picture."""
+        for number in range(after + 1, len(self._blocks)):
+            paragraph = self._blocks[number]
+            if self.is_framed(number):
+                return
+            if paragraph.xpath(_CLEARING) and not _text(paragraph) and not contains(paragraph, "{*}drawing"):
+                self._cut_paragraph(number)
+                return
+
+    def _let_break(self, number: int) -> None:
+        """Undo what kept the paragraph beside a picture on one page."""
+        for paragraph in self._blocks[number : number + 1]:
+            kept = paragraph.xpath(_KEPT_TOGETHER)
+            if len(kept) != 2:
+                continue
+            settings = kept[0].getparent()
+            for setting in kept:
+                remove(setting)
+            if not len(settings):
+                remove(settings)
 
     def _cut_paragraph(self, number: int) -> None:
         """A break that the author has put in it stays, in an empty paragraph."""

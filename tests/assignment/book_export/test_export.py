@@ -93,13 +93,15 @@ def blocks_of(path):
 def without_ours(blocks):
     """Also checks that each of our two pictures has its caption and credit, and is on the credits page."""
     credits = blocks.index(("heading", "", "Picture credits"))
-    assert " ".join(text for _, _, text in blocks[credits:]).count("creativecommons.org/licenses/by/4.0") == 2
-    ours = [block for block in blocks[:credits] if "Credit: Ann O'Neil, CC BY 4.0, https://example.org/a_b" in block[2]]
+    listed = " ".join(text for _, _, text in blocks[credits:])
+    assert listed.count("Ann O'Neil, CC BY 4.0, https://example.org/a_b") == 2
+    assert listed.count("creativecommons.org/licenses/by/4.0") == 1
+    ours = [block for block in blocks[:credits] if block[2].endswith("Credit: Ann O'Neil, CC BY 4.0")]
     assert [(kind, text.partition(" Credit")[0]) for kind, _, text in ours] == [
         ("figure", CAPTION),
         ("figure", "Second"),
     ]
-    notes = [block for block in blocks[credits + 1 :] if "creativecommons" not in block[2]]
+    notes = [block for block in blocks[credits + 1 :] if ", CC BY" not in block[2] and "Licence:" not in block[2]]
     return [block for block in blocks[:credits] if block not in ours] + notes, [
         blocks[blocks.index(b) - 1] for b in ours
     ]
@@ -281,7 +283,7 @@ def test_an_export_that_is_cancelled_while_it_is_packed_leaves_no_run(pictures, 
     assert Run.objects.get().label == "Curated"
 
 
-@pytest.mark.parametrize(("slug", "name", "cause"), [("cells", "a.pdf", "must end in"), ("none", "a.md", "no book")])
+@pytest.mark.parametrize(("slug", "name", "cause"), [("cells", "a.odt", "must end in"), ("none", "a.md", "no book")])
 def test_the_command_refuses_what_it_cannot_do(db, tmp_path, slug, name, cause):
     make_book()
     with pytest.raises(CommandError, match=cause):

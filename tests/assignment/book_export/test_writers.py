@@ -174,8 +174,8 @@ def test_hebrew_words_in_an_english_paragraph_are_runs_of_their_own():
 def test_the_notes_name_what_a_writer_lost(export, monkeypatch, suffix):
     all_parts = sequence.parts
 
-    def lossy_parts(edition):
-        for part in all_parts(edition):
+    def lossy_parts(edition, **options):
+        for part in all_parts(edition, **options):
             if not isinstance(part, Illustration) and "<mtable" not in part.html and "The sun" not in part.html:
                 yield part
 

@@ -1,0 +1,15 @@
+"""A script that runs Typst: FOLDER OUTPUT FONT_FOLDER..., with the code on standard input.
+
+It is a process of its own because Typst cannot be interrupted, and keeps gigabytes after a long book.
+"""
+
+import sys
+
+import typst
+
+if __name__ == "__main__":
+    folder, output, *font_folders = sys.argv[1:]
+    try:
+        typst.compile(sys.stdin.buffer.read(), output=output, root=folder, font_paths=font_folders)
+    except typst.TypstError as error:
+        sys.exit(error.message)
