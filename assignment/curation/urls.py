@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from assignment.curation import api, section_views, views
+from assignment.curation import api, crop_view, section_views, views
 
 app_name = "curation"
 pages = [
@@ -11,6 +11,7 @@ pages = [
     path("<int:pk>/change/", section_views.change, name="change"),
     path("<int:pk>/undo/", section_views.undo_step, name="undo"),
     path("<int:pk>/edit/", section_views.edit, name="edit"),
+    path("<int:pk>/crop/", crop_view.crop, name="crop"),
     path("<int:pk>/draft/", section_views.draft, name="draft"),
     path("<int:pk>/candidates/", section_views.candidates, name="candidates"),
     path("<int:pk>/search/", section_views.search, name="search"),
