@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 
+from benchmarks.alignment_labels import read_figures
 from benchmarks.openstax_books import TEST, load_books
 from benchmarks.tools import cpu_timer, print_header, print_row
 
@@ -39,7 +40,7 @@ def encoding_seconds(articles):
         captions = []
         for article in articles:
             sentences += article.texts
-            captions += article.captions
+            captions += article.captions + article.openings
         load(encoder)
         load(sentence_encoder)
         with cpu_timer() as encoding:
@@ -113,6 +114,7 @@ def main():
     for book in load_books(TEST):
         positions = scorable_articles(book, SECTIONS_PER_BOOK)
         sections += book.sections.filter(position__in=positions)
+        read_figures(sections)
         with cpu_timer() as reading:
             articles += load_articles(book, positions, scoring=True)
         other_seconds += reading.seconds

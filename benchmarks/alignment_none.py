@@ -16,6 +16,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.alignment import SECTIONS_PER_BOOK
+from benchmarks.alignment_labels import read_figures
 from benchmarks.openstax_books import TEST, TUNING, load_books
 from benchmarks.tools import option_parser, print_header, print_row
 
@@ -45,9 +46,9 @@ class Case(NamedTuple):
 def excerpt(section, picture, length, row, generator):
     """An article of `length` sentences around a row, or of the whole section if `length` is None."""
     if length is None:
-        return Article(section.title, section.sentences, [picture])
+        return Article(section.title, section.sentences, [picture], language=section.language)
     first = min(row - generator.randrange(length), len(section.sentences) - length)
-    return Article(section.title, section.sentences[max(first, 0) :][:length], [picture])
+    return Article(section.title, section.sentences[max(first, 0) :][:length], [picture], language=section.language)
 
 
 def make_cases(books):
@@ -114,7 +115,11 @@ def main():
     options = parser.parse_args()
     folders = TUNING if options.fit else TEST
     sample = None if options.fit else SECTIONS_PER_BOOK
-    books = [load_articles(book, scorable_articles(book, sample), scoring=True) for book in load_books(folders)]
+    books = []
+    for book in load_books(folders):
+        positions = scorable_articles(book, sample)
+        read_figures(book.sections.filter(position__in=positions))
+        books.append(load_articles(book, positions, scoring=True))
     cases = make_cases(books)
     if options.fit:
         fit(cases)

@@ -2,78 +2,90 @@
 
 python -m benchmarks.alignment_weights
 
-The figures printed are those of each book under weights fitted without it.
+The figures printed are those of each book under weights fitted without it. The image encoder is slow, so it reads
+only the sections that are densest in citations. The model for captions also learns from the rest, without pixels.
 """
 
 import json
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import softmax
 
+from benchmarks.alignment_labels import read_figures
 from benchmarks.openstax_books import TUNING, load_books
 
 # isort: split
 from enrich_site.progress import TerminalProgress
-from retrieval.alignment import joint
-from retrieval.alignment.aligners.enrich import EnrichAligner
-from retrieval.alignment.cues import caption_cues, pixel_cues, text_cues
+from retrieval.alignment import joint, logit
+from retrieval.alignment.aligners.enrich import CaptionMeanings, EnrichAligner
+from retrieval.alignment.cues import Similarities
+from retrieval.alignment.fitting import matched_choices
 from retrieval.alignment.sources import load_articles, scorable_articles
-from retrieval.alignment.tables import pair_mask
 
-SHRINKAGE = 5
-MODELS = ("text", "pixels", "captions")  # Each has the cues of the one before, and more.
+SENTENCES_PER_CITATION = 50  # at most, in a section that the image encoder reads
+SHRINKAGE = {"text": 5, "pixels": 5, "captions": 20}
 THRESHOLDS = (0.1, 0.15, 0.2, 0.25, 0.3)
+# With a caption, these added nothing on the tuning books.
+ONLY_WITHOUT_CAPTION = {
+    "concreteness",
+    "length",
+    "names",
+    "pixels_in_paragraph",
+    "pixels_nearby",
+    "pixels_of_others",
+    "labels_in_paragraph",
+    "labels_nearby",
+}
 
 
-class CitedPicture(NamedTuple):
-    cues: dict[str, np.ndarray]  # by name, each [sentence]
-    right: np.ndarray  # [sentence]
+def without_pixels(article, meanings):
+    """The article's similarities, with the pixels saying nothing."""
+    captions = meanings.scores(article)
+    nothing = np.zeros_like(captions)
+    return Similarities(
+        pixels=nothing,
+        captions=captions,
+        concreteness=np.zeros(len(captions)),
+        reference_pixels=nothing,
+        reference_captions=nothing,
+        centred_captions=meanings.centred_scores(article),
+        openings=meanings.opening_scores(article),
+    )
 
 
-def cited_pictures(book):
-    """{model: the book's cited pictures with that model's cues}"""
-    articles = load_articles(book, scorable_articles(book), scoring=True)
-    compare = EnrichAligner(articles, TerminalProgress()).similarities
-    found = {model: [] for model in MODELS}
-    for article in articles:
-        cosines = compare(article)
-        right = pair_mask(article, article.matched)  # [sentence, picture]
-        added_cues = {
-            "text": text_cues(article, cosines.concreteness),
-            "pixels": pixel_cues(article, cosines.pixels),
-            "captions": caption_cues(article, cosines.captions),
-        }
-        cues = {}
-        for model in MODELS:
-            for name, values in added_cues[model].items():
-                cues[name] = np.broadcast_to(values, right.shape)
-            for column in np.flatnonzero(right.any(axis=0)):
-                own_cues = {name: values[:, column] for name, values in cues.items()}
-                found[model].append(CitedPicture(own_cues, right[:, column]))
-    return found
+def book_choices(book):
+    """{model: the choices of the book's cited pictures}"""
+    read_figures(book.sections.all())
+    dense = []
+    sparse = []
+    for article in load_articles(book, scorable_articles(book), scoring=True):
+        is_dense = len(article.sentences) <= SENTENCES_PER_CITATION * len(article.matched)
+        (dense if is_dense else sparse).append(article)
+    aligner = EnrichAligner(dense, TerminalProgress())
+    meanings = CaptionMeanings(sparse, TerminalProgress())
+    of_dense = [aligner.similarities(article) for article in dense]
+    of_sparse = [without_pixels(article, meanings) for article in sparse]
+    by_pixels = matched_choices(dense, of_dense, "pixels")
+    by_captions = matched_choices(dense + sparse, of_dense + of_sparse, "captions")
+    return {"text": by_pixels, "pixels": by_pixels, "captions": by_captions}
+
+
+def cue_names(choice, model):
+    """A choice has the cues of the text first, then those of pixels and labels, then those of the caption."""
+    names = list(choice.cues)
+    if model == "text":
+        return names[: names.index("pixels")]
+    if model == "pixels":
+        return names[: names.index("caption_rank")]
+    return [name for name in names if name not in ONLY_WITHOUT_CAPTION]
 
 
 def fit(books, model):
-    """{cue: weight} of a softmax over each picture's sentences, by penalised maximum likelihood."""
-    pictures = []
+    choices = []
     for book in books:
-        pictures += book[model]
-    # One row for each sentence of each picture.
-    table = np.vstack([np.column_stack(list(picture.cues.values())) for picture in pictures]).astype(float)
-    wanted = np.concatenate([picture.right / picture.right.sum() for picture in pictures])
-    picture_of_row = np.repeat(range(len(pictures)), [len(picture.right) for picture in pictures])
-
-    def loss(weights):
-        logits = table @ weights
-        logits -= np.log(np.bincount(picture_of_row, np.exp(logits)))[picture_of_row]
-        gradient = table.T @ (np.exp(logits) - wanted) + SHRINKAGE * weights
-        return SHRINKAGE * weights @ weights / 2 - wanted @ logits, gradient
-
-    weights = minimize(loss, np.zeros(table.shape[1]), jac=True, method="L-BFGS-B").x
-    return dict(zip(pictures[0].cues, weights.round(2).tolist(), strict=True))
+        choices += book[model]
+    names = cue_names(books[0]["captions"][0], model)
+    return logit.fit(choices, dict.fromkeys(names, 0), SHRINKAGE[model])
 
 
 def print_held_out(books, model):
@@ -82,24 +94,25 @@ def print_held_out(books, model):
     right = []
     for left_out in books:
         weights = fit([book for book in books if book is not left_out], model)
-        for picture in left_out[model]:
-            logits = sum(weights[name] * values for name, values in picture.cues.items())
-            hits.append(picture.right[logits.argmax()])
-            shares.extend(softmax(logits))
-            right.extend(picture.right)
+        for choice in left_out[model]:
+            own_shares = logit.shares(choice.cues, weights)
+            hits.append(choice.right[own_shares.argmax()])
+            shares.extend(own_shares)
+            right.extend(choice.right)
+    shares = np.array(shares)
     right = np.array(right)
     f1_scores = []
     for threshold in THRESHOLDS:
-        chosen = np.array(shares) >= threshold
+        chosen = shares >= threshold
         f1 = 2 * right[chosen].sum() / (right.sum() + chosen.sum())
         f1_scores.append(f"{f1:.2f} at {threshold}")
     print(f"{model}: top-1 {np.mean(hits):.1%} of {len(hits)}; F1", *f1_scores, sep=", ")
 
 
 def main():
-    books = [cited_pictures(book) for book in load_books(TUNING)]
+    books = [book_choices(book) for book in load_books(TUNING)]
     fitted = {}
-    for model in MODELS:
+    for model in SHRINKAGE:
         fitted[model] = fit(books, model)
         print_held_out(books, model)
     Path(joint.__file__).with_name("weights.json").write_text(json.dumps(fitted, indent=2) + "\n")

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.alignment_labels import read_figures
 from benchmarks.openstax_books import TEST, TUNING
 from benchmarks.retrieval_data import the_bank, tuning_sections
 from benchmarks.tools import cpu_timer, option_parser, print_header, print_row
@@ -38,6 +39,7 @@ class Case(NamedTuple):
 
 def make_cases(sections, bank):
     """The illustrated subsections, with shortlists that hold the whole bank."""
+    read_figures(sections)
     cases = []
     shortlists = score_sections(sections, bank, "enrich", candidates=len(bank))
     for section, shortlist in zip(sections, shortlists, strict=True):

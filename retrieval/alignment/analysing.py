@@ -9,11 +9,11 @@ import numpy as np
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
 from retrieval.alignment import language
-from retrieval.alignment.articles import Article
+from retrieval.alignment.articles import Article, languages_of
 from retrieval.alignment.evaluation import evaluate
 from retrieval.alignment.guesses import best_sentences
 from retrieval.alignment.sources import Source, article_titles, load_articles, scorable_articles, with_captions
-from retrieval.encoders.registry import find_sentence_encoder
+from retrieval.encoders.registry import sentence_encoder_for
 from retrieval.encoders.store import text_vectors
 from retrieval.models.alignment import Analysis
 from retrieval.models.books import Book
@@ -72,7 +72,7 @@ def compare_language(
         raise InputError("There is too little to compare: two kinds of text need at least two texts each.")
     return {
         "groups": language.describe(groups),
-        "points": _map_of_meanings(groups, progress),
+        "points": _map_of_meanings(groups, languages_of(articles), progress),
         "tags": language.compare_tags(groups, progress) if english and language.has_tagger() else [],
         "english": english,
         "notes": notes,
@@ -99,10 +99,10 @@ def _groups_of_texts(articles: Sequence[Article], caption_sets: Sequence[str]) -
     return groups
 
 
-def _map_of_meanings(groups: language.Groups, progress: Progress) -> list[list[list[float]]]:
+def _map_of_meanings(groups: language.Groups, languages: set[str], progress: Progress) -> list[list[list[float]]]:
     """For each group, the x and y of a sample of its texts."""
     samples = list(language.sampled(groups, language.MOST_PLOTTED).values())
-    vectors = text_vectors(find_sentence_encoder(), list(chain.from_iterable(samples)), progress)
+    vectors = text_vectors(sentence_encoder_for(languages), list(chain.from_iterable(samples)), progress)
     progress.start("Mapping the texts")
     points = language.project(vectors).astype(float).round(2)
     ends = np.cumsum([len(sample) for sample in samples])

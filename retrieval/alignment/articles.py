@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from retrieval.ranking.descriptions import caption_with_alt
+from retrieval.text.languages import main_language
+from retrieval.text.plain import split_sentences
 
 # Their indexes in an article, which are also the row and the column of their score.
 SentenceAndPicture = tuple[int, int]
@@ -25,6 +28,7 @@ class ArticlePicture:
     name: str = ""
     caption: str = ""
     alt: str = ""
+    text: str = ""  # what has been read in it
 
 
 @dataclass
@@ -40,6 +44,7 @@ class Article:
     matched: set[SentenceAndPicture] = field(default_factory=set)
     shown: set[SentenceAndPicture] = field(default_factory=set)
     number: int = 0  # its place in its book or ground truth
+    language: str = ""  # if its source states one
 
     @property
     def texts(self) -> list[str]:
@@ -54,6 +59,32 @@ class Article:
         """What the aligners read of each picture: its caption and its alt text."""
         return [caption_with_alt(picture.caption, picture.alt) for picture in self.pictures]
 
+    @cached_property
+    def text_language(self) -> str:
+        """The stated language, or else that of the sentences. "" if they are too few to tell."""
+        return self.language or main_language(self.texts)
+
+    @property
+    def openings(self) -> list[str]:
+        """The first sentence of each picture's caption, which mostly names its subject; or else its alt text."""
+        openings = []
+        for picture in self.pictures:
+            sentences = split_sentences(picture.caption, self.text_language)
+            if sentences:
+                start, end = sentences[0]
+                openings.append(picture.caption[start:end])
+            else:
+                openings.append(picture.alt)
+        return openings
+
+
+def languages_of(articles: Sequence[Article]) -> set[str]:
+    """The languages of the articles' text, and that of most of their captions."""
+    captions = []
+    for article in articles:
+        captions += article.captions
+    return {article.text_language for article in articles} | {main_language(captions)}
+
 
 def any_caption(articles: Sequence[Article]) -> bool:
     return any(any(article.captions) for article in articles)
@@ -64,6 +95,7 @@ def merge(articles: Sequence[Article]) -> Article:
     whole = Article("", [], [])
     column_of: dict[str, int] = {}
     for article in articles:
+        whole.language = whole.language or article.language
         for picture in article.pictures:
             if picture.image not in column_of:
                 column_of[picture.image] = len(whole.pictures)

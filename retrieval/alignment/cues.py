@@ -4,17 +4,16 @@ Similarities are standardised over the article's sentences, so that the weights 
 """
 
 import re
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.ndimage import convolve1d
-from scipy.sparse import csc_matrix
 
 from retrieval.alignment.articles import Article
 from retrieval.alignment.logit import Cues
+from retrieval.alignment.shared_words import SharedWords, Terms, terms
+from retrieval.alignment.standing import behind_rival, best_in_paragraph, log_rank, nearby, standard
 
-STEM = 5  # letters
-NEARBY = np.exp(-np.abs(np.arange(-20, 21)) / 5)  # how much the sentences before and after count
 WORDING = {
     "full_stop": re.compile(r"[.。][”\")]?$"),
     "example": re.compile(r"(?i)\b(example|instance|such as|includ\w+)\b"),
@@ -44,6 +43,8 @@ class Similarities(NamedTuple):
     concreteness: np.ndarray  # of each sentence: its mean cosine to CONCRETE, less that to ABSTRACT
     reference_pixels: np.ndarray  # as `pixels` and `captions`, for the reference sentences
     reference_captions: np.ndarray
+    centred_captions: np.ndarray  # as `captions`, with the article's mean sentence taken from both sides
+    openings: np.ndarray  # as `captions`, for their first sentences
 
 
 def text_cues(article: Article, concreteness: np.ndarray) -> Cues:
@@ -52,70 +53,103 @@ def text_cues(article: Article, concreteness: np.ndarray) -> Cues:
     values: dict[str, Any] = {}  # each [sentence]
     for name, pattern in WORDING.items():
         values[name] = [bool(pattern.search(text)) for text in texts]
-    values["concreteness"] = _standard(concreteness)
+    values["concreteness"] = standard(concreteness)
     values["length"] = np.log1p([len(text.split()) for text in texts])
     values["names"] = np.log1p([len(re.findall(r" [A-Z]", text)) for text in texts])
-    values["ends_paragraph"] = np.diff(_paragraphs(article), append=-1) != 0
+    paragraphs = _paragraphs(article)
+    values["ends_paragraph"] = _ends_paragraph(paragraphs)
+    values["paragraph_size"] = np.log(np.bincount(paragraphs))[paragraphs]
     return {name: np.array(column, np.float32)[:, None] for name, column in values.items()}
 
 
 def pixel_cues(article: Article, cosines: np.ndarray) -> Cues:
     """How well a sentence, and the text around it, matches a picture's pixels. `cosines` is [sentence, picture]."""
-    pixels = _standard(cosines)
+    pixels = standard(cosines)
     other_pictures = max(len(article.pictures) - 1, 1)
     others = (pixels.sum(axis=1, keepdims=True) - pixels) / other_pictures
     return {
         "pixels": pixels,
-        "pixels_in_paragraph": _best_in_paragraph(article, pixels),
-        "pixels_nearby": _nearby(pixels),
+        "pixels_in_paragraph": best_in_paragraph(pixels, _paragraphs(article)),
+        "pixels_nearby": nearby(pixels),
         "pixels_of_others": others,  # A sentence that suits every picture is about none of them.
     }
 
 
-def caption_cues(article: Article, cosines: np.ndarray) -> Cues:
-    """How well they match a picture's caption, in meaning and in words. `cosines` is [sentence, picture]."""
-    meaning = _standard(np.nan_to_num(cosines))
-    words, first_mentions = _shared_words(article)
+def picture_text_cues(article: Article) -> Cues:
+    """Whether a sentence and its paragraph use the words that were read in a picture."""
+    labels = _terms([picture.text for picture in article.pictures], article)
+    sentences = _terms(article.texts, article)
+    words = SharedWords(sentences, labels)
+    # Not standardised: one chance word of a photograph's sign must not count as a diagram's labels do.
     return {
-        "caption": meaning,
-        "caption_stands_out": np.maximum(meaning - 1.5, 0),
-        "caption_in_paragraph": _best_in_paragraph(article, meaning),
-        "caption_behind_rival": meaning - meaning.max(axis=1, keepdims=True),
-        "words_nearby": _nearby(_standard(words)),
-        "first_mentions": _standard(first_mentions),
+        "labels_first_mentioned": words.first_mentions(),
+        "labels_in_paragraph": _paragraph_coverage(sentences, labels, _paragraphs(article)),
+        "labels_nearby": nearby(standard(words.coverage())),
     }
 
 
-def _shared_words(article: Article) -> tuple[np.ndarray, np.ndarray]:
-    """TF-IDF cosines, and the share of each caption's words that a sentence is among the first to use."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
-    def stems(text: str) -> list[str]:
-        return [word[:STEM] for word in re.findall(r"\w+", text.lower())] or [""]
-
-    vectors = TfidfVectorizer(analyzer=stems, sublinear_tf=True).fit_transform(article.texts + article.captions)
-    sentences = vectors[: len(article.sentences)].tocsc()  # [sentence, stem]
-    captions = vectors[len(article.sentences) :]  # [picture, stem]
-    cosines = sentences @ captions.T  # [sentence, picture]
-    first_mentions = _novelty(sentences) @ captions.power(2).T  # [sentence, picture]
-    return cosines.toarray(), first_mentions.toarray()
-
-
-def _novelty(sentences: csc_matrix) -> csc_matrix:
-    """[sentence, stem]: 1 for the first sentence that uses the stem, 1/2 for the second, and so on."""
-    novelty = sentences.sorted_indices()
-    # The stored values run stem by stem, and within a stem in the order of the sentences.
-    uses_of_stem = np.diff(novelty.indptr)
-    first_use = np.repeat(novelty.indptr[:-1], uses_of_stem)
-    earlier_uses = np.arange(novelty.nnz) - first_use
-    novelty.data = 1 / (1 + earlier_uses)
-    return novelty
+def meaning_cues(article: Article, similarities: Similarities) -> Cues:
+    """How well a sentence, and the text around it, matches a picture's caption in meaning."""
+    paragraphs = _paragraphs(article)
+    caption = standard(np.nan_to_num(similarities.centred_captions))
+    opening = standard(np.nan_to_num(similarities.openings))
+    return {
+        "caption_rank": log_rank(caption),
+        "caption_in_paragraph": best_in_paragraph(caption, paragraphs),
+        "caption_nearby": nearby(caption),
+        "caption_behind_rival": behind_rival(caption),
+        "opening_rank": log_rank(opening),
+        "opening_in_paragraph": best_in_paragraph(opening, paragraphs),
+        "opening_nearby": nearby(opening),
+    }
 
 
-def _standard(values: np.ndarray) -> np.ndarray:
-    """Z-scores over the sentences."""
-    centred = values - values.mean(axis=0)
-    return (centred / (values.std(axis=0) + 1e-6)).astype(np.float32)
+def word_cues(article: Article) -> Cues:
+    """Whether they use a caption's words, and are the first to."""
+    paragraphs = _paragraphs(article)
+    sentences = _terms(article.texts, article)
+    captions = _terms(article.captions, article)
+    words = SharedWords(sentences, captions)
+    coverage = standard(words.coverage())
+    first_mentions = standard(words.first_mentions())
+    of_opening = standard(SharedWords(sentences, _terms(article.openings, article)).first_mentions())
+    of_pairs = standard(SharedWords(_pairs(sentences), _pairs(captions)).first_mentions())
+    first_mention_rank = log_rank(first_mentions)
+    ends = _ends_paragraph(paragraphs).astype(np.float32)[:, None]
+    return {
+        "words_rank": log_rank(coverage),
+        "words_nearby": nearby(coverage),
+        "paragraph_words_behind_rival": behind_rival(standard(_paragraph_coverage(sentences, captions, paragraphs))),
+        "first_mentions_rank": first_mention_rank,
+        # Authors often cite at a paragraph's end, wherever in it the words came.
+        "first_mentions_rank_at_end": first_mention_rank * (ends - ends.mean()),
+        "first_mentions_in_paragraph": best_in_paragraph(first_mentions, paragraphs),
+        "opening_words_rank": log_rank(of_opening),
+        "opening_words_behind_rival": behind_rival(of_opening),
+        "word_pairs": of_pairs,
+        "word_pairs_in_paragraph": best_in_paragraph(of_pairs, paragraphs),
+    }
+
+
+def _terms(texts: list[str], article: Article) -> list[Terms]:
+    """All are read as words of the article's language, as only such words can be shared with it."""
+    return [terms(text, article.text_language) for text in texts]
+
+
+def _pairs(texts: list[Terms]) -> list[Terms]:
+    """Each text's neighbouring terms, two at a time."""
+    pairs = []
+    for text in texts:
+        pairs.append([f"{first} {second}" for first, second in pairwise(text)])
+    return pairs
+
+
+def _paragraph_coverage(sentences: list[Terms], descriptions: list[Terms], paragraphs: np.ndarray) -> np.ndarray:
+    """[sentence, picture]: how much of the description the sentence's whole paragraph uses."""
+    joined: list[Terms] = [[] for _ in range(paragraphs[-1] + 1)]
+    for paragraph, sentence in zip(paragraphs, sentences, strict=True):
+        joined[paragraph] += sentence
+    return SharedWords(joined, descriptions).coverage()[paragraphs]
 
 
 def _paragraphs(article: Article) -> np.ndarray:
@@ -124,15 +158,5 @@ def _paragraphs(article: Article) -> np.ndarray:
     return np.cumsum(np.diff(keys, prepend=keys[0]) != 0)
 
 
-def _best_in_paragraph(article: Article, values: np.ndarray) -> np.ndarray:
-    """Each sentence gets the highest value of its paragraph."""
-    paragraphs = _paragraphs(article)
-    first_sentences = np.flatnonzero(np.diff(paragraphs, prepend=-1))
-    best = np.maximum.reduceat(values, first_sentences)  # [paragraph, picture]
-    return best[paragraphs]
-
-
-def _nearby(values: np.ndarray) -> np.ndarray:
-    """Each sentence gets the mean of those around it, weighted by `NEARBY`."""
-    weight = convolve1d(np.ones((len(values), 1), np.float32), NEARBY, axis=0, mode="constant")
-    return convolve1d(values, NEARBY, axis=0, mode="constant") / weight
+def _ends_paragraph(paragraphs: np.ndarray) -> np.ndarray:
+    return np.diff(paragraphs, append=-1) != 0

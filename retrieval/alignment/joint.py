@@ -9,7 +9,7 @@ from importlib.resources import files
 import numpy as np
 
 from retrieval.alignment.articles import Article
-from retrieval.alignment.cues import Similarities, caption_cues, pixel_cues, text_cues
+from retrieval.alignment.cues import Similarities, meaning_cues, picture_text_cues, pixel_cues, text_cues, word_cues
 from retrieval.alignment.logit import Cues, CueWeights, shares
 from retrieval.alignment.relatedness import RELATED, chance_related, lead
 
@@ -33,9 +33,12 @@ def probabilities(article: Article, similarities: Similarities, weights: Weights
 
 def all_cues(article: Article, similarities: Similarities) -> Cues:
     """The cues of all three models. Those of captions are left out if no picture has one."""
-    cues = text_cues(article, similarities.concreteness) | pixel_cues(article, similarities.pixels)
+    cues = text_cues(article, similarities.concreteness)
+    cues |= pixel_cues(article, similarities.pixels)
+    cues |= picture_text_cues(article)
     if any(article.captions):
-        cues |= caption_cues(article, similarities.captions)
+        cues |= meaning_cues(article, similarities)
+        cues |= word_cues(article)
     return cues
 
 

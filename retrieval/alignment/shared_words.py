@@ -38,7 +38,7 @@ class SharedWords:
 
     def coverage(self) -> np.ndarray:
         """[text, picture]: how much of the description the text uses."""
-        return (self.uses @ self.weights).toarray()
+        return (self.uses @ self.weights).astype(np.float32).toarray()
 
     def first_mentions(self) -> np.ndarray:
         """The same, where a term counts in full in the first text that uses it, half in the second, and so on."""
@@ -47,7 +47,7 @@ class SharedWords:
         first_use = np.repeat(novelty.indptr[:-1], np.diff(novelty.indptr))
         earlier_uses = np.arange(novelty.nnz) - first_use
         novelty.data = 1 / (1 + earlier_uses)
-        return (novelty @ self.weights).toarray()
+        return (novelty @ self.weights).astype(np.float32).toarray()
 
 
 def _presence(texts: Sequence[Terms], column_of: dict[str, int]) -> sparse.coo_array:

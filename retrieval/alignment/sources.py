@@ -11,6 +11,7 @@ from retrieval.alignment.articles import Article, ArticlePicture, Sentence
 from retrieval.models.alignment import GroundTruth, Match
 from retrieval.models.books import Book, Citation, Figure, Paragraph, Section
 from retrieval.models.images import ORIGINAL_CAPTIONS, Entry
+from retrieval.picture_text.store import stored_texts
 from retrieval.ranking.bank import named_captions
 from retrieval.text.plain import split_credit
 
@@ -69,9 +70,12 @@ def section_articles(sections: Sequence[Section], scoring: bool = False) -> list
     section_ids = [section.pk for section in sections]
     pictures = _pictures_of_sections(section_ids)
     cited_images, cites_in_words = _citations(section_ids)
+    languages = dict(Section.objects.filter(pk__in=section_ids).values_list("pk", "book__language"))
     articles = {}
     for section in sections:
-        articles[section.pk] = Article(_title(section), [], pictures.get(section.pk, []), number=section.position)
+        articles[section.pk] = Article(
+            _title(section), [], pictures.get(section.pk, []), number=section.position, language=languages[section.pk]
+        )
 
     paragraphs = Paragraph.objects.filter(subsection__section__in=section_ids, kind__in=PROSE)
     paragraphs = paragraphs.order_by("subsection__position", "position")
@@ -94,9 +98,11 @@ def _pictures_of_sections(section_ids: Sequence[int]) -> dict[int, list[ArticleP
     """Each section's different pictures, in the order of their hashes, which says nothing about where they stand."""
     figures = Figure.objects.filter(subsection__section__in=section_ids).order_by("entry__image_id", "pk")
     columns = ("subsection__section", "entry__image", "entry__name", "caption", "entry__alt")
+    texts = stored_texts(figures.values_list("entry__image", flat=True))
     by_hash: dict[int, dict[str, ArticlePicture]] = defaultdict(dict)
     for section_id, image, name, caption, alt in figures.values_list(*columns):
-        by_hash[section_id].setdefault(image, ArticlePicture(image, name, _without_credit(caption), alt))
+        picture = ArticlePicture(image, name, _without_credit(caption), alt, texts.get(image, ""))
+        by_hash[section_id].setdefault(image, picture)
     return {section_id: list(pictures.values()) for section_id, pictures in by_hash.items()}
 
 
@@ -120,7 +126,10 @@ def _judged_article(number: int, matches: Sequence[Match], names: dict[str, str]
     row_of = {place: row for row, place in enumerate(texts)}
 
     captions = dict(sorted((match.image_id, _without_credit(match.caption)) for match in matches if match.image_id))
-    pictures = [ArticlePicture(image, names.get(image, image[:12]), caption) for image, caption in captions.items()]
+    picture_texts = stored_texts(captions)
+    pictures = []
+    for image, caption in captions.items():
+        pictures.append(ArticlePicture(image, names.get(image, image[:12]), caption, text=picture_texts.get(image, "")))
     column_of = {image: column for column, image in enumerate(captions)}
 
     verdicts = {}

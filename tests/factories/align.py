@@ -1,6 +1,6 @@
 import numpy as np
 
-from retrieval.alignment.cues import ABSTRACT, CONCRETE
+from retrieval.alignment.cues import ABSTRACT, CONCRETE, Similarities
 from retrieval.alignment.sources import article_titles, load_articles
 from retrieval.encoders.arrays import unit
 from retrieval.encoders.registry import find_encoder, find_sentence_encoder
@@ -38,6 +38,11 @@ def citing_book(text=CITING_BOOK, slug="earth"):
     return book_from_markdown(text, slug)
 
 
+def similarities_of(pixels, captions, references):
+    """Cosines [sentence, picture] as the aligner takes them, with no sentence more concrete than another."""
+    return Similarities(pixels, captions, np.zeros(len(pixels)), references, references, captions, captions)
+
+
 def plant_vectors(book, depicted):
     """Store vectors that make a picture like the sentence that `depicted` gives for its name, and like no other."""
     articles = load_articles(book, article_titles(book))
@@ -47,6 +52,7 @@ def plant_vectors(book, depicted):
     vectors = dict(zip(texts, unit(np.random.default_rng(0).normal(size=(len(texts), 256))), strict=True))
     for picture, caption in pictures:
         vectors[caption] = vectors[depicted.get(picture.name, caption)]
+        vectors[picture.caption] = vectors[caption]  # its opening
         save_vectors(find_encoder(), Vector.Kind.IMAGE, [picture.image], vectors[caption][None])
     for encoder in (find_encoder(), find_sentence_encoder()):
         save_vectors(encoder, Vector.Kind.TEXT, [text_key(text) for text in vectors], np.array([*vectors.values()]))

@@ -44,4 +44,4 @@ class Aligner(ABC):
 
 def with_references(article: Article) -> Article:
     """The article's pictures beside fixed sentences, which show how a picture scores with text that is not about it."""
-    return Article(article.title, REFERENCE_SENTENCES, article.pictures)
+    return Article(article.title, REFERENCE_SENTENCES, article.pictures, language="en")

@@ -14,19 +14,22 @@ from retrieval.alignment.aligners import load_aligner
 from retrieval.alignment.aligners.base import Aligner
 from retrieval.alignment.aligners.vilt import Vilt
 from retrieval.alignment.articles import Article, ArticlePicture, Sentence
-from retrieval.alignment.cues import Similarities
 from retrieval.alignment.evaluation import evaluate
 from retrieval.alignment.methods import ALIGNERS, AlignerEntry, CaptionUse
 from retrieval.alignment.screening import guess_sentences, score_pairs
-from retrieval.alignment.sources import load_articles, scorable_articles, section_articles
+from retrieval.alignment.sources import load_articles, scorable_articles, section_articles, with_captions
 from retrieval.captions.sets import save_captions
 from retrieval.encoders.networks import ImageTextEncoder
+from retrieval.encoders.registry import find_sentence_encoder
 from retrieval.encoders.runtime import Batcher
 from retrieval.encoders.sentences import SentenceEncoder
+from retrieval.encoders.store import text_key
 from retrieval.models.books import Figure, Paragraph
 from retrieval.models.images import Image
+from retrieval.models.vectors import Vector
+from retrieval.picture_text.store import Line, save_lines
 from retrieval.pixels.files import open_pixels
-from tests.factories.align import CITING_BOOK, citing_book, plant_vectors
+from tests.factories.align import CITING_BOOK, citing_book, plant_vectors, similarities_of
 from tests.factories.bank import photo_pixels
 from tests.factories.ranking import LAYERS, tiny_sentence_encoder, tiny_tokenizer
 
@@ -128,14 +131,55 @@ def test_ours_follows_pixels_and_captions_and_can_answer_no_picture():
     captions[4, 0] = 0.6
     captions[:, 1] = np.nan
     references = np.random.default_rng(1).normal(0, 0.01, (20, 1))
-    found = joint.probabilities(article, Similarities(pixels, captions, np.zeros(20), references, references))
+    found = joint.probabilities(article, similarities_of(pixels, captions, references))
     assert np.argwhere(joint.likely_pairs(found)).tolist() == [[4, 0], [15, 1]]
     swapped = replace(article, pictures=article.pictures[::-1])
-    mirrored = Similarities(pixels[:, ::-1], captions[:, ::-1], np.zeros(20), references, references)
+    mirrored = similarities_of(pixels[:, ::-1], captions[:, ::-1], references)
     assert joint.probabilities(swapped, mirrored)[:, ::-1] == pytest.approx(found)
     alone = Article("", [Sentence("…", 0, 0)], [ArticlePicture("a", caption="?")])
     same = np.ones((1, 1))
-    assert 0 < joint.probabilities(alone, Similarities(same, same, np.zeros(1), same, same)).item() < joint.LIKELY
+    assert 0 < joint.probabilities(alone, similarities_of(same, same, same)).item() < joint.LIKELY
+
+
+def test_the_text_in_a_picture_finds_its_sentence_where_there_is_no_caption(book):
+    image = Figure.objects.get(entry__name="a-long-glacier.jpg").entry.image_id
+    for labels, expected in ((["Glaciers", "Valleys", "Troughs"], "A glacier carves"), (["Lava"], "Lava does not")):
+        save_lines({image: [Line(label, 1, 0.1) for label in labels]})
+        [_, ice] = with_captions(section_articles(list(book.sections.all())), "")
+        ice.sentences = [replace(sentence, paragraph=at) for at, sentence in enumerate(ice.sentences)]
+        alike = np.ones((3, 1))
+        found = joint.probabilities(ice, similarities_of(alike, alike * np.nan, alike))
+        assert ice.texts[found.argmax()].startswith(expected)
+
+
+GERMAN = "Der Gletscher fließt langsam ins Tal und schleift dabei den Fels unter sich ab."
+ENGLISH = "The glacier flows slowly down the valley and grinds the rock that lies under it."
+
+
+@pytest.mark.parametrize(
+    ("text", "caption", "is_multilingual"),
+    [(ENGLISH, ENGLISH, False), (GERMAN, ENGLISH, True), (ENGLISH, GERMAN, True)],
+)
+def test_the_languages_of_text_and_captions_choose_the_encoder(
+    book, settings, tmp_path, text, caption, is_multilingual
+):
+    settings.MULTILINGUAL_ENCODER = tiny_sentence_encoder(tmp_path)
+    picture = ArticlePicture(Image.objects.first().pk, caption=caption)
+    load_aligner("enrich", [Article("", [Sentence(text, 0, 0)], [picture])])
+    multilingual = find_sentence_encoder(settings.MULTILINGUAL_ENCODER)
+    assert Vector.objects.filter(encoder=multilingual, key=text_key(text)).exists() == is_multilingual
+
+
+def test_a_captions_opening_is_its_first_sentence_or_else_the_alt_text():
+    pictures = [
+        ArticlePicture("a", caption="Etna at night. It erupts often.", alt="Lava"),
+        ArticlePicture("b", alt="Ash"),
+    ]
+    assert Article("", [Sentence("…", 0, 0)], [*pictures, ArticlePicture("c")]).openings == [
+        "Etna at night.",
+        "Ash",
+        "",
+    ]
 
 
 def test_screening_scores_every_pair_of_a_section(book):

@@ -4,8 +4,8 @@ from sklearn.linear_model import LogisticRegression
 
 from retrieval.alignment import joint, logit
 from retrieval.alignment.articles import Article, ArticlePicture, Sentence
-from retrieval.alignment.cues import Similarities
 from retrieval.alignment.fitting import matched_choices, refit
+from tests.factories.align import similarities_of
 
 
 def test_a_choice_between_two_is_a_logistic_regression_on_their_difference():
@@ -30,7 +30,7 @@ def contrary_articles(count):
         pixels, references = generator.normal(size=(2, 9, 1))
         no_captions = np.full((9, 1), np.nan)
         articles.append(Article("", sentences, [ArticlePicture("a")], matched={(int(pixels.argmin()), 0)}))
-        similarities.append(Similarities(pixels, no_captions, np.zeros(9), references, no_captions))
+        similarities.append(similarities_of(pixels, no_captions, references))
     return articles, similarities
 
 
