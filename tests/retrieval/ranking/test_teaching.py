@@ -32,6 +32,7 @@ def lesson(*parts):
 def spelling_encoder(monkeypatch):
     """Stands in for a trained encoder: texts that are spelled alike get vectors that are alike."""
     counter = HashingVectorizer(analyzer="char_wb", ngram_range=(2, 4), n_features=2048)
+    monkeypatch.setattr(teaching_classifier, "LEAST_AUC", 0.6)  # Spelling says less than meaning.
     for module in (teaching, teaching_classifier):
         monkeypatch.setattr(module, "text_vectors", lambda _, texts, progress: counter.transform(texts).toarray())
     return Encoder(name="spelling")
