@@ -3,6 +3,7 @@ import random
 import numpy as np
 import pytest
 
+from retrieval.alignment.paragraph_by_words import paragraph_by_words
 from retrieval.alignment.paragraphs import ParagraphFinder
 from retrieval.alignment.pieces import pieces_of
 from retrieval.alignment.shared_words import SharedWords, terms
@@ -79,6 +80,15 @@ def test_a_subsection_without_scored_text_gives_no_reason(db):
     subsection = subsection_of("…")
     bank = Bank(["a"], [1], ["picture"], [""], {"a": 0}, "")
     assert ParagraphFinder("en", bank).find(subsection, shortlist_of(subsection), ["a"]) == [None]
+
+
+@pytest.mark.parametrize(("alt", "expected"), [("A bat", 0), ("Two dolphins", 1), ("The top of a volcano", None)])
+def test_a_picture_found_by_search_goes_by_its_words(db, alt, expected):
+    subsection = subsection_of(BATS, DOLPHINS, picture=f"![{alt}](found.jpg)")
+    entry = subsection.figures.get().entry
+    assert paragraph_by_words(subsection, entry, "en") == expected
+    subsection.paragraphs.all().delete()
+    assert paragraph_by_words(subsection, entry, "en") is None
 
 
 def test_the_pieces_hold_every_word_once_even_where_the_text_repeats_itself(db):
