@@ -35,7 +35,7 @@ def read_wit(
 
     Pages that have the concept in their title come first, as they would in a search.
     """
-    mentions = Mentions(concepts)
+    mentions = Mentions(concepts, language)
     # {concept's index: {page's title: its pictures}}
     by_title: dict[int, dict[str, list[ShownPicture]]] = defaultdict(dict)
     by_caption: dict[int, dict[str, list[ShownPicture]]] = defaultdict(dict)
