@@ -13,16 +13,19 @@ from retrieval.models.training import Training
 from retrieval.training.deleting import delete_training
 from retrieval.training.forms import ILLUSTRATED_BOOKS, TrainingForm
 from retrieval.training.jobs import queue_training
+from retrieval.training.verdicts import overall_verdict, training_verdict
 
 
 @researcher_only
 def training_list(request: HttpRequest) -> HttpResponse:
     trainings = Training.objects.select_related("job").defer("curve", "pictures")
     page = Paginator(trainings, 25).get_page(request.GET.get("page"))
+    refits = Refit.objects.shown_to(user_of(request))
     context = {
         "page": page,
         "illustrated_books": ILLUSTRATED_BOOKS.all().count(),
-        "refits": Refit.objects.shown_to(user_of(request)),
+        "refits": refits,
+        "verdict": overall_verdict(refits, trainings),
     }
     return render(request, "retrieval/training/list.html", context)
 
@@ -50,27 +53,10 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "training": training,
         "job": job,
         "effect": effect,
-        "verdict": _verdict(training),
+        "verdict": training_verdict(training),
         "may_delete": may_delete(user, training.created_by_id),
     }
     return render(request, "retrieval/training/detail.html", context)
-
-
-def _verdict(training: Training) -> str:
-    """Whether the checkpoint's first choice is more often the authors', in plain words. Empty until it is measured."""
-    if not training.effect:
-        return ""
-    p_at_1 = training.effect[0]
-    if p_at_1["low"] is None:
-        return "Too few sections to tell whether it is better than the encoder that it started from."
-    if p_at_1["low"] > 0:
-        outcome = "Better than"
-    elif p_at_1["high"] < 0:
-        outcome = "Worse than"
-    else:
-        outcome = "No clear difference from"
-    change = "{change:+.1f} points (95% interval {low:+.1f} to {high:+.1f})".format_map(p_at_1)
-    return f"{outcome} the encoder that it started from: P@1 {change} on unseen books."
 
 
 def _metric_label(metric: str) -> str:
