@@ -25,10 +25,11 @@ class Steps(NamedTuple):
     more: int
 
 
-def steps_from(total: int) -> Steps:
-    fewer = min(round(total / STEP), total - 1)
+def steps_from(accepted: int, waiting: int) -> Steps:
+    total = accepted + waiting
+    fewer = accepted + int(waiting / STEP)
     more = max(round(total * STEP), total + 2)
-    return Steps(max(fewer, 0), min(more, MOST_PICTURES))
+    return Steps(fewer, min(more, MOST_PICTURES))
 
 
 def ask_for(curation: Curation, about: int | None) -> None:

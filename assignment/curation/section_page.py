@@ -1,5 +1,6 @@
 """What a section's page shows, and where on it the keyboard's focus goes."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from assignment.curation import order
@@ -36,6 +37,8 @@ def page_context(review: SectionReview, cards: list[Card], user: User) -> dict[s
     earlier = rows[:position]
     later = rows[position + 1 :]
     waiting = [card for card in cards if card.is_open]
+    # Only here is an accepted picture that is kept out of the export counted as one to review.
+    this_row = replace(rows[position], accepted=len(cards) - len(waiting), waiting=len(waiting))
     gaps = order.Gaps(review.curation.book)
     return {
         "book": review.curation.book,
@@ -44,10 +47,10 @@ def page_context(review: SectionReview, cards: list[Card], user: User) -> dict[s
         # As pairs, or the template would look up a concept called "items".
         "concepts": list(concept_states(review, cards).items()),
         "weaker": weaker_matches(review, cards),
-        "rows": [*earlier[-NEIGHBOURS:], rows[position], *later[:NEIGHBOURS]],
+        "rows": [*earlier[-NEIGHBOURS:], this_row, *later[:NEIGHBOURS]],
         "section_count": len(rows),
-        "waiting": len(waiting),
-        "accepted": len(cards) - len(waiting),
+        "waiting": this_row.waiting,
+        "accepted": this_row.accepted,
         "can_undo": bool(last_step(review, user)),
         "previous": earlier[-1].section if earlier else None,
         "next": later[0].section if later else None,

@@ -60,7 +60,8 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
 
     book_pictures = BookPictures(curation)
     rows = section_progress(book_pictures)
-    total = sum(row.accepted + row.waiting for row in rows)
+    accepted = sum(row.accepted for row in rows)
+    waiting = sum(row.waiting for row in rows)
     job = unfinished_job(book)
     context = {
         "book": book,
@@ -72,11 +73,11 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         "own_job": job is not None and jobs_of(user).filter(pk=job.pk).exists(),
         "scored": is_scored(curation),
         "has_pictures": Entry.objects.exclude(collection=book.collection_id).exists(),
-        "accepted": sum(row.accepted for row in rows),
-        "waiting": sum(row.waiting for row in rows),
-        "total": total,
+        "accepted": accepted,
+        "waiting": waiting,
+        "total": accepted + waiting,
         "about": curation.about,
-        "steps": steps_from(total),
+        "steps": steps_from(accepted, waiting),
         "most": MOST_PICTURES,
         "amount_version": _amount_version(None, curation),
         "any_fits": book_pictures.any_fits(),
@@ -114,7 +115,7 @@ def _outcome(about: int | None, total: int) -> str:
     if about is None or total == about:
         return said
     if total < about:
-        return f"{said} No other picture in the bank matches the text, so add pictures to get more."
+        return f"{said} No other picture matches the text. For more, add pictures and find suggestions again."
     return f"{said} Those that you accepted or placed stay."
 
 

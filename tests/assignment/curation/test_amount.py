@@ -133,7 +133,7 @@ def test_the_page_and_the_api_ask_for_fewer_and_more(book, photos, editor_client
     assert ask(about=0, version=first["amount_version"].value).context["waiting"] == 2
     assert "whole number" in ask(about="-1").text
     more = ask(about=first["steps"].more)
-    assert more.context["waiting"] == 4 and "No other picture in the bank matches" in more.text
+    assert more.context["waiting"] == 4 and "No other picture matches" in more.text
     assert [card.weak for card in cards_of(book)] == [False, False, True]
 
     overview = api.put("/api/books/cells/curation/amount/", {"about": None}, "json").json()
