@@ -36,16 +36,25 @@ def pieces_of(subsection: Subsection, shortlist: Shortlist) -> list[Piece]:
     for passage in passages(subsection):
         if passage.paragraph < 0:
             continue
-        # A passage knows only its part in its main paragraph, so all of it is looked for after the one before.
-        first = joined.index(passage.text, last)
+        first = _start_of(passage.text, joined, offsets[passage.paragraph] + passage.start, last)
         last = first + len(passage.text)
-        index = phrase_at.get((passage.paragraph, passage.start, passage.end))
-        if index is None:
+        row = phrase_at.get((passage.paragraph, passage.start, passage.end))
+        if row is None:
             continue
         for paragraph in range(bisect_right(offsets, first) - 1, bisect_left(offsets, last)):
             start = max(first - offsets[paragraph], 0)
             end = min(last - offsets[paragraph], len(texts[paragraph]))
             text = texts[paragraph][start:end]
             if text.strip():
-                pieces.append(Piece(index, paragraph, start, end, text, len(text) / len(passage.text)))
+                pieces.append(Piece(row, paragraph, start, end, text, len(text) / len(passage.text)))
     return pieces
+
+
+def _start_of(passage: str, text: str, main_start: int, previous_end: int) -> int:
+    """Where a passage begins in the text. It knows only `main_start`, where its part in its main paragraph does."""
+    latest_end = main_start + len(passage)
+    start = text.find(passage, previous_end, latest_end)
+    if start >= 0:
+        return start
+    # The parts of a long sentence overlap where it was cut at a sign.
+    return text.rindex(passage, 0, latest_end)

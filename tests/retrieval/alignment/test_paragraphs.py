@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -100,6 +101,19 @@ def test_the_pieces_hold_every_word_once_even_where_the_text_repeats_itself(db):
         assert texts[piece.paragraph][piece.start : piece.end] == piece.text
         found[piece.paragraph].append(piece.text)
     assert [" ".join(pieces) for pieces in found] == texts
+
+
+def test_the_pieces_leave_no_letter_out_where_long_sentences_are_cut_at_signs(db):
+    generator = random.Random(0)
+    words = ["echo ", "wave—", "& ", "(bat) ", "1972 ", "蝙蝠", "sound, "]
+    texts = ["".join(generator.choices(words, k=generator.choice([3, 20, 150]))) + "end." for _ in range(40)]
+    subsection = subsection_of(*texts)
+    left = [list(text) for text in texts]
+    pieces = pieces_of(subsection, shortlist_of(subsection))
+    for piece in pieces:
+        left[piece.paragraph][piece.start : piece.end] = " " * len(piece.text)
+    assert not any(letter.isalnum() for text in left for letter in text)
+    assert any(one.paragraph == other.paragraph and one.end > other.start for one, other in pairwise(pieces))
 
 
 def test_words_meet_in_their_own_languages_forms():
