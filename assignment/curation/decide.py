@@ -115,6 +115,8 @@ def _changed_card(review: SectionReview, change: Change) -> Card:
         card = card_for(review, change.entry, subsection)
     if card.state == SUGGESTED:
         card.beside = all(suggestion.image != change.entry.image_id for suggestion in review.solve())
+        if card.chance is None and change.place is None and not change.replaces:
+            _place_by_words(card, review.curation.book.language)
     if change.replaces:
         _take_over(card, card_for(review, change.replaces, subsection))
     if card.entry != change.entry:  # the same picture under another credit, which nobody has approved
@@ -149,6 +151,15 @@ def _rejection(review: SectionReview, entry: Entry) -> Decision:
     if decision is None or decision.state in log.IN_THE_BOOK:
         raise InputError("This picture is not among the section's rejected ones.")
     return decision
+
+
+def _place_by_words(card: Card, language: str) -> None:
+    """A picture that is not on the shortlist follows the paragraph that shares its words, if one does."""
+    from retrieval.alignment.paragraph_by_words import paragraph_by_words  # It imports NumPy.
+
+    paragraph = paragraph_by_words(card.subsection, card.entry, language)
+    if paragraph is not None:
+        card.place = order.open_place(list(card.subsection.paragraphs.all()), paragraph + 1)
 
 
 def _take_over(card: Card, replaced: Card) -> None:
