@@ -20,9 +20,11 @@ def edit_entry(entry: Entry, **details: str) -> None:
     """Set some of `Entry.DETAILS`. A later import leaves them as they are."""
     for name, value in details.items():
         setattr(entry, name, value.strip())
+    if not Entry.objects.filter(pk=entry.pk, caption=entry.caption).exists():
+        entry.caption_language = ""  # The new caption may be a translation.
     entry.licence_code = entry.terms.code
     entry.edited = True
-    entry.save(update_fields=[*details, "licence_code", "edited"])
+    entry.save(update_fields=[*details, "caption_language", "licence_code", "edited"])
 
 
 def fill_credits(entries: QuerySet[Entry], author: str = "", licence: str = "", progress: Progress = SILENT) -> int:

@@ -20,6 +20,7 @@ from retrieval.picture_text.jobs import queue_reading
 BATCH_PICTURES = 200
 BATCH_BYTES = 48 * 2**20
 MAX_NAME = 500
+MAX_LANGUAGE = 35
 
 
 @dataclass
@@ -33,6 +34,7 @@ class NewPicture:
     author: str = ""
     licence: str = ""
     source: str = ""
+    caption_language: str = ""  # of the alt text too; empty if the source does not say
 
 
 @dataclass
@@ -160,6 +162,7 @@ def _entry(collection: Collection, read: _ReadPicture) -> Entry:
         collection_id=collection.pk,
         image_id=read.sha256,
         name=read.picture.name,
+        caption_language=read.picture.caption_language[:MAX_LANGUAGE],
         licence_code=parse_licence(details["licence"]).code,
         **details,
     )
@@ -185,7 +188,7 @@ def _save_entries(collection: Collection, given: list[Entry]) -> dict[tuple[str,
         [entry for key, entry in entries.items() if entry.pk is None or key in changed],
         update_conflicts=True,
         unique_fields=["image", "collection", "name"],
-        update_fields=[*Entry.DETAILS, "licence_code"],
+        update_fields=[*Entry.DETAILS, "caption_language", "licence_code"],
     )
     return {key: entry.pk for key, entry in entries.items()}
 
@@ -193,6 +196,8 @@ def _save_entries(collection: Collection, given: list[Entry]) -> dict[tuple[str,
 def _take_details(entry: Entry, new: Entry) -> bool:
     """Copy the details that `new` states, and return whether any differed."""
     changed = False
+    if new.caption and new.caption != entry.caption:
+        entry.caption_language = new.caption_language
     for name in Entry.DETAILS:
         value = getattr(new, name)
         if value and value != getattr(entry, name):

@@ -85,6 +85,7 @@ class Entry(models.Model):
     name = models.CharField(max_length=500)
     caption = models.TextField(blank=True)
     alt = models.TextField("alt text", blank=True)
+    caption_language = models.CharField(max_length=35, blank=True, default="", help_text="If its source states it.")
     author = models.TextField(blank=True)
     licence = models.TextField(blank=True)
     licence_code = models.CharField(max_length=12, choices=KINDS, default="unknown", db_index=True)
