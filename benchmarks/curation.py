@@ -3,6 +3,7 @@
 ENRICH_BENCHMARK_DIR=SCRATCH python -m benchmarks.curation
 """
 
+import gc
 import statistics
 
 from benchmarks.retrieval_data import the_bank
@@ -46,6 +47,8 @@ def main():
     print(f"{count} suggestions in {book.sections.count()} sections")
     client = Client(headers={"Host": "127.0.0.1", "HX-Request": "true"})
     client.force_login(ensure_owner())
+    gc.collect()
+    gc.freeze()  # As the server does. Or a full collection would walk the models that scoring has loaded.
     milliseconds = []
     for section in book.sections.all():
         for action in ("reject", "accept"):

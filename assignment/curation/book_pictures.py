@@ -17,7 +17,7 @@ class SolvedWith(TypedDict):
     """What a section's stored suggestions rest on, besides its scores."""
 
     version: int  # stands for its decisions
-    concepts: list[str]
+    concepts: list[str]  # as its subsections list them
     least_chance: float | None  # the curation's
     fitting: list[int]  # the entries that its scores allow
     free: list[int]  # those of them that the bank and the other sections left to it

@@ -10,7 +10,6 @@ from collections.abc import Collection, Sequence
 from assignment.curation.book_pictures import BookPictures, SolvedWith
 from assignment.curation.review import SectionReview, Suggestion
 from assignment.models.curation import CuratedSection, Curation
-from retrieval.books.concepts import distinct
 from retrieval.models.books import Subsection
 
 MOST_ROUNDS = 5  # A picture that one section gives up may change another, and so on.
@@ -52,7 +51,7 @@ def note_suggestions(review: SectionReview, suggestions: Sequence[Suggestion]) -
     fitting = review.fitting_entries()
     review.curated.solved_with = SolvedWith(
         version=review.version,
-        concepts=review.concepts,
+        concepts=review.listed_concepts,
         least_chance=review.curation.least_chance,
         fitting=fitting,
         free=review.book_pictures.free(fitting, section_id),
@@ -74,9 +73,7 @@ def _outdated_sections(book_pictures: BookPictures) -> list[int]:
 
     outdated = []
     for section_id in book_pictures.sections:
-        if section_id not in unscored and not book_pictures.suggestions_hold(
-            section_id, distinct(concepts[section_id])
-        ):
+        if section_id not in unscored and not book_pictures.suggestions_hold(section_id, concepts[section_id]):
             outdated.append(section_id)
     return outdated
 

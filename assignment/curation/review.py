@@ -37,11 +37,11 @@ class SectionReview:
         self.section = sections_with_text(self.curation.book).get(pk=section_id)
         self.subsections = list(self.section.subsections.all())
         self.figures: list[Figure] = []
-        concepts = []
+        self.listed_concepts: list[str] = []  # with repeats, which makes them cheap to compare
         for subsection in self.subsections:
             self.figures += subsection.figures.all()
-            concepts += subsection.concepts
-        self.concepts = distinct(concepts)
+            self.listed_concepts += subsection.concepts
+        self.concepts = distinct(self.listed_concepts)
 
         self.scores: StoredScores = self.curated.scores or NO_SCORES
         self.learn(self.curated.learned)
@@ -133,7 +133,7 @@ class SectionReview:
     def solve(self) -> list[Suggestion]:
         """The suggestions for this section: the stored ones while they hold, or else from what other sections leave."""
         solved_with = self.curated.solved_with
-        if solved_with and self.book_pictures.suggestions_hold(self.section.pk, self.concepts):
+        if solved_with and self.book_pictures.suggestions_hold(self.section.pk, self.listed_concepts):
             stored = [Suggestion(*pick) for pick in solved_with["picks"]]
             # The book may have been scored again between the reading of these and of the scores.
             shortlisted = {candidate.image for candidate in self.candidates}
