@@ -6,6 +6,7 @@ from django.utils.text import Truncator
 
 from assignment.book_export.edition import Edition
 from assignment.book_export.footnotes import MARK
+from assignment.book_export.notes import NOT_ARRIVED
 from retrieval.readers.audit.check import contents_of
 from retrieval.readers.audit.compare import missing
 from retrieval.readers.audit.contents import Contents, Shown
@@ -46,9 +47,9 @@ def _notes(kind: str, lost: list[Shown]) -> list[str]:
     notes = []
     for shown in lost[:MOST_NAMED]:
         place = f", under “{_shortened(shown.place)}”" if shown.place else ""
-        notes.append(f"Did not arrive whole: the {kind} “{_shortened(shown.text)}”{place}.")
+        notes.append(f"{NOT_ARRIVED}: the {kind} “{_shortened(shown.text)}”{place}.")
     if len(lost) > MOST_NAMED:
-        notes.append(f"Did not arrive whole: {len(lost) - MOST_NAMED} × {kind} besides.")
+        notes.append(f"{NOT_ARRIVED}: {len(lost) - MOST_NAMED} × {kind} besides.")
     return notes
 
 

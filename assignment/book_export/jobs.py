@@ -13,6 +13,8 @@ from assignment.book_export.edition import Edition
 from assignment.book_export.exporting import export_for_download
 from assignment.book_export.formats import FORMATS
 from assignment.book_export.formats.pdf import PdfExport
+from assignment.book_export.notes import NOT_ARRIVED
+from assignment.book_export.paper import PAPERS
 from assignment.book_export.preview import MOST_PAGES, store_preview
 from enrich_site.jobs.define import Result, job
 from enrich_site.jobs.queue import jobs_of
@@ -28,6 +30,7 @@ class BookExportResult(Result):
     name: str  # of the file
     download: str
     digest: str  # of what it was made from, by which the page tells that the file is out of date
+    paper: str  # the name of a PDF's; otherwise empty
     page_count: int  # of a PDF; otherwise 0
     pages: list[str]  # the addresses of pictures of its first pages
 
@@ -38,6 +41,11 @@ class FinishedExport:
     download: str
     is_current: bool  # whether exporting again would give the same book
 
+    @property
+    def losses(self) -> list[str]:
+        """The notes that an editor must not overlook."""
+        return [note for note in (self.job.result or {}).get("notes", []) if note.startswith(NOT_ARRIVED)]
+
 
 @job("books.export")
 def export_job(progress: Progress, *, slug: str, kind: str, paper: str = "") -> BookExportResult:
@@ -46,7 +54,8 @@ def export_job(progress: Progress, *, slug: str, kind: str, paper: str = "") -> 
     edition = Edition(get_book(slug), paper)
     digest = _digest(edition)
     stored, notes = export_for_download(edition, export_format, progress)
-    page_count = store_preview(stored, progress) if kind == PdfExport.name else 0
+    is_pdf = kind == PdfExport.name
+    page_count = store_preview(stored, progress) if is_pdf else 0
     previewed = range(1, min(page_count, MOST_PAGES) + 1)
     return BookExportResult(
         message=f"Exported “{edition.book.title}” as {export_format.label}.",
@@ -55,6 +64,7 @@ def export_job(progress: Progress, *, slug: str, kind: str, paper: str = "") -> 
         name=stored.name,
         download=reverse("export:download", args=[stored.parent.name, stored.name]),
         digest=digest,
+        paper=PAPERS[edition.paper].label if is_pdf else "",
         page_count=page_count,
         pages=[reverse("export:page", args=[stored.parent.name, number]) for number in previewed],
     )

@@ -4,6 +4,8 @@ from assignment.book_export.credits import licence_warnings
 from assignment.book_export.edition import Edition
 from assignment.curation.approved import held_back
 
+NOT_ARRIVED = "Did not arrive whole"  # opens each note on something that the written file lacks
+
 
 def warnings(edition: Edition) -> list[str]:
     """On accepted pictures that are left out, repeated, too small or not cropped, and on the book's licence."""

@@ -44,12 +44,11 @@ def book_export(request: HttpRequest, slug: str) -> HttpResponse:
     job = latest_export(book, user)
     progress = section_progress(BookPictures(curation_of(book)))
     own_format = book.format if book.original else ""
-    chosen = job.arguments["kind"] if job else own_format
     context = {
         "book": book,
         "formats": [(export_format, exports.get(name)) for name, export_format in FORMATS.items()],
         "own_format": own_format,
-        "chosen": chosen or PdfExport.name,
+        "chosen": job.arguments["kind"] if job else PdfExport.name,
         "papers": PAPERS,
         "paper": (job and job.arguments.get("paper")) or edition.paper,
         "pdf": exports.get(PdfExport.name),

@@ -5,6 +5,7 @@ from typing import Any
 from django import template
 
 from assignment.curation.approved import ApprovedPicture, approved_pictures
+from assignment.layout.layouts import layouts_of
 from retrieval.models.books import Section, Subsection
 
 register = template.Library()
@@ -20,4 +21,4 @@ def accepted_in(section: Section) -> list[ApprovedPicture]:
 def accepted_at(accepted: list[ApprovedPicture], subsection: Subsection, place: int) -> dict[str, Any]:
     """Show those that stand after `place` paragraphs of the subsection."""
     pictures = [picture for picture in accepted if picture.subsection == subsection and picture.place == place]
-    return {"pictures": pictures}
+    return {"pictures": zip(pictures, layouts_of(pictures), strict=True) if pictures else []}

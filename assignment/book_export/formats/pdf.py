@@ -6,6 +6,7 @@ from pathlib import Path
 
 from assignment.book_export.edition import Edition
 from assignment.book_export.formats.base import ExportFormat
+from assignment.book_export.notes import NOT_ARRIVED
 from enrich_site.progress import Progress
 
 MOST_NAMED = 10
@@ -36,7 +37,7 @@ class PdfExport(ExportFormat):
         if len(lacking) > MOST_NAMED:
             names.append(f"and {len(lacking) - MOST_NAMED} more")
         return [
-            f"Printed as an empty box, because no font has them: {', '.join(names)}. "
+            f"{NOT_ARRIVED}: these are printed as empty boxes, because no font has them: {', '.join(names)}. "
             "Install a font that does on the machine that runs Enrich, and export again."
         ]
 

@@ -10,6 +10,7 @@ from assignment.book_export.text_direction import part_direction
 from assignment.book_export.xhtml import web_link
 from retrieval.readers.markup import Element
 from retrieval.readers.structure import Block
+from retrieval.readers.valid import valid_html
 
 PARAGRAPH_END = "parbreak()"
 _LOOKS = {"strong": "strong", "em": "emph", "s": "strike", "u": "underline", "sub": "sub", "sup": "super"}
@@ -36,7 +37,7 @@ class TypstBlocks:
         self._is_in_note = False
 
     def block(self, block: Block) -> str:
-        body = parse_block(block.html)
+        body = parse_block(valid_html(block.html))
         return self.directed(joined([*self._content(body, PLAIN, 0), PARAGRAPH_END]), block.html)
 
     def inline(self, html: str) -> str:
@@ -91,16 +92,11 @@ class TypstBlocks:
         return content
 
     def _list(self, element: Element, looks: Looks, depth: int) -> str:
-        items: list[tuple[int, list[str]]] = []
+        items = []
         number = _number(element.get("start", ""), 1)
         for item in element:
-            if item.tag != "li" and items:  # Older markup nests a list beside the items.
-                items[-1][1].append(self._block(item, looks, depth + 1))
-                continue
             number = _number(item.get("value", ""), number)
-            is_item = item.tag == "li"
-            content = self._content(item, looks, depth + 1) if is_item else [self._block(item, looks, depth + 1)]
-            items.append((number, content))
+            items.append((number, self._content(item, looks, depth + 1)))
             number += 1
         if element.tag == "ul":
             return call("list", *(joined(content) for _, content in items))
@@ -146,7 +142,7 @@ class TypstBlocks:
         key = mark.get("href", "").removeprefix("#")
         if self._is_in_note or key not in self._unplaced_notes:
             return ""
-        body = parse_block(self._unplaced_notes.pop(key).html)
+        body = parse_block(valid_html(self._unplaced_notes.pop(key).html))
         if len(body) and body[0].tag == "p":  # The first paragraph runs on after the note's number.
             body[0].tag = "span"
         self._is_in_note = True
