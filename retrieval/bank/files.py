@@ -9,6 +9,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.http import HttpResponse
 
+from retrieval.bank.thumbnails import full_sizes
 from retrieval.models.images import Entry, Image
 from retrieval.pixels.files import read_file
 
@@ -51,9 +52,12 @@ def best_copies(entries: Collection[Entry]) -> dict[int, Image]:
     copies = Entry.objects.filter(image__group__in={entry.image.group for entry in entries})
     for copy in copies.select_related("image").order_by("pk"):
         copies_by_group[copy.image.group].append(copy)
+    fetched = full_sizes(entries)
     best = {}
     for entry in entries:
         allowed = [copy.image for copy in copies_by_group[entry.image.group] if _owed(copy) == _owed(entry)]
+        if entry.pk in fetched:  # It is the same work, however the credit has been corrected.
+            allowed.append(fetched[entry.pk])
         best[entry.pk] = max([entry.image, *allowed], key=lambda image: image.width)
     return best
 

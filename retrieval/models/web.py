@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.db import models
 
-from retrieval.models.images import Collection
+from retrieval.models.images import Collection, Entry, Image
 
 
 class GatherStep(models.Model):
@@ -54,3 +54,16 @@ class WebContact(models.Model):
 
     def __str__(self) -> str:
         return self.address
+
+
+class WebPicture(models.Model):
+    """Marks an entry that holds a thumbnail from the web. See `retrieval.picture_sources.full_sizes`."""
+
+    entry = models.OneToOneField(Entry, models.CASCADE, primary_key=True, related_name="+")
+    reference = models.TextField(help_text="By which its source finds it again.")
+    full_width = models.PositiveIntegerField(help_text="In pixels, as its source promises; 0 if that does not say.")
+    full_size = models.ForeignKey(Image, models.SET_NULL, null=True, related_name="+", help_text="Once it is here.")
+    restriction = models.TextField(blank=True, help_text="Why it is never suggested, although a person took it.")
+
+    def __str__(self) -> str:
+        return self.reference

@@ -29,6 +29,7 @@ class Candidate:
     page_url: str
     width: int  # of the original, like the height; 0 if unknown
     height: int
+    full_width: int  # of what `full_size` gives; 0 if unknown
     thumbnail_url: str
     restriction: str = ""  # why it must not be suggested, such as "marked as mature"
 
@@ -36,12 +37,15 @@ class Candidate:
     def source(self) -> str:
         return self.reference.partition(":")[0]
 
-    def picture(self, data: bytes) -> NewPicture:
-        """These bytes with this caption and credit, ready for the bank."""
+    def picture(self, data: bytes, language: str = "") -> NewPicture:
+        """These bytes with their caption and credit, ready for the bank. A text in `language` is preferred."""
+        only_description_suits = self.description_language == language != self.caption_language
+        uses_description = bool(self.description) and (not self.caption or (bool(language) and only_description_suits))
         return NewPicture(
             name=self.name,
             data=data,
-            caption=self.caption or self.description,
+            caption=self.description if uses_description else self.caption,
+            caption_language=self.description_language if uses_description else self.caption_language,
             alt=self.alt,
             author=self.author,
             licence=self.licence,

@@ -107,6 +107,7 @@ def read_result(result: dict[str, Any]) -> Candidate:
         page_url=page_url if page_url.startswith(("https://", "http://")) else "",
         width=int(result.get("width") or 0),
         height=int(result.get("height") or 0),
+        full_width=int(result.get("width") or 0),
         thumbnail_url=str(result["thumbnail"]),
         restriction="marked as mature" if is_mature else "",
     )

@@ -34,6 +34,7 @@ class WebPictures:
     """
 
     def __init__(self, language: str, patience: Patience = PERSON_WAITS, sleep: Sleep | None = None) -> None:
+        self.language = language
         self._sources = {source.name: source(language, patience, sleep) for source in SOURCES}
         self._failures: dict[str, tuple[float, str]] = {}  # by source: when to ask it again, and the sentence
 

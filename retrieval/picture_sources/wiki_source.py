@@ -40,6 +40,7 @@ class WikiSource(PictureSource):
             page_url=info.source,
             width=info.width,
             height=info.height,
+            full_width=info.full_width,
             thumbnail_url=info.small_url,
             restriction=info.restriction,
         )

@@ -33,6 +33,7 @@ _WIDTH_IN_ADDRESS = re.compile(rf"(/(?:[^/]*?-)??){ASKED_WIDTH}(px-[^/]*)$")
 class FileInfo:
     url: str  # wide enough for print
     small_url: str
+    full_width: int  # of the file at `url`
     width: int  # of the original, like the height
     height: int
     description: str
@@ -57,9 +58,11 @@ def read_file_info(page: dict[str, Any], site: str, language: str) -> FileInfo:
     thumbnail = urljoin(site, info.get("thumburl", ""))
     is_drawing = info.get("mime") == "image/svg+xml"  # It is drawn at any width.
     widths = [step for step in STANDARD_WIDTHS if is_drawing or step < width]
+    full_width = _widest(widths, FULL_WIDTH)
     return FileInfo(
-        url=_at_width(thumbnail, widths, FULL_WIDTH),
-        small_url=_at_width(thumbnail, widths, SMALL_WIDTH),
+        url=_at_width(thumbnail, full_width),
+        small_url=_at_width(thumbnail, _widest(widths, SMALL_WIDTH)),
+        full_width=full_width,
         width=width,
         height=int(info.get("height", 0)),
         description=meta.get("ImageDescription", ""),
@@ -72,12 +75,15 @@ def read_file_info(page: dict[str, Any], site: str, language: str) -> FileInfo:
     )
 
 
-def _at_width(thumbnail: str, widths: list[int], wanted: int) -> str:
-    """The address at the largest of `widths` up to `wanted`.
+def _widest(widths: list[int], wanted: int) -> int:
+    """The largest of `widths` up to `wanted`.
 
     They are all below the file's own. At that or more, Wikimedia names the original, which it refuses to programs.
     """
-    width = max((step for step in widths if step <= wanted), default=ASKED_WIDTH)
+    return max((step for step in widths if step <= wanted), default=ASKED_WIDTH)
+
+
+def _at_width(thumbnail: str, width: int) -> str:
     address = urlsplit(thumbnail)
     return address._replace(path=_WIDTH_IN_ADDRESS.sub(rf"\g<1>{width}\2", address.path)).geturl()
 
