@@ -2,15 +2,17 @@
 
 from assignment.book_export.credits import licence_warnings
 from assignment.book_export.edition import Edition
-from assignment.curation.approved import held_back
+from assignment.curation.approved import ApprovedPicture, held_back
+from assignment.curation.wording import untranslated_from
+from retrieval.models.books import Book
 
 NOT_ARRIVED = "Did not arrive whole"  # opens each note on something that the written file lacks
 
 
 def warnings(edition: Edition) -> list[str]:
-    """On accepted pictures that are left out, repeated, too small or not cropped, and on the book's licence."""
+    """On accepted pictures that are left out, repeated, too small or not cropped, on their words, and on licences."""
     on_pictures = held_back(edition.book) + _repeated(edition) + _too_small(edition) + _not_cropped(edition)
-    return on_pictures + licence_warnings(edition.attribution)
+    return on_pictures + _on_words(edition) + licence_warnings(edition.attribution)
 
 
 def losses(edition: Edition) -> list[str]:
@@ -56,3 +58,28 @@ def _not_cropped(edition: Edition) -> list[str]:
             name = picture.approved.entry.name
             notes.append(f"{picture.label} ({name}) is printed whole. {picture.layout.crop_objection}")
     return notes
+
+
+def _on_words(edition: Edition) -> list[str]:
+    """One note for each thing that is wrong with captions or alt texts, which names the pictures."""
+    labels_by_fault: dict[str, list[str]] = {}
+    for picture in edition.insertions:
+        for fault in _faults_in_words(picture.approved, edition.book):
+            labels_by_fault.setdefault(fault, []).append(picture.label)
+    return [f"{fault}: {', '.join(labels)}." for fault, labels in labels_by_fault.items()]
+
+
+def _faults_in_words(picture: ApprovedPicture, book: Book) -> list[str]:
+    faults = []
+    if not picture.caption:
+        faults.append("No caption")
+    elif picture.caption == picture.subsection.title:
+        faults.append("The caption only repeats the heading")
+    if not picture.alt:
+        faults.append("No alt text for readers who cannot see the picture")
+    if picture.alt_generated and not picture.alt_read:
+        faults.append("A model drafted the alt text, and nobody has checked it")
+    language = untranslated_from(picture.entry, book, picture.caption, picture.alt)
+    if language:
+        faults.append(f"The caption or alt text is in {language}")
+    return faults

@@ -24,6 +24,7 @@ class ApprovedPicture:
     caption: str
     alt: str
     alt_generated: bool
+    alt_read: bool
     licence_note: str
     approved_by: str
     size: str
@@ -46,6 +47,7 @@ def approved_pictures(book: Book) -> list[ApprovedPicture]:
             caption=decision.caption,
             alt=decision.alt or decision.caption,
             alt_generated=decision.alt_generated,
+            alt_read=decision.alt_read,
             licence_note=log.licence_note(decision),
             approved_by=approvers.get((decision.subsection.section_id, decision.entry.image_id), ""),
             size=decision.size,

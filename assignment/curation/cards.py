@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from assignment.curation import log, order
 from assignment.curation.review import SectionReview
 from assignment.curation.scores import NO_PARAGRAPH
+from assignment.curation.wording import offered_words, untranslated_from
 from assignment.layout.layouts import Layout, layouts_of
 from assignment.models.curation import Decision
 from retrieval.captions.writing import stored_drafts
@@ -33,6 +34,8 @@ class Card:
     caption: str = ""
     alt: str = ""
     alt_generated: bool = False
+    alt_read: bool = False
+    untranslated_from: str = ""  # the language of the caption or alt text, if it is not the book's
     objection: str = ""  # why accepting it takes a licence note
     licence_note: str = ""
     obstacle: str = ""  # what keeps it out of the export
@@ -143,6 +146,8 @@ def _kept_card(review: SectionReview, decision: Decision) -> Card:
     card.caption = decision.caption
     card.alt = decision.alt
     card.alt_generated = decision.alt_generated
+    card.alt_read = decision.alt_read
+    card.untranslated_from = untranslated_from(decision.entry, review.curation.book, card.caption, card.alt)
     card.licence_note = log.licence_note(decision)
     card.obstacle = log.obstacle(decision, review.curation.policy)
     card.decided_by = decision.editor.username if decision.editor else ""
@@ -152,9 +157,11 @@ def _kept_card(review: SectionReview, decision: Decision) -> Card:
 
 def _suggested_card(review: SectionReview, entry: Entry, subsection: Subsection, drafts: dict[str, str]) -> Card:
     card = _matched_card(review, entry, subsection)
-    card.caption = entry.caption or subsection.title
-    card.alt = entry.alt
-    if not entry.alt and entry.image_id in drafts:
+    offered = offered_words(entry, review.curation.book)
+    card.caption = offered.caption
+    card.alt = offered.alt
+    card.untranslated_from = untranslated_from(entry, review.curation.book, card.caption, card.alt)
+    if not card.alt and entry.image_id in drafts:
         card.alt = drafts[entry.image_id]
         card.alt_generated = True
     card.concepts = review.concepts_of(entry.image_id, entry.caption)

@@ -131,6 +131,7 @@ def _changed_card(review: SectionReview, change: Change) -> Card:
     if change.alt is not None:
         card.alt = " ".join(change.alt.split())
         card.alt_generated = card.entry.image.captions.filter(generated=True, text=card.alt).exists()
+        card.alt_read = True  # It was in front of whoever sent it.
     if change.licence_note is not None:
         card.licence_note = change.licence_note.strip()
     if change.size is not None:
@@ -256,6 +257,7 @@ def _record(review: SectionReview, card: Card, step: uuid.UUID, user: User) -> N
         caption=card.caption,
         alt=card.alt,
         alt_generated=card.alt_generated,
+        alt_read=card.alt_read,
         licence_note=card.licence_note,
         licence_seen=card.entry.licence,
     )

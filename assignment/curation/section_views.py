@@ -135,6 +135,9 @@ def upload(request: HttpRequest, review: SectionReview) -> HttpResponse:
     data.update(request.FILES.dict())
     picture = validated(OwnPictureSerializer, data)
     entry = upload_picture(review.curation.book, user_of(request), **picture)
+    for name in ("caption", "alt"):  # What was typed is printed as it is. For what was not, the card has its draft.
+        if not picture.get(name):
+            data.pop(name, None)
     data["action"] = Action.PLACE
     data["entry"] = entry.pk
     return _apply_change(request, review, data)

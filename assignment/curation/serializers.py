@@ -45,6 +45,8 @@ class ChangeSerializer(VersionSerializer):
 
 class OwnPictureSerializer(serializers.Serializer):
     file = serializers.FileField()
+    caption = _text()
+    alt = _text()
     author = _text()
     licence = _text()
     source = _text()  # type: ignore[assignment]
@@ -78,9 +80,11 @@ class CardSerializer(ListedPictureSerializer):
     credit = serializers.CharField(source="entry.credit")
     place = serializers.IntegerField()
     state = serializers.CharField(help_text="suggested, pinned (placed but not approved) or accepted")
-    caption = serializers.CharField()
+    caption = serializers.CharField(help_text="Empty if the picture came with no sentence fit to print.")
     alt = serializers.CharField()
     alt_generated = serializers.BooleanField()
+    alt_read = serializers.BooleanField(help_text="Whether a decision has sent this alt text.")
+    untranslated_from = serializers.CharField(help_text="The language of its words, if that is not the book's.")
     objection = serializers.CharField(help_text="If not empty, accepting takes a licence_note.")
     licence_note = serializers.CharField()
     concepts = serializers.ListField(child=serializers.CharField())

@@ -13,7 +13,7 @@ from retrieval.pixels.limits import MAX_BYTES
 
 
 def upload_picture(book: Book, user: User, file: "File[bytes]", **details: Any) -> Entry:
-    """Add a picture to the bank, in a collection named after the book. `details` are its author, licence and source."""
+    """Add a picture to the bank, in a collection named after the book. `details` are of `Entry.DETAILS`."""
     picture = NewPicture(file.name or "upload", file.read(MAX_BYTES + 1), **details)
     collection = collection_named(f"Uploads for {book.title}", user_id=user.pk)
     report = store_pictures(collection, [picture])

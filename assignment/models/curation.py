@@ -73,6 +73,7 @@ class Decision(AfterParagraph, SizeAndCrop):
     caption = models.TextField(blank=True)
     alt = models.TextField(blank=True)
     alt_generated = models.BooleanField(default=False)
+    alt_read = models.BooleanField(default=False, help_text="A person saved the alt text with its field before them.")
     licence_note = models.TextField(blank=True, help_text="Why it may be used despite the policy.")
     licence_seen = models.TextField(blank=True, help_text="The licence that the note is about.")
     undone = models.BooleanField(default=False)
