@@ -120,7 +120,7 @@ def test_from_a_markdown_manuscript_to_an_epub(page, sign_in, editor, tiny_model
 
 @pytest.mark.parametrize("width", [375, 1280])
 def test_every_key_of_the_curation_page(new_page, sign_in, editor, researcher, tiny_models, assert_accessible, width):
-    photos = make_entries(5, caption="Photo {}", licence="CC0", first_seed=100)
+    photos = make_entries(5, caption="Blobs {}", licence="CC0", first_seed=100)
     image_vectors(find_encoder(), [one.image_id for one in photos])
     book = make_book(sections=1, figures=0)
     give_scores(book, photos, {"1.1/1": {0: 0.9, 1: 0.1}, "1.1/2": {2: 0.9}})
@@ -128,7 +128,7 @@ def test_every_key_of_the_curation_page(new_page, sign_in, editor, researcher, t
     sign_in(page, editor)
     page.goto(reverse("curation:section", args=[book.slug, book.sections.get().pk]))
     current = page.locator(".picture-card.current")
-    expect(current).to_contain_text("Photo 100")
+    expect(current).to_contain_text("Blobs 100")
     highlighted = page.evaluate("[...CSS.highlights.get('passage')][0].toString()")
     assert highlighted == "A cell wall is the subject of passage 1-1-1"
     assert page.evaluate("document.documentElement.scrollWidth") <= width
@@ -149,7 +149,7 @@ def test_every_key_of_the_curation_page(new_page, sign_in, editor, researcher, t
         (photos[1], None, True)
     ]
 
-    expect(current).to_contain_text("Photo 102")
+    expect(current).to_contain_text("Blobs 102")
     press(page, "x", "nothing more")
     press(page, "z", "Undone")
     open_dialog(page, "s")
@@ -205,7 +205,7 @@ def test_pictures_at_one_place_are_ordered_by_keys(page, sign_in, editor):
 
 def test_a_weaker_match_is_taken_rejected_and_restored(page, sign_in, editor, assert_accessible):
     book = make_book(figures=0)
-    give_scores(book, make_entries(3, caption="Photo {}", licence="CC0"), {"1.1/1": {0: 0.9, 1: 0.1, 2: 0.06}})
+    give_scores(book, make_entries(3, caption="Blobs {}", licence="CC0"), {"1.1/1": {0: 0.9, 1: 0.1, 2: 0.06}})
     sign_in(page, editor)
     page.goto(reverse("curation:book", args=[book.slug]))
     page.get_by_role("link", name="Start reviewing").click()
