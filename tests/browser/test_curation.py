@@ -100,7 +100,7 @@ def test_from_a_markdown_manuscript_to_an_epub(page, sign_in, editor, tiny_model
     press(page, "a", "Accepted")
     page.keyboard.press("g")
 
-    tab_to(page, page.get_by_role("radio", checked=True))
+    tab_to(page, page.locator("[name=format]:checked"))
     while not page.get_by_role("radio", name="EPUB").is_checked():
         page.keyboard.press("ArrowDown")
     activate(page, "button", "Export")
