@@ -45,7 +45,7 @@ def _too_small(edition: Edition) -> list[str]:
     notes = []
     for picture in edition.insertions:
         layout = picture.layout
-        if layout.is_too_small:
+        if layout.is_too_small and layout.growth == 1:
             size = f"{layout.box.width} × {layout.box.height} pixels are {layout.dpi} dpi at {layout.width_cm:.0f} cm"
             notes.append(f"{picture.label} ({picture.approved.entry.name}) is too small for print: {size}.")
     return notes

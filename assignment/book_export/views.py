@@ -20,11 +20,14 @@ from enrich_site.access import user_of
 from enrich_site.models import Job
 from retrieval.books.queries import book_or_404
 
+AWAITED_EXPORT = "awaited_export"  # in the session: the job whose file is to be downloaded without a click
+
 
 class ExportForm(forms.Form):
     format = forms.ChoiceField(choices=[(name, export_format.label) for name, export_format in FORMATS.items()])
     paper = forms.ChoiceField(choices=[(name, paper.label) for name, paper in PAPERS.items()], required=False)
     preview = forms.BooleanField(required=False)
+    download = forms.BooleanField(required=False)  # as soon as the file is ready
 
 
 def book_export(request: HttpRequest, slug: str) -> HttpResponse:
@@ -33,7 +36,9 @@ def book_export(request: HttpRequest, slug: str) -> HttpResponse:
     form = ExportForm(request.POST or None)
     if form.is_valid():
         kind = PdfExport.name if form.cleaned_data["preview"] else form.cleaned_data["format"]
-        queue_export(book, kind, user, form.cleaned_data["paper"])
+        queued = queue_export(book, kind, user, form.cleaned_data["paper"])
+        if form.cleaned_data["download"]:
+            request.session[AWAITED_EXPORT] = queued.pk
         return redirect("export:book", slug)
 
     edition = Edition(book)
@@ -57,7 +62,12 @@ def book_export(request: HttpRequest, slug: str) -> HttpResponse:
         "insertions": edition.insertions,
         "warnings": notes.warnings(edition),
     }
-    return render(request, "assignment/book_export/export.html", context)
+    response = render(request, "assignment/book_export/export.html", context)
+    for export in exports.values():
+        if export.is_current and export.job.pk == request.session.get(AWAITED_EXPORT):
+            del request.session[AWAITED_EXPORT]
+            response["Refresh"] = f"0; url={export.download}"  # The page stays, since that is an attachment.
+    return response
 
 
 def page_picture(request: HttpRequest, token: str, number: int) -> FileResponse:

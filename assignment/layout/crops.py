@@ -33,8 +33,8 @@ class Crop(NamedTuple):
         y = min(round(self.top * height), height - 1)
         return Box(x, y, max(1, round(self.right * width) - x), max(1, round(self.bottom * height) - y))
 
-    def box_in(self, image: Image) -> Box:
-        return self.box(image.width, image.height)
+    def box_in(self, image: Image, growth: float = 1) -> Box:
+        return self.box(round(image.width * growth), round(image.height * growth))
 
 
 def checked_crop(edges: Sequence[float]) -> list[float]:

@@ -8,6 +8,7 @@ from assignment.layout.crops import Box, Crop, crop_objection
 from assignment.layout.sizes import CM_IN_INCH, COLUMN_CM, LOWEST_DPI, dots_per_inch, printed_width, suited_size
 from assignment.models.layout import Size
 from retrieval.bank.files import best_copies
+from retrieval.bank.thumbnails import awaited_widths
 from retrieval.models.images import Entry, Image
 from retrieval.picture_text.store import stored_lines
 
@@ -33,6 +34,7 @@ class Layout:
     size: str  # a `Size`; empty for one of the book's own
     width_cm: float
     crop_objection: str = ""  # why it may not be cropped
+    growth: float = 1  # how many times wider the full size will be, while `image` is a thumbnail from the web
 
     size_choices = Size.choices
 
@@ -54,30 +56,39 @@ class Layout:
         return dots_per_inch(self.box, self.width_cm)
 
     @property
+    def expected_dpi(self) -> int:
+        """Once the full size is here."""
+        return dots_per_inch(self.crop.box_in(self.image, self.growth), self.width_cm)
+
+    @property
     def is_too_small(self) -> bool:
         """Whether it has too few pixels for print at this size."""
-        return self.dpi < LOWEST_DPI
+        return self.expected_dpi < LOWEST_DPI
 
     @property
     def sharp_size(self) -> Size | None:
         """The largest size for which it has enough pixels."""
+        box = self.crop.box_in(self.image, self.growth)
         for size in reversed(Size):
-            if dots_per_inch(self.box, printed_width(self.box, size)) >= LOWEST_DPI:
+            if dots_per_inch(box, printed_width(box, size)) >= LOWEST_DPI:
                 return size
         return None
 
 
 def layouts_of(wishes: Sequence[Wish]) -> list[Layout]:
     """One for each wish. A crop is ignored if the picture's licence has been changed to one that forbids it."""
-    best = best_copies([wish.entry for wish in wishes])
+    entries = [wish.entry for wish in wishes]
+    best = best_copies(entries)
+    awaited = awaited_widths(entries)
     lines = stored_lines({wish.entry.image_id for wish in wishes} | {image.pk for image in best.values()})
     layouts = []
     for wish in wishes:
         image = best[wish.entry.pk]
         objection = crop_objection(wish.entry)
         crop = Crop() if objection else Crop(*wish.crop)
-        size = wish.size or suited_size(image, crop, lines.get(image.pk, lines.get(wish.entry.image_id)))
-        layouts.append(Layout(image, crop, size, printed_width(crop.box_in(image), size), objection))
+        growth = max(1, awaited.get(wish.entry.pk, 0) / image.width)
+        size = wish.size or suited_size(image, crop, lines.get(image.pk, lines.get(wish.entry.image_id)), growth)
+        layouts.append(Layout(image, crop, size, printed_width(crop.box_in(image), size), objection, growth))
     return layouts
 
 

@@ -29,6 +29,6 @@ class LayoutSerializer(serializers.Serializer):
     size = serializers.CharField(help_text="The one that is printed, whoever chose it.")
     crop = serializers.ListField(child=serializers.FloatField())
     width_cm = serializers.FloatField()
-    dpi = serializers.IntegerField()
+    dpi = serializers.IntegerField(source="expected_dpi")
     too_small = serializers.BooleanField(source="is_too_small", help_text="For print at this size.")
     crop_objection = serializers.CharField(help_text="If not empty, it cannot be cropped.")

@@ -38,15 +38,18 @@ def dots_per_inch(box: Box, width_cm: float) -> int:
     return round(box.width / width_cm * CM_IN_INCH)
 
 
-def suited_size(image: Image, crop: Crop, lines: Sequence[Line] | None) -> Size:
-    """The smallest size at which the picture can be made out. `lines` are those read in it; None while it is unread."""
-    box = crop.box_in(image)
+def suited_size(image: Image, crop: Crop, lines: Sequence[Line] | None, growth: float) -> Size:
+    """The smallest size at which the picture can be made out.
+
+    `lines` are those read in it; None while it is unread. `growth` is as in `Layout`.
+    """
+    box = crop.box_in(image, growth)
     is_wide = box.width >= PANORAMA * box.height
     is_drawing = _is_on_paper(image)
     if lines is None and is_drawing:  # It may well have labels.
-        size = _legible_size(box, [max(LOW_LINE_PIXELS, USUAL_LINE_SHARE * image.width)])
+        size = _legible_size(box, [max(LOW_LINE_PIXELS, USUAL_LINE_SHARE * image.width * growth)])
         return Size.MEDIUM if size == Size.FULL and not is_wide else size
-    heights = _label_heights(image, lines or [])
+    heights = _label_heights(image.height * growth, lines or [])
     if len(heights) >= (1 if is_drawing else LEAST_LABELS):
         return _legible_size(box, heights)
     is_sharp = dots_per_inch(box, printed_width(box, Size.MEDIUM)) >= LOWEST_DPI
@@ -60,9 +63,9 @@ def _is_on_paper(image: Image) -> bool:
     return white > LEAST_PAPER_SHARE * len(greys)
 
 
-def _label_heights(image: Image, lines: Sequence[Line]) -> list[float]:
+def _label_heights(picture_height: float, lines: Sequence[Line]) -> list[float]:
     """In pixels, from the lowest."""
-    heights = [line.height * image.height for line in lines if line.confidence >= LEAST_CONFIDENCE]
+    heights = [line.height * picture_height for line in lines if line.confidence >= LEAST_CONFIDENCE]
     return sorted(height for height in heights if height >= SHARPEST_LINE_PIXELS)
 
 

@@ -78,3 +78,19 @@ def test_size_crop_and_preview(new_page, sign_in, editor, book, run_jobs, assert
     expect(page.get_by_alt_text("Page 1")).to_have_js_property("naturalWidth", 1000)
     expect(page.get_by_role("link", name="Download the book")).to_be_focused()
     assert_accessible(page)
+
+
+def test_an_export_can_download_itself_once(page, sign_in, editor, book, run_jobs):
+    sign_in(page, editor)
+    page.goto(reverse("export:book", args=[book.slug]))
+    button = page.get_by_role("button", name="Export", exact=True)
+    button.evaluate("button => Object.assign(button, {name: 'download', value: '1'})")
+    button.click()
+    expect(page.locator(".job")).to_be_visible()
+
+    with page.expect_download() as download:
+        run_jobs()
+
+    assert download.value.suggested_filename == f"{book.slug}.pdf"
+    expect(page.get_by_alt_text("Page 1")).to_be_visible()
+    assert "refresh" not in page.reload().headers

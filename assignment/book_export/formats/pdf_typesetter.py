@@ -4,12 +4,15 @@ It is a process of its own because Typst cannot be interrupted, and keeps gigaby
 """
 
 import sys
+from pathlib import Path
+from typing import cast
 
 import typst
 
 if __name__ == "__main__":
     folder, output, *font_folders = sys.argv[1:]
     try:
-        typst.compile(sys.stdin.buffer.read(), output=output, root=folder, font_paths=font_folders)
+        compiler = typst.Compiler(root=folder, font_paths=font_folders)
+        Path(output).write_bytes(cast(bytes, compiler.compile(sys.stdin.buffer.read())))
     except typst.TypstError as error:
         sys.exit(error.message)

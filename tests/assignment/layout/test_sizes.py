@@ -9,6 +9,7 @@ from assignment.layout.layouts import layouts_of
 from assignment.models.curation import Decision
 from enrich_site.errors import InputError
 from retrieval.bank.store import NewPicture
+from retrieval.models.web import WebPicture
 from retrieval.picture_text.store import Line, save_lines
 from tests.factories.bank import photo, store
 
@@ -74,3 +75,12 @@ def test_the_limits_of_a_crop():
     assert checked_crop([0, 0, 1, 1]) == []
     assert checked_crop([0.95, 0.1, 1, 0.15]) == [0.95, 0.1, 1, 0.15]
     assert Crop(0.95, 0.95, 1, 1).box(2, 2) == Box(1, 1, 1, 1)
+
+
+def test_a_thumbnail_is_judged_by_the_full_size_to_come(db):
+    [entry] = store(NewPicture("a", photo(1, (300, 100))))
+    WebPicture.objects.create(entry=entry, reference="commons:A.jpg", full_width=1200)
+
+    [layout] = layouts_of([Decision(entry=entry)])
+
+    assert (layout.size, layout.dpi, layout.expected_dpi, layout.is_too_small) == ("medium", 76, 305, False)
