@@ -33,7 +33,7 @@ def load_pictures(reviews: Sequence[SectionReview]) -> tuple[Pictures, dict[int,
         entry_ids.update(decision.entry_id for decision in review.decisions.values())
 
     row_of_entry: dict[int, int] = {}
-    images = []
+    images: list[str] = []
     captions = []
     collections = []
     for batch in batches(sorted(entry_ids), KEYS_PER_QUERY):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import cast
 
 from django.db import transaction
 from django.db.models import Q
@@ -53,7 +54,9 @@ def _correct(reviews: Sequence[SectionReview], ahead: Sequence[SectionReview], d
     for review in reviews:
         examples += examples_of(review, row_of_entry)
     taste = correction.taste(pictures, examples)
-    level = round(correction.choosiness(examples, ahead[0].least_chance), DIGITS)
+    level = 0.0
+    if ahead[0].curation.about is None:
+        level = round(correction.choosiness(examples, ahead[0].least_chance), DIGITS)
     for review in ahead:
         shifts = {}
         for entry_id in sorted(entries_to_correct(review) & row_of_entry.keys()):
@@ -63,18 +66,14 @@ def _correct(reviews: Sequence[SectionReview], ahead: Sequence[SectionReview], d
 
 def _keep_number(ahead: Sequence[SectionReview], wanted: int) -> None:
     """Where an editor has asked for a number, learning changes which pictures are suggested, but not how many."""
-    _raise_level(ahead, -ahead[0].curated.learned["level"])
     asked = ahead[0].least_chance
     needed = least_chance_for(_candidates(ahead), wanted)
     if max(asked, needed) < 1:
-        _raise_level(ahead, float(logit(asked) - logit(needed)) + ROUNDING_MARGIN)
-
-
-def _raise_level(ahead: Sequence[SectionReview], step: float) -> None:
-    for review in ahead:
-        learned = review.curated.learned
-        learned["level"] += step
-        review.learn(learned)
+        level = float(logit(asked) - logit(needed)) + ROUNDING_MARGIN
+        for review in ahead:
+            learned = cast(Learned, review.curated.learned)
+            learned["level"] = level
+            review.learn(learned)
 
 
 def _candidates(ahead: Sequence[SectionReview]) -> list[SectionCandidates]:

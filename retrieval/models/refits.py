@@ -111,6 +111,7 @@ class Refit(models.Model):
     @property
     def label(self) -> str:
         """For a list of choices. An offered refit is shown with its gain."""
+        assert self.effect is not None
         return f"{self.name} ({self.effect['gain']:+.1f} points on held-out sections)"
 
     @property

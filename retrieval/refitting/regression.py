@@ -12,7 +12,7 @@ from scipy.special import expit
 
 PULL = 4  # A weight moves about half a logit for each standard deviation of its feature, unless ratings insist.
 SCALES = (0.25, 1)  # the range of raters' logits, as a multiple of the ranker's
-CONSTANT = 1e-6  # A feature that varies less than this keeps its weight.
+LEAST_SPREAD = 0.5  # Or a feature that hardly varies among the rated pictures could get a huge weight.
 
 
 def refitted(features: np.ndarray, fits: np.ndarray, shipped: np.ndarray) -> np.ndarray:
@@ -21,21 +21,17 @@ def refitted(features: np.ndarray, fits: np.ndarray, shipped: np.ndarray) -> np.
     No weight changes its sign: the rated pictures are too narrow a sample to show that.
     """
     centred = features - features.mean(axis=0)
-    spreads = centred.std(axis=0)
-    varies = spreads > CONSTANT
+    spreads = np.maximum(centred.std(axis=0), LEAST_SPREAD)
     logits = centred @ shipped
     [scale] = _fit(logits[:, None], np.zeros(len(fits)), fits, pull=0, bounds=[SCALES])
 
     bounds: list[tuple[float | None, float | None]] = []
-    for standard_weight in (shipped * spreads)[varies]:
+    for standard_weight in shipped * spreads:
         low = -standard_weight if standard_weight > 0 else None
         high = -standard_weight if standard_weight < 0 else None
         bounds.append((low, high))
-    standard = centred[:, varies] / spreads[varies]
-    changes = _fit(scale * standard, scale * logits, fits, PULL, bounds)
-    weights = shipped.astype(float)
-    weights[varies] += changes / spreads[varies]
-    return weights
+    changes = _fit(scale * centred / spreads, scale * logits, fits, PULL, bounds)
+    return shipped + changes / spreads
 
 
 def share_in_order(scores: np.ndarray, fits: np.ndarray) -> float:
