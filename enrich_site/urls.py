@@ -22,6 +22,7 @@ FEATURES = (
     "assignment.book_export",
     "assignment.counts",
     "assignment.profile",
+    "assignment.research",
     "annotation.campaigns",
     "annotation.prolific",
     "annotation.answer_export",

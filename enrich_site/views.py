@@ -16,10 +16,13 @@ DEMO_JOB = "demo.build"  # By name, because this app imports none of the others.
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    jobs = jobs_of(user_of(request))
-    demo = jobs.filter(function=DEMO_JOB).exclude(state=Job.State.CANCELLED).first()
-    other_jobs = jobs.active().exclude(function=DEMO_JOB)[:5]
-    return render(request, "site/home.html", {"demo": demo, "jobs": other_jobs})
+    user = user_of(request)
+    other_jobs = jobs_of(user).active().exclude(function=DEMO_JOB)[:5]
+    return render(request, "site/home.html", {"demo": demo_job(user), "jobs": other_jobs})
+
+
+def demo_job(user: User) -> Job | None:
+    return jobs_of(user).filter(function=DEMO_JOB).exclude(state=Job.State.CANCELLED).first()
 
 
 @login_not_required

@@ -1,3 +1,5 @@
+"""The links of the site's header and a book's tabs. Those of research tools show only on research pages."""
+
 from typing import NamedTuple
 
 from django import template
@@ -16,19 +18,32 @@ class Area(NamedTuple):
     for_editors: bool = True
 
 
-AREAS = (
-    Area("Books", "books:list", ("/books/", "/alignment/", "/counts/")),
-    Area("Pictures", "bank:list", ("/pictures/", "/gather/", "/captions/")),
+EDITING_AREAS = (
+    Area("Books", "books:list", ("/books/",)),
+    Area("Pictures", "bank:list", ("/pictures/",)),
+    Area("Jobs", "jobs:list", ("/jobs/",)),
+)
+RESEARCH = Area("Research", "research:site", ("/research/", "/alignment/", "/counts/", "/gather/", "/captions/"))
+RESEARCH_AREAS = (
     Area("Runs", "runs:list", ("/runs/",)),
     Area("Campaigns", "campaigns:list", ("/campaigns/",), for_editors=False),
     Area("Results", "results:list", ("/results/",), for_editors=False),
     Area("Training", "training:list", ("/training/",), for_editors=False),
-    Area("Jobs", "jobs:list", ("/jobs/",)),
 )
+BOOK_RESEARCH_NAMESPACES = ("research", "runs", "profile", "ranking", "alignment")
 
 
 @register.simple_tag
 def main_links(request: HttpRequest) -> list[tuple[str, str, bool]]:
-    """The label and address of each area open to this user, and whether the page lies in it."""
-    areas = [area for area in AREAS if area.for_editors or user_of(request).is_researcher]
+    """The label and address of each area to show this user here, and whether the page lies in it."""
+    areas = [*EDITING_AREAS, RESEARCH]
+    if is_research_page(request):
+        areas += [area for area in RESEARCH_AREAS if area.for_editors or user_of(request).is_researcher]
     return [(area.label, reverse(area.route), request.path.startswith(area.prefixes)) for area in areas]
+
+
+@register.filter
+def is_research_page(request: HttpRequest) -> bool:
+    if request.resolver_match and request.resolver_match.namespace in BOOK_RESEARCH_NAMESPACES:
+        return True
+    return any(request.path.startswith(area.prefixes) for area in (RESEARCH, *RESEARCH_AREAS))

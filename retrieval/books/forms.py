@@ -13,16 +13,14 @@ from retrieval.wikimedia.contact import ContactForm, has_contact
 
 
 class SubjectForm(forms.Form):
-    subject = forms.CharField(
-        required=False, max_length=100, help_text="Optional, such as “science”. Campaigns can sample by subject."
-    )
+    subject = forms.CharField(required=False, max_length=100, help_text="Optional, such as “science”.")
 
 
 class UploadForm(SubjectForm):
     file = forms.FileField(
         label="Book",
-        help_text="Word, EPUB, Markdown, HTML, plain text, PDF or Book JSON. Send a zip if the pictures are "
-        "separate files, if each chapter is a file, and for an OpenStax repository.",
+        help_text="A Word, EPUB, PDF, Markdown, HTML or text file. "
+        "If its chapters or pictures are separate files, upload them as one zip.",
         widget=forms.FileInput({"accept": ",".join([*FORMAT_BY_SUFFIX, ".zip"])}),
     )
     encoding = encoding_field()

@@ -84,7 +84,7 @@ FORMS = {
         ),
         Form("curation:book", "/books/cells/curate/", "Find suggestions"),
         Form("curation:amount", "/books/rocks/curate/", "Set", {"about": "1"}),
-        Form("curation:run", "/books/cells/curate/", "Save as a run"),
+        Form("curation:run", "/books/cells/research/", "Save as a run"),
         Form("export:book", "/books/cells/export/", "Export"),
         Form("profile:book", "/books/cells/profile/", "Compare pictures and text"),
         Form("counts:fit", "/counts/", "Fit on this site's books"),
