@@ -7,6 +7,7 @@ from django.db import models
 from django.urls import reverse
 
 from assignment.models.systems import MAX_LABEL, System
+from retrieval.books.parts import part_name
 
 
 class Run(models.Model):
@@ -31,6 +32,11 @@ class Run(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("runs:detail", args=[self.pk])
+
+    @property
+    def part(self) -> str:
+        """Its chapters in words; empty for a whole book. A list prefetches `sections` and `book__sections`."""
+        return part_name(self.book, self.sections.all())
 
 
 class AfterParagraph(models.Model):

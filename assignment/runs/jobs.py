@@ -8,6 +8,7 @@ from enrich_site.errors import InputError
 from enrich_site.jobs.define import Result, job
 from enrich_site.models import Job, User
 from enrich_site.progress import Progress
+from retrieval.books.parts import book_and_part
 from retrieval.models.books import Book
 
 
@@ -37,4 +38,5 @@ def make_runs(progress: Progress, *, book_id: int, user_id: int, plan: dict[str,
 
 def queue_runs(book: Book, plan: Plan, user: User) -> Job:
     check_bank(plan)
-    return make_runs.enqueue(f"Assigning pictures to {book}", user, book_id=book.pk, user_id=user.pk, plan=asdict(plan))
+    title = f"Assigning pictures to {book_and_part(book, book.sections.filter(key__in=plan.sections))}"
+    return make_runs.enqueue(title, user, book_id=book.pk, user_id=user.pk, plan=asdict(plan))

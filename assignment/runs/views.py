@@ -1,5 +1,6 @@
 from django.contrib import messages
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -25,7 +26,7 @@ MOST_ASKED_RUNS = 100
 
 
 def run_list(request: HttpRequest) -> HttpResponse:
-    page = Paginator(listed_runs(), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = _page_of_runs(request, listed_runs())
     return render(request, "assignment/runs/list.html", {"page": page, "books": current_books()})
 
 
@@ -37,9 +38,14 @@ def book_runs(request: HttpRequest, slug: str) -> HttpResponse:
             return redirect(queue_runs(book, form.plan(), user_of(request)))
         except InputError as error:
             form.add_error(None, str(error))
-    page = Paginator(listed_runs().filter(book__slug=slug), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = _page_of_runs(request, listed_runs().filter(book__slug=slug))
     context = {"book": book, "form": form, "page": page, "has_pictures": Entry.objects.exists()}
     return render(request, "assignment/runs/book.html", context)
+
+
+def _page_of_runs(request: HttpRequest, runs: QuerySet[Run]) -> Page:
+    with_sections = runs.prefetch_related("sections", "book__sections")
+    return Paginator(with_sections, PAGE_SIZE).get_page(request.GET.get("page"))
 
 
 def upload(request: HttpRequest, slug: str) -> HttpResponse:

@@ -10,6 +10,7 @@ from enrich_site.jobs.define import Result, job
 from enrich_site.models import Job, User
 from enrich_site.progress import Progress
 from enrich_site.uploads import local_copy, stash
+from retrieval.books.parts import book_and_part
 from retrieval.encoders.jobs import queue_embedding
 from retrieval.models.books import Book
 from retrieval.picture_sources.plan import GatheringPlan
@@ -46,8 +47,9 @@ def queue_gathering(user: User, plan: GatheringPlan, wit: UploadedFile | None = 
         raise InputError(
             "Another gathering is under way, and Wikimedia allows one request at a time. Start this one after it."
         )
+    sections = plan.book.sections.filter(chapter__in=plan.chapters)
     return gather_pictures.enqueue(
-        f"Gather pictures for {plan.book}",
+        f"Gather pictures for {book_and_part(plan.book, sections)}",
         user,
         book_id=plan.book.pk,
         chapters=list(plan.chapters),

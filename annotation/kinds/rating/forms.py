@@ -38,6 +38,7 @@ class RatingForm(SectionsForm):
     def __init__(self, data: Any, files: Any, campaign: Campaign, user: User) -> None:
         super().__init__(data, files, campaign, user)
         runs = Run.objects.select_related("book", "system").annotate(section_count=Count("sections"))
+        runs = runs.prefetch_related("sections", "book__sections")
         self.all_runs = list(runs.order_by("book__title", "book__slug", "-pk"))
         if not self.all_runs:
             self.instead_template = "annotation/kinds/rating/no_runs.html"
