@@ -212,13 +212,13 @@ def test_a_weaker_match_is_taken_rejected_and_restored(page, sign_in, editor, as
     cards = page.locator(".picture-card")
 
     page.get_by_text("Weaker matches").click()
-    page.get_by_role("button", name="Add Photo 1").click()
+    page.get_by_role("button", name="Add Blobs 1").click()
     expect(cards).to_contain_text(["Weak match", "Suggested"])
-    expect(page.get_by_role("button", name="Add Photo 2")).to_be_visible()
+    expect(page.get_by_role("button", name="Add Blobs 2")).to_be_visible()
     press(page, "r", "Rejected")
     page.get_by_text("Rejected pictures").click()
     assert_accessible(page)
-    page.get_by_role("button", name="Restore Photo 1").click()
+    page.get_by_role("button", name="Restore Blobs 1").click()
     expect(cards).to_have_count(2)
     press(page, "a", "Accepted")
 
