@@ -19,6 +19,7 @@ FEATURES = (
     "assignment.runs",
     "assignment.curation",
     "assignment.learning",
+    "assignment.finding",
     "assignment.book_export",
     "assignment.counts",
     "assignment.profile",

@@ -12,7 +12,7 @@ from assignment.book_export.archives import write_zip
 from assignment.book_export.edition import Edition
 from assignment.book_export.formats import FORMATS, format_for_suffix
 from assignment.book_export.formats.base import AuthorsFile, ExportFormat, InsertingFormat
-from assignment.curation.approved import curated_run
+from assignment.curation.approved import approved_pictures, curated_run
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
 from enrich_site.sources import ZipSource
@@ -33,6 +33,7 @@ def export_book(book: Book, path: Path, progress: Progress = SILENT, paper: str 
         raise InputError(f"{path.name}: the name must end in {suffixes}, or in .csv for the placements alone.")
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name the file to write.")
+    missing = fetch_for_print(book, progress)
     progress.start("Gathering pictures")
     edition = Edition(book, paper)
     with tempfile.TemporaryDirectory() as temporary:
@@ -40,7 +41,17 @@ def export_book(book: Book, path: Path, progress: Progress = SILENT, paper: str 
         remarks = _write_files(edition, export_format, draft, progress)
         _move_files(draft.parent, path.parent)
     _store_curated_run(edition, progress)
-    return remarks
+    return missing + remarks
+
+
+def fetch_for_print(book: Book, progress: Progress) -> list[str]:
+    """Fetch the full size of approved pictures that are still a thumbnail. Returns a note on any that stay so."""
+    from retrieval.picture_sources.full_sizes import fetch_full_sizes  # imports NumPy and httpx
+
+    missing = fetch_full_sizes([picture.entry for picture in approved_pictures(book)], progress)
+    if not missing:
+        return []
+    return [f"{notes.NOT_ARRIVED}: {' '.join(missing)}"]
 
 
 def export_for_download(

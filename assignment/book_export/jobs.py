@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from assignment.book_export import placements
 from assignment.book_export.edition import Edition
-from assignment.book_export.exporting import export_for_download
+from assignment.book_export.exporting import export_for_download, fetch_for_print
 from assignment.book_export.formats import FORMATS
 from assignment.book_export.formats.pdf import PdfExport
 from assignment.book_export.notes import NOT_ARRIVED
@@ -50,8 +50,10 @@ class FinishedExport:
 @job("books.export")
 def export_job(progress: Progress, *, slug: str, kind: str, paper: str = "") -> BookExportResult:
     export_format = FORMATS[kind]
+    book = get_book(slug)
+    missing = fetch_for_print(book, progress)
     progress.start("Gathering pictures")
-    edition = Edition(get_book(slug), paper)
+    edition = Edition(book, paper)
     digest = _digest(edition)
     stored, notes = export_for_download(edition, export_format, progress)
     is_pdf = kind == PdfExport.name
@@ -60,7 +62,7 @@ def export_job(progress: Progress, *, slug: str, kind: str, paper: str = "") -> 
     return BookExportResult(
         message=f"Exported “{edition.book.title}” as {export_format.label}.",
         url=reverse("export:book", args=[slug]),
-        notes=notes,
+        notes=missing + notes,
         name=stored.name,
         download=reverse("export:download", args=[stored.parent.name, stored.name]),
         digest=digest,

@@ -1,6 +1,7 @@
 """How many pictures a book is offered. An editor changes that from stored scores, with no model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from django.db import transaction
@@ -50,10 +51,25 @@ def ask_for(curation: Curation, about: int | None) -> None:
 
 
 def share_out(curation: Curation, reviews: Sequence[SectionReview]) -> None:
-    """Solve all sections as one, so that a picture goes where it fits best. Nothing is saved."""
-    sections = [review.candidates_among(review.available_entries()) for review in reviews]
-    curation.least_chance = None
-    if curation.about is not None:
+    """Solve these sections as one, so that a picture goes where it fits best. Nothing is saved.
+
+    If they are not the whole book, the others keep their suggestions, and the least chance stays as it is.
+    """
+    if not reviews:
+        return
+    sharing = {review.section.pk for review in reviews}
+    all_sections = reviews[0].book_pictures.sections
+    reserved = set()
+    for section_id in all_sections.keys() - sharing:
+        reserved.update(all_sections[section_id].suggested)
+    sections = []
+    for review in reviews:
+        candidates = review.candidates_among(review.available_entries())
+        sections.append(replace(candidates, unavailable=candidates.unavailable | reserved))
+
+    if curation.about is None:
+        curation.least_chance = None
+    elif sharing == all_sections.keys():
         kept = sum(len(review.kept) for review in reviews)
         curation.least_chance = least_chance_for(sections, curation.about - kept)
     shares = choose(sections, curation.least_chance)

@@ -10,6 +10,7 @@ from assignment.models.systems import Method
 from assignment.runs.store import gold_placements, store_run
 from enrich_site.errors import InputError
 from enrich_site.models import User
+from retrieval.bank.thumbnails import full_sizes
 from retrieval.books.queries import sections_with_text
 from retrieval.models.books import Book, Paragraph, Subsection
 from retrieval.models.images import Entry
@@ -78,11 +79,12 @@ def curated_run(book: Book, user: User | None = None) -> Run:
     section_ids = {picture.subsection.section_id for picture in approved}
     sections = list(sections_with_text(book).filter(pk__in=section_ids))
     placements = gold_placements(sections)
+    fetched = full_sizes([picture.entry for picture in approved])
     for picture in approved:
         placement = Placement(
             subsection=picture.subsection,
             paragraph=picture.paragraph,
-            image=picture.entry.image,
+            image=fetched.get(picture.entry.pk, picture.entry.image),
             name=picture.entry.name,
         )
         placements.append(placement)

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypedDict
 from assignment.curation import log
 from assignment.models.curation import Curation
 from enrich_site.batches import batches
+from retrieval.bank.thumbnails import restricted_groups
 from retrieval.models.books import Figure
 from retrieval.models.images import Entry
 
@@ -57,7 +58,7 @@ class BookPictures:
         # The book's collection also has the pictures of its exercises, which are no `Figure`.
         own_entries = Entry.objects.filter(collection=curation.book.collection_id)
         self._own_groups = set(own_entries.values_list("image__group", flat=True))
-        self._entries: dict[int, _Pictured | None] = {}  # none for what is blocked or deleted
+        self._entries: dict[int, _Pictured | None] = {}  # none for what is blocked, restricted or deleted
 
     def any_fits(self) -> bool:
         """Whether some picture has a chance high enough for a suggestion, free or not."""
@@ -127,5 +128,6 @@ class BookPictures:
         self._entries.update(dict.fromkeys(unknown))
         for batch in batches(unknown, ENTRIES_PER_QUERY):
             entries = Entry.objects.filter(pk__in=batch, image__blocked=False)
+            entries = entries.exclude(image__group__in=restricted_groups())
             for entry_id, image, group in entries.values_list("pk", "image", "image__group"):
                 self._entries[entry_id] = _Pictured(image, group)

@@ -24,13 +24,15 @@ from assignment.curation.uploads import upload_picture
 from enrich_site.access import user_of
 from enrich_site.api import validated
 from enrich_site.errors import InputError
-from retrieval.bank.search import PictureQuery, find_pictures
+from retrieval.bank.search import PictureQuery, SearchResults, find_pictures
 from retrieval.books.queries import book_or_404
 from retrieval.captions.jobs import draft_alt
 from retrieval.models.books import Section
 from retrieval.models.images import Entry
+from retrieval.wikimedia.addresses import file_at
 
 CHOICES_PER_PAGE = 8  # one for each of the keys 1 to 8
+WEAK_HITS_BEFORE_THE_WEB = 4
 RECENT_LICENCE_NOTES = 50
 LONGEST_QUERY = 500
 REVIEW_TEMPLATE = "assignment/curation/_review.html"
@@ -65,7 +67,7 @@ def section(request: HttpRequest, review: SectionReview) -> HttpResponse:
 @require_POST
 @with_review
 def change(request: HttpRequest, review: SectionReview) -> HttpResponse:
-    return _apply_change(request, review, request.POST)
+    return apply_change(request, review, request.POST)
 
 
 @require_POST
@@ -114,12 +116,18 @@ def search(request: HttpRequest, review: SectionReview) -> HttpResponse:
     context = _dialog_context(review, request.GET)
     if "q" not in request.GET:
         return render(request, "assignment/curation/_search.html", context)
-    found = find_pictures(PictureQuery(text=request.GET["q"].strip()[:LONGEST_QUERY]))
+    words = request.GET["q"].strip()[:LONGEST_QUERY]
+    is_address = "://" in words or file_at(words) is not None
+    found = SearchResults() if is_address else find_pictures(PictureQuery(text=words))
     shown_groups = {figure.entry.image.group for figure in review.figures}
     shown_groups |= {decision.entry.image.group for decision in review.kept}
     if context["replaces"]:
         shown_groups.add(context["replaces"].image.group)
     entries = [hit.entry for hit in found.hits if hit.entry.image.group not in shown_groups]
+    if "web" in request.GET:
+        context["web_words"] = words
+        if found.weak:
+            entries = entries[:WEAK_HITS_BEFORE_THE_WEB]
     cards = cards_for(review, entries, context["subsection"])
     context["page"] = Paginator(cards, CHOICES_PER_PAGE).get_page(request.GET.get("page"))
     context["pending"] = found.pending
@@ -140,10 +148,11 @@ def upload(request: HttpRequest, review: SectionReview) -> HttpResponse:
             data.pop(name, None)
     data["action"] = Action.PLACE
     data["entry"] = entry.pk
-    return _apply_change(request, review, data)
+    return apply_change(request, review, data)
 
 
-def _apply_change(request: HttpRequest, review: SectionReview, data: Mapping[str, Any]) -> HttpResponse:
+def apply_change(request: HttpRequest, review: SectionReview, data: Mapping[str, Any]) -> HttpResponse:
+    """Make the change that `data` describes, and answer with the section as it then stands."""
     entry_id = str(data.get("entry"))
     if entry_id.isdecimal() and not Entry.objects.filter(pk=entry_id).exists():
         return _refusal(request, review, "That picture is no longer in the bank.")
@@ -163,9 +172,19 @@ def _apply_change(request: HttpRequest, review: SectionReview, data: Mapping[str
     review = _read_again(review)
     cards = solve_cards(review)
     context = page_context(review, cards, user)
+    if "onward" in data and not context["waiting"]:
+        return HttpResponseClientRedirect(_onward_address(review, context["next_waiting"]))
     context["said"] = f"{Action(change.action).label}."
     context["focus"] = focus_after_decision(cards, changed, change.action)
     return render(request, REVIEW_TEMPLATE, context)
+
+
+def _onward_address(review: SectionReview, next_waiting: Section | None) -> str:
+    """With no section to review, the overview. That opens the next one as soon as it has been found."""
+    slug = review.curation.slug
+    if next_waiting:
+        return reverse("curation:section", args=[slug, next_waiting.pk])
+    return reverse("curation:book", args=[slug])
 
 
 def _refusal(request: HttpRequest, review: SectionReview, problem: str, /, **dialog: Any) -> HttpResponse:

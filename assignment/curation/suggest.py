@@ -1,5 +1,6 @@
 """Scoring a book once, so that each decision can solve its section again from stored scores. Imports NumPy."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.db import transaction
@@ -7,7 +8,7 @@ from django.utils import timezone
 
 from assignment.curation.amount import share_out
 from assignment.curation.book_pictures import BookPictures
-from assignment.curation.reservations import store_suggestions
+from assignment.curation.reservations import note_suggestions, store_suggestions
 from assignment.curation.review import SectionReview
 from assignment.curation.revisions import curation_of
 from assignment.curation.scores import NO_PARAGRAPH, Candidate, StoredScores
@@ -27,34 +28,84 @@ from retrieval.ranking.confidence import FITS, WEAK
 def suggest(book: Book, progress: Progress = SILENT, **bank: Any) -> int:
     """Score every section with these fields of a `Plan`. Returns how many pictures are suggested."""
     curation = curation_of(book)
-    sections = chosen_sections(book, ())
+    scores = score(book, chosen_sections(book, ()), progress, **bank)
+    return store_scores(curation, scores, bank, progress)
+
+
+def score(book: Book, sections: list[Section], progress: Progress, **bank: Any) -> dict[int, StoredScores]:
+    """The scores of these sections, by their ids. Nothing is saved."""
     assigner = Assigner(book, sections, Plan(budget=Budget.PREDICTED, **bank), progress)
     scored_sections = assigner.free_sections()
-    curation.refresh_from_db(fields=["about"])
-    book_pictures = BookPictures(curation)
-    reviews = []
+    scores = {}
     for section, scored in zip(progress.track(sections, "Choosing suggestions"), scored_sections, strict=True):
-        if section.pk not in book_pictures.sections:
-            return 0  # The book was revised meanwhile.
-        curated = book_pictures.sections[section.pk]
-        curated.scores = _scores_to_store(section, scored, assigner)
-        curated.solved_with = None
-        reviews.append(SectionReview(book_pictures, section.pk))
-    share_out(curation, reviews)
+        scores[section.pk] = _scores_to_store(section, scored, assigner)
+    return scores
 
-    progress.start("Saving")
-    with transaction.atomic():  # Or a cancelled job would leave half the sections scored against the old bank.
-        for review in reviews:
-            curated = review.curated
-            CuratedSection.objects.filter(pk=curated.pk).update(
-                scores=curated.scores, suggested=curated.suggested, solved_with=curated.solved_with
-            )
-        stored = Curation.objects.filter(pk=curation.pk)
-        stored.update(bank=bank, least_chance=curation.least_chance, learned_at=timezone.now())
-        progress.commit()
+
+def store_scores(
+    curation: Curation,
+    scores: dict[int, StoredScores],
+    bank: dict[str, Any],
+    progress: Progress,
+    in_use: Callable[[], set[int]] = set,
+) -> int:
+    """Give sections new scores and suggestions. Returns how many pictures are suggested in the whole book.
+
+    `in_use` returns the ids of the sections that keep their scores and cards.
+    """
+    is_saved = False
+    while not is_saved:
+        curation.refresh_from_db(fields=["about", "least_chance"])
+        book_pictures = BookPictures(curation)
+        if not scores.keys() <= book_pictures.sections.keys():
+            return 0  # The book was revised meanwhile.
+        staying = in_use()
+        changed, unchanged = _choose_anew(book_pictures, scores, staying)
+        progress.start("Saving")
+        with transaction.atomic():  # Or a cancelled job would leave half the sections scored against the old bank.
+            # A page that opens a section takes this lock too, so it is either seen here or sees what is saved.
+            Curation.objects.select_for_update().filter(pk=curation.pk).first()
+            if in_use() <= staying:
+                _save(curation, changed, unchanged, bank)
+                progress.commit()
+                is_saved = True
     store_suggestions(curation)  # Editors may have decided meanwhile.
     curation_changed.send(Curation, curation=curation)
     return sum(len(images) for images in curation.sections.values_list("suggested", flat=True))
+
+
+def _choose_anew(
+    book_pictures: BookPictures, scores: dict[int, StoredScores], staying: set[int]
+) -> tuple[list[CuratedSection], list[CuratedSection]]:
+    """In memory: the sections with their new scores and suggestions, and those that stay."""
+    staying_reviews = [SectionReview(book_pictures, section_id) for section_id in sorted(staying)]
+    cards_shown = [review.solve() for review in staying_reviews]
+    reviews = []
+    for section_id, section_scores in scores.items():
+        if section_id not in staying:
+            curated = book_pictures.sections[section_id]
+            curated.scores = section_scores
+            curated.solved_with = None
+            reviews.append(SectionReview(book_pictures, section_id))
+    share_out(book_pictures.curation, reviews)
+    # A picture that the others have just given up would otherwise displace a card that is on a screen.
+    for review, suggestions in zip(staying_reviews, cards_shown, strict=True):
+        note_suggestions(review, suggestions)
+    return [review.curated for review in reviews], [review.curated for review in staying_reviews]
+
+
+def _save(
+    curation: Curation, changed: list[CuratedSection], unchanged: list[CuratedSection], bank: dict[str, Any]
+) -> None:
+    for curated in changed:
+        stored = CuratedSection.objects.filter(pk=curated.pk)
+        stored.update(scores=curated.scores, suggested=curated.suggested, solved_with=curated.solved_with)
+    for curated in unchanged:
+        as_read = CuratedSection.objects.filter(pk=curated.pk, version=curated.version)
+        as_read.update(suggested=curated.suggested, solved_with=curated.solved_with)
+    Curation.objects.filter(pk=curation.pk).update(
+        bank=bank, least_chance=curation.least_chance, learned_at=timezone.now()
+    )
 
 
 def _scores_to_store(section: Section, scored: ScoredSection, assigner: Assigner) -> StoredScores:

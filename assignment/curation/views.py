@@ -23,7 +23,6 @@ from enrich_site.access import user_of
 from enrich_site.jobs.queue import jobs_of
 from enrich_site.versions import StaleError, Version
 from retrieval.books.queries import book_or_404
-from retrieval.models.images import Entry
 
 
 class CurationForm(ScoringForm):
@@ -72,7 +71,6 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         "job": job,
         "own_job": job is not None and jobs_of(user).filter(pk=job.pk).exists(),
         "scored": is_scored(curation),
-        "has_pictures": Entry.objects.exclude(collection=book.collection_id).exists(),
         "accepted": accepted,
         "waiting": waiting,
         "total": accepted + waiting,

@@ -37,7 +37,8 @@ def fetch_full_sizes(entries: Collection[Entry], progress: Progress = SILENT) ->
             try:
                 _fetch_unless_down(web, mark, failures)
             except InputError as error:
-                notes.append(f"{mark.entry.name} is only a thumbnail, because its full size did not come: {error}")
+                reason = str(error).rstrip(".")
+                notes.append(f"{mark.entry.name} is only a thumbnail ({reason}).")
     return notes
 
 

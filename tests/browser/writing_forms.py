@@ -133,6 +133,8 @@ TESTED_APART = {
     *("books:concepts", "curation:change", "curation:undo", "curation:upload", "captions:draft"),
     # Hidden by the setting that the other rows need: see tests/retrieval/picture_sources/test_contact.py.
     "web:contact",
+    # They need the stand-in for the web: see tests/assignment/finding and test_finding.py.
+    *("finding:start", "finding:take"),
     # They replace the session, with which a second send would have to come.
     *("account", "logout"),
     # The view and form of a row above, under a second address.

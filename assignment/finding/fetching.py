@@ -1,0 +1,132 @@
+"""Searching the web for a few subsections, and fetching thumbnails of the pictures whose captions fit best."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from retrieval.ranking.by_captions import caption_scores
+
+from assignment.curation import log
+from assignment.finding.plan import OpenSubsection
+from assignment.finding.searches import Search
+from assignment.finding.web_collection import web_collection
+from assignment.models.curation import Curation
+from assignment.models.finding import FinishedSearch
+from enrich_site.progress import Part, Progress
+from retrieval.encoders.arrays import top
+from retrieval.encoders.registry import sentence_encoder_for
+from retrieval.models.books import Subsection
+from retrieval.models.images import Collection, Entry
+from retrieval.picture_sources.base import Candidate
+from retrieval.picture_sources.taking import take_thumbnails
+from retrieval.picture_sources.web import Found, WebPictures
+from retrieval.ranking.teaching import RULED_OUT, teaching_chances
+from retrieval.wikimedia.fetch import UnreachableError
+
+RESULTS_PER_SEARCH = 20
+THUMBNAILS_PER_SUBSECTION = 5
+LONGEST_CAPTION = 500  # characters that are read of a description
+
+
+class Fetching:
+    """One job's requests. `problems` has a sentence for each source that has failed."""
+
+    def __init__(self, curation: Curation, web: WebPictures, user_id: int | None, progress: Progress) -> None:
+        self.curation = curation
+        self.web = web
+        self.user_id = user_id
+        self.progress = progress
+        self.problems: list[str] = []
+        self.was_answered = False
+        self._found: dict[Search, Found] = {}
+
+    @cached_property
+    def collection(self) -> Collection:
+        return web_collection(self.curation.book, self.user_id)
+
+    def fetch_for(self, wanted: Sequence[OpenSubsection]) -> None:
+        """Bring pictures into the bank for those that call for one, and note the searches that are finished."""
+        subsections = Subsection.objects.select_related("section__book").prefetch_related("paragraphs")
+        with_text = subsections.in_bulk([each.subsection.pk for each in wanted])
+        texts = [with_text[each.subsection.pk] for each in wanted]
+        encoder = sentence_encoder_for([self.curation.book.language])
+        chances = teaching_chances(texts, encoder, Part(self.progress))
+
+        teaching = []
+        candidates: dict[str, Candidate] = {}
+        finished = []
+        for each, text, chance in zip(wanted, texts, chances, strict=True):
+            if chance >= RULED_OUT:
+                teaching.append(text)
+            for search in each.searches:
+                found = self._search(search) if chance >= RULED_OUT else Found()
+                for candidate in found.candidates:
+                    _keep_better(candidates, candidate)
+                if not found.problems:
+                    finished.append(FinishedSearch(curation=self.curation, subsection=text.key, **search._asdict()))
+            self.progress.advance()
+
+        if self._fetch_thumbnails(self._best(teaching, list(candidates.values()))):
+            FinishedSearch.objects.bulk_create(finished)
+
+    def _search(self, search: Search) -> Found:
+        if search in self._found:
+            return self._found[search]
+        found = self.web.suggest(search.words, RESULTS_PER_SEARCH, [search.source])
+        self.progress.changed()
+        for problem in found.problems:
+            self._note(problem)
+        if not found.problems:
+            self.was_answered = True
+            self._found[search] = found
+        return found
+
+    def _best(self, subsections: list[Subsection], candidates: list[Candidate]) -> list[Candidate]:
+        """The best for each subsection, among all that were found for any of them and that the policy allows."""
+        allowed = [candidate for candidate in candidates if self._is_allowed(candidate)]
+        if not allowed:
+            return []
+        captions = [_words_of(candidate) for candidate in allowed]
+        places: list[int] = []
+        for scores in caption_scores(subsections, captions, Part(self.progress)):
+            places += top(scores, THUMBNAILS_PER_SUBSECTION).tolist()
+        return [allowed[place] for place in dict.fromkeys(places)]
+
+    def _is_allowed(self, candidate: Candidate) -> bool:
+        credit = Entry(author=candidate.author, licence=candidate.licence, source=candidate.page_url)
+        return not log.objection(credit, self.curation.policy)
+
+    def _fetch_thumbnails(self, candidates: list[Candidate]) -> bool:
+        """Fetch those that the bank lacks. Returns False if one may yet come at another try."""
+        held = self._held_pages([candidate.page_url for candidate in candidates])
+        missing = [candidate for candidate in candidates if candidate.page_url not in held]
+        if not missing:
+            return True
+        outcomes = take_thumbnails(self.web, missing, self.collection, self.progress)
+        failures = [outcome for outcome in outcomes if isinstance(outcome, UnreachableError)]
+        for failure in failures:
+            self._note(str(failure))
+        return not failures
+
+    def _held_pages(self, pages: list[str]) -> set[str]:
+        """Those of the files' pages that are the source of a picture which this book may choose."""
+        entries = Entry.objects.filter(source__in=[page for page in pages if page])
+        chosen_collections = self.curation.bank.get("collections")
+        if chosen_collections:
+            entries = entries.filter(collection__slug__in=chosen_collections)
+        return set(entries.values_list("source", flat=True))
+
+    def _note(self, problem: str) -> None:
+        if problem not in self.problems:
+            self.problems.append(problem)
+
+
+def _keep_better(candidates: dict[str, Candidate], candidate: Candidate) -> None:
+    """Of two finds of one file, that from an article has a caption."""
+    key = candidate.page_url or candidate.reference
+    if key not in candidates or (candidate.caption and not candidates[key].caption):
+        candidates[key] = candidate
+
+
+def _words_of(candidate: Candidate) -> str:
+    text = candidate.caption or candidate.description
+    return f"{candidate.title}. {text[:LONGEST_CAPTION]}".strip()
