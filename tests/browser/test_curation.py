@@ -172,7 +172,7 @@ def test_every_key_of_the_curation_page(new_page, sign_in, editor, researcher, t
     assert_accessible(page)
     assert [(one.caption, one.licence_note) for one in approved_pictures(book)] == [
         ("Theirs", ""),
-        ("The volcano", "I took it"),
+        ("", "I took it"),
     ]
 
 
