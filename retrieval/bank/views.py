@@ -45,6 +45,7 @@ def picture_list(request: HttpRequest) -> HttpResponse:
         return render(request, "retrieval/bank/_hits.html", context)
     context |= {
         "collections": counted_collections(),
+        "has_pictures": Entry.objects.exists(),
         "licences": KINDS,
         "like": Image.objects.filter(pk=query.like).first(),
         "embedding": jobs_of(user_of(request)).active().filter(function=embedding_jobs.embed.name).last(),

@@ -17,7 +17,7 @@ from retrieval.text.references import LABEL
 MOST_WORDS = 25
 MOST_CHARACTERS = 200
 LONGEST_ALT = 5000  # characters, which is what an editor's form takes
-LEAST_CONFIDENCE = 0.8
+CONFIDENCE_TO_NAME = 0.8
 LEAST_WORDS_TO_TELL_LANGUAGE = 4
 UNDETERMINED = "und"
 
@@ -153,16 +153,15 @@ def _is_file_name(text: str, file_name: str) -> bool:
 
 
 def _language_of(text: str, book_language: str) -> str:
-    """The book's, unless the text is plainly in another. Names and Latin terms look foreign, but have no grammar."""
+    """The book's, unless the text is plainly in another. A Latin name looks foreign, but has no stop words."""
     if word_count(text) < LEAST_WORDS_TO_TELL_LANGUAGE:
         return book_language
-    detected = language_of(text, LEAST_CONFIDENCE)
     if _OTHER_SCRIPTS_WORD.search(text) and not _LATIN_LETTER.search(text) and _is_in_latin_script(book_language):
-        return detected or UNDETERMINED
+        return language_of(text, CONFIDENCE_TO_NAME) or UNDETERMINED
+    likeliest = language_of(text, least_confidence=0)
     words = {word.lower() for word in _LETTERS.findall(text) if len(word) > 1}
-    has_its_grammar = bool((words & stop_words(detected)) - stop_words(book_language))
-    if detected and (has_its_grammar or not _LATIN_LETTER.search(text)):
-        return detected
+    if len(words & stop_words(likeliest)) > len(words & stop_words(book_language)):
+        return likeliest
     return book_language
 
 

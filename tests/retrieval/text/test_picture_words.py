@@ -86,6 +86,8 @@ def test_another_books_number_and_credit_are_left_out_and_its_alt_text_is_kept()
     [
         ("Standing wave", "en", "es", "en"),
         ("Onda estacionária", "pt", "pt-BR", ""),
+        ("Olas en la superficie de un lago tranquilo.", "", "en", "es"),
+        ("Волны на поверхности тихого озера", "", "ru", ""),
         ("The waves on the surface of a quiet lake", "", "es", "en"),
         ("Волны на поверхности тихого озера", "", "en", "und"),
         ("Strongylocentrotus purpuratus, Asterias rubens, Echinus esculentus", "", "en", ""),
