@@ -17,5 +17,6 @@ def untranslated_from(entry: Entry, book: Book, caption: str, alt: str) -> str:
     entrys_texts = {offered.caption, offered.alt, entry.caption, entry.alt} - {""}
     if not offered.foreign_language or entrys_texts.isdisjoint([caption, alt]):
         return ""
-    known = LANG_INFO.get(offered.foreign_language, {})
-    return str(known.get("name", "another language"))
+    if offered.foreign_language not in LANG_INFO:
+        return "another language"
+    return str(LANG_INFO[offered.foreign_language]["name"])

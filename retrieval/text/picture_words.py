@@ -96,7 +96,7 @@ _ABBREVIATED = regex.compile(
     r"(?:\b\p{L}|\b(?:ca|cf|vs|sp|spp|var|subsp|approx|St|Mt|Ft|Dr|Mrs?|Ms|Gen|Col|Lt|Rev|Jr|Sr|Sra|No|Fig))\.$"
 )
 _LIST_BEGINS = re.compile(r"(?:^|[:;,.)] ?)(?<!\d[.,:])\(?1\.$|\b1\. .*\b2\.")
-_PAIRS = ("()", "[]", "“”", "«»", "「」", "（）")
+_PAIRS = {"(": ")", "[": "]", "“": "”", "«": "»", "「": "」", "（": "）"}
 
 
 @dataclass(frozen=True)
@@ -206,7 +206,7 @@ def _is_unfinished(sentence: str) -> bool:
         return True
     german_openings = sentence.count("„")  # Their closing mark is the English opening one.
     unclosed = sentence.replace("“", "", german_openings)
-    return any(unclosed.count(opening) > unclosed.count(closing) for opening, closing in _PAIRS)
+    return any(unclosed.count(opening) > unclosed.count(closing) for opening, closing in _PAIRS.items())
 
 
 def _is_about_one_part(sentence: str, rest: str) -> bool:
