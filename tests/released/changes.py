@@ -24,6 +24,7 @@ CHANGED_ROWS = {
 
 # {pattern of "address key key ...": why}
 CHANGED_EXPORTS = {
+    ".*/placements.csv (file|dpi)": "Each picture has a printed size of its own, which its file's name may tell.",
     "/api/campaigns/rating/results/files/comparison.csv section_(ci_low|ci_high|t|df|p|p_holm)": (
         "Fewer than five sections get no test."
     ),

@@ -169,7 +169,9 @@ def test_epub_comes_back_as_the_authors_file(illustrate, tmp_path, shared):
     assert len(assert_same_but_for_additions(original, out.read_bytes())) == 4  # two chapters, package and contents
     kept, before = without_ours(blocks_of(out))
     assert kept == blocks_of(tmp_path / "in/a.epub")
-    assert [text[:9] for _, _, text in before] == ["An infant", "Cultural "]
+    # The first picture is small, so it stands before its paragraph, which flows around it.
+    assert kept[kept.index(before[0]) + 1][2].startswith("An infant")
+    assert before[1][2].startswith("Cultural ")
     epubcheck(out)
 
 
