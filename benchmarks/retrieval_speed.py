@@ -23,7 +23,7 @@ from retrieval.encoders.jobs import embed
 from retrieval.encoders.registry import find_encoder, load
 from retrieval.encoders.store import Kind, image_vectors, save_vectors, text_key, text_vectors
 from retrieval.ranking.channels import VectorChannel
-from retrieval.ranking.matching import TILE, match
+from retrieval.ranking.matching import PLAIN, TILE, Channels, match
 from retrieval.ranking.softmax import BankSoftmax
 
 IMAGES = 312_000
@@ -72,7 +72,7 @@ def scale() -> None:
     def enrich() -> None:
         queries = text_vectors(encoder, texts)
         pixels = VectorChannel(queries, sizes, queries[:80], image_vectors(encoder, hashes), 79)
-        for scores in match(pixels, None, np.zeros(IMAGES, bool)).scores:
+        for scores in match(Channels(np.full(IMAGES, PLAIN), pixels)).scores:
             top(scores, 30)
 
     product_seconds = time_bare_product(hashes, texts)

@@ -10,6 +10,9 @@ from assignment.runs.plan import Budget, Plan, TextUnit, default_budget
 from assignment.solver.choice import MOST_PER_SUBSECTION
 from assignment.solver.sections import Unit
 from retrieval.models.books import Book, Section, Subsection
+from retrieval.ranking.queries import text_length
+
+TEXT_PER_PICTURE = 800  # bytes, or about 130 English words, for each picture after the first
 
 
 def budget_of(book: Book, plan: Plan) -> str:
@@ -27,7 +30,9 @@ def free_units(section: Section) -> list[Unit]:
     """A unit for each subsection, whose budget is the most that Enrich may give it when left to itself."""
     units = []
     for index, subsection in enumerate(section.subsections.all()):
-        most = MOST_PER_SUBSECTION if subsection.paragraphs.all() else 0
+        most = 0
+        if subsection.paragraphs.all():
+            most = min(1 + text_length(subsection) // TEXT_PER_PICTURE, MOST_PER_SUBSECTION)
         units.append(Unit(index, None, most))
     return units
 

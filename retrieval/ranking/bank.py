@@ -1,17 +1,22 @@
 """The pictures that a run may choose from."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
+from retrieval.bank.thumbnails import restricted_groups
 from retrieval.models.books import Book
 from retrieval.models.images import ORIGINAL_CAPTIONS, Caption, Collection, Entry
+from retrieval.picture_text.store import stored_texts
 from retrieval.ranking.descriptions import caption_with_alt
 
-NO_CAPTIONS = ""  # the caption set that leaves only the pixels
+NO_CAPTIONS = ""  # the caption set that leaves only the pixels, and the text in them
+LONGEST_LABEL = 1500  # characters
+WORD_OR_YEAR = re.compile(r"[^\W\d]{3}|[\u3040-\u9fff]|\b(1\d|20)\d\d\b")
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,7 @@ class Bank:
     entry_ids: list[int]
     names: list[str]
     captions: list[str]  # empty where a picture has none
+    labels: list[str]  # the text in each picture; empty where it has none, or has not been read yet
     index: dict[str, int]  # by hash; a near-duplicate leads to the copy that stands for it
     caption_set: str
 
@@ -30,8 +36,9 @@ class Bank:
 
     @property
     def signature(self) -> dict[str, Any]:
-        """What runs and evaluations record of the bank. The digest changes with any picture or caption."""
-        contents = "\0".join(self.images + self.captions)
+        """What runs and evaluations record of the bank. The digest changes with any picture, caption or label."""
+        labels = self.labels if any(self.labels) else []
+        contents = "\0".join(self.images + self.captions + labels)
         digest = hashlib.sha256(contents.encode()).hexdigest()[:16]
         return {"pictures": len(self), "caption_set": self.caption_set, "digest": digest}
 
@@ -68,7 +75,8 @@ def load_bank(
     copy_of_group: dict[str, PictureCopy] = {}
     caption_of_group: dict[str, str] = {}
     # Rows, not model instances: there may be hundreds of thousands.
-    rows = entries.filter(image__blocked=False).values_list(
+    usable = entries.filter(image__blocked=False).exclude(image__group__in=restricted_groups())
+    rows = usable.values_list(
         "pk", "name", "collection", "caption", "alt", "licence_code", "image", "image__group", "image__width"
     )
     for pk, name, collection, caption, alt, licence, image, group, width in rows.iterator():
@@ -90,14 +98,23 @@ def load_bank(
     groups = sorted(copy_of_group, key=lambda group: copy_of_group[group].image)
     copies = [copy_of_group[group] for group in groups]
     place_of_group = {group: place for place, group in enumerate(groups)}
+    images = [copy.image for copy in copies]
+    texts_in_pictures = stored_texts(images)
     return Bank(
-        images=[copy.image for copy in copies],
+        images=images,
         entry_ids=[copy.entry_id for copy in copies],
         names=[copy.name for copy in copies],
         captions=[caption_of_group[group] for group in groups],
+        labels=[_as_label(texts_in_pictures.get(image, "")) for image in images],
         index={image: place_of_group[group] for image, group in group_of_image.items()},
         caption_set=caption_set,
     )
+
+
+def _as_label(text_in_picture: str) -> str:
+    """One line, without the numbers and marks that only clutter its meaning."""
+    lines = [line for line in text_in_picture.splitlines() if WORD_OR_YEAR.search(line)]
+    return " ".join(lines)[:LONGEST_LABEL]
 
 
 def _longer(first: str, second: str) -> str:

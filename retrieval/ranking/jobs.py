@@ -9,6 +9,7 @@ from enrich_site.jobs.define import Result, job
 from enrich_site.jobs.result_files import save_result_file
 from enrich_site.models import Job, User
 from enrich_site.progress import Progress
+from retrieval.books.parts import book_and_part
 from retrieval.encoders.registry import check_encoder, find_encoders
 from retrieval.models.books import Book
 from retrieval.models.images import ORIGINAL_CAPTIONS
@@ -32,7 +33,8 @@ def queue_ranking(book: Book, user: User, **choices: Any) -> Job:
     chosen_collections(choices.get("collections", ()))
     if "encoder" in choices:
         check_encoder(choices["encoder"])
-    return rank.enqueue(f"Ranking pictures for {book}", user, slug=book.slug, **choices)
+    sections = book.sections.filter(key__in=choices.get("sections", ()))
+    return rank.enqueue(f"Ranking pictures for {book_and_part(book, sections)}", user, slug=book.slug, **choices)
 
 
 @job("ranking.rank", lane=Job.Lane.GPU)

@@ -31,6 +31,11 @@ def paragraph_texts(subsection: Subsection) -> list[str]:
     return [paragraph.text for paragraph in subsection.paragraphs.all()]
 
 
+def text_length(subsection: Subsection) -> int:
+    """In bytes, which are a fairer measure across scripts than words or characters."""
+    return sum(len(text.encode()) for text in paragraph_texts(subsection))
+
+
 def queries_of_spans(paragraphs: list[str], spans: list[Span]) -> list[Query]:
     """A query for each span. The spans are offsets into the paragraphs joined by spaces."""
     text = " ".join(paragraphs)

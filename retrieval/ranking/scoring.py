@@ -15,8 +15,10 @@ from retrieval.encoders.registry import find_encoder
 from retrieval.models.books import Section, Subsection
 from retrieval.models.vectors import Encoder
 from retrieval.ranking.bank import Bank
+from retrieval.ranking.confidence import Weights
 from retrieval.ranking.methods import scorer_class
 from retrieval.ranking.methods.base import CandidateScores, Scorer
+from retrieval.ranking.methods.enrich import EnrichScorer
 from retrieval.ranking.queries import Query
 from retrieval.ranking.shortlist import Phrase, Shortlist
 
@@ -42,15 +44,35 @@ def score_sections(
     encoder: Encoder | None = None,
     progress: Progress = SILENT,
     candidates: int = CANDIDATES,
+    weights: Weights | None = None,
 ) -> list[Shortlist]:
-    """A shortlist for each section, with at least the best `candidates` pictures of each of its subsections."""
+    """A shortlist for each section, with at least the best `candidates` pictures of each of its subsections.
+
+    `weights` replace those that the confidence is shipped with.
+    """
     make_scorer = scorer_class(method)
     shortlists = []
     for part in _parts(sections):
         scorer = make_scorer(subsections_of(part), bank, encoder or find_encoder(), progress)
-        shortlists.extend(_shortlists(scorer, part, bank, candidates, progress))
+        shortlists.extend(_shortlists(scorer, part, bank, candidates, weights, progress))
         del scorer  # Its arrays go before those of the next part are made.
     return shortlists
+
+
+def section_scorers(
+    sections: Sequence[Section], bank: Bank, encoder: Encoder | None = None, progress: Progress = SILENT
+) -> Iterator[tuple[Section, slice, EnrichScorer]]:
+    """Each section, with the places of its subsections in the scorer of our method that holds them.
+
+    For fitting: `scorer.features(places, pictures)` gives what the confidence rests on.
+    """
+    for part in _parts(sections):
+        scorer = EnrichScorer(subsections_of(part), bank, encoder or find_encoder(), progress)
+        first = 0
+        for section in part:
+            places = slice(first, first + len(section.subsections.all()))
+            yield section, places, scorer
+            first = places.stop
 
 
 def subsection_queries(method: str, subsections: Sequence[Subsection], encoder: Encoder) -> list[list[Query]]:
@@ -81,7 +103,7 @@ def _parts(sections: Sequence[Section]) -> list[list[Section]]:
 
 
 def _shortlists(
-    scorer: Scorer, sections: list[Section], bank: Bank, candidates: int, progress: Progress
+    scorer: Scorer, sections: list[Section], bank: Bank, candidates: int, weights: Weights | None, progress: Progress
 ) -> list[Shortlist]:
     """A shortlist for each of the sections that the scorer was made for."""
     rankings = scorer.rankings()
@@ -91,7 +113,7 @@ def _shortlists(
         subsections = list(section.subsections.all())
         places = slice(first, first + len(subsections))
         best = np.unique([top(scores, candidates) for scores in islice(rankings, len(subsections))])
-        scores = scorer.candidate_scores(places, best)
+        scores = scorer.candidate_scores(places, best, weights)
         shortlists.append(_shortlist(subsections, scorer.queries[places], scores, bank))
         first = places.stop
     return shortlists
@@ -105,7 +127,7 @@ def _shortlist(
     for subsection in subsections:
         all_concepts.extend(subsection.concepts)
     concepts = distinct(all_concepts)
-    mentions = Mentions(concepts)
+    mentions = Mentions(concepts, subsections[0].section.book.language)
 
     phrases = []
     for place, own_queries in enumerate(queries):

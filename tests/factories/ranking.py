@@ -95,4 +95,6 @@ def tiny_sentence_encoder(folder, family="sbert"):
 
 def make_confident(monkeypatch):
     """A model with random weights is sure of nothing, and would suggest nothing. This keeps its order."""
-    monkeypatch.setattr("retrieval.ranking.methods.enrich.confidence", lambda _, gaps: 0.5 + 0.4 / (1 - gaps))
+    monkeypatch.setattr(
+        "retrieval.ranking.methods.enrich.confidence", lambda features, _: 0.5 + 0.4 / (1 - features["gap"])
+    )

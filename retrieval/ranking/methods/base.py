@@ -10,6 +10,7 @@ from enrich_site.progress import Progress
 from retrieval.models.books import Subsection
 from retrieval.models.vectors import Encoder
 from retrieval.ranking.bank import Bank
+from retrieval.ranking.confidence import Weights
 from retrieval.ranking.queries import Query
 
 
@@ -41,11 +42,12 @@ class Scorer(ABC):
         """For each subsection in turn, a score [picture] for the whole bank. Higher is better."""
 
     @abstractmethod
-    def candidate_scores(self, section: slice, best: np.ndarray) -> CandidateScores:
+    def candidate_scores(self, section: slice, best: np.ndarray, weights: Weights | None = None) -> CandidateScores:
         """The details for one section, after `rankings` has yielded its subsections.
 
         `section` gives their places among all the subsections. `best` [picture] holds the places in the bank of
-        their best pictures, sorted; a method may add candidates to these.
+        their best pictures, sorted; a method may add candidates to these. `weights` replace those of a method that
+        has a confidence.
         """
 
     def query_counts(self) -> list[int]:

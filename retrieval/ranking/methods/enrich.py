@@ -1,34 +1,41 @@
 """Our method. Its steps are:
 
 1. Cut each subsection into passages, and choose those that the image encoder reads (`passages`).
-2. Set up the kinds of evidence: passages against pixels, passages against captions, and shared words (`channels`).
-3. Add them up for every subsection and picture, with hubs marked down (`matching`).
-4. Tell from the best scores how likely a picture is to fit (`confidence`).
+2. Set up the kinds of evidence: passages against pixels, and against captions and labels (`channels`, `writing`).
+3. Add them up for every subsection and picture (`matching`).
+4. Tell how likely each of the best pictures is to belong there (`features`, `confidence`).
+5. Rule out text that teaches nothing (`teaching`), and portraits of someone else (`names`).
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
 
 from enrich_site.progress import Progress
-from retrieval.encoders.registry import find_sentence_encoder, logit_scale
+from retrieval.encoders.registry import logit_scale, sentence_encoder_for
 from retrieval.encoders.store import image_vectors, text_vectors
 from retrieval.models.books import Subsection
 from retrieval.models.vectors import Encoder
+from retrieval.ranking import names
 from retrieval.ranking.bank import Bank
-from retrieval.ranking.channels import CaptionChannels, VectorChannel, WordChannel
-from retrieval.ranking.confidence import confidence, features
-from retrieval.ranking.matching import match
+from retrieval.ranking.channels import VectorChannel
+from retrieval.ranking.confidence import WEIGHTS, Features, Weights, confidence
+from retrieval.ranking.features import FeatureMaker
+from retrieval.ranking.matching import CAPTIONED, LABELLED, PLAIN, Channels, match
 from retrieval.ranking.methods.base import CandidateScores, Scorer
 from retrieval.ranking.passages import most_telling, passages, without_punctuation
+from retrieval.ranking.portraits import portrait_chances
 from retrieval.ranking.queries import Query, texts_of
 from retrieval.ranking.references import REFERENCES
+from retrieval.ranking.teaching import RULED_OUT, teaching_chances
+from retrieval.ranking.writing import book_language, writing_channels
 
 PIXEL_SHARPNESS = 0.7  # times the encoder's logit scale
 MOST_SHARPNESS = 80  # keeps exp within float32
-MEANING_SHARPNESS = 17
 DESCRIBED_SHARE = 0.9  # A bank is "described" if at least this share of its pictures has a caption.
+RULED_OUT_FACTOR = 0.01  # Not 0, so that a fixed budget still gets the best of what is ruled out.
 
 
 class EnrichScorer(Scorer):
@@ -37,6 +44,9 @@ class EnrichScorer(Scorer):
     share_read_otherwise = 1.0
 
     def __init__(self, subsections: list[Subsection], bank: Bank, encoder: Encoder, progress: Progress) -> None:
+        self.subsections = subsections
+        self.bank = bank
+        self.encoder = encoder
         self.captioned = np.array([bool(caption) for caption in bank.captions])  # [picture]
         is_described = self.captioned.mean() >= DESCRIBED_SHARE
 
@@ -54,16 +64,16 @@ class EnrichScorer(Scorer):
             self.is_read = np.ones(sum(self.query_counts()), bool)
 
         # Step 2: the kinds of evidence.
-        self.pixels = _pixel_channel(read_passages, bank, encoder, progress)
-        self.captions = None
-        if self.captioned.any():
-            meaning = _meaning_channel(self.queries, bank, progress)
-            words = _word_channel(all_passages, bank, progress)
-            self.captions = CaptionChannels(meaning, words)
+        pixels = _pixel_channel(read_passages, bank, encoder, progress)
+        self.writing = None
+        self.channels = Channels(np.full(len(bank), PLAIN), pixels)
+        if any(bank.captions) or any(bank.labels):
+            self.writing = writing_channels(subsections, self.queries, bank.captions, bank.labels, progress)
+            kinds = np.select([self.captioned, self.writing.has_terms], [CAPTIONED, LABELLED], PLAIN)
+            self.channels = Channels(kinds, pixels, self.writing.meaning, self.writing.words)
 
-        # Steps 3 and 4: the scores, and what confidence rests on.
-        self.matches = match(self.pixels, self.captions, self.captioned, progress)
-        self.features = features(self.matches, self.captioned)  # [subsection, feature]
+        # Step 3: the scores. A ranking needs no more.
+        self.matches = match(self.channels, progress)
 
     @classmethod
     def make_queries(cls, subsections: Sequence[Subsection], encoder: Encoder) -> list[list[Query]]:
@@ -75,16 +85,47 @@ class EnrichScorer(Scorer):
             shares = np.exp(scores - scores.max(), dtype=float)
             yield shares / shares.sum()
 
-    def candidate_scores(self, section: slice, best: np.ndarray) -> CandidateScores:
-        scores = self.matches.scores[section]  # [subsection, picture]
-        gaps = scores - scores.max(axis=1, keepdims=True)  # 0 for each subsection's best picture
-        candidate_gaps = gaps[:, best]  # [subsection, candidate]
+    def candidate_scores(self, section: slice, best: np.ndarray, weights: Weights | None = None) -> CandidateScores:
+        features = self.features(section, best)
+        is_ruled_out = self.ruled_out(section, features)
+        log_sums = self._feature_maker.log_sums[section, None]
         return CandidateScores(
             pictures=best,
             sim=self._sim(self.query_rows(section), best),
-            relevance=np.exp(candidate_gaps) / np.exp(gaps).sum(axis=1, keepdims=True),
-            confidence=confidence(self.features[section], candidate_gaps),
+            relevance=np.exp(self.matches.scores[section, best] - log_sums),
+            confidence=confidence(features, weights or WEIGHTS) * np.where(is_ruled_out, RULED_OUT_FACTOR, 1),
         )
+
+    def features(self, section: slice, pictures: np.ndarray) -> Features:
+        """Step 4: each feature [subsection, picture], for one whole section and any places in the bank."""
+        features = self._feature_maker.features(section, pictures)
+        subsections = self.subsections[section]
+        candidates = np.tile(np.arange(len(pictures)), (len(subsections), 1))
+        captions = [self.bank.captions[picture] for picture in pictures]
+        language = self.writing.language if self.writing else ""
+        by_names = names.name_features(subsections, candidates, captions, language, self._portraits[pictures])
+        for place, name in enumerate(names.FEATURES):
+            features[f"name: {name}"] = by_names[..., place]
+        return features
+
+    def ruled_out(self, section: slice, features: Features) -> np.ndarray:
+        """Step 5: marks [subsection, picture]."""
+        teaches_nothing = self._teaching[section, None] < RULED_OUT
+        by_names = np.dstack([features[f"name: {name}"] for name in names.FEATURES])
+        return teaches_nothing | names.shows_another_person(by_names)
+
+    @cached_property
+    def _feature_maker(self) -> FeatureMaker:
+        return FeatureMaker(self.subsections, self.channels, self.matches)
+
+    @cached_property
+    def _portraits(self) -> np.ndarray:
+        return portrait_chances(self.channels.pixels.pictures, self.encoder)
+
+    @cached_property
+    def _teaching(self) -> np.ndarray:
+        encoder = self.writing.encoder if self.writing else sentence_encoder_for([book_language(self.subsections)])
+        return teaching_chances(self.subsections, encoder)
 
     def _sim(self, rows: slice, pictures: np.ndarray) -> np.ndarray:
         """sim(i, t) as [query, candidate]: a mix of each query's softmax by pixels and its softmax by captions."""
@@ -93,13 +134,13 @@ class EnrichScorer(Scorer):
         read_before = self.is_read[: rows.start].sum()
         pixel_rows = read_before + np.arange(is_read.sum())
         by_pixels = np.zeros((len(is_read), len(pictures)))
-        by_pixels[is_read] = self.pixels.sim(pixel_rows, pictures)
-        if self.captions is None:
+        by_pixels[is_read] = self.channels.pixels.sim(pixel_rows, pictures)
+        if self.writing is None or not self.captioned.any():
             return by_pixels
 
         # Captions weigh as much as the share of the bank that has them. An unread query has nothing else.
         caption_weight = np.where(is_read, self.captioned.mean(), 1)[:, None]  # [query, 1]
-        by_captions = self.captions.meaning.sim(rows, pictures) * self.captioned[pictures]
+        by_captions = self.writing.meaning.sim(rows, pictures) * (self.channels.kinds[pictures] != PLAIN)
         return (1 - caption_weight) * by_pixels + caption_weight * by_captions
 
 
@@ -114,22 +155,3 @@ def _pixel_channel(queries: list[list[Query]], bank: Bank, encoder: Encoder, pro
     counts = [len(own) for own in queries]
     sharpness = min(PIXEL_SHARPNESS * logit_scale(encoder), MOST_SHARPNESS)
     return VectorChannel(query_vectors, counts, reference_vectors, picture_vectors, sharpness)
-
-
-def _meaning_channel(queries: list[list[Query]], bank: Bank, progress: Progress) -> VectorChannel:
-    """Each subsection's queries against the captions, both as the sentence encoder reads them."""
-    query_texts = texts_of(queries)
-    vectors = text_vectors(find_sentence_encoder(), query_texts + REFERENCES + bank.captions, progress)
-    boundaries = [len(query_texts), len(query_texts) + len(REFERENCES)]
-    query_vectors, reference_vectors, caption_vectors = np.split(vectors, boundaries)
-
-    counts = [len(own) for own in queries]
-    return VectorChannel(query_vectors, counts, reference_vectors, caption_vectors, MEANING_SHARPNESS)
-
-
-def _word_channel(all_passages: list[list[Query]], bank: Bank, progress: Progress) -> WordChannel:
-    """Each subsection's whole text against the captions, by the words that they share."""
-    whole_texts = []
-    for own in all_passages:
-        whole_texts.append(" ".join(passage.text for passage in own))
-    return WordChannel(whole_texts, bank.captions, progress)

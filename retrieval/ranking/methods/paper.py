@@ -10,6 +10,7 @@ from retrieval.encoders.store import image_vectors, text_vectors
 from retrieval.models.books import Subsection
 from retrieval.models.vectors import Encoder
 from retrieval.ranking.bank import Bank
+from retrieval.ranking.confidence import Weights
 from retrieval.ranking.methods.base import CandidateScores, Scorer
 from retrieval.ranking.queries import texts_of
 from retrieval.ranking.softmax import BankSoftmax
@@ -31,7 +32,7 @@ class PaperScorer(Scorer):
     def rankings(self) -> Iterator[np.ndarray]:
         return self.softmax.sums(self.query_counts())
 
-    def candidate_scores(self, section: slice, best: np.ndarray) -> CandidateScores:
+    def candidate_scores(self, section: slice, best: np.ndarray, weights: Weights | None = None) -> CandidateScores:
         rows = self.query_rows(section)
         # Each query's own best pictures are candidates too: they are the ones that can cover its concepts.
         pictures = np.union1d(best, self.softmax.best[rows])

@@ -34,7 +34,7 @@ def shortlist_of(subsection, image="a", sims=None):
 
 
 def reason_for(subsection, caption, image="a", sims=None, language="en"):
-    bank = Bank([image], [1], ["picture"], [caption], {image: 0}, "original")
+    bank = Bank([image], [1], ["picture"], [caption], [""], {image: 0}, "original")
     [reason] = ParagraphFinder(language, bank).find(subsection, shortlist_of(subsection, image, sims), [image])
     paragraph = subsection.paragraphs.all()[reason.paragraph]
     return reason.paragraph, paragraph.text[reason.start : reason.end]
@@ -79,7 +79,7 @@ def test_without_words_the_best_passage_decides(db, best):
 
 def test_a_subsection_without_scored_text_gives_no_reason(db):
     subsection = subsection_of("…")
-    bank = Bank(["a"], [1], ["picture"], [""], {"a": 0}, "")
+    bank = Bank(["a"], [1], ["picture"], [""], [""], {"a": 0}, "")
     assert ParagraphFinder("en", bank).find(subsection, shortlist_of(subsection), ["a"]) == [None]
 
 
