@@ -55,6 +55,7 @@ def choose_file(page, field, name, data):
 
 
 def press(page, key, said):
+    page.locator("#said").evaluate("said => said.replaceChildren()")  # The last step may have said the same.
     with page.expect_response(lambda response: response.request.method == "POST"):
         page.keyboard.press(key)
     expect(page.locator("#said")).to_contain_text(said)
