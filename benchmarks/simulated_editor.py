@@ -14,8 +14,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from benchmarks.retrieval_data import the_bank, tuning_sections
-from benchmarks.tools import SHARED, option_parser, print_header, print_row, read_rows
+from benchmarks.retrieval_data import Benchmark, the_bank, tuning_sections, web_benchmark, without_captions
+from benchmarks.tools import option_parser, print_header, print_row
 
 # isort: split
 from assignment.curation.scores import shifted
@@ -25,22 +25,17 @@ from assignment.runs.budgets import free_units
 from assignment.solver.choice import choose
 from assignment.solver.sections import ScoredSection
 from assignment.solver.systems import free_candidates
-from retrieval.bank.importing import Options, import_images
-from retrieval.books.importing import import_books
-from retrieval.books.queries import get_book
 from retrieval.encoders.registry import find_encoder
 from retrieval.encoders.store import image_vectors
-from retrieval.models.images import ORIGINAL_CAPTIONS, Collection, Entry
-from retrieval.ranking.bank import NO_CAPTIONS, Bank, load_bank
+from retrieval.ranking.bank import Bank
 from retrieval.ranking.evaluation import gold_of
 from retrieval.ranking.methods import DEFAULT_METHOD
 from retrieval.ranking.scoring import score_sections, subsections_of
 
 TUNING = ("business-ethics", "entrepreneurship", "physics")
 TEST = ("psychology", "us-history", "introductory-statistics-bundle")
-BANKS = {"described": ORIGINAL_CAPTIONS, "pixels": NO_CAPTIONS}
-WEB = SHARED / "data/web-bench"
-WEB_COLLECTION = "web-bank-described"
+BANKS = {"described": True, "pixels": False}  # whether it has captions
+SECTIONS_PER_BOOK = 36
 RESAMPLES = 2000
 TRIED = {
     "look_spread": (0, 0.4, 1.0, 1.5),
@@ -62,31 +57,13 @@ class ScoredBook:
 
 
 def scored_book(sections, bank, gold):
-    """`gold` has the places in the bank of the authors' pictures, by the subsection's id."""
+    """`gold` has the hashes of the authors' pictures, by the subsection's key."""
     candidates = []
     wanted = []
     for section, shortlist in zip(sections, score_sections(sections, bank, DEFAULT_METHOD), strict=True):
         candidates.append(free_candidates(ScoredSection(shortlist, free_units(section))))
-        wanted.append([{bank.images[at] for at in gold.get(one.pk, ())} for one in section.subsections.all()])
+        wanted.append([gold.get(one.key, set()) for one in section.subsections.all()])
     return ScoredBook(candidates, wanted, bank, image_vectors(find_encoder(), bank.images))
-
-
-def web_book(caption_set, half):
-    """The first or second half of the web benchmark, as the arguments of `scored_book`."""
-    if not Collection.objects.filter(slug=WEB_COLLECTION).exists():
-        import_images(WEB / "bank-described.csv", Options(WEB_COLLECTION, vectors=WEB / "bank-vectors.npy"))
-        import_books(WEB / "sections.json", "web")
-    sections = list(get_book("web").sections.all())
-    middle = len(sections) // 2
-    sections = sections[:middle] if half == "first" else sections[middle:]
-    bank = load_bank(None, Collection.objects.filter(slug=WEB_COLLECTION), caption_set)
-    image_of = dict(Entry.objects.filter(collection__slug=WEB_COLLECTION).values_list("name", "image"))
-    id_of = {subsection.key: subsection.pk for subsection in subsections_of(sections)}
-    gold = {}
-    for row in read_rows(WEB / "gold.csv"):
-        if row["subsection"] in id_of:
-            gold.setdefault(id_of[row["subsection"]], []).append(bank.index[image_of[row["image"]]])
-    return sections, bank, gold
 
 
 def decisions_in(book, edited):
@@ -184,19 +161,27 @@ def print_comparison(name, bank, decided, without, learned):
     print_row(name, bank, decided, len(without), *cells)
 
 
-def books_of(folders, web_half, caption_set):
-    bank = the_bank(caption_set)
-    samples = tuning_sections()
-    books = {folder: scored_book(samples[folder], bank, gold_of(samples[folder], bank)) for folder in folders}
-    books["web"] = scored_book(*web_book(caption_set, web_half))
+def books_of(folders, web_half, has_captions):
+    """These OpenStax books, and the half of the web benchmark that the method `web_half` gives."""
+    bank = the_bank() if has_captions else without_captions(the_bank())
+    samples = tuning_sections(SECTIONS_PER_BOOK)
+    books = {}
+    for folder in folders:
+        places = gold_of(samples[folder], bank)
+        gold = {}
+        for subsection in subsections_of(samples[folder]):
+            gold[subsection.key] = {bank.images[at] for at in places.get(subsection.pk, ())}
+        books[folder] = scored_book(samples[folder], bank, gold)
+    web = web_benchmark()
+    books["web"] = scored_book(web_half(web), web.bank if has_captions else without_captions(web.bank), web.gold)
     return books
 
 
 def report():
     print_header("Book", "Bank", "Decisions", "Sections scored", "F1", "Change", "P@1", "Change")
-    for bank, caption_set in BANKS.items():
+    for bank, has_captions in BANKS.items():
         outcomes = {}
-        for name, book in books_of(TEST, "second", caption_set).items():
+        for name, book in books_of(TEST, Benchmark.second_half, has_captions).items():
             decided, without, [learned] = simulate(book, 0, [DEFAULTS])
             outcomes[name] = (decided, without, learned)
             print_comparison(name, bank, decided, without, learned)
@@ -210,8 +195,8 @@ def tune():
         for value in values:
             tried[f"{name} {value}"] = replace(DEFAULTS, **{name: value})
     gains = []  # [case, settings, measure]
-    for caption_set in BANKS.values():
-        for book in books_of(TUNING, "first", caption_set).values():
+    for has_captions in BANKS.values():
+        for book in books_of(TUNING, Benchmark.first_half, has_captions).values():
             for third in range(3):
                 _, without, learned = simulate(book, third, tried.values())
                 gains.append(f1_and_p_at_1(np.array(learned)) - f1_and_p_at_1(without))

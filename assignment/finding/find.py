@@ -17,6 +17,7 @@ from enrich_site.batches import batches
 from enrich_site.progress import SILENT, Part, Progress
 from retrieval.models.books import Book, Section
 from retrieval.models.images import Entry
+from retrieval.models.refits import Refit
 from retrieval.picture_sources.gathering import sleep_in_job
 from retrieval.picture_sources.web import WebPictures
 from retrieval.ranking.choosing import chosen_sections
@@ -87,6 +88,8 @@ class Finding:
         bank = dict(self.curation.bank)
         if bank.get("collections"):
             bank["collections"] = list(dict.fromkeys([*bank["collections"], *web_collection_slugs(self.book)]))
+        if not Refit.objects.offered(Refit.Kind.RANKER).filter(name=bank.get("ranker", "")).exists():
+            bank.pop("ranker", None)  # It was deleted, and Curate's settings show the built-in one.
         return bank
 
     def _has_pictures(self) -> bool:

@@ -55,6 +55,10 @@ class System(models.Model):
     def label(self) -> str:
         """The name of its runs, such as “Joint, by paragraph”. Two systems can share one."""
         parts = [self.name or Method(self.method).label]
+        if "ranker" in self.parameters:
+            parts.append(self.parameters["ranker"])
+        if "seen" in self.parameters:
+            parts.append("on text it learned from")
         if "quick" in self.parameters:
             parts.append("quick")
         if "unit" in self.parameters:

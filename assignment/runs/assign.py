@@ -7,7 +7,7 @@ from assignment.models.runs import Placement, Run
 from assignment.models.systems import Method, System
 from assignment.runs.budgets import budget_of, budget_units, free_units
 from assignment.runs.identity import ranking_method, run_parameters, system_of
-from assignment.runs.plan import MOST_PICTURES, Budget, Plan, Scope, TextUnit
+from assignment.runs.plan import MOST_PICTURES, Budget, Plan, Scope, TextUnit, chosen_ranker
 from assignment.runs.store import NewRun, gold_placements, paragraph_before, store_runs
 from assignment.solver.sections import ScoredSection, Unit
 from assignment.solver.systems import SYSTEMS, Pick, Settings, choose_freely
@@ -67,6 +67,7 @@ class Assigner:
         self.progress = progress
         self.budget = budget_of(book, plan)
         self.encoder = find_encoder(plan.encoder)
+        self.ranker = chosen_ranker(plan)
         self.bank = load_bank(book, chosen_collections(plan.collections), plan.caption_set, progress)
         self.paragraph_finder = ParagraphFinder(book.language, self.bank)
         self._shortlists: dict[tuple[str, int], list[Shortlist]] = {}
@@ -78,7 +79,7 @@ class Assigner:
             placements = self._left_to_itself
         else:
             placements = self._fill(method, units)
-        system = system_of(method, self.plan, self.encoder, encoder_revision(self.encoder))
+        system = system_of(method, self.plan, self.encoder, encoder_revision(self.encoder), self.ranker, self.sections)
         parameters = run_parameters(system, self.plan, self.budget, _places(units), self.bank, self.sections)
         return NewRun(system, self.sections, placements, parameters)
 
@@ -126,7 +127,8 @@ class Assigner:
         """What the system `method` chooses from, with `depth` pictures shortlisted for each subsection."""
         ranking = ranking_method(method, self.plan)
         if (ranking, depth) not in self._shortlists:
-            shortlists = score_sections(self.sections, self.bank, ranking, self.encoder, self.progress, depth)
+            weights = self.ranker.weights if self.ranker else None
+            shortlists = score_sections(self.sections, self.bank, ranking, self.encoder, self.progress, depth, weights)
             self._shortlists[ranking, depth] = shortlists
         return self._shortlists[ranking, depth]
 

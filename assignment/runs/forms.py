@@ -8,10 +8,11 @@ from assignment.runs.plan import OPTIONS, SYSTEMS, Budget, Plan, default_budget
 from enrich_site.tables.fields import encoding_field, table_input
 from retrieval.encoders.registry import encoder_choices
 from retrieval.models.books import Book
+from retrieval.models.refits import Refit
 from retrieval.ranking.forms import BankForm
 
 # The page lays these out itself. Every other option stands under "Method settings".
-LAID_OUT = ("systems", "sections", "budget", "per_subsection", "about", "collections", "caption_set")
+LAID_OUT = ("systems", "sections", "budget", "per_subsection", "about", "collections", "caption_set", "ranker")
 
 
 def form_field(option: RunOption) -> forms.Field:
@@ -35,6 +36,12 @@ class ScoringForm(BankForm):
     """The options that decide a book's scores."""
 
     quick = form_field(OPTIONS["quick"])
+    ranker = form_field(OPTIONS["ranker"])
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.refits = Refit.objects.offered(Refit.Kind.RANKER).defer("seen")
+        self.offer("ranker", [("", "Built-in"), *((refit.name, refit.label) for refit in self.refits)])
 
 
 class RunPlanForm(ScoringForm):

@@ -8,16 +8,31 @@ from typing import Any
 from assignment.models.systems import Method, System
 from assignment.runs.plan import Plan, Scope, TextUnit
 from retrieval.models.books import Section
+from retrieval.models.refits import Refit
 from retrieval.models.vectors import Encoder
 from retrieval.ranking.bank import Bank
 from retrieval.ranking.methods import DEFAULT_METHOD, QUICK
+from retrieval.refitting.ratings import has_learned_from
 
 
-def system_of(method: str, plan: Plan, encoder: Encoder, revision: str) -> System:
+def system_of(
+    method: str,
+    plan: Plan,
+    encoder: Encoder,
+    revision: str,
+    ranker: Refit | None = None,
+    sections: Sequence[Section] = (),
+) -> System:
     """The unsaved system. Options that the method ignores are left out, so they cannot split it in two."""
     parameters: dict[str, Any] = {}
     if plan.quick and method == Method.ENRICH:
         parameters["quick"] = True
+    if ranker and method == Method.ENRICH:
+        parameters["ranker"] = ranker.name
+        parameters["ranker_weights"] = ranker.digest
+        # Another system, so that no campaign pools these sections with unseen ones, and every result names them.
+        if has_learned_from(ranker, sections):
+            parameters["seen"] = True
     if plan.unit != TextUnit.SUBSECTION:
         parameters["unit"] = str(plan.unit)
     if plan.scope != Scope.SECTION and method != Method.LOCAL:
@@ -66,6 +81,8 @@ def run_parameters(
     }
     if plan.about is not None:
         parameters["about"] = plan.about
+    if "ranker" in system.parameters:
+        parameters["ranker"] = "{ranker}@{ranker_weights}".format_map(system.parameters)
     return parameters
 
 

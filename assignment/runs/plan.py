@@ -13,6 +13,7 @@ from enrich_site.errors import InputError
 from retrieval.encoders.registry import check_encoder
 from retrieval.models.books import Book, Figure, Subsection
 from retrieval.models.images import ORIGINAL_CAPTIONS, Entry
+from retrieval.models.refits import Refit
 from retrieval.ranking.choosing import chosen_collections
 
 ABOUT_SYSTEMS = {
@@ -161,6 +162,17 @@ class Plan:
         RunOption(bool, label="Quick", help="Enrich reads less of the text: faster, and less often right."),
     ] = False
 
+    ranker: Annotated[
+        str,
+        RunOption(
+            str,
+            label="Ranker",
+            help="The name of a refit for Enrich to rank with. Empty: the built-in ranker.",
+            may_be_blank=True,
+            metavar="NAME",
+        ),
+    ] = ""
+
     def __post_init__(self) -> None:
         for field in fields(self):
             option = OPTIONS[field.name]
@@ -189,6 +201,14 @@ def check_bank(plan: Plan) -> None:
         raise InputError("There are no pictures to choose from. Import some first.")
     if plan.encoder:
         check_encoder(plan.encoder)
+    chosen_ranker(plan)
+
+
+def chosen_ranker(plan: Plan) -> Refit | None:
+    """None stands for the built-in ranker. Refuses a name that is not on offer."""
+    if not plan.ranker:
+        return None
+    return Refit.objects.named(Refit.Kind.RANKER, plan.ranker)
 
 
 def default_budget(book: Book) -> Budget:

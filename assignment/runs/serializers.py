@@ -66,6 +66,7 @@ class ScoringSerializer(serializers.Serializer):
     collections = serializer_field(OPTIONS["collections"])
     caption_set = serializer_field(OPTIONS["caption_set"])
     quick = serializer_field(OPTIONS["quick"])
+    ranker = serializer_field(OPTIONS["ranker"])
 
 
 class PlanSerializer(serializers.Serializer):

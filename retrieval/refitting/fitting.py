@@ -9,13 +9,17 @@ from enrich_site.progress import Progress
 from retrieval.models.refits import FEWEST_SECTIONS, Refit
 from retrieval.refitting.aligner import matched_articles
 from retrieval.refitting.held_out import Effect, Judgements, held_out_effect
+from retrieval.refitting.ranker import rated_sections
 
 
 def fit_and_test(refit: Refit, collections: Sequence[str], caption_set: str, progress: Progress) -> None:
     """Store the refit's effect. If its interval lies above zero, store also the weights fitted to all sections."""
     judgements: Judgements[Any, Any]
-    assert refit.truth is not None
-    judgements = matched_articles(refit.truth, progress)
+    if refit.ratings:
+        judgements = rated_sections(refit.ratings, collections, caption_set, progress)
+    else:
+        assert refit.truth is not None
+        judgements = matched_articles(refit.truth, progress)
 
     effect = Effect(sections=len(judgements.sections))
     if len(judgements.sections) >= FEWEST_SECTIONS:

@@ -8,6 +8,7 @@ from assignment.runs.plan import OPTIONS, Plan
 from assignment.runs.serializers import PlanSerializer
 from enrich_site.progress import SILENT
 from retrieval.encoders.registry import encoder_choices
+from retrieval.models.refits import Refit
 from tests.factories.bank import make_entries
 from tests.factories.books import make_book
 
@@ -28,11 +29,13 @@ def every_option():
         "caption_set": "",
         "encoder": encoder,
         "quick": True,
+        "ranker": "ours",
     }
 
 
 def test_the_page_the_api_and_the_command_make_the_same_plan(db, tiny_models):
     make_entries(1)
+    Refit.objects.create(name="ours", kind="ranker", weights={}, effect={"gain": 1})
     values = every_option()
     assert set(values) == set(OPTIONS)
 
@@ -47,7 +50,7 @@ def test_the_page_the_api_and_the_command_make_the_same_plan(db, tiny_models):
     assert asdict(Plan(encoder=values["encoder"], **serializer.validated_data)) == values
 
     arguments = "cells --section 1.2 --budget fixed --per-subsection 2 --unit paragraph --scope book --beta 0.5"
-    arguments += f" --tau 0.25 --collection photos --caption-set= --encoder={values['encoder']} --quick"
+    arguments += f" --tau 0.25 --collection photos --caption-set= --encoder={values['encoder']} --quick --ranker ours"
     parser = load_command_class("assignment", "assign").create_parser("enrich", "assign")
     parsed = vars(parser.parse_args(arguments.split()))
     given = {name: parsed[name] for name in OPTIONS if name != "systems"}
