@@ -1,6 +1,6 @@
 """`enrich` beside `phrases` on the 66 benchmark sections.
 
-python -m benchmarks.retrieval_targets [ranking] [assignment] [empty] [speed]
+python -m benchmarks.retrieval_targets [ranking] [assignment] [speed]
 
 Intervals are 95%, from resampling sections; differences are paired. Times are CPU seconds on one thread.
 """
@@ -11,35 +11,29 @@ import os
 import resource
 import subprocess
 import sys
-from contextlib import contextmanager
-from functools import cache
-from itertools import groupby
 from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.retrieval_data import bench_gold, bench_sections, off_subject, the_bank  # isort: skip
+from benchmarks.retrieval_data import openstax_benchmark, without_captions  # isort: skip
 
-from assignment.runs.budgets import budget_units
-from assignment.runs.plan import Budget, Plan
-from assignment.solver import systems
-from assignment.solver.sections import ScoredSection
 from benchmarks.assignment_targets import gold_placed, solver_gaps
-from benchmarks.retrieval_tuning import fit, tuning_cases
+from benchmarks.placements import books_of, weights_without
 from benchmarks.tools import print_header, print_row
 from retrieval.models.vectors import Vector
-from retrieval.ranking import confidence, matching
+from retrieval.ranking import matching
 from retrieval.ranking.metrics import estimate
 from retrieval.ranking.scoring import rank_subsections, score_sections, subsections_of
 
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
-PIXELS = the_bank("")
-DESCRIBED = the_bank()
+BENCHMARK = openstax_benchmark()
+DESCRIBED = BENCHMARK.bank
+PIXELS = without_captions(DESCRIBED)
 BANKS = {"described": DESCRIBED, "pixels": PIXELS}
-SECTIONS = bench_sections()
-GOLD = bench_gold(PIXELS)
+SECTIONS = BENCHMARK.sections
+GOLD = BENCHMARK.gold
 SECTION_OF = {subsection.key: subsection.section_id for subsection in subsections_of(SECTIONS)}
-BOOKS = {book: list(own) for book, own in groupby(SECTIONS, lambda section: section.key.partition("/")[0])}
+BOOKS = books_of(SECTIONS)
 
 
 def shown(values, sections=None, form=".1f") -> str:
@@ -52,7 +46,7 @@ def shown(values, sections=None, form=".1f") -> str:
 
 def hits(first: dict[str, int]) -> np.ndarray:
     """100 or 0 for each subsection in `GOLD`. `first` has the place in the bank of each one's best picture."""
-    return np.array([100 * (first[key] in gold) for key, gold in GOLD.items()])
+    return np.array([100 * (PIXELS.images[first[key]] in gold) for key, gold in GOLD.items()])
 
 
 def cpu_of_children() -> float:
@@ -100,8 +94,9 @@ def ranking() -> None:
     described = compare("P@1, described bank", *cold_run("enrich", "original"))
     compare("P@1, pixels only", *cold_run("enrich", ""))
     compare("P@1, quick setting, pixels only", *cold_run("enrich-quick", ""))
-    for label, without in (("the sentence encoder", {"PIXELS": 0, "WORDS": 0}), ("shared words too", {"PIXELS": 0})):
-        with patch.multiple(matching, **without):
+    by_words = ["words", "heading", "coverage"]
+    for label, without in (("the sentence encoder", ["pixels", *by_words]), ("shared words too", ["pixels"])):
+        with patch.dict(matching.WEIGHTS[matching.CAPTIONED], dict.fromkeys(without, 0)):
             alone = stored_run([SECTIONS], DESCRIBED)
         lead = shown(described - alone, form="+.1f")
         print_row(f"Captions alone, with {label}", shown(alone), f"described is {lead}")
@@ -110,68 +105,29 @@ def ranking() -> None:
         compare(f"One section alone, {name}", stored_run([[section] for section in SECTIONS], bank))
 
 
-cached_cases = cache(tuning_cases)
-
-
-@contextmanager
-def fitted_without(book: str):
-    weights, threshold = fit([case for case in cached_cases() if case.book != book])
-    with patch.object(confidence, "WEIGHTS", weights), patch.object(systems, "FITS", threshold):
-        yield
-
-
 def held_out_shortlists(bank) -> list:
     """For each section, the shortlist of `enrich` under weights that were fitted without its book."""
     shortlists = []
     for book, sections in BOOKS.items():
-        with fitted_without(book):
-            of_all_books = score_sections(SECTIONS, bank, "enrich")
+        of_all_books = score_sections(SECTIONS, bank, "enrich", weights=weights_without(book))
         start = len(shortlists)
         shortlists += of_all_books[start : start + len(sections)]
     return shortlists
 
 
 def assignment() -> None:
-    gold = {}
-    for key, places in GOLD.items():
-        gold[key] = {PIXELS.images[place] for place in places}
     phrases = score_sections(SECTIONS, PIXELS, "phrases")
     shortlists = {name: held_out_shortlists(bank) for name, bank in BANKS.items()}
     for name in BANKS:
-        placed = gold_placed(SECTIONS, gold, phrases, shortlists[name])
+        placed = gold_placed(SECTIONS, GOLD, phrases, shortlists[name])
         for label, measure, other in (("Gold pictures placed", "gold", "local"), ("Redundancy", "redundancy", "joint")):
             ours = placed["enrich"][measure]
             theirs = placed[other][measure]
             total = shown(len(ours) * (ours - theirs), range(len(ours)), "+.0f")
             print_row(f"{label}, {name}", f"{ours.sum()}, against {other.title()}'s {theirs.sum()}", total)
-    for solver, gaps in solver_gaps(SECTIONS, gold, phrases, shortlists["pixels"]).items():
+    for solver, gaps in solver_gaps(SECTIONS, GOLD, phrases, shortlists["pixels"]).items():
         shortfall = shown(100 * gaps.clip(0), range(len(gaps)), ".2f")
         print_row(f"Per cent below the exact optimum: {solver}", shortfall, "")
-
-
-def illustrated(sections, bank) -> set[str]:
-    """The keys of the subsections that get a picture when the budget is not fixed."""
-    units = budget_units(sections[0].book, sections, Plan(budget=Budget.PREDICTED), at_least=1)
-    scored = list(map(ScoredSection, score_sections(sections, bank, "enrich"), units))
-    keys = set()
-    for pick in systems.assign_enrich(scored, systems.Settings(fill=False)):
-        unit = units[pick.section][pick.unit]
-        keys.add(sections[pick.section].subsections.all()[unit.subsection].key)
-    return keys
-
-
-def empty() -> None:
-    for name, bank in BANKS.items():
-        rightly = set()
-        wrongly = set()
-        for book, sections in BOOKS.items():
-            with fitted_without(book):
-                rightly |= illustrated(sections, bank)
-                wrongly |= illustrated(sections, off_subject(bank, book))
-        left_empty = shown([100 * (key not in wrongly) for key in SECTION_OF], list(SECTION_OF.values()))
-        suggested = shown([100 * (key in rightly) for key in GOLD])
-        print_row(f"Per cent left empty by a bank on other subjects, {name}", left_empty, "")
-        print_row(f"Per cent with a suggestion from the right bank, {name}", suggested, "")
 
 
 def speed() -> None:
@@ -180,7 +136,7 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (ranking, assignment, empty, speed)}
+    parts = {part.__name__: part for part in (ranking, assignment, speed)}
     print_header("Measure", "Result", "Difference")
     for name in sys.argv[1:] or parts:
         parts[name]()
