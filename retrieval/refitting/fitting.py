@@ -14,13 +14,7 @@ from retrieval.refitting.ranker import rated_sections
 
 def fit_and_test(refit: Refit, collections: Sequence[str], caption_set: str, progress: Progress) -> None:
     """Store the refit's effect. If its interval lies above zero, store also the weights fitted to all sections."""
-    judgements: Judgements[Any, Any]
-    if refit.ratings:
-        judgements = rated_sections(refit.ratings, collections, caption_set, progress)
-    else:
-        assert refit.truth is not None
-        judgements = matched_articles(refit.truth, progress)
-
+    judgements = _judgements(refit, collections, caption_set, progress)
     effect = Effect(sections=len(judgements.sections))
     if len(judgements.sections) >= FEWEST_SECTIONS:
         progress.start("Testing on held-out sections")
@@ -33,3 +27,10 @@ def fit_and_test(refit: Refit, collections: Sequence[str], caption_set: str, pro
     with transaction.atomic():
         Refit.objects.filter(pk=refit.pk).update(effect=refit.effect, weights=refit.weights, seen=refit.seen)
         progress.commit()
+
+
+def _judgements(refit: Refit, collections: Sequence[str], caption_set: str, progress: Progress) -> Judgements[Any, Any]:
+    if refit.ratings:
+        return rated_sections(refit.ratings, collections, caption_set, progress)
+    assert refit.truth is not None
+    return matched_articles(refit.truth, progress)
