@@ -46,6 +46,6 @@ def _weaker_candidates(review: SectionReview) -> list[tuple[Subsection, Candidat
         if subsection.pk in closed or not subsection.paragraphs.all():
             continue
         for candidate in review.shortlist(subsection):
-            if review.weak_chance <= candidate.chance < review.least_chance:
+            if candidate.chance >= review.weak_chance:
                 weaker.append((subsection, candidate))
     return sorted(weaker, key=lambda pair: -pair[1].chance)

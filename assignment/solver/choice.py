@@ -9,6 +9,8 @@ from assignment.solver.objectives import Option, Problem
 from assignment.solver.search import local_search
 
 MOST_PER_SUBSECTION = 6
+# When more are asked for, a subsection may exceed its own limit. The chance of such a picture counts this much.
+CROWDING = 0.25
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,13 @@ class SubsectionCandidates:
     most: int = MOST_PER_SUBSECTION
     figures: int = 0  # the book's own, which count against what it is offered
     taken: int = 0  # places that an editor has filled
+
+    def crowding_chances(self, weak: float) -> list[float]:
+        """For each place beyond `most`, the least chance at which it opens."""
+        if not self.most:
+            return []
+        beyond = self.options[self.most : MOST_PER_SUBSECTION]
+        return [CROWDING * option.value for option in beyond if option.value >= weak]
 
 
 @dataclass(frozen=True)
@@ -38,8 +47,10 @@ class SectionCandidates:
         options = []
         budgets = []
         for subsection in self.subsections:
-            fitting = [option for option in subsection.options if option.value >= least_chance]
+            fitting = [option for option in subsection.options if option.value >= max(least_chance, self.weak)]
             places = min(len(fitting), subsection.most)
+            if least_chance < self.fits:
+                places += sum(chance >= least_chance for chance in subsection.crowding_chances(self.weak))
             room = places - subsection.figures
             if places and room <= 0:
                 room = 1
@@ -70,6 +81,7 @@ def least_chance_for(sections: Sequence[SectionCandidates], wanted: int) -> floa
     for section in sections:
         for subsection in section.subsections:
             chances.update(option.value for option in subsection.options if option.value >= section.weak)
+            chances.update(subsection.crowding_chances(section.weak))
     descending = sorted(chances, reverse=True)
 
     @cache

@@ -14,13 +14,14 @@ from assignment.curation.amount import ask_for
 from assignment.curation.overview import picture_total
 from assignment.curation.revisions import curation_of
 from assignment.curation.suggest import suggest
+from assignment.curation.weaker import weaker_matches
 from assignment.models.runs import Run
 from assignment.runs import assign as assigning
 from assignment.runs.plan import Plan
 from assignment.solver.systems import FITS, WEAK
 from tests.factories.bank import make_entries
 from tests.factories.books import make_book
-from tests.factories.curation import act, cards_of, give_scores
+from tests.factories.curation import act, cards_of, give_scores, review_of
 
 
 @pytest.fixture
@@ -40,6 +41,7 @@ def bare(db, tiny_models, monkeypatch):
         return shortlists
 
     monkeypatch.setattr(assigning, "score_sections", with_seeded_chances)
+    monkeypatch.setattr("assignment.runs.budgets.TEXT_PER_PICTURE", 100)
     make_entries(20, caption="Photo {}")
     return make_book("bare", sections=3, figures=0)
 
@@ -149,3 +151,11 @@ def test_a_book_with_no_suggestion_says_why(book, photos, editor, editor_client)
     give_scores(book, photos, {"1.1/1": {0: 0.9}})
     act(book, editor, "reject", photos[0])
     assert "were rejected" in editor_client.get(overview).text
+
+
+def test_more_goes_to_bare_parts_first_and_then_beyond_a_subsections_limit(book, photos):
+    give_scores(book, photos, {"1.1/1": {0: 0.9, 1: 0.3, 2: 0.06, 4: 0.04}, "1.2/1": {3: 0.1}}, most=1)
+    assert [match.entry for match in weaker_matches(review_of(book), cards_of(book))] == photos[1:3]
+    for about, expected in ((2, [0, 3]), (3, [0, 1, 3]), (9, [0, 1, 2, 3]), (None, [0])):
+        ask_for(curation_of(book), about)
+        assert {name for _, name in curated(book)} == {photos[at].name for at in expected}

@@ -29,8 +29,8 @@ def test_scoring_suggests_no_picture_twice(tiny_models, photos, editor_client, r
     editor_client.post(overview, {"policy": "commercial", "caption_set": "original", "suggest": ""})
     assert "Finding pictures" in editor_client.get(overview).text
     run_jobs()
-    assert "6 to review" in editor_client.get(overview).text
-    assert len({card.entry for section in (0, 1) for card in cards_of(book, section)}) == 6
+    assert "4 to review" in editor_client.get(overview).text
+    assert len({card.entry for section in (0, 1) for card in cards_of(book, section)}) == 4
 
 
 def test_a_failed_scoring_says_why(book, editor_client, run_jobs):
