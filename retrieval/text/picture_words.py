@@ -28,7 +28,7 @@ _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 _LATIN_LETTER = regex.compile(r"\p{Latin}")
 _OTHER_SCRIPTS_WORD = regex.compile(r"[\p{L}--\p{Latin}]{2}", regex.V1)
 
-_FILE_NAME = re.compile(r"(?i).*\.(?:jpe?g|png|gif|svg|tiff?|webp|avif|heic|bmp|emf|wmf|pdf)|https?://\S+|\S+_\S+")
+_FILE_NAME = re.compile(r"(?i).*\.(?:jpe?g|png|gif|svg|tiff?|webp|avif|heic|bmp|emf|wmf|pdf)|https?://\S+|[^\s_]+_\S+")
 _PLACEHOLDER = re.compile(
     r"(?i)(?:(?:img|dsc[nf]?|pxl|image[nm]?|picture|photo|foto|bild|grafik|figure|fig|screen ?shot|untitled|"
     r"alt(?: text)?|caption|see caption|no description|own work|none|null|n/a)[\W\d_]*)+|[\W\d_]*"
@@ -87,7 +87,7 @@ _SPOKEN = re.compile(
     r"follows|following|siguientes?|click|see (?:text|below|above))\b"
 )
 _SAYS_NOTHING = re.compile(
-    r"(?i)(?:(?:an?|the|this|there|here|is|are|has|shows?|shown|of|and|with|contains|includes|consists|side|by|"
+    r"(?i)(?>(?:an?|the|this|there|here|is|are|has|shows?|shown|of|and|with|contains|includes|consists|side|by|"
     r"two|three|four|five|six|several|series|set|separate|different|labell?ed|[b-f]|"
     r"una?|la|el|las|los|se|hay|es|son|tiene|muestran?|de|y|con|dos|tres|cuatro|cinco|seis|vari[oa]s|"
     rf"(?:{_PART_NAMES}|chart|table|flowchart|box|circle|column|row|line|bar|imágene|esquema|dibujo)(?:e?s)?)\b\W*)+"
@@ -171,7 +171,8 @@ def _is_in_latin_script(language: str) -> bool:
 
 def _short_sentence(text: str, language: str) -> str:
     """The text's first sentence, if that can stand under the picture alone."""
-    sentence = _first_sentence(text[:LONGEST_ALT], language)
+    opening = text[: 2 * MOST_CHARACTERS]  # A sentence that is cut here is too long anyway.
+    sentence = _first_sentence(opening, language)
     rest = text[len(sentence) :]
     if rest and _is_about_one_part(sentence, rest):
         return ""
