@@ -68,7 +68,11 @@ class FindingStatus:
     @cached_property
     def contact_form(self) -> ContactForm | None:
         """None once the site has a contact address."""
-        return None if has_contact() else ContactForm()
+        if has_contact():
+            return None
+        form = ContactForm()
+        form.fields["address"].widget.attrs["autofocus"] = True
+        return form
 
     @cached_property
     def ready_section(self) -> Section | None:
