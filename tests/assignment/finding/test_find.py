@@ -161,7 +161,9 @@ def test_a_long_book_goes_chapter_by_chapter(web, monkeypatch):
     sections = []
     for number, topic in enumerate(["volcano", "magnet", "prism", "lever", "comet"]):
         subsection = {"id": f"{number}/1", "title": topic, "concepts": [topic], "paragraphs": [f"This is a {topic}."]}
-        sections.append({"id": str(number), "chapter": f"Part {number // 2}", "title": topic, "subsections": [subsection]})
+        sections.append(
+            {"id": str(number), "chapter": f"Part {number // 2}", "title": topic, "subsections": [subsection]}
+        )
     book = book_from_json({"title": "Long", "sections": sections})
     monkeypatch.setattr(plan, "MOST_SEARCHES_AT_A_PRESS", 7)
     first = FindingPlan(curation_of(book))
