@@ -20,9 +20,7 @@ WHAT_IS_SENT = (
 
 class NoContactError(InputError):
     def __init__(self) -> None:
-        super().__init__(
-            "Wikimedia asks for a contact address first. Give one under Find pictures, on a book's page."
-        )
+        super().__init__("Wikimedia asks for a contact address first. Give one under Find pictures, on a book's page.")
 
 
 class ContactForm(forms.Form):

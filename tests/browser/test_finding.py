@@ -27,8 +27,10 @@ def pictures(captions):
 
 
 def test_a_lesson_becomes_a_pdf_in_five_clicks_and_one_for_each_picture(
-    page, live_server, sign_in, editor, shared, serve_web, tiny_models, run_jobs, assert_accessible
+    page, live_server, sign_in, editor, shared, serve_web, tiny_models, run_jobs, assert_accessible, monkeypatch
 ):
+    for least_chance in ("FITS", "WEAK"):  # The tiny models' weights are random, so they are sure of nothing.
+        monkeypatch.setattr(f"assignment.curation.suggest.{least_chance}", 1e-9)
     web = serve_web(pictures(CAPTIONS), contact="")
     hosts = set()
     page.on("request", lambda request: hosts.add(request.url.split("/")[2]))
