@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from annotation.stats.pages import Pages, Undefined
+from annotation.stats.sequential import Looks, allow_for_looks
 from annotation.stats.ttests import (
     ALPHA,
     FEWEST_SECTIONS,
@@ -49,7 +50,7 @@ class SystemPair:
         """Whether a gap looks real only because the sections agree more than their raters' noise can explain."""
         if self.by_section is None or self.by_rater_noise is None:
             return False
-        within_noise = self.by_section.p_two_sided < ALPHA <= self.by_rater_noise.p_two_sided
+        within_noise = self.by_section.p_single_look < ALPHA <= self.by_rater_noise.p_two_sided
         return within_noise and varies_less(self.by_section, self.by_rater_noise)
 
     @property
@@ -86,8 +87,11 @@ class Comparison:
         return [pair for pair in self.pairs if following[pair.better] == pair.worse]
 
 
-def compare(pages: Pages) -> Comparison:
-    """The systems in the order of their means, and every pair of them with its tests."""
+def compare(pages: Pages, looks: Looks | None = None) -> Comparison:
+    """The systems in the order of their means, and every pair of them with its tests.
+
+    With `looks`, the tests by section hold however often they are repeated as the pages come in.
+    """
     standings = []
     for system in np.unique(pages.system).tolist():
         scores = pages.of(system)
@@ -96,9 +100,15 @@ def compare(pages: Pages) -> Comparison:
     pairs = [SystemPair(better, worse) for better, worse in combinations(order, 2)]
     for pair in pairs:
         _test_by_page(pair, pages)
-        _test_by_section(pair, pages)
-    _correct(pairs)
+    decide(pairs, pages, looks)
     return Comparison(order, pairs)
+
+
+def decide(pairs: list[SystemPair], pages: Pages, looks: Looks | None) -> None:
+    """Give the pairs of one question all that their verdicts rest on."""
+    for pair in pairs:
+        _test_by_section(pair, pages, looks)
+    _correct(pairs)
 
 
 def _test_by_page(pair: SystemPair, pages: Pages) -> None:
@@ -111,14 +121,15 @@ def _test_by_page(pair: SystemPair, pages: Pages) -> None:
         pair.why_no_welch = str(reason)
 
 
-def _test_by_section(pair: SystemPair, pages: Pages) -> None:
+def _test_by_section(pair: SystemPair, pages: Pages, looks: Looks | None) -> None:
     better = pair.better.system
     worse = pair.worse.system
     try:
-        pair.by_section = section_test(pages, better, worse)
+        test = section_test(pages, better, worse, weigh_raters=looks is not None)
     except Undefined as reason:
         pair.why_no_section_test = str(reason)
         return
+    pair.by_section = allow_for_looks(test, looks)
     with suppress(Undefined):
         pair.by_rater_noise = rater_noise_test(pages, better, worse, pair.by_section.estimate)
 

@@ -29,8 +29,13 @@ class TTest:
         return float(special.stdtr(self.df, -self.t))
 
     @property
-    def p_two_sided(self) -> float:
+    def p_single_look(self) -> float:
+        """Two-sided, for data that is tested once."""
         return 2 * float(special.stdtr(self.df, -abs(self.t)))
+
+    @property
+    def p_two_sided(self) -> float:
+        return self.p_single_look
 
     def interval(self, level: float = 1 - ALPHA) -> tuple[float, float]:
         margin = float(special.stdtrit(self.df, (1 + level) / 2)) * self.error
@@ -71,11 +76,12 @@ def cohens_d(a: Floats, b: Floats) -> float:
     return float(a.mean() - b.mean()) / sqrt(pooled)
 
 
-def section_test(pages: Pages, a: int, b: int) -> SectionTest:
+def section_test(pages: Pages, a: int, b: int, *, weigh_raters: bool = False) -> SectionTest:
     """Paired t-test of a minus b on section means, clustered by rater too where raters span them.
 
     The two-way variance is that of Cameron, Gelbach and Miller (2011). With few clusters it can
     fall below either one-way variance, even below zero, so the largest of the three is used.
+    With `weigh_raters`, it allows for raters who did unequal shares of the work.
     """
     pages = _pages_of_shared_sections(pages, a, b)
     section = renumber(pages.section)
@@ -93,9 +99,14 @@ def section_test(pages: Pages, a: int, b: int) -> SectionTest:
         if raters == 1:
             raise Undefined("one rater is too few to tell")
         by_rater = _cluster_variance(influence, rater)
+        effective_raters = float(raters)
+        if weigh_raters:
+            shares = _shares_of_raters(section, rater)
+            by_rater = _unequal_cluster_variance(influence, rater, shares)
+            effective_raters = max(1 / float(shares @ shares), 2)
         two_way = by_section + by_rater - _cluster_variance(influence, visit)
         variance = max(by_section, by_rater, two_way)
-        df = two_way_df(by_section, sections, by_rater, raters)
+        df = two_way_df(by_section, sections, by_rater, effective_raters)
     if variance < ROUNDING**2:
         raise Undefined("every section shows the same gap, so there is no spread to test against")
     return SectionTest(estimate, sqrt(variance), df, sections, raters, clustered_by_rater=raters_span_sections)
@@ -150,7 +161,7 @@ def varies_less(first: TTest, second: TTest) -> bool:
     return float(special.fdtr(first.df, second.df, ratio)) < ALPHA / 2
 
 
-def two_way_df(by_section: float, sections: int, by_rater: float, raters: int) -> float:
+def two_way_df(by_section: float, sections: int, by_rater: float, raters: float) -> float:
     """Satterthwaite's degrees of freedom, between those of the fewer clusters and those of the sections.
 
     A few raters can agree by chance, and would then earn degrees of freedom that they lack. So their
@@ -168,6 +179,22 @@ def _cluster_variance(influence: Floats, clusters: Codes) -> float:
     """The estimate's variance, if pages are independent only between these clusters."""
     sums = np.bincount(clusters, influence)
     return float(sums @ sums) * len(sums) / (len(sums) - 1)
+
+
+def _shares_of_raters(section: Codes, rater: Codes) -> Floats:
+    """Each rater's weight in the mean over sections. They sum to one."""
+    pages_in_section = np.bincount(section)
+    return np.bincount(rater, 1 / pages_in_section[section]) / len(pages_in_section)
+
+
+def _unequal_cluster_variance(influence: Floats, clusters: Codes, shares: Floats) -> float:
+    """As `_cluster_variance`, which it equals for equal shares.
+
+    A large cluster pulls the mean towards itself and so hides its own deviation, by the factor undone here.
+    """
+    sums = np.bincount(clusters, influence)
+    shrinkage = 1 - 2 * shares + shares @ shares
+    return float((sums**2 / shrinkage).sum())
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
