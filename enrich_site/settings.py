@@ -174,7 +174,9 @@ LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_NAME = "enrich_session"
 
-USE_I18N = False
+# Only raters' pages are translated, into their campaign's language. The catalogues are in annotation/locale.
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("de", "German"), ("es", "Spanish")]
 TIME_ZONE = "UTC"
 FORMAT_MODULE_PATH = "enrich_site.formats"
 

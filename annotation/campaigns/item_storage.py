@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from django.db import models, transaction
 from django.db.models import F, QuerySet
 
+from annotation.campaigns.text_language import text_language
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Item, ItemPicture, Passage
 from annotation.models.systems import set_links
@@ -36,10 +37,11 @@ def store_items(campaign: Campaign, planned: PlannedItems, progress: Progress) -
     item_ids = _insert(campaign, Item, _item_rows(campaign, items, id_of_passage), progress)
     _insert(campaign, ItemPicture, _picture_rows(items, item_ids), progress)
 
+    campaign.text_language = text_language(passages)
     with _holding_draft(campaign):
         campaign.items_ready = True
         campaign.systems = planned.systems
-        campaign.save(update_fields=["items_ready", "systems"])
+        campaign.save(update_fields=["items_ready", "text_language", "systems"])
         set_links(campaign, planned.links)
 
 

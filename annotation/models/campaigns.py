@@ -22,6 +22,10 @@ def kind_choices() -> list[tuple[str, str]]:
     return [(name, name.capitalize()) for name in settings.TASK_KINDS]
 
 
+def language_choices() -> list[tuple[str, str]]:
+    return list(settings.LANGUAGES)
+
+
 class Campaign(models.Model):
     class State(models.TextChoices):
         DRAFT = "draft"
@@ -54,6 +58,8 @@ class Campaign(models.Model):
     lease_minutes = models.PositiveIntegerField(default=45)  # counted from the last activity
     show_guess = models.BooleanField(default=False)
 
+    language = models.CharField(max_length=10, choices=language_choices, blank=True)  # Empty: that of the text.
+    text_language = models.CharField(max_length=35, blank=True)  # found when the items are stored, if it can be
     guidelines = models.TextField(blank=True)  # Markdown
     questions = models.JSONField(default=list, blank=True)
     questionnaire = models.JSONField(default=list, blank=True)
@@ -98,6 +104,12 @@ class Campaign(models.Model):
     @property
     def entry_path(self) -> str:
         return reverse("rating:enter", args=[self.token])
+
+    @property
+    def raters_language(self) -> str:
+        """The code of the language that raters' pages are in. English stands in for one that has no catalogue."""
+        wanted = self.language or self.text_language
+        return wanted if wanted in dict(settings.LANGUAGES) else settings.LANGUAGE_CODE
 
     @property
     def system_names(self) -> list[str]:
