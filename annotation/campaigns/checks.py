@@ -21,6 +21,7 @@ def check_campaign(campaign: Campaign, redesigned: bool) -> None:
     kind = kind_of(campaign)
     questions = _check_wording(campaign)
     kind.check_questions(questions)
+    kind.check_protocol(campaign, questions)
     if campaign.practice != {}:
         _check_practice(campaign.practice, questions)
         kind.check_practice(campaign.practice)

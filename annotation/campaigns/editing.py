@@ -28,6 +28,7 @@ CODES = ("completion_code", "screen_out_code", "no_consent_code")
 ALWAYS_EDITABLE = ("name", "reward", "currency", "expected_minutes", "lease_minutes", *CODES)
 FROZEN_AT_LAUNCH = (
     "seed",
+    "protocol",
     "raters_per_item",
     "items_per_rater",
     "recruitment",
@@ -165,6 +166,8 @@ def _apply(campaign: Campaign, values: dict[str, Any]) -> list[str]:
         if practice != campaign.practice:
             campaign.practice = practice
             changed.append("practice")
+    if "protocol" in changed:
+        changed += kind_of(campaign).follow_protocol(campaign, keep=values)
     check_campaign(campaign, redesigned="design" in changed)
     return changed
 

@@ -11,7 +11,8 @@ from annotation.models.participants import Task
 class Page(models.Model):
     """One submitted page: one rater on one system's pictures, or on one pair.
 
-    It counts in results while `task.holds_place`.
+    It counts in results while `task.holds_place`. In the short protocol no such page is shown: each system's is
+    written when the task is finished, with an equal share of its time, and `position` only tells them apart.
     """
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="pages")
@@ -42,12 +43,20 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
 class Answer(models.Model):
     """One question's answer about one picture or, without a picture, about the whole page."""
 
+    class Basis(models.TextChoices):
+        OWN = "own"  # given for this row alone
+        SHARED = "shared"  # given once, for several rows of this question
+        IMPLIED = "implied"  # never asked, because it follows
+
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="answers", db_index=False)
     page = models.ForeignKey(Page, models.CASCADE, related_name="answers", db_index=False)
     item_picture = models.ForeignKey(ItemPicture, models.RESTRICT, null=True, blank=True, related_name="answers")
     question = models.CharField(max_length=50)
     value = models.TextField()  # several choices are joined by `questions.SEPARATOR`
     score = models.FloatField(null=True, blank=True)  # None: undecided, or not a scored question
+    basis = models.CharField(max_length=7, choices=Basis, default=Basis.OWN)
+    # Short protocol: the same, within a task, on the rows that one real judgement filled. None if it is implied.
+    judgement = models.PositiveIntegerField(null=True, blank=True)
 
     objects = AnswerQuerySet.as_manager()
 

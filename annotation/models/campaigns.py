@@ -38,6 +38,10 @@ class Campaign(models.Model):
         INVITATION = "invitation", "Personal invitation"
         PROLIFIC = "prolific", "Prolific"
 
+    class Protocol(models.TextChoices):
+        SHORT = "short", "Short: each different picture is judged once"
+        PAPER = "paper", "The paper’s: each system’s set is judged in full"
+
     slug = models.SlugField(max_length=100, unique=True)
     name = models.CharField(max_length=200)  # Raters never see it: it may name the systems.
     kind = models.CharField(max_length=40, choices=kind_choices, default="rating")
@@ -53,6 +57,8 @@ class Campaign(models.Model):
     systems = models.JSONField(default=list, blank=True)
     # {"question": key, "systems": [name, name]}, fixed before launch.
     primary_comparison = models.JSONField(default=dict, blank=True)
+    # New rating campaigns start as short. Other kinds, and imported ratings, store each answer as it was given.
+    protocol = models.CharField(max_length=5, choices=Protocol, default=Protocol.PAPER)
     raters_per_item = models.PositiveSmallIntegerField(default=3)
     items_per_rater = models.PositiveIntegerField(default=1)  # 0: as many as are left
     lease_minutes = models.PositiveIntegerField(default=45)  # counted from the last activity
@@ -100,6 +106,10 @@ class Campaign(models.Model):
     def task_kind(self) -> Any:
         """Its `TaskKind`, for templates. Python code calls `tasks.kind.kind_of`, which has the type."""
         return import_string(settings.TASK_KINDS[self.kind])()
+
+    @property
+    def is_short(self) -> bool:
+        return self.protocol == self.Protocol.SHORT
 
     @property
     def entry_path(self) -> str:

@@ -132,6 +132,8 @@ class Task(models.Model):
     draft = models.JSONField(default=dict, blank=True)
     draft_sequence = models.PositiveBigIntegerField(default=0)  # of the latest change; 0 before the first
     draft_changes = models.JSONField(default=dict, blank=True)  # {field: the sequence of its latest change}
+    # Short protocol: each sent page's {"values", "started_at", "seconds", "speeding"}. Rows wait for the last page.
+    sent_pages = models.JSONField(default=list, blank=True)
 
     class Meta:
         constraints = (

@@ -4,6 +4,8 @@ A change is a field with its new values; a field that is absent stays as it is. 
 are merged one by one: `touched.NAME` lists the choices, or the starts of the words, that were changed.
 """
 
+from django.utils.translation import gettext
+
 from annotation.models.participants import Task
 from annotation.rating import allocation
 from annotation.tasks.fields import FieldValues, FormData
@@ -68,4 +70,4 @@ def _check_order_of_passes(page: TaskPage, draft: FieldValues, ever_changed: set
     for field in page.missing(draft):
         was_dealt_with = field.name in ever_changed or f"{field.picture}.{FLAG}" in ever_changed
         if field.question.scope == "local" and not was_dealt_with:
-            raise InputError("Finish the first pass before the questions on the whole section.")
+            raise InputError(gettext("Finish the first pass before the questions on the whole section."))

@@ -6,12 +6,14 @@
 from datetime import timedelta
 
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_lazy
 
 from annotation.models.answers import Answer, Page
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Check, Participant, Task
-from annotation.rating import allocation, drafts
+from annotation.rating import allocation, drafts, short_rows
 from annotation.rating.pages import current_page, is_on_screen, page_key, pages_per_task
+from annotation.rating.short_pages import PicturesPage, ShortPage
 from annotation.tasks import quality
 from annotation.tasks.fields import FieldValues, FormData
 from annotation.tasks.kind import kind_of
@@ -31,8 +33,18 @@ PARTICIPANT_TOTALS = (
     "flags",
     "next_position",
 )
-MOVED_ON = "Your work has moved on since this page was opened. Nothing more can be saved on it."
-SENT_BEFORE = "This page was sent before, so your change was not saved."
+TASK_PROGRESS = (
+    "draft",
+    "draft_changes",
+    "draft_sequence",
+    "sent_pages",
+    "finished",
+    "expires_at",
+    "position",
+    "shown_at",
+)
+MOVED_ON = gettext_lazy("Your work has moved on since this page was opened. Nothing more can be saved on it.")
+SENT_BEFORE = gettext_lazy("This page was sent before, so your change was not saved.")
 
 
 def submit_page(participant: Participant, task: Task | None, key: str, posted: FormData) -> bool:
@@ -48,20 +60,34 @@ def submit_page(participant: Participant, task: Task | None, key: str, posted: F
     form_data = drafts.with_changes(page, task.draft, posted)
     values = page.read_complete(form_data)
 
-    stored = _store_page(task, page, values)
-    _store_answers(stored, page, values)
+    stored = _new_page(task, page, values)
+    is_last = _is_last_page(task, page)
+    if isinstance(page, ShortPage):
+        short_rows.keep_page(task, stored, values)
+        if is_last:
+            short_rows.store_task(task, page.section)
+    else:
+        stored.save()
+        _store_answers(stored, page, values)
     _store_attention_check(participant, page, values)
-    _turn_page(task)
+    _turn_page(task, is_last)
     _add_to_totals(task, stored, page.answer_patterns(values))
     return True
 
 
-def _store_page(task: Task, page: TaskPage, values: FieldValues) -> Page:
+def _is_last_page(task: Task, page: TaskPage) -> bool:
+    if isinstance(page, PicturesPage):
+        return not page.section.plan.set_fields
+    return task.position == pages_per_task(task.participant.campaign)
+
+
+def _new_page(task: Task, page: TaskPage, values: FieldValues) -> Page:
+    """Unsaved, because the short protocol stores other pages than it shows."""
     now = timezone.now()
     seconds = (now - (task.shown_at or now)).total_seconds()
     # The later pages of a task show the same text again.
     words_to_read = page.words_to_read() if task.position == 1 else 0
-    return Page.objects.create(
+    return Page(
         campaign_id=task.participant.campaign_id,
         task=task,
         system=page.system,
@@ -109,21 +135,19 @@ def _store_attention_check(participant: Participant, page: TaskPage, values: Fie
         participant.failed_checks += 1  # `_add_to_totals` saves it.
 
 
-def _turn_page(task: Task) -> None:
+def _turn_page(task: Task, is_last: bool) -> None:
     """Clear the draft, and go to the task's next page or finish the task."""
     allocation.renew(task)
     task.draft = {}
     task.draft_changes = {}
     task.draft_sequence = 0
-    if task.position == pages_per_task(task.participant.campaign):
+    if is_last:
         task.finished = True
         task.expires_at = None
     else:
         task.position += 1
         task.shown_at = timezone.now()
-    task.save(
-        update_fields=["draft", "draft_changes", "draft_sequence", "finished", "expires_at", "position", "shown_at"]
-    )
+    task.save(update_fields=TASK_PROGRESS)
 
 
 def _add_to_totals(task: Task, stored: Page, patterns: list[str]) -> None:
@@ -148,31 +172,45 @@ def _add_to_totals(task: Task, stored: Page, patterns: list[str]) -> None:
 
 def _check_sent_before(participant: Participant, task: Task | None, key: str, posted: FormData) -> None:
     """Return only if the page named by `key` is stored, and `posted` would change nothing on it."""
-    stored = _stored_page(participant, key)
-    if stored is None:
+    sent = _sent_page(participant, key)
+    if sent is None:
         was_shown = task is not None and task.shown_at is not None and key == page_key(task)
         if was_shown:
             raise StaleError(MOVED_ON)
-        raise InputError("This page is not part of your work. Please reload.")
+        raise InputError(gettext("This page is not part of your work. Please reload."))
 
-    task_as_it_was = stored.task
-    task_as_it_was.participant = participant
-    task_as_it_was.position = stored.position
-    page = current_page(task_as_it_was)
-    page.check = None  # Its first answer stands, whatever is sent later.
-
-    stored_values = _stored_values(stored, page)
+    page, stored_values = sent
     sent_values = page.read(drafts.with_changes(page, stored_values, posted))
-    if sent_values != stored_values:
+    if page.without_implied(sent_values) != stored_values:
         raise StaleError(SENT_BEFORE)
 
 
-def _stored_page(participant: Participant, key: str) -> Page | None:
+def _sent_page(participant: Participant, key: str) -> tuple[TaskPage, FieldValues] | None:
+    """The page named by `key` and its answers, if this person has sent it."""
     task_id, _, position = key.partition(".")
     if not (task_id.isdecimal() and position.isdecimal() and len(key) < 20):
         return None
-    pages = Page.objects.filter(task__participant=participant, task=int(task_id), position=int(position))
-    return pages.select_related("task__item__passage").first()
+    task = participant.tasks.select_related("item__passage").filter(pk=int(task_id)).first()
+    if task is None:
+        return None
+    task.position = int(position)
+
+    if participant.campaign.is_short:
+        if not 1 <= task.position <= len(task.sent_pages):
+            return None
+        return _page_without_check(task), task.sent_pages[task.position - 1]["values"]
+    stored = task.pages.filter(position=task.position).first()
+    if stored is None:
+        return None
+    page = _page_without_check(task)
+    return page, _stored_values(stored, page)
+
+
+def _page_without_check(task: Task) -> TaskPage:
+    """The first answer to an attention check stands, whatever is sent later."""
+    page = current_page(task)
+    page.check = None
+    return page
 
 
 def _stored_values(stored: Page, page: TaskPage) -> FieldValues:
@@ -201,9 +239,13 @@ def take_back(task: Task | None, key: str) -> None:
     """Give up the task on screen and reopen the one before it, with its answers as a draft."""
     if task is None or not is_on_screen(task, key) or not can_take_back(task):
         return
-    participant = task.participant
-    stored = Page.objects.filter(task__participant=participant).select_related("task").latest("pk")
     allocation.give_up(task)
+    reopen_last_page(task.participant)
+
+
+def reopen_last_page(participant: Participant) -> None:
+    """Turn the person's last page back into a draft. They must have no unfinished task."""
+    stored = Page.objects.filter(task__participant=participant).select_related("task").latest("pk")
     _reopen(stored, participant)
     _remove_from_totals(stored, participant)
     stored.delete()

@@ -8,7 +8,8 @@ from django.utils import timezone
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Check, Participant, Task
 from annotation.rating import allocation
-from annotation.tasks.fields import FieldValues, FormData, QuestionField, read_fields, refuse_if_missing, unanswered
+from annotation.tasks.fields import FieldValues, FormData, QuestionField, read_fields, unanswered
+from annotation.tasks.page import refuse_if_missing
 from annotation.tasks.questions import parse_questions
 
 Step = Participant.Step

@@ -1,7 +1,7 @@
 """What a kind of task provides. The kinds live in `annotation.kinds`, and `settings.TASK_KINDS` lists them."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -63,6 +63,18 @@ class TaskKind:
         shared = tomllib.loads((SHARED_WORDING / "attention.toml").read_text("utf-8"))
         own = tomllib.loads(self.wording_file.read_text("utf-8"))
         return shared | own
+
+    def follow_protocol(self, campaign: Campaign, keep: Collection[str]) -> list[str]:
+        """After a change of protocol, swap the wording that nobody edited, but for the fields in `keep`.
+
+        Returns the names of the fields that it changed.
+        """
+        return []
+
+    def check_protocol(self, campaign: Campaign, questions: list[Question]) -> None:
+        """Raise `InputError` unless the campaign's protocol can ask these questions."""
+        if campaign.is_short:
+            raise InputError("Only a rating campaign can have the short protocol.")
 
     def introduction(self, campaign: Campaign) -> str:
         """The sentence under the title of the raters' welcome page."""

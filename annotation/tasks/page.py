@@ -8,24 +8,23 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
+from django.utils.translation import gettext
+
 from annotation.models.answers import Answer, Page
 from annotation.models.items import ItemPicture, Passage
-from annotation.tasks.fields import FieldValues, FormData, QuestionField, read_fields, refuse_if_missing, unanswered
+from annotation.tasks.fields import FieldValues, FormData, QuestionField, read_fields, unanswered
 from annotation.tasks.quality import count_words
-from annotation.tasks.questions import FLAG, Choice, Question
+from annotation.tasks.questions import BROKEN, FLAG, REPORT_QUESTION, Choice, Question
 from annotation.tasks.spans import TextSpan
+from enrich_site.errors import InputError
 
 CHECK_FIELD = "check"
-REPORT_QUESTION = Question(
-    FLAG,
-    "Is something wrong with this picture?",
-    choices=(
-        Choice("", "Nothing"),
-        Choice("broken", "It is broken or does not load"),
-        Choice("unfit", "It is unfit for students"),
-    ),
-    required=False,
-)
+
+
+def refuse_if_missing(missing: Sequence[QuestionField]) -> None:
+    if missing:
+        question = gettext(missing[0].question.text)
+        raise InputError(gettext("This still needs an answer: “%(question)s”") % {"question": question})
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,8 @@ class TaskPage:
     main_question_key: ClassVar[str] = ""
     # Whether questions of the scope "global" wait until the others are answered.
     has_second_pass: ClassVar[bool] = False
+    shows_earlier_pictures: ClassVar[bool] = False
+    noun: ClassVar[str] = ""  # if it is not the kind's `page_noun`
 
     passage: Passage
     item_pictures: list[ItemPicture]
@@ -58,27 +59,23 @@ class TaskPage:
 
     @cached_property
     def fields(self) -> list[QuestionField]:
-        """Each picture's questions, then the page's own, then the attention check."""
-        fields = []
-        picture_questions = self._picture_questions()
-        for index in range(len(self.item_pictures)):
-            for question in picture_questions:
-                fields.append(QuestionField(f"{index}.{question.key}", question, index))
-        for question in self.questions:
-            if question.scope == "page":
-                fields.append(QuestionField(f"page.{question.key}", question))
+        fields = self.own_fields()
         if self.check:
             fields.append(QuestionField(CHECK_FIELD, replace(self.check, scope="page", required=True)))
         return fields
 
-    def _picture_questions(self) -> list[Question]:
-        questions = []
-        for question in [*self.questions, REPORT_QUESTION]:
-            if question.scope == "global" and not self.has_second_pass:
-                questions.append(replace(question, scope="local"))
-            elif question.scope != "page":
-                questions.append(question)
-        return questions
+    def own_fields(self) -> list[QuestionField]:
+        """All but the attention check: each picture's questions, then those about the whole page."""
+        fields = []
+        picture_questions = [question for question in [*self.questions, REPORT_QUESTION] if question.scope != "page"]
+        for index in range(len(self.item_pictures)):
+            for question in picture_questions:
+                asked = QuestionField(f"{index}.{question.key}", question, index)
+                fields.append(asked if self.has_second_pass else asked.in_first_pass())
+        for question in self.questions:
+            if question.scope == "page":
+                fields.append(QuestionField(f"page.{question.key}", question))
+        return fields
 
     @property
     def field_names(self) -> list[str]:
@@ -106,11 +103,16 @@ class TaskPage:
         """As `read`, and raises `InputError` if a required answer is missing."""
         values = self.read(posted)
         refuse_if_missing(self.missing(values))
-        return values
+        return self.without_implied(values)
+
+    def without_implied(self, values: FieldValues) -> FieldValues:
+        """Drop what was answered before another answer made it needless."""
+        implied = {field.name for field in self.fields if field.follows(values)}
+        return {name: value for name, value in values.items() if name not in implied}
 
     def missing(self, values: FieldValues) -> list[QuestionField]:
         """The required fields that have no value. Nobody has to judge a picture that they reported as broken."""
-        return [field for field in unanswered(self.fields, values) if values.get(f"{field.picture}.{FLAG}") != "broken"]
+        return [field for field in unanswered(self.fields, values) if values.get(f"{field.picture}.{FLAG}") != BROKEN]
 
     # Merging the drafts of several tabs
 

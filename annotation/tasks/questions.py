@@ -29,6 +29,7 @@ NO_OPINION = re.compile(
 
 # Keys under which answers are stored and exported.
 FLAG = "flag"  # a picture reported as "broken" or "unfit"
+BROKEN = "broken"
 MATCH = "match"  # screening: "yes", "no" or "out of scope"
 HIGHLIGHT = "highlight"  # "marked", with spans, or "nothing"
 
@@ -111,6 +112,18 @@ class Question:
         if self.kind == "multiple":
             return set(value.split(SEPARATOR)) == set(self.correct)
         return value in self.correct
+
+
+REPORT_QUESTION = Question(
+    FLAG,
+    "Is something wrong with this picture?",
+    choices=(
+        Choice("", "Nothing"),
+        Choice(BROKEN, "It is broken or does not load"),
+        Choice("unfit", "It is unfit for students"),
+    ),
+    required=False,
+)
 
 
 def parse_questions(stored: Any, *, checks: bool = False) -> list[Question]:

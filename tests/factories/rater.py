@@ -12,7 +12,7 @@ from annotation.models.answers import Answer, Page, Span
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Item, ItemPicture, Passage
 from annotation.models.participants import Participant, Task
-from annotation.tasks.kind import default_settings
+from annotation.tasks.kind import default_settings, kind_of
 from annotation.tasks.questions import HIGHLIGHT, parse_questions
 from annotation.tasks.spans import is_whole_paragraph
 from tests.factories.bank import make_entries
@@ -23,10 +23,15 @@ NO_EXTRAS = {"practice": {}, "comprehension": [], "attention_checks": []}
 
 
 def make_campaign(kind="rating", researcher=None, **fields):
-    """An open campaign with no items, and no practice or checks unless they are given."""
+    """An open campaign with no items, and no practice or checks unless they are given.
+
+    It has the paper's protocol, and its wording, unless `protocol="short"` is given.
+    """
     slug = fields.pop("slug", f"study-{Campaign.objects.count() + 1}")
-    values = {"name": slug, "state": "open", **default_settings(kind), **NO_EXTRAS, **fields}
-    campaign = Campaign.objects.create(slug=slug, kind=kind, **values)
+    values = {"name": slug, "state": "open", **default_settings(kind), **NO_EXTRAS, "protocol": "paper", **fields}
+    campaign = Campaign(slug=slug, kind=kind, **values)
+    kind_of(campaign).follow_protocol(campaign, keep=fields)
+    campaign.save()
     if researcher:
         campaign.researchers.add(researcher)
     return campaign

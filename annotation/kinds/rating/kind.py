@@ -1,11 +1,13 @@
-"""Rating: people judge the pictures that several systems chose for a section, blind, on one page for each system."""
+"""Rating: people judge the pictures that several systems chose for a section, blind."""
 
-from collections.abc import Mapping
+import tomllib
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 from django.db.models import Count
 from django.utils.html import linebreaks
+from django.utils.translation import gettext
 
 from annotation.campaigns.wording_forms import PracticeForm
 from annotation.kinds import sections
@@ -15,23 +17,29 @@ from annotation.kinds.rating.publishing import publish_ratings
 from annotation.kinds.rating.runs import ChosenRuns, latest_runs
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Passage
+from annotation.rating import short_protocol
 from annotation.tasks.design import Design, PairSelection
 from annotation.tasks.items import PlannedItems
 from annotation.tasks.kind import TaskKind
 from annotation.tasks.page import TaskPage
 from annotation.tasks.quality import count_words
+from annotation.tasks.questions import Question, parse_questions
 from assignment.models.runs import Placement
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
 
+SHORT_WORDING = Path(__file__).with_name("short_wording.toml")
 WORDS_PER_MINUTE = 220
 MINUTES_PER_PICTURE = 0.5
 SECTIONS_IN_ESTIMATE = 20
 
 
 class RatingPage(TaskPage):
+    """One system's pictures, in the paper's protocol. The short one has its pages in `rating.short_pages`."""
+
     template = "annotation/kinds/rating/page.html"
     has_second_pass = True
+    shows_earlier_pictures = True
 
 
 class Rating(TaskKind):
@@ -51,9 +59,33 @@ class Rating(TaskKind):
     compares_systems = True
     analysis = "annotation.kinds.rating.analysis.RatingAnalysis"
 
+    def default_settings(self) -> dict[str, Any]:
+        short_wording = tomllib.loads(SHORT_WORDING.read_text("utf-8"))
+        return super().default_settings() | short_wording | {"protocol": Campaign.Protocol.SHORT.value}
+
+    def follow_protocol(self, campaign: Campaign, keep: Collection[str]) -> list[str]:
+        short = self.default_settings()
+        paper = super().default_settings()
+        old = paper if campaign.is_short else short
+        new = short if campaign.is_short else paper
+        changed = []
+        if "guidelines" not in keep and campaign.guidelines == old["guidelines"]:
+            campaign.guidelines = new["guidelines"]
+            changed.append("guidelines")
+        asked = {question.key for question in parse_questions(campaign.questions)}
+        can_practise = set(new["practice"]["answers"]) <= asked
+        if "practice" not in keep and campaign.practice == old["practice"] and can_practise:
+            campaign.practice = new["practice"]
+            changed.append("practice")
+        return changed
+
+    def check_protocol(self, campaign: Campaign, questions: list[Question]) -> None:
+        if campaign.is_short:
+            short_protocol.check_questions(questions)
+
     def introduction(self, campaign: Campaign) -> str:
         if campaign.items_per_rater == 1:
-            return "You will read a section of a textbook and judge the pictures chosen for it."
+            return gettext("You will read a section of a textbook and judge the pictures chosen for it.")
         return self.welcome_text
 
     def suggested_design(self, query: Mapping[str, Any]) -> Design:

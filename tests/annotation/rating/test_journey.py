@@ -175,7 +175,8 @@ def test_a_prolific_id_alone_does_not_open_someones_work(client):
 
 
 def test_the_preview_goes_through_every_step_and_writes_nothing(researcher, researcher_client, outsider_client):
-    campaign = rating_campaign(researcher=researcher, state="draft", questionnaire=[ROLE], **default_settings("rating"))
+    settings = default_settings("rating") | {"protocol": "paper"}
+    campaign = rating_campaign(researcher=researcher, state="draft", questionnaire=[ROLE], **settings)
     campaign.set_consent("May we?")
     path = reverse("rating:preview", args=[campaign.slug])
     right = {f"q.{check['key']}": check["correct"] for check in campaign.comprehension}
