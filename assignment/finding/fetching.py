@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from retrieval.ranking.by_captions import caption_scores
-
 from assignment.curation import log
 from assignment.finding.plan import OpenSubsection
 from assignment.finding.searches import Search
@@ -19,11 +17,14 @@ from retrieval.models.images import Collection, Entry
 from retrieval.picture_sources.base import Candidate
 from retrieval.picture_sources.taking import take_thumbnails
 from retrieval.picture_sources.web import Found, WebPictures
+from retrieval.ranking.by_captions import caption_scores
 from retrieval.ranking.teaching import RULED_OUT, teaching_chances
 from retrieval.wikimedia.fetch import UnreachableError
 
 RESULTS_PER_SEARCH = 20
-THUMBNAILS_PER_SUBSECTION = 5
+FEWEST_THUMBNAILS = 4  # for a subsection; a longer one gets more
+MOST_THUMBNAILS = 10
+CHARACTERS_PER_THUMBNAIL = 600
 LONGEST_CAPTION = 500  # characters that are read of a description
 
 
@@ -87,8 +88,9 @@ class Fetching:
             return []
         captions = [_words_of(candidate) for candidate in allowed]
         places: list[int] = []
-        for scores in caption_scores(subsections, captions, Part(self.progress)):
-            places += top(scores, THUMBNAILS_PER_SUBSECTION).tolist()
+        all_scores = caption_scores(subsections, captions, Part(self.progress))
+        for subsection, scores in zip(subsections, all_scores, strict=True):
+            places += top(scores, _thumbnail_count(subsection)).tolist()
         return [allowed[place] for place in dict.fromkeys(places)]
 
     def _is_allowed(self, candidate: Candidate) -> bool:
@@ -118,6 +120,11 @@ class Fetching:
     def _note(self, problem: str) -> None:
         if problem not in self.problems:
             self.problems.append(problem)
+
+
+def _thumbnail_count(subsection: Subsection) -> int:
+    characters = sum(len(paragraph.text) for paragraph in subsection.paragraphs.all())
+    return min(FEWEST_THUMBNAILS + characters // CHARACTERS_PER_THUMBNAIL, MOST_THUMBNAILS)
 
 
 def _keep_better(candidates: dict[str, Candidate], candidate: Candidate) -> None:

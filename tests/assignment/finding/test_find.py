@@ -42,7 +42,7 @@ def test_only_the_words_that_were_shown_are_sent_and_only_for_text_that_teaches(
         return np.array([subsection.title != "The magnet" for subsection in subsections])
 
     monkeypatch.setattr(fetching, "teaching_chances", all_but_the_magnet)
-    monkeypatch.setattr(fetching, "THUMBNAILS_PER_SUBSECTION", 2)
+    monkeypatch.setattr(fetching, "MOST_THUMBNAILS", 2)
     assert FindingPlan(curation_of(book)).words == ["cell wall", "volcano", "river delta", "magnet"]
 
     report = press(book)
