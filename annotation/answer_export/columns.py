@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from django.db.models import Func, QuerySet, TextField
+from django.db.models import Expression, QuerySet, TextField
 from django.db.models.functions import Cast, Left
 
 from annotation.tasks.export import ExportRows
@@ -43,7 +43,7 @@ def answer_columns(platform_ids: bool) -> dict[str, str]:
     }
 
 
-def select(queryset: QuerySet[Any], columns: Mapping[str, str]) -> ExportRows:
+def select(queryset: QuerySet[Any], columns: Mapping[str, str | Expression]) -> ExportRows:
     """Rows are read in chunks from one query, so memory stays flat and a table is one moment's state."""
     header = list(columns)
     cells = [_cell(lookup) for lookup in columns.values()]
@@ -53,9 +53,9 @@ def select(queryset: QuerySet[Any], columns: Mapping[str, str]) -> ExportRows:
     return ExportRows(header, rows)
 
 
-def _cell(lookup: str) -> str | Func:
+def _cell(lookup: str | Expression) -> str | Expression:
     """Times are in UTC and to the second, the one spelling that Excel, pandas and R all read."""
-    if lookup.endswith("_at"):
+    if isinstance(lookup, str) and lookup.endswith("_at"):
         return Left(Cast(lookup, TextField()), len("2000-01-01 00:00:00"), output_field=TextField())
     return lookup
 

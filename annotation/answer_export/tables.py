@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Expression, IntegerField, Q, Value
 
 from annotation.answer_export.columns import ITEM, PICTURE, answer_columns, named_alike, rater_columns, select, through
 from annotation.models.campaigns import Campaign
@@ -13,7 +13,10 @@ from annotation.tasks.export import ExportRows, ExportTable
 
 
 def answers(campaign: Campaign, platform_ids: bool) -> ExportRows:
-    columns = {"answer": "pk", **answer_columns(platform_ids)}
+    columns: dict[str, str | Expression] = {"answer": "pk", **answer_columns(platform_ids)}
+    columns |= {"protocol": Value(campaign.protocol), **named_alike("basis", "judgement")}
+    if campaign.is_short:
+        columns["position"] = Value(None, IntegerField())  # Its raters never saw one system after another.
     return select(campaign.answers.order_by("pk"), columns)
 
 

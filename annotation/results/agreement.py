@@ -27,11 +27,12 @@ class Judgements:
 
 
 def comparable_answers(study: Study, question: Question) -> Answers:
-    """The kept answers, without those of repeated pages and those that mark a whole paragraph."""
+    """The kept answers, each real judgement once. Implied ones, repeated pages and whole paragraphs are left out."""
     answers = study.answers(question)
     is_first = study.column("repeated", answers) == 0
     is_specific = study.column("whole_paragraph", answers) == 0
-    return answers[is_first & is_specific]
+    is_real = study.ratings.answers["is_real"][answers.rows] == 1
+    return answers[is_first & is_specific & is_real]
 
 
 def choice_judgements(study: Study, question: Question, answers: Answers) -> list[Judgements]:

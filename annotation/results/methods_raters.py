@@ -1,13 +1,13 @@
 """What a methods paragraph says about the raters. Every number is of those within the filters."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from statistics import median
 
 import numpy as np
 
 from annotation.models.answers import Answer, Page
 from annotation.models.participants import Participant
-from annotation.results.ratings import RaterSummary, person_key
+from annotation.results.ratings import NO_POSITION, RaterSummary, person_key
 from annotation.results.study import IMAGE_TYPE, Study
 from annotation.results.wording import counted, listing, sentence
 from annotation.tasks.questions import SEPARATOR
@@ -39,7 +39,8 @@ def describe_raters(study: Study) -> str:
 def about_raters(study: Study) -> list[str]:
     """Sentences, of which those with nothing to say are empty."""
     raters = counted_raters(study)
-    return [_routes(raters), _pay(study, raters), _time(study), _flags(study), *_not_counted(study), _screened(study)]
+    times = [_time_on_pages(study), _time_on_short_tasks(study)]
+    return [_routes(raters), _pay(study, raters), *times, _flags(study), *_not_counted(study), _screened(study)]
 
 
 def _routes(raters: list[RaterSummary]) -> str:
@@ -59,8 +60,26 @@ def _pay(study: Study, raters: list[RaterSummary]) -> str:
     return f"The pay was {listing(parts)}." if parts else ""
 
 
-def _time(study: Study) -> str:
-    kept = set(study.pages["id"].tolist())
+def _time_on_short_tasks(study: Study) -> str:
+    """The short protocol's pages only hold a share of their task's time."""
+    kept = set(study.pages["id"][study.pages["position"] == NO_POSITION].tolist())
+    if not kept:
+        return ""
+    timed = Page.objects.filter(campaign__in=study.campaigns).exclude(seconds=None)
+    seconds_of_task: dict[int, float] = defaultdict(float)
+    kept_tasks = set()
+    for pk, task, seconds in timed.values_list("pk", "task", "seconds"):
+        seconds_of_task[task] += seconds or 0
+        if pk in kept:
+            kept_tasks.add(task)
+    if not kept_tasks:
+        return ""
+    minutes = median(seconds_of_task[task] for task in kept_tasks) / 60
+    return f"The median time on a section in the short protocol was {minutes:,.1f} minutes."
+
+
+def _time_on_pages(study: Study) -> str:
+    kept = set(study.pages["id"][study.pages["position"] != NO_POSITION].tolist())
     timed = Page.objects.filter(campaign__in=study.campaigns).exclude(seconds=None).values_list("pk", "seconds")
     seconds = [spent for pk, spent in timed if pk in kept and spent is not None]
     if not seconds:

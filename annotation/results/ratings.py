@@ -19,7 +19,10 @@ from annotation.stats.pages import Codes
 from annotation.tasks.kind import kind_of
 
 PAGE_COLUMNS = ("id", "item", "system", "section", "rater", "participant", "position", "repeated", "whole_paragraph")
-ANSWER_COLUMNS = ("page", "item_picture", "label")
+ANSWER_COLUMNS = ("page", "item_picture", "label", "judgement")
+NO_POSITION = 0  # of a page of the short protocol, which raters never saw as one
+IMPLIED = -1  # in place of the `judgement` of an answer that nobody gave
+UNNUMBERED = 0  # the `judgement` of an answer that is one by itself, in the paper's protocol
 
 Columns = dict[str, Codes]  # arrays of one length, by name
 AnswerLabel = tuple[str, str]  # a question's key, and the value given
@@ -60,7 +63,8 @@ class Ratings:
     participants: list[RaterSummary]
     labels: list[AnswerLabel]
     pages: Columns  # the `PAGE_COLUMNS`
-    answers: Columns  # the `ANSWER_COLUMNS`; `item_picture` is 0 in an answer about the whole page
+    # The `ANSWER_COLUMNS`, and `is_real`, which marks one row for each real judgement and no implied row.
+    answers: Columns  # `item_picture` is 0 in an answer about the whole page
     pictures: dict[tuple[int, int], int]  # how many a (section, system) shows, if it took part
     copied: set[int]  # ids of the pages that count here, and that another pooled import holds too
 
@@ -72,6 +76,7 @@ class _PageRow(NamedTuple):
     system: str
     participant: int
     position: int
+    protocol: str
     repeated: bool
     whole_paragraph: bool
 
@@ -130,12 +135,15 @@ def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str], subjec
 def _read_answers(campaigns: Sequence[Campaign], questions: Sequence[str]) -> tuple[Columns, list[AnswerLabel]]:
     """The answers, whose `page` is still an id, and the labels to which their `label` points."""
     answers = Answer.objects.filter(campaign__in=campaigns, question__in=questions).order_by("campaign", "pk")
-    rows = answers.values_list("page", "item_picture", "question", "value")
+    rows = answers.values_list("page", "item_picture", "question", "value", "basis", "judgement")
     label_codes: dict[AnswerLabel, int] = {}
+    implied = Answer.Basis.IMPLIED.value
 
-    def coded_rows() -> Iterator[tuple[int, int, int]]:
-        for page, item_picture, question, value in rows.iterator():
-            yield page, item_picture or 0, label_codes.setdefault((question, value), len(label_codes))
+    def coded_rows() -> Iterator[tuple[int, ...]]:
+        for page, item_picture, question, value, basis, judgement in rows.iterator():
+            label = label_codes.setdefault((question, value), len(label_codes))
+            number = IMPLIED if basis == implied else judgement or UNNUMBERED
+            yield page, item_picture or 0, label, number
 
     columns = _columns(ANSWER_COLUMNS, coded_rows())
     return columns, list(label_codes)
@@ -144,7 +152,15 @@ def _read_answers(campaigns: Sequence[Campaign], questions: Sequence[str]) -> tu
 def _read_counted_pages(campaigns: Sequence[Campaign]) -> list[_PageRow]:
     pages = Page.objects.filter(campaign__in=campaigns, task__holds_place=True).order_by("pk")
     rows = pages.values_list(
-        "pk", "task__item", "campaign", "system", "task__participant", "position", "repeated", "whole_paragraph"
+        "pk",
+        "task__item",
+        "campaign",
+        "system",
+        "task__participant",
+        "position",
+        "campaign__protocol",
+        "repeated",
+        "whole_paragraph",
     )
     return [_PageRow(*row) for row in rows]
 
@@ -211,7 +227,7 @@ def _coded_pages(
             sections.code_of_item[page.item],
             raters.person_code[page.participant],
             raters.participant_code[page.participant],
-            page.position,
+            NO_POSITION if page.protocol == Campaign.Protocol.SHORT else page.position,
             page.repeated,
             page.whole_paragraph,
         )
@@ -222,7 +238,22 @@ def _answers_on(pages: Columns, answers: Columns) -> Columns:
     is_counted = np.isin(answers["page"], pages["id"])
     counted = {name: column[is_counted] for name, column in answers.items()}
     counted["page"] = np.searchsorted(pages["id"], counted["page"])
+    counted["is_real"] = _real_judgements(pages, counted)
     return counted
+
+
+def _real_judgements(pages: Columns, answers: Columns) -> Codes:
+    """1 on one row of each judgement. It is the same row for every rater, so that their answers meet there."""
+    is_real = (answers["judgement"] == UNNUMBERED).astype(np.intp)
+    rows = np.flatnonzero(answers["judgement"] > UNNUMBERED)
+    rows = rows[np.lexsort((answers["item_picture"][rows], pages["system"][answers["page"][rows]]))]
+    page = answers["page"][rows]
+    task = [pages["participant"][page], pages["item"][page]]
+    # One tap answers both questions of redundancy, which the label tells apart.
+    keys = np.column_stack([*task, answers["judgement"][rows], answers["label"][rows]])
+    first_rows = np.unique(keys, axis=0, return_index=True)[1]
+    is_real[rows[first_rows]] = 1
+    return is_real
 
 
 def _count_pictures(

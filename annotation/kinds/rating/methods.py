@@ -3,8 +3,10 @@
 import numpy as np
 
 from annotation.models.campaigns import Campaign
+from annotation.rating import short_protocol
 from annotation.results.budgets import budgets_differ
 from annotation.results.methods_raters import describe_raters
+from annotation.results.ratings import IMPLIED, NO_POSITION
 from annotation.results.study import Study
 from annotation.results.verdicts import primary_result
 from annotation.results.wording import counted, listing, question_label, sentence, system_label
@@ -32,12 +34,60 @@ def design(study: Study) -> list[str]:
     repeated = int(pages["repeated"].sum())
     if repeated:
         total += f" ({repeated:,} of them repeated)"
+    short, _ = _protocols(study)
+    what_a_page_is = "is one rater's answers on one system's pictures" if short else "showed one system's pictures"
     return [
         f"In all, {describe_raters(study)} rated the pictures that {systems} chose for {sections}.",
         f"Each section had {raters}.",
         "Not every system was rated on every section." if study.uneven else "",
-        f"A page showed one system's pictures; the analysis has {total} and {answers}.",
+        f"A page {what_a_page_is}; the analysis has {total} and {answers}.",
+        *_short_protocol(study),
     ]
+
+
+def _protocols(study: Study) -> tuple[int, int]:
+    """How many kept pages there are of the short protocol, and of the paper's."""
+    short = int((study.pages["position"] == NO_POSITION).sum())
+    return short, study.size["pages"] - short
+
+
+def _short_protocol(study: Study) -> list[str]:
+    short, paper = _protocols(study)
+    if not short:
+        return []
+    sentences = []
+    if paper:
+        sentences.append(
+            f"The ratings come from two protocols: {counted(paper, 'page')} from that of Singh, Zouhar and Sachan "
+            f"(2023), in which each system's pictures are judged in full, and {short:,} from a short one."
+        )
+    sentences.append(
+        "In the short protocol, a rater judged each different picture once (in each subsection that it was placed in), "
+        "and the answer counted for every system that showed it there."
+    )
+    implied = []
+    if any(question.key in short_protocol.REDUNDANCY for question in study.questions):
+        sentences.append(
+            "Redundancy was then marked on each different set of pictures, shown side by side; "
+            "a picture left unmarked counted as not redundant."
+        )
+        implied.append("a first picture was not redundant")
+    if short_protocol.implies_relevance(study.questions):
+        implied.append("a picture relevant to its subsection was relevant to the section")
+    if implied:
+        sentences.append(f"It was taken without asking that {', and that '.join(implied)}.")
+    return [*sentences, _shared_and_implied(study)]
+
+
+def _shared_and_implied(study: Study) -> str:
+    answers = study.ratings.answers
+    given = int(answers["is_real"][study.kept].sum())
+    implied = int((answers["judgement"][study.kept] == IMPLIED).sum())
+    copies = study.size["answers"] - given - implied
+    return (
+        f"Of the answers, raters gave {given:,}, a further {copies:,} share one of those, and {implied:,} are implied; "
+        "agreement rests on the first kind alone."
+    )
 
 
 def presentation(study: Study) -> list[str]:
@@ -45,7 +95,17 @@ def presentation(study: Study) -> list[str]:
     campaigns = _campaigns_with_answers(study)
     if any(campaign.imported for campaign in campaigns) or study.size["systems"] < 2:
         return []
-    sentences = ["Raters were blind to the systems, whose order was assigned from a Williams design."]
+    short, paper = _protocols(study)
+    sentences = []
+    if paper:
+        where = " in the paper's protocol" if short else ""
+        sentences.append(f"Raters were blind to the systems, whose order{where} was assigned from a Williams design.")
+    if short:
+        sentences.append(
+            f"Raters{' in the short protocol' if paper else ''} were blind to which systems, and how many, chose "
+            "a picture when they judged it. The order of a subsection's pictures, and that of the sets, "
+            "was assigned from a Williams design."
+        )
     if budgets_differ(study):
         sentences.append("The systems showed different numbers of pictures.")
     elif any(_was_trimmed(campaign) for campaign in campaigns):
