@@ -58,6 +58,9 @@ def test_each_answer_names_its_system_position_rater_times_and_flags(researcher,
     assert (first["system"], first["position"], first["score"]) == ("joint", "1", "")
     assert second == {
         "answer": str(page.answers.get().pk),
+        "protocol": "paper",
+        "basis": "own",
+        "judgement": "",
         "item": "0",
         "book": "buildings",
         "subject": "history",
