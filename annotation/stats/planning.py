@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from annotation.stats.pages import ROUNDING, Codes, Floats, Pages, Undefined, deviations, renumber
+from annotation.stats.sequential import critical_t
 from annotation.stats.ttests import ALPHA, FEWEST_SECTIONS, two_way_df
 
 # No design is offered beyond these: several whole textbooks, and about a working day for one person.
@@ -34,30 +35,34 @@ class Design:
     raters_per_section: int
     sections_per_rater: int = 1
     systems: int = 2
+    overlap: int = 0  # so many sections have one more rater
 
     @property
     def tasks(self) -> int:
-        return self.sections * self.raters_per_section
+        return self.sections * self.raters_per_section + self.overlap
 
     @property
     def raters(self) -> int:
         """Nobody takes a section twice, so the last few need a whole team too."""
-        return self.raters_per_section * ceil(self.sections / self.sections_per_rater)
+        teams = ceil(self.sections / self.sections_per_rater)
+        return self.raters_per_section * teams + ceil(self.overlap / self.sections_per_rater)
 
 
 def power(design: Design, spread: Spread, difference: float) -> float:
-    """The chance that a pair this far apart is called significant, at Holm's strictest step."""
+    """The chance that a pair this far apart is called significant at the planned end, at Holm's strictest step."""
     if design.sections < FEWEST_SECTIONS or design.raters < 2:
         return 0.0
     # Each source's part of the variance of the mean gap.
     section = spread.section**2 / design.sections
     taste = spread.taste**2 / design.raters
-    noise = spread.noise**2 / design.tasks
+    plain_sections = design.sections - design.overlap
+    noise_in_means = plain_sections / design.raters_per_section + design.overlap / (design.raters_per_section + 1)
+    noise = spread.noise**2 * noise_in_means / design.sections**2
     error = max(sqrt(section + taste + noise), ROUNDING)
     df = two_way_df(section + noise, design.sections, taste + noise, design.raters)
     strictest_alpha = ALPHA / comb(design.systems, 2)
-    critical_t = special.stdtrit(df, 1 - strictest_alpha / 2)
-    missed = float(special.nctdtr(df, difference / error, critical_t))
+    critical = critical_t(strictest_alpha, df, progress=1)
+    missed = float(special.nctdtr(df, difference / error, critical))
     return 1.0 if isnan(missed) else 1 - missed  # SciPy gives NaN far out in the tail
 
 

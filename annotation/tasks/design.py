@@ -34,6 +34,8 @@ class Design:
     sections: list[str] = field(default_factory=list)  # "book:section"; empty means all
     section_sample: int = 0
     stratify_by: str = Stratum.BOOK.value
+    overlap: int = 0  # the first so many items have one more place
+    stop_when_settled: bool = False  # once the primary comparison has a winner
     pairing: str = Pairing.SECTION.value
     pair_selection: str = PairSelection.ALL.value
     pair_limit: int = 0
@@ -42,6 +44,17 @@ class Design:
     def pair_sources(self) -> list[str]:
         """The names of the sources of pairs that are set."""
         return [source for source in PAIR_SOURCES if getattr(self, source)]
+
+
+@dataclass(frozen=True)
+class Workload:
+    """What a design's sources offer to a planner, and the mean work of one task."""
+
+    sections: int
+    systems: int
+    answers: float
+    reading_minutes: float
+    rating_minutes: float
 
 
 DESIGN_FIELDS = tuple(entry.name for entry in fields(Design))
