@@ -54,6 +54,7 @@ class SettingsForm(forms.ModelForm[Campaign]):
 class DraftForm(SettingsForm):
     """The settings of any draft. A kind of task subclasses it to add the fields that its items are made from."""
 
+    question_template = ""  # the first fields, after the name
     items_template = ""  # the fields under "What raters see"
     planning_template = ""  # fields after "Raters and pay"
     instead_template = ""  # shown instead of the form, when there is nothing to make a campaign from

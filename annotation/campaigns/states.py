@@ -23,9 +23,17 @@ def pause(campaign: Campaign) -> None:
 
 
 def resume(campaign: Campaign) -> None:
-    """Also reopens a closed campaign, for places that were freed afterwards."""
+    """Also reopens a closed campaign, for places that were freed afterwards.
+
+    One that had stopped itself runs on to its planned end.
+    """
     was_closed = campaign.state == State.CLOSED
-    change_state(campaign, [State.PAUSED, State.CLOSED], State.OPEN, closed_at=None)
+    with locked(campaign):
+        change_state(campaign, [State.PAUSED, State.CLOSED], State.OPEN, closed_at=None)
+        if campaign.settled_at:
+            campaign.settled_at = None
+            campaign.design["stop_when_settled"] = False
+            campaign.save(update_fields=["settled_at", "design"])
     if was_closed:
         queue_publishing(campaign)
 

@@ -58,6 +58,9 @@ def import_ratings(request: Request) -> Response:
 SUMMARY: Fields = {
     "signature": serializers.CharField(),
     "interim": serializers.BooleanField(),
+    "progress": serializers.FloatField(
+        allow_null=True, help_text="The share of the planned work that is done. Null where the plain test applies."
+    ),
     "size": serializers.DictField(child=serializers.IntegerField()),
     "headline": serializers.CharField(allow_null=True),
     "primary": serializers.DictField(allow_null=True),
@@ -80,6 +83,7 @@ def summary(request: Request, slug: str) -> Response:
         {
             "signature": study.signature,
             "interim": study.interim,
+            "progress": study.progress,
             "size": study.size,
             "headline": verdicts.headline(study) if compares else None,
             "primary": verdicts.primary_result(study),
@@ -124,6 +128,7 @@ PLAN: Fields = {
     "question": serializers.CharField(allow_null=True),
     "chosen": serializers.DictField(allow_null=True),
     "options": _rows(),
+    "proposal": serializers.DictField(allow_null=True, help_text="The cheapest design, if `runs` are given."),
 }
 
 

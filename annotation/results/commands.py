@@ -33,7 +33,7 @@ class StudyCommand(EnrichCommand):
         query = read_selection(options, self.selection)
         study = Study(get_campaign(options["campaign"]), query, Campaign.objects.all())
         if study.interim:
-            self.note("These results are interim: the campaign is still open.")
+            self.note("These results are interim: the campaign is still open. Their verdicts allow for that.")
         if not study.size["answers"]:
             self.note("No answer passes these filters." if study.filters else "The campaign has no answers yet.")
         return study

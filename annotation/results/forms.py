@@ -1,8 +1,11 @@
 from typing import Any
 
 from django import forms
+from django.db.models import QuerySet
 
+from annotation.models.campaigns import Campaign
 from annotation.results.importing import MAX_CAMPAIGN_NAME
+from annotation.tasks.kind import all_kinds
 from enrich_site.tables.fields import encoding_field
 
 
@@ -18,6 +21,13 @@ class RatingsImportForm(forms.Form):
     encoding = encoding_field()
 
 
+def pilots(visible: QuerySet[Campaign]) -> dict[str, Campaign]:
+    """The launched campaigns that compare systems, by slug."""
+    kinds = [name for name, kind in all_kinds().items() if kind.compares_systems]
+    campaigns = visible.filter(kind__in=kinds).exclude(state=Campaign.State.DRAFT)
+    return {campaign.slug: campaign for campaign in campaigns}
+
+
 def _spread(label: str, help_text: str, initial: float) -> forms.FloatField:
     return forms.FloatField(label=label, help_text=help_text, initial=initial, min_value=0, max_value=1000)
 
@@ -27,7 +37,8 @@ class StudyPlanForm(forms.Form):
 
     difference = forms.FloatField(
         label="Difference to detect",
-        help_text="In points of the scale. Relevance runs from 1 to 3; the paper's Gold led Local by 0.3.",
+        help_text="The smallest gap between two systems’ mean scores that matters to you. "
+        "Relevance runs from 1 to 3; the paper's Gold led Local by 0.3.",
         initial=0.3,
         min_value=1e-6,
         max_value=1000,
@@ -42,6 +53,7 @@ class StudyPlanForm(forms.Form):
     systems = forms.IntegerField(initial=4, min_value=0, max_value=50)
     sections = forms.IntegerField(label="Sections you have in mind", initial=0, min_value=0, max_value=100_000)
     raters_per_item = forms.IntegerField(label="Raters per section", initial=4, min_value=1, max_value=1000)
+    overlap = forms.IntegerField(label="Sections with one more rater", initial=0, min_value=0, max_value=100_000)
     items_per_rater = forms.IntegerField(
         label="Sections per rater",
         help_text="0 means as many as a person can do.",
@@ -53,6 +65,32 @@ class StudyPlanForm(forms.Form):
     currency = forms.CharField(initial="GBP", max_length=3)
     fee = forms.FloatField(
         label="Platform fee (%)", help_text="On top of the pay.", initial=0, min_value=0, max_value=500
+    )
+    # These serve only the proposal.
+    runs = forms.RegexField(
+        r"^\d{1,18}(,\d{1,18})*$",
+        help_text="Their ids, as 3,4,7. With them, the cheapest design for their sections is proposed.",
+        initial="",
+        error_messages={"invalid": "Give the runs’ ids with commas between them, as 3,4,7."},
+    )
+    equal_budgets = forms.ChoiceField(
+        label="Equally many pictures from each system",
+        help_text="true or false.",
+        choices=[("true", "true"), ("false", "false")],
+        initial="true",
+    )
+    protocol = forms.ChoiceField(
+        help_text="short or paper.", choices=Campaign.Protocol.choices, initial=Campaign.Protocol.SHORT.value
+    )
+    budget = forms.FloatField(
+        label="Money to spend",
+        help_text="Enrich proposes the design that finds the smallest gap for it.",
+        initial=0,
+        min_value=0,
+        max_value=1e9,
+    )
+    hourly_pay = forms.FloatField(
+        label="Pay per hour", help_text="Used while the pay per person is 0.", initial=9, min_value=0.01, max_value=1e6
     )
 
     def __init__(self, given: dict[str, Any]) -> None:
@@ -66,9 +104,15 @@ class StudyPlanForm(forms.Form):
             field.required = False
             field.widget.attrs["hx-preserve"] = True  # A new answer must not undo what is being typed.
 
+    def clean_runs(self) -> list[int]:
+        return [int(run_id) for run_id in self.cleaned_data["runs"].split(",") if run_id]
+
+    def offer_pilots(self, campaigns: dict[str, Campaign]) -> None:
+        self.fields["pilot"].widget = forms.Select(choices=[("", "None: assume a spread"), *campaigns.items()])
+
     def assumptions_edited(self) -> bool:
         self.is_valid()
-        names = ("section_spread", "rater_spread", "taste_spread", "power", "fee")
+        names = ("section_spread", "rater_spread", "taste_spread", "power", "fee", "hourly_pay")
         return any(self.cleaned_data.get(name) != self.fields[name].initial for name in names)
 
     @classmethod

@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from annotation.campaigns.queries import campaigns_of
-from annotation.results.forms import StudyPlanForm
+from annotation.results.forms import StudyPlanForm, pilots
 from annotation.results.selection import FILTERS
 from annotation.results.wording import question_label
 from annotation.tasks.questions import parse_questions
@@ -17,14 +17,7 @@ from enrich_site.errors import InputError
 @require_safe
 def plan_page(request: HttpRequest) -> HttpResponse:
     context = _plan_context(request, request.GET, _pilot_filters(request.GET))
-    context["standalone"] = True
     return render(request, "annotation/results/plan.html", context)
-
-
-def plan_panel(request: HttpRequest) -> HttpResponse:
-    """The planner inside a campaign's form, which posts all of its fields here."""
-    context = _plan_context(request, request.POST or request.GET, filters={})
-    return render(request, "annotation/results/_plan.html", context)
 
 
 def _pilot_filters(query: QueryDict) -> dict[str, list[str]]:
@@ -36,7 +29,7 @@ def _pilot_filters(query: QueryDict) -> dict[str, list[str]]:
 
 
 def _plan_context(request: HttpRequest, data: QueryDict, filters: dict[str, list[str]]) -> dict[str, Any]:
-    from annotation.results.planner import make_plan, pilots
+    from annotation.results.planner import make_plan
 
     visible = campaigns_of(user_of(request))
     given = {name: data.get(f"plan-{name}", data.get(name)) for name in StudyPlanForm.base_fields}
@@ -48,7 +41,7 @@ def _plan_context(request: HttpRequest, data: QueryDict, filters: dict[str, list
     if given["question"] not in keys:  # It may be left over from another pilot.
         given["question"] = ""
     form = StudyPlanForm(given)
-    form.fields["pilot"].widget = forms.Select(choices=[("", "None: assume a spread"), *campaigns.items()])
+    form.offer_pilots(campaigns)
     form.fields["question"].widget = forms.Select(choices=[(key, question_label(key)) for key in keys])
     context: dict[str, Any] = {"form": form, "pilot": pilot}
     context["filters"] = [(name, FILTERS[name].title, values) for name, values in filters.items()]

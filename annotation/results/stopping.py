@@ -6,6 +6,7 @@ from annotation.campaigns import states
 from annotation.campaigns.launching import change_state
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Task
+from annotation.rating.allocation import release_expired
 from annotation.rating.locking import locked
 from annotation.results.study import Study
 from annotation.results.verdicts import primary_result
@@ -18,13 +19,14 @@ def stop_if_settled(campaign: Campaign) -> None:
 
     The last raters' answers count too. If they unsettle the comparison, the campaign goes on.
     """
+    release_expired()
+    campaign.refresh_from_db()
     answers_tested = campaign.data_version()
     state_tested = campaign.state
     primary = primary_result(Study(campaign, {}, Campaign.objects.none()))
     is_settled = bool(primary and primary["significant"])
 
     with locked(campaign):
-        campaign.refresh_from_db()
         if campaign.state != state_tested or not campaign.watches_primary_comparison:
             return
         if is_settled and campaign.state == State.OPEN:
@@ -33,10 +35,10 @@ def stop_if_settled(campaign: Campaign) -> None:
             return
         if campaign.data_version() != answers_tested:  # Another check follows, with the newer answers.
             return
-        if is_settled:
-            states.close(campaign)
-        else:
+        if not is_settled:
             change_state(campaign, [State.PAUSED], State.OPEN, settled_at=None)
+            return
+    states.close(campaign)
 
 
 def _is_anyone_at_work(campaign: Campaign) -> bool:

@@ -13,10 +13,12 @@ from django.db.models import QuerySet
 
 from annotation.models.campaigns import Campaign
 from annotation.rating.allocation import release_expired
+from annotation.results.progress import STILL_COLLECTING, share_done
 from annotation.results.ratings import RatedSection, Ratings, load_ratings
 from annotation.results.selection import FILTERS, FOCUS, LEAVE_OUT, choose
 from annotation.stats.comparison import Comparison, compare
 from annotation.stats.pages import Codes, Floats, Mask, Pages, group_means, renumber
+from annotation.stats.sequential import Looks
 from annotation.tasks.questions import SEPARATOR, Question, parse_questions
 from enrich_site import __version__
 from retrieval.books.queries import current_books
@@ -24,7 +26,6 @@ from retrieval.books.queries import current_books
 T = TypeVar("T")
 IMAGE_TYPE = "image_type"
 UNNAMED = "(none)"  # the group, subject or book of those that have none
-STILL_COLLECTING = (Campaign.State.OPEN, Campaign.State.PAUSED)
 
 
 @dataclass(frozen=True)
@@ -201,7 +202,23 @@ class Study:
         return self.cached("comparisons", self._compare_systems)
 
     def _compare_systems(self) -> dict[str, Comparison]:
-        return {question.key: compare(self.page_means(self.answers(question))) for question in self.scored_questions}
+        comparisons = {}
+        for question in self.scored_questions:
+            pages = self.page_means(self.answers(question))
+            comparisons[question.key] = compare(pages, self.looks(question))
+        return comparisons
+
+    @cached_property
+    def progress(self) -> float | None:
+        """The share of the planned work that is done. None where the plain test applies, as for an import."""
+        return self.cached("progress", lambda: share_done(self.campaigns, self.keeps_item))
+
+    def looks(self, question: Question) -> Looks | None:
+        """What the test by section needs to stay valid however often it is looked at."""
+        if self.progress is None:
+            return None
+        scores = [choice.score for choice in question.choices if choice.score is not None]
+        return Looks(self.progress, widest_gap=max(scores) - min(scores))
 
     @cached_property
     def pages(self) -> dict[str, Codes]:

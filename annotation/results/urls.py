@@ -7,7 +7,6 @@ urlpatterns = [
     path("results/", views.campaign_list, name="list"),
     path("results/import/", views.import_page, name="import"),
     path("results/plan/", plan_views.plan_page, name="plan"),
-    path("results/plan/panel/", plan_views.plan_panel, name="plan_panel"),
     path("campaigns/<slug:slug>/results/", views.results_page, name="campaign"),
     path("campaigns/<slug:slug>/results/pictures/", views.pictures_page, name="pictures"),
     path("campaigns/<slug:slug>/results/parts/<slug:part>/", views.results_part, name="part"),

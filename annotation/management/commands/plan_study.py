@@ -23,8 +23,12 @@ class Command(EnrichCommand):
         if options["pilot"]:
             options["pilot"] = get_campaign(options["pilot"]).slug
         plan = make_plan(StudyPlanForm(options), Campaign.objects.all(), read_selection(options, FILTERS))
+        self.note("Spread: " + ", ".join(f"{name} {value:.3f}" for name, value in plan["spread"].items()))
+        proposal = plan["proposal"]
+        if proposal:
+            self.write_csv(list(proposal), [list(proposal.values())])
+            return
         rows = [["needed", *design.values()] for design in plan["options"]]
         if plan["chosen"]:
             rows.append(["chosen", *plan["chosen"].values()])
-        self.note("Spread: " + ", ".join(f"{name} {value:.3f}" for name, value in plan["spread"].items()))
         self.write_csv(["design", *plan["options"][0]], rows)
