@@ -28,6 +28,7 @@ def check_campaign(campaign: Campaign, redesigned: bool) -> None:
     if campaign.show_guess and not kind.can_show_guess:
         raise InputError("Only highlighting can show a model’s guess.")
     kind.check_design(campaign, Design(**campaign.design))
+    _check_overlap_and_stop(campaign, Design(**campaign.design))
     if campaign.primary_comparison != {}:
         _check_primary_comparison(campaign, questions, redesigned)
 
@@ -40,6 +41,13 @@ def _check_numbers(campaign: Campaign) -> None:
         raise InputError("The reward cannot be negative, and its currency is three capitals, such as GBP or USD.")
     if len({campaign.completion_code, campaign.screen_out_code, campaign.no_consent_code}) < 3:
         raise InputError("The three codes must differ, or they cannot tell finishers from the others.")
+
+
+def _check_overlap_and_stop(campaign: Campaign, design: Design) -> None:
+    if design.overlap and not kind_of(campaign).compares_systems:
+        raise InputError("Only a rating campaign can give some of its items one more rater.")
+    if design.stop_when_settled and not campaign.primary_comparison:
+        raise InputError("To stop itself, a campaign needs a primary comparison.")
 
 
 def _check_wording(campaign: Campaign) -> list[Question]:

@@ -46,11 +46,14 @@ class PlaceCounts(NamedTuple):
 
 def dashboard(campaign: Campaign) -> Dashboard:
     release_expired()
+    if campaign.is_stopping:  # The last rater may have left without finishing, which queues nothing.
+        kind_of(campaign).follow_progress(campaign)
     places = _count_places(campaign)
     items_each = min(campaign.items_per_rater or places.items, places.items)
     people_needed = 0
     if places.items:  # Nobody takes an item twice.
         people_needed = campaign.raters_per_item * ceil(places.items / items_each)
+        people_needed += ceil(min(campaign.overlap, places.items) / items_each)
 
     timed = campaign.participants.filter(excluded=False, tasks_done__gt=0, seconds__gt=0)
     paces = list(timed.values_list(F("seconds") / F("tasks_done"), flat=True))
@@ -81,7 +84,7 @@ def _count_places(campaign: Campaign) -> PlaceCounts:
         return PlaceCounts(items, total=done, done=done, in_progress=in_progress)
 
     invited_places = Task.objects.filter(extra=True, holds_place=True, item__campaign=campaign).count()
-    total = items * campaign.raters_per_item + invited_places
+    total = items * campaign.raters_per_item + min(campaign.overlap, items) + invited_places
     done = 0 if campaign.state == Campaign.State.DRAFT else total - totals["open"] - in_progress
     return PlaceCounts(items, total=total, done=done, in_progress=in_progress)
 

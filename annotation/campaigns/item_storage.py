@@ -74,7 +74,7 @@ def _item_rows(campaign: Campaign, items: list[NewItem], id_of_passage: dict[New
             campaign_id=campaign.pk,
             position=position,
             passage_id=id_of_passage[item.passage],
-            open_places=campaign.raters_per_item,
+            open_places=campaign.places_on(position),
             score=item.score,
             guess=item.guess,
         )

@@ -17,18 +17,19 @@ def launch(campaign: Campaign) -> None:
     if campaign.recruitment == Campaign.Recruitment.PROLIFIC and not on_prolific:
         raise InputError("Draft the Prolific study or enter its id first, so that other studies’ links are refused.")
     with transaction.atomic():
-        change_state(campaign, [State.DRAFT], State.OPEN, launched_at=timezone.now())
+        change_state(campaign, [State.DRAFT], State.OPEN, launched_at=timezone.now(), sequential=True)
         if not campaign.items_ready:
             campaign.state = State.DRAFT  # The error rolls the row back.
             raise InputError("The items are not ready yet.")
         places = campaign.raters_per_item
-        campaign.items.exclude(open_places=places).update(open_places=places)
+        campaign.items.filter(position__lt=campaign.overlap).update(open_places=places + 1)
+        campaign.items.filter(position__gte=campaign.overlap).exclude(open_places=places).update(open_places=places)
 
 
-def change_state(campaign: Campaign, origins: list[State], target: State, **times: datetime | None) -> None:
+def change_state(campaign: Campaign, origins: list[State], target: State, **values: datetime | bool | None) -> None:
     """Raises `InputError` unless the stored campaign is in one of the `origins`, so two clicks act once."""
     movable = Campaign.objects.filter(pk=campaign.pk, state__in=origins, imported=False)
-    has_moved = movable.update(state=target, **times)
+    has_moved = movable.update(state=target, **values)
     campaign.refresh_from_db()
     if not has_moved:
         standing = "imported" if campaign.imported else campaign.state

@@ -41,6 +41,7 @@ class CampaignSerializer(CampaignSummarySerializer):
         fields = (
             *CampaignSummarySerializer.Meta.fields,
             "link",
+            "settled_at",
             "items_ready",
             "job",
             "researchers",
@@ -93,6 +94,12 @@ class CampaignChangeSerializer(StrictSerializer, serializers.ModelSerializer[Cam
     )
     section_sample = serializers.IntegerField(min_value=0, required=False)
     stratify_by = serializers.ChoiceField(Stratum.choices, required=False)
+    overlap = serializers.IntegerField(
+        min_value=0, max_value=1_000_000, required=False, help_text="For rating: so many sections get one more rater."
+    )
+    stop_when_settled = serializers.BooleanField(
+        required=False, help_text="Stop once the primary comparison has a winner. Default: false."
+    )
     pairing = serializers.ChoiceField(Pairing.choices, required=False)
     pair_selection = serializers.ChoiceField(PairSelection.choices, required=False)
     pair_limit = serializers.IntegerField(min_value=0, required=False)

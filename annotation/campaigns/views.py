@@ -10,7 +10,7 @@ from django.db.models import Count, Q, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
+from django_htmx.http import HttpResponseClientRefresh
 
 from annotation.campaigns import editing, people, states
 from annotation.campaigns.dashboard import dashboard, reported_pictures
@@ -70,10 +70,7 @@ def _panel(request: HttpRequest, form: SettingsForm) -> HttpResponse:
     name = request.headers["HX-Target"]
     if name not in form.panels:  # The campaign was launched since the page was opened.
         return HttpResponse(status=204)
-    response = render(request, form.panels[name], {"form": form})
-    if name == "size":
-        return trigger_client_event(response, "design-changed", after="settle")
-    return response
+    return render(request, form.panels[name], {"form": form})
 
 
 def edit(request: HttpRequest, slug: str) -> HttpResponse:

@@ -90,6 +90,9 @@ class Campaign(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     launched_at = models.DateTimeField(null=True, blank=True)
     closed_at = models.DateTimeField(null=True, blank=True)
+    settled_at = models.DateTimeField(null=True, blank=True)  # when it stopped itself
+    # Set at launch: its final test allows for the looks taken while it ran. Imports and older results have none.
+    sequential = models.BooleanField(default=False)
 
     class Meta:
         constraints = (
@@ -124,6 +127,26 @@ class Campaign(models.Model):
     @property
     def system_names(self) -> list[str]:
         return [system["name"] for system in self.systems]
+
+    @property
+    def overlap(self) -> int:
+        """How many of the first items have one place more than `raters_per_item`."""
+        return int(self.design.get("overlap", 0))
+
+    def places_on(self, position: int) -> int:
+        """How many raters the item at this position is to get."""
+        return self.raters_per_item + (position < self.overlap)
+
+    @property
+    def is_stopping(self) -> bool:
+        """Whether it has stopped itself, and waits for those who are at work."""
+        return self.state == self.State.PAUSED and self.settled_at is not None
+
+    @property
+    def watches_primary_comparison(self) -> bool:
+        """Whether new answers can stop it, or decide how its stop ends."""
+        is_running = self.state == self.State.OPEN or self.is_stopping
+        return is_running and bool(self.design.get("stop_when_settled"))
 
     def data_version(self) -> str:
         """Changes whenever the counted answers do, so it can key a cache."""

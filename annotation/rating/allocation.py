@@ -172,7 +172,7 @@ def _lease_open_place(participant: Participant, item: Item) -> Task:
         used_seats.add(seat)
         if holds_place and not extra:
             held_seats.add(seat)
-    free_seats = set(range(participant.campaign.raters_per_item)) - held_seats
+    free_seats = set(range(participant.campaign.places_on(item.position))) - held_seats
     # An unused seat first, so that whoever left the other may still come back to it.
     seat = min(free_seats - used_seats or free_seats)
 
@@ -205,7 +205,7 @@ def _lease_extra_place(participant: Participant) -> Task | None:
     item = _next_item(participant, campaign.items.all())
     if item is None:
         return None
-    seat = campaign.raters_per_item + item.tasks.filter(extra=True, holds_place=True).count()
+    seat = campaign.places_on(item.position) + item.tasks.filter(extra=True, holds_place=True).count()
     return _lease(participant, item, seat, extra=True)
 
 

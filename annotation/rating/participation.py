@@ -63,7 +63,8 @@ def next_task(participant: Participant, task: Task | None) -> Task | None:
         return task
 
     has_done_enough = 0 < campaign.items_per_rater <= participant.tasks_done
-    if has_done_enough:
+    is_needed_no_more = campaign.is_stopping and participant.tasks_done > 0
+    if has_done_enough or is_needed_no_more:
         leave(participant, State.FINISHED)
         return None
     if campaign.state != Campaign.State.OPEN:

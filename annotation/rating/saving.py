@@ -72,6 +72,8 @@ def submit_page(participant: Participant, task: Task | None, key: str, posted: F
     _store_attention_check(participant, page, values)
     _turn_page(task, is_last)
     _add_to_totals(task, stored, page.answer_patterns(values))
+    if task.finished:
+        kind_of(participant.campaign).follow_progress(participant.campaign)
     return True
 
 

@@ -23,6 +23,11 @@ REDUNDANCY = (LOCAL_REDUNDANCY, GLOBAL_REDUNDANCY)
 IMAGE_TYPE = "image_type"
 RELEVANT = "relevant"
 
+# For estimates of a task's length. The two speeds are guesses; the share is that in the paper's ratings.
+WORDS_PER_MINUTE = 220
+SECONDS_PER_ANSWER = 5
+RELEVANT_SHARE = 0.5
+
 # The values of `Answer.basis`.
 OWN = "own"
 SHARED = "shared"

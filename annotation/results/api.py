@@ -10,8 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.campaigns.queries import campaigns_of
-from annotation.results.forms import StudyPlanForm
 from annotation.results.jobs import queue_import
+from annotation.results.plan_forms import StudyPlanForm
 from annotation.results.selection import ARCHIVE, FILTERS, FOCUS
 from annotation.results.views import file_response, open_study
 from enrich_site.access import user_of

@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from annotation.campaigns.queries import campaigns_of
-from annotation.results.forms import StudyPlanForm, pilots
+from annotation.results.plan_forms import StudyPlanForm, pilots
 from annotation.results.selection import FILTERS
 from annotation.results.wording import question_label
 from annotation.tasks.questions import parse_questions

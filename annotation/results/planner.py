@@ -9,12 +9,20 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotation.models.campaigns import Campaign
-from annotation.results.forms import StudyPlanForm, pilots
+from annotation.results.plan_forms import StudyPlanForm, pilots
 from annotation.results.proposal import Goal, Prices, propose
 from annotation.results.selection import choose
 from annotation.results.study import Study
 from annotation.stats.pages import Undefined
-from annotation.stats.planning import MOST_SECTIONS, MOST_SECTIONS_PER_RATER, Design, Spread, pilot_spread, power, sections_needed
+from annotation.stats.planning import (
+    MOST_SECTIONS,
+    MOST_SECTIONS_PER_RATER,
+    Design,
+    Spread,
+    pilot_spread,
+    power,
+    sections_needed,
+)
 from annotation.tasks.design import Design as CampaignDesign
 from annotation.tasks.design import Workload
 from annotation.tasks.kind import kind_named

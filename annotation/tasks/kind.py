@@ -10,7 +10,7 @@ from django.utils.module_loading import import_string
 
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Passage
-from annotation.tasks.design import Design
+from annotation.tasks.design import Design, Workload
 from annotation.tasks.export import ExportTable
 from annotation.tasks.items import PlannedItems
 from annotation.tasks.page import TaskPage
@@ -130,6 +130,13 @@ class TaskKind:
     def minutes_per_task(self, campaign: Campaign) -> float:
         """A rough guess, used only until the researcher gives a figure or somebody has done a task."""
         return self.guessed_minutes
+
+    def workload(self, campaign: Campaign, design: Design) -> Workload | None:
+        """What the planner needs to propose a design. It stores nothing."""
+        return None
+
+    def follow_progress(self, campaign: Campaign) -> None:
+        """Called when a task is finished, inside the rater's request. So it may only queue work."""
 
     def publish(self, campaign: Campaign) -> None:
         """Hand what the campaign found to the other apps. It is called again after every change."""

@@ -156,7 +156,7 @@ def takes_posts(view):
 def test_every_route_that_takes_a_post_is_guarded_and_tried():
     posting = [match for match in page_routes() if takes_posts(match.func)]
     tried = {row.route for rows in FORMS.values() for row in rows} | TESTED_APART
-    only_reading = {*sends.READING_ROUTES, "curation:draft", "results:plan_panel"}
+    only_reading = {*sends.READING_ROUTES, "curation:draft"}
 
     assert {match.view_name for match in posting} - only_reading == tried
     assert {match.view_name for match in posting if not sends.is_guarded(match)} <= only_reading

@@ -74,6 +74,7 @@ def test_from_an_upload_to_the_comparison_and_the_csv(page, new_page, sign_in, r
     page.get_by_label("Picked by hand").check()
     page.get_by_label("The volcano").check()
     expect(page.locator("#size")).to_contain_text("1 of 3 usable sections, each with " + ", ".join(SYSTEMS))
+    page.get_by_label("I will set the numbers myself").check()
     page.get_by_label("Raters per section").fill("2")
     press(page, "Create the draft")
     press(page, "Launch")

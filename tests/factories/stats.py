@@ -42,7 +42,8 @@ def rate(campaign, section, rater=None, answers=None, **scores):
 
 
 def clear_win(sections=6, **fields):
-    """Gold beats Joint in every section, by one point or two."""
+    """Gold beats Joint in every section, by one point or two. Every place is filled."""
+    fields.setdefault("raters_per_item", 2)
     campaign = rating_campaign(sections, ("gold", "joint"), **fields)
     for section in range(sections):
         rate(campaign, section, answers={"image_type": "table"}, gold=3, joint=1 + section % 2)

@@ -11,7 +11,7 @@ from annotation.campaigns.queries import campaigns_of
 from annotation.kinds.rating.runs import ChosenRuns
 from annotation.kinds.sections import SECTION_MODES, SectionsForm
 from annotation.models.campaigns import Campaign
-from annotation.results.forms import StudyPlanForm, pilots
+from annotation.results.plan_forms import StudyPlanForm, pilots
 from annotation.tasks.design import Design, Workload
 from annotation.tasks.kind import kind_of
 from annotation.tasks.questions import parse_questions
@@ -56,7 +56,11 @@ class RatingForm(SectionsForm):
         required=False,
     )
     overlap = forms.IntegerField(
-        label="Sections with one more rater", help_text="To measure agreement.", min_value=0, required=False
+        label="Sections with one more rater",
+        help_text="To measure agreement.",
+        min_value=0,
+        max_value=100_000,
+        required=False,
     )
     stop_when_settled = forms.BooleanField(
         label="Stop as soon as this comparison has a winner",

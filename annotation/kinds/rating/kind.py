@@ -1,5 +1,6 @@
 """Rating: people judge the pictures that several systems chose for a section, blind."""
 
+import random
 import tomllib
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -11,14 +12,16 @@ from django.utils.translation import gettext
 
 from annotation.campaigns.wording_forms import PracticeForm
 from annotation.kinds import sections
+from annotation.kinds.jobs import queue_check
 from annotation.kinds.rating.forms import RatingForm
 from annotation.kinds.rating.items import check_budgets, plan_sections
 from annotation.kinds.rating.publishing import publish_ratings
 from annotation.kinds.rating.runs import ChosenRuns, latest_runs
+from annotation.kinds.rating.workload import workload_of
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Passage
 from annotation.rating import short_protocol
-from annotation.tasks.design import Design, PairSelection
+from annotation.tasks.design import Design, PairSelection, Workload
 from annotation.tasks.items import PlannedItems
 from annotation.tasks.kind import TaskKind
 from annotation.tasks.page import TaskPage
@@ -29,7 +32,6 @@ from enrich_site.errors import InputError
 from enrich_site.progress import Progress
 
 SHORT_WORDING = Path(__file__).with_name("short_wording.toml")
-WORDS_PER_MINUTE = 220
 MINUTES_PER_PICTURE = 0.5
 SECTIONS_IN_ESTIMATE = 20
 
@@ -109,7 +111,16 @@ class Rating(TaskKind):
     def plan_items(self, campaign: Campaign, design: Design, progress: Progress) -> PlannedItems:
         runs = ChosenRuns(design.runs)
         chosen = sections.choose_sections(runs.usable_sections(design.equal_budgets), design, campaign.seed)
-        return plan_sections(runs, chosen, design.equal_budgets, progress)
+        planned = plan_sections(runs, chosen, design.equal_budgets, progress)
+        if design.overlap or design.stop_when_settled:  # The first sections must stand for all of them.
+            random.Random(campaign.seed).shuffle(planned.items)
+        return planned
+
+    def workload(self, campaign: Campaign, design: Design) -> Workload:
+        return workload_of(campaign, design)
+
+    def follow_progress(self, campaign: Campaign) -> None:
+        queue_check(campaign)
 
     def planned_system_names(self, design: Design) -> list[str]:
         return ChosenRuns(design.runs).system_names
@@ -126,5 +137,5 @@ class Rating(TaskKind):
         minutes = []
         for subsections, pictures in items.values_list("passage__subsections", "pictures")[:SECTIONS_IN_ESTIMATE]:
             words = sum(count_words(subsection["html"]) for subsection in subsections)
-            minutes.append(words / WORDS_PER_MINUTE + pictures * MINUTES_PER_PICTURE)
+            minutes.append(words / short_protocol.WORDS_PER_MINUTE + pictures * MINUTES_PER_PICTURE)
         return sum(minutes) / max(len(minutes), 1)

@@ -1,5 +1,7 @@
 """What the methods paragraph says about a rating campaign. Sentences with nothing to say are empty."""
 
+from math import floor
+
 import numpy as np
 
 from annotation.models.campaigns import Campaign
@@ -10,6 +12,7 @@ from annotation.results.ratings import IMPLIED, NO_POSITION
 from annotation.results.study import Study
 from annotation.results.verdicts import primary_result
 from annotation.results.wording import counted, listing, question_label, sentence, system_label
+from annotation.stats.sequential import MIXTURE_SHARE
 from annotation.stats.ttests import FEWEST_SECTIONS
 from annotation.tasks.questions import Question
 
@@ -164,6 +167,7 @@ def tests(study: Study) -> list[str]:
             test += ", with standard errors clustered by section and by rater"
             test += " and a conservative Satterthwaite approximation"
         sentences.append(sentence(f"{test}, with Holm's correction over the pairs of each question (α = 0.05)"))
+        sentences += _repeated_looks(study)
     untested = len(pairs) - len(deciding)
     if untested:
         sentences.append(
@@ -173,4 +177,21 @@ def tests(study: Study) -> list[str]:
     primary = primary_result(study)
     if primary:
         sentences.append(f"The primary comparison, fixed before launch, was {primary['title']}.")
+    return sentences
+
+
+def _repeated_looks(study: Study) -> list[str]:
+    if study.progress is None:
+        return []
+    sentences = [
+        "Because results were visible during data collection, p-values and intervals were adjusted for continuous "
+        f"monitoring, with {MIXTURE_SHARE:.0%} of α given to a normal-mixture sequential t-test and the rest to a "
+        "linear boundary that ends at the planned size."
+    ]
+    if study.progress < 1:
+        sentences.append(f"The analysis holds {floor(100 * study.progress)}% of the planned ratings.")
+    if study.campaign.settled_at:
+        sentences.append("As fixed before launch, data collection stopped once the primary comparison was significant.")
+    if study.progress < 1 and not study.interim:
+        sentences.append("A gap that ends a study early tends to be overestimated.")
     return sentences

@@ -8,7 +8,14 @@ from annotation.kinds.rating.items import plan_sections
 from annotation.kinds.rating.runs import ChosenRuns
 from annotation.kinds.sections import choose_sections
 from annotation.models.campaigns import Campaign
-from annotation.rating.short_protocol import Placed, paper_answer_count, plan_section
+from annotation.rating.short_protocol import (
+    RELEVANT_SHARE,
+    SECONDS_PER_ANSWER,
+    WORDS_PER_MINUTE,
+    Placed,
+    paper_answer_count,
+    plan_section,
+)
 from annotation.tasks.design import Design, Workload
 from annotation.tasks.items import NewItem
 from annotation.tasks.quality import count_words

@@ -4,7 +4,7 @@ from typing import Any
 from annotation.campaigns.queries import get_campaign
 from annotation.models.campaigns import Campaign
 from annotation.results.commands import add_selection, read_selection
-from annotation.results.forms import StudyPlanForm
+from annotation.results.plan_forms import StudyPlanForm
 from annotation.results.planner import make_plan
 from annotation.results.selection import FILTERS
 from enrich_site.commands import EnrichCommand

@@ -50,7 +50,8 @@ def test_sections_and_a_primary_comparison_are_chosen_and_shown_again(researcher
         ({"runs": []}, "Choose the runs"),
         ({"section_mode": "hand"}, "Tick the sections"),
         ({"section_mode": "sample", "section_sample": 50}, "too large"),
-        ({"reward": "-1"}, "negative"),
+        ({"reward": "-1", "goal": "own"}, "negative"),
+        ({"reward": "-1"}, "Pay per rater: Ensure this value is greater"),
     ],
 )
 def test_a_refused_form_says_why_and_keeps_what_was_typed(researcher_client, runs, changes, message):

@@ -165,6 +165,6 @@ def test_the_planner_prices_a_design_alike_everywhere(api, researcher_client):
     arguments = [f"--{name.replace('_', '-')}={value}" for name, value in given.items()]
     rows = list(csv.DictReader(io.StringIO(printed("plan_study", *arguments))))
     assert [int(row["sections"]) for row in rows] == [*(option["sections"] for option in plan["options"]), 30]
-    assert "That costs 360.00 GBP" in researcher_client.post("/results/plan/panel/", given).text
+    assert "That costs 360.00 GBP" in researcher_client.get("/results/plan/", given).text
     refused = api.get("/api/plan/", {"difference": "-1"})
     assert (refused.status_code, "Difference to detect" in json.dumps(refused.json())) == (400, True)

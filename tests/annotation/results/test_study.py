@@ -118,7 +118,7 @@ def test_the_primary_comparison_leads_and_an_open_campaign_is_interim():
     ],
 )
 def test_weak_data_is_explained(scores, words):
-    campaign = rating_campaign(len(scores), TWO)
+    campaign = rating_campaign(len(scores), TWO, raters_per_item=1)
     for section, given in enumerate(scores):
         rate(campaign, section, **given)
     relevance, redundancy, *_ = findings(study_of(campaign))

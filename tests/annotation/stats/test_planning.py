@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import stats
 from statsmodels.stats.power import TTestPower
 
 from annotation.stats.pages import Pages, Undefined
 from annotation.stats.planning import Design, Spread, pilot_spread, power, sections_needed
+from annotation.stats.sequential import critical_t
 
 
 def pilot(design, spread):
@@ -24,7 +26,9 @@ def pilot(design, spread):
 def test_power_and_size_match_statsmodels():
     design = Design(20, 4, systems=4)
     spread = Spread(section=0.3, noise=0.8)
-    reference = {"effect_size": 0.25 / 0.5, "alpha": 0.05 / 6}
+    last_look_alpha = 2 * stats.t.sf(critical_t(0.05 / 6, 19, progress=1), 19)
+    assert 0.7 < last_look_alpha / (0.05 / 6) < 0.8
+    reference = {"effect_size": 0.25 / 0.5, "alpha": last_look_alpha}
     assert power(design, spread, 0.25) == pytest.approx(TTestPower().power(nobs=20, **reference), abs=1e-4)
     assert sections_needed(design, spread, 0.25, 0.8) == replace(
         design, sections=np.ceil(TTestPower().solve_power(power=0.8, **reference))
