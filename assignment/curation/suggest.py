@@ -9,9 +9,9 @@ from django.utils import timezone
 from assignment.curation.amount import share_out
 from assignment.curation.book_pictures import BookPictures
 from assignment.curation.reservations import note_suggestions, store_suggestions
-from assignment.curation.review import SectionReview
+from assignment.curation.review import SectionReview, Suggestion
 from assignment.curation.revisions import curation_of
-from assignment.curation.scores import NO_PARAGRAPH, Candidate, StoredScores
+from assignment.curation.scores import NO_PARAGRAPH, Candidate, StoredScores, filled_in
 from assignment.curation.signals import curation_changed
 from assignment.models.curation import CuratedSection, Curation
 from assignment.runs.assign import Assigner
@@ -51,7 +51,7 @@ def store_scores(
 ) -> int:
     """Give sections new scores and suggestions. Returns how many pictures are suggested in the whole book.
 
-    `in_use` returns the ids of the sections that keep their scores and cards.
+    `in_use` returns the ids of the sections that keep their cards, and the scores behind them.
     """
     is_saved = False
     while not is_saved:
@@ -78,8 +78,7 @@ def _choose_anew(
     book_pictures: BookPictures, scores: dict[int, StoredScores], staying: set[int]
 ) -> tuple[list[CuratedSection], list[CuratedSection]]:
     """In memory: the sections with their new scores and suggestions, and those that stay."""
-    staying_reviews = [SectionReview(book_pictures, section_id) for section_id in sorted(staying)]
-    cards_shown = [review.solve() for review in staying_reviews]
+    kept = [_keeping_cards(book_pictures, section_id, scores.get(section_id)) for section_id in sorted(staying)]
     reviews = []
     for section_id, section_scores in scores.items():
         if section_id not in staying:
@@ -89,9 +88,26 @@ def _choose_anew(
             reviews.append(SectionReview(book_pictures, section_id))
     share_out(book_pictures.curation, reviews)
     # A picture that the others have just given up would otherwise displace a card that is on a screen.
-    for review, suggestions in zip(staying_reviews, cards_shown, strict=True):
+    for review, suggestions in kept:
         note_suggestions(review, suggestions)
-    return [review.curated for review in reviews], [review.curated for review in staying_reviews]
+    return [review.curated for review in reviews], [review.curated for review, _ in kept]
+
+
+def _keeping_cards(
+    book_pictures: BookPictures, section_id: int, new_scores: StoredScores | None
+) -> tuple[SectionReview, list[Suggestion]]:
+    """A section in use, with the suggestions that it shows and with first ones for subsections that awaited them."""
+    review = SectionReview(book_pictures, section_id)
+    suggestions = review.solve()
+    awaited = review.scores.get("awaited")
+    if awaited and new_scores:
+        shown = {suggestion.image for suggestion in suggestions}
+        review.curated.scores = filled_in(review.scores, new_scores, shown)
+        review.curated.solved_with = None
+        review = SectionReview(book_pictures, section_id)
+        suggestions += [suggestion for suggestion in review.solve() if suggestion.unit in awaited]
+    book_pictures.set_suggested(section_id, {suggestion.image for suggestion in suggestions})
+    return review, suggestions
 
 
 def _save(
@@ -101,7 +117,9 @@ def _save(
         stored = CuratedSection.objects.filter(pk=curated.pk)
         stored.update(scores=curated.scores, suggested=curated.suggested, solved_with=curated.solved_with)
     for curated in unchanged:
-        as_read = CuratedSection.objects.filter(pk=curated.pk, version=curated.version)
+        stored = CuratedSection.objects.filter(pk=curated.pk)
+        stored.update(scores=curated.scores, solved_with=None)
+        as_read = stored.filter(version=curated.version)  # After a decision, it is solved anew.
         as_read.update(suggested=curated.suggested, solved_with=curated.solved_with)
     Curation.objects.filter(pk=curation.pk).update(
         bank=bank, least_chance=curation.least_chance, learned_at=timezone.now()

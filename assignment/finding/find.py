@@ -1,19 +1,18 @@
-"""Finding pictures for a book: from the web section by section, and then for all of it at once. Imports NumPy."""
+"""Finding pictures for a book: from the web step by step, and then for all of it at once. Imports NumPy."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
-from itertools import groupby
 from typing import Any
 
 from assignment.curation.revisions import curation_of
+from assignment.curation.scores import without_awaited
 from assignment.curation.suggest import score, store_scores
 from assignment.finding.fetching import Fetching
 from assignment.finding.in_use import sections_in_use
-from assignment.finding.plan import FindingPlan
+from assignment.finding.plan import FindingPlan, OpenSubsection
 from assignment.finding.web_collection import web_collection_slugs
 from assignment.models.curation import Curation
-from enrich_site.batches import batches
 from enrich_site.progress import SILENT, Part, Progress
 from retrieval.models.books import Book, Section
 from retrieval.models.images import Entry
@@ -23,7 +22,10 @@ from retrieval.picture_sources.web import WebPictures
 from retrieval.ranking.choosing import chosen_sections
 from retrieval.wikimedia.policy import SHORT_JOB
 
-SUBSECTIONS_PER_STEP = 8  # A stopped job repeats the searches of one step at most.
+# Of searching, before what was found is shown. A stopped job repeats one step at most.
+FIRST_STEP_SECONDS = 8  # until there is a suggestion
+STEP_SECONDS = 30
+NEIGHBOURHOOD = 3  # sections
 NO_WEB = "Enrich could not search the web. Check the connection. Only pictures that it had already were used."
 SOME_MISSING = "Some searches are missing for that reason. Press Find pictures later to make only those."
 
@@ -44,6 +46,7 @@ class Finding:
         self.progress = progress
         self.sections = chosen_sections(book, ())
         self.in_use = partial(sections_in_use, self.curation, pressed, user_id)
+        self._has_suggested = False
 
     def run(self, web: bool) -> FindingReport:
         """Without `web`, nothing is sent anywhere."""
@@ -57,31 +60,40 @@ class Finding:
         return report
 
     def _search_the_web(self) -> list[str]:
-        """Show each section as soon as it has its pictures. Returns what went wrong."""
+        """Show each subsection soon after it has its pictures. Returns what went wrong."""
         plan = FindingPlan(self.curation)
         self.progress.start("Searching the web, passage by passage", len(plan.next_open))
         with WebPictures(plan.language, SHORT_JOB, partial(sleep_in_job, self.progress)) as web:
             fetching = Fetching(self.curation, web, self.user_id, self.progress)
-            for section, wanted in groupby(plan.next_open, key=lambda each: each.subsection.section):
-                for step in batches(wanted, SUBSECTIONS_PER_STEP):
-                    fetching.fetch_for(step)
+            waiting = plan.next_open
+            while waiting and not self._was_revised():
+                step = _next_step(plan, waiting, STEP_SECONDS if self._has_suggested else FIRST_STEP_SECONDS)
+                waiting = waiting[len(step) :]
+                fetching.fetch_for(step)
                 if fetching.problems and not fetching.was_answered:
                     return [NO_WEB, *fetching.problems]
-                if self._was_revised():
-                    break
-                if section != self.sections[-1]:  # After the last, the whole book is scored.
-                    self._suggest_for(section)
+                if waiting or plan.is_partial:  # Otherwise the whole book is scored next.
+                    self._suggest_for(step[0].subsection.section, waiting)
         return [*fetching.problems, SOME_MISSING] if fetching.problems else []
 
-    def _suggest_for(self, section: Section) -> None:
-        """Its neighbours are scored with it, since a picture's chance depends on where else it would fit."""
-        if not self._has_pictures():
+    def _suggest_for(self, section: Section, waiting: list[OpenSubsection]) -> None:
+        """Show the section as far as it has been searched.
+
+        Its neighbours are scored with it, since a picture's chance depends on where else it would fit.
+        """
+        awaited = {each.subsection.position for each in waiting if each.subsection.section == section}
+        if not self._has_pictures() or (awaited and self._is_whole(section)):
             return
-        place = self.sections.index(section)
-        neighbourhood = self.sections[max(0, place - 1) : place + 2]
+        first = max(0, self.sections.index(section) - 1)
         bank = self._bank()
-        scores = score(self.book, neighbourhood, Part(self.progress), **bank)
-        store_scores(self.curation, {section.pk: scores[section.pk]}, bank, Part(self.progress), self.in_use)
+        scores = score(self.book, self.sections[first : first + NEIGHBOURHOOD], Part(self.progress), **bank)
+        so_far = {section.pk: without_awaited(scores[section.pk], awaited)}
+        self._has_suggested = store_scores(self.curation, so_far, bank, Part(self.progress), self.in_use) > 0
+
+    def _is_whole(self, section: Section) -> bool:
+        """Whether an earlier press has scored all of it, so that showing a part would take suggestions away."""
+        stored = self.curation.sections.filter(section=section).values_list("scores", flat=True).first()
+        return stored is not None and not stored.get("awaited")
 
     def _bank(self) -> dict[str, Any]:
         """The book's stored choice of pictures and captions. If that names collections, what was found joins them."""
@@ -97,3 +109,13 @@ class Finding:
 
     def _was_revised(self) -> bool:
         return not Curation.objects.filter(pk=self.curation.pk, book=self.book).exists()
+
+
+def _next_step(plan: FindingPlan, waiting: list[OpenSubsection], seconds: int) -> list[OpenSubsection]:
+    """The first subsections, all of one section, whose searches take about so long."""
+    step = waiting[:1]
+    for each in waiting[1:]:
+        if each.subsection.section != step[0].subsection.section or plan.seconds_for([*step, each]) > seconds:
+            break
+        step.append(each)
+    return step

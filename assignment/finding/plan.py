@@ -80,7 +80,7 @@ class FindingPlan:
 
     @property
     def seconds(self) -> int:
-        return self._seconds_for(self.next_open)
+        return self.seconds_for(self.next_open)
 
     @property
     def time(self) -> str:
@@ -88,9 +88,9 @@ class FindingPlan:
 
     @property
     def time_for_all(self) -> str:
-        return time_left(self._seconds_for(self.all_open)).removesuffix(" left")
+        return time_left(self.seconds_for(self.all_open)).removesuffix(" left")
 
-    def _seconds_for(self, subsections: list[OpenSubsection]) -> int:
+    def seconds_for(self, subsections: list[OpenSubsection]) -> int:
         searching = 0.0
         for each in subsections:
             searching += sum(SECONDS_PER_SEARCH[search.source] for search in each.searches)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -14,20 +15,23 @@ from assignment.curation.section_views import CHOICES_PER_PAGE, LONGEST_QUERY, a
 from enrich_site.access import user_of
 from enrich_site.errors import InputError
 from enrich_site.serving.threads import step_aside
+from retrieval.models.images import Entry
 from retrieval.picture_sources.plan import wiki_language
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(max_length=LONGEST_QUERY)
+    hit = forms.ModelMultipleChoiceField(Entry.objects.all(), required=False)
 
 
 @with_review
 def search(request: HttpRequest, review: SectionReview) -> HttpResponse:
-    """Items for the list of choices. `shown` says how many it has, so that the keys go on from there."""
-    context: dict[str, Any] = {"book": review.curation.book, "review": review}
-    words = request.GET.get("q", "").strip()[:LONGEST_QUERY]
-    shown = request.GET.get("shown", "")
-    context["shown"] = int(shown[:4]) if shown.isdecimal() else 0
-    context["last_key"] = CHOICES_PER_PAGE
-    if words:
+    """Items for the list of choices. Each `hit` is an entry that the list has from the bank."""
+    asked = SearchForm(request.GET)
+    context: dict[str, Any] = {"book": review.curation.book, "review": review, "last_key": CHOICES_PER_PAGE}
+    if asked.is_valid():
         try:
-            context.update(_web_page(review, words, request.GET.get("page")))
+            context.update(_web_page(review, asked.cleaned_data, request.GET.get("page")))
         except InputError as error:
             context["problems"] = [str(error)]
     return render(request, "assignment/finding/_web_choices.html", context)
@@ -51,17 +55,20 @@ def take(request: HttpRequest, review: SectionReview) -> HttpResponse:
     return apply_change(request, review, data)
 
 
-def _web_page(review: SectionReview, words: str, page_number: str | None) -> dict[str, Any]:
+def _web_page(review: SectionReview, asked: dict[str, Any], page_number: str | None) -> dict[str, Any]:
     from assignment.finding.web_search import search_web, with_thumbnails
     from retrieval.picture_sources.web import WebPictures
 
     step_aside()
     with WebPictures(wiki_language(review.curation.book)) as web:
-        found = search_web(web, words)
-        page = Paginator(found.candidates, CHOICES_PER_PAGE).get_page(page_number)
+        found = search_web(web, asked["q"])
+        listed = {entry.source for entry in asked["hit"] if entry.source}
+        candidates = [candidate for candidate in found.candidates if candidate.page_url not in listed]
+        page = Paginator(candidates, CHOICES_PER_PAGE).get_page(page_number)
         hits, problems = with_thumbnails(web, list(page))
     return {
         "page": page,
+        "keys_taken": CHOICES_PER_PAGE if page.has_previous() else len(asked["hit"]),
         "hits": [(hit, log.objection(hit.credit, review.curation.policy)) for hit in hits],
         "problems": found.problems + problems,
     }

@@ -13,7 +13,7 @@ MOST_LETTERS = 60  # for scripts without spaces
 MOST_WORDS_FOR_COMMONS = 3  # It finds only files that have all of them.
 # A longer text gets more searches: one for so many of its characters, up to a limit.
 CHARACTERS_PER_SEARCH = {WIKIPEDIA: 800, COMMONS: 400}
-MOST_SEARCHES = {WIKIPEDIA: 5, COMMONS: 9}
+MOST_SEARCHES = {WIKIPEDIA: 4, COMMONS: 6}
 NUMBERING = re.compile(r"^(?:\w+ )?\d[\d.]*[:.)] |^\d+\.[\d.]+ | \(\d+\)$")  # "Lesson 2: ", "3.1 ", " (2)"
 
 

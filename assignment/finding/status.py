@@ -1,6 +1,9 @@
 """Where *Find pictures* stands for a book, as its pages show it."""
 
+from datetime import timedelta
 from functools import cached_property
+
+from django.utils import timezone
 
 from assignment.curation.book_pictures import BookPictures
 from assignment.curation.overview import is_scored, section_progress
@@ -11,6 +14,8 @@ from enrich_site.jobs.queue import jobs_of
 from enrich_site.models import Job, User
 from retrieval.models.books import Book, Section
 from retrieval.wikimedia.contact import ContactForm, has_contact
+
+LAST_POLLS = timedelta(seconds=3)
 
 
 class FindingStatus:
@@ -27,6 +32,13 @@ class FindingStatus:
     @property
     def is_active(self) -> bool:
         return self.job is not None and self.job.is_active
+
+    @property
+    def is_worth_polling(self) -> bool:
+        """Also just after the end, since the page may have read its section before the job's last write."""
+        if self.job is None or self.job.finished is None:
+            return self.is_active
+        return timezone.now() - self.job.finished < LAST_POLLS
 
     @property
     def may_cancel(self) -> bool:
@@ -70,7 +82,7 @@ class FindingStatus:
         """None once the site has a contact address."""
         if has_contact():
             return None
-        form = ContactForm()
+        form = ContactForm(label_suffix="")
         form.fields["address"].widget.attrs["autofocus"] = True
         return form
 

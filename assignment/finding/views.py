@@ -19,7 +19,7 @@ def start(request: HttpRequest, slug: str) -> HttpResponse:
         return redirect("curation:book", slug)
     web = "bank_only" not in request.POST
     if web and not has_contact():
-        form = ContactForm(request.POST)
+        form = ContactForm(request.POST, label_suffix="")
         if not form.is_valid():
             return render(request, "assignment/finding/start.html", {"book": book, "contact_form": form})
         give_contact(form.cleaned_data["address"], user)

@@ -1,6 +1,7 @@
 """From an empty site to a printed handout, and the web in a card's Search."""
 
 import pypdfium2
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from assignment.finding.jobs import queue_finding
@@ -106,7 +107,7 @@ def test_search_and_review_while_later_sections_are_being_found(
     page.get_by_role("searchbox").fill("volcano")
 
     give_scores(book, photos, {"1.1/1": {0: 0.9}, "1.2/1": {1: 0.9}})
-    Job.objects.filter(pk=job.pk).update(state=Job.State.DONE)
+    Job.objects.filter(pk=job.pk).update(state=Job.State.DONE, finished=timezone.now())
     expect(page.locator("#to-next-waiting")).to_be_attached()
     expect(page.locator("#finding")).to_have_count(0)
 
@@ -118,3 +119,21 @@ def test_search_and_review_while_later_sections_are_being_found(
     expect(page.locator(".picture-card")).to_contain_text(["A volcano erupts"])
     assert Decision.objects.get(state="pinned").entry == WebPicture.objects.get().entry
     assert Decision.objects.get(state="rejected").entry == photos[0]
+
+
+def test_suggestions_that_come_for_an_open_section_wait_to_be_shown(page, sign_in, editor, serve_web):
+    serve_web([])
+    book = make_book(figures=0)
+    photos = make_entries(2, caption="A lava flow {}", author="A. Author", licence="CC BY 4.0")
+    give_scores(book, photos, {"1.1/1": {0: 0.9}})
+    queue_finding(book, editor, web=True)
+    sign_in(page, editor)
+    with page.expect_response("**/opened/"):
+        page.goto(f"/books/cells/curate/{book.sections.first().pk}/")
+
+    give_scores(book, photos, {"1.1/1": {0: 0.9}, "1.1/2": {1: 0.9}})
+    expect(page.locator("#show-new")).to_be_visible()
+    expect(page.locator(".picture-card")).to_have_count(1)
+    page.keyboard.press("g")
+    expect(page.locator(".picture-card")).to_have_count(2)
+    expect(page.locator("#show-new")).to_have_count(0)

@@ -77,6 +77,27 @@ def test_a_section_is_ready_before_the_next_is_searched_and_a_stopped_job_goes_o
     assert not sections.filter(scores=None).exists()
 
 
+def test_a_section_that_is_opened_half_searched_keeps_its_card_and_gains_the_rest(web, book, editor, monkeypatch):
+    monkeypatch.setattr("assignment.finding.find.FIRST_STEP_SECONDS", 0)
+    for least_chance in ("FITS", "WEAK"):  # The tiny models are sure of nothing.
+        monkeypatch.setattr(f"assignment.curation.suggest.{least_chance}", 1e-9)
+    seen = []
+
+    class OpenAtTheFirstSuggestion(Progress):
+        def changed(self):
+            curated = curation_of(book).sections.order_by("section__position").first()
+            if curated.suggested and not seen:
+                note_visit(curated, editor)
+                seen.extend((card.subsection.key, card.entry, card.place) for card in cards_of(book))
+
+    press(book, OpenAtTheFirstSuggestion())
+
+    cards = [(card.subsection.key, card.entry, card.place) for card in cards_of(book)]
+    assert {key for key, _, _ in seen} == {"1.1/1"}
+    assert cards[: len(seen)] == seen
+    assert {key for key, _, _ in cards[len(seen) :]} == {"1.1/2"}
+
+
 def test_one_source_goes_on_without_the_other_which_is_asked_at_the_next_press(web, book):
     web.down = {"wikipedia"}
     report = press(book)

@@ -55,6 +55,12 @@ def test_a_search_stores_nothing_names_no_other_host_and_asks_openverse_once(web
     assert not Entry.objects.exists()
 
 
+def test_the_web_does_not_repeat_a_hit_from_the_bank(web, book, editor_client, thumbnail):
+    with_hit = editor_client.get(address(book) + "web/", {"q": "volcano", "hit": thumbnail.pk}).text
+    assert with_hit.count("<img") == search(editor_client, book, "volcano").count("<img") - 1
+    assert 'data-key="1"' not in with_hit
+
+
 def test_the_banks_hits_do_not_wait_for_the_web(web, book, editor_client, tiny_models):
     asked = {"q": "volcano & ash", "subsection": "1.1/2"}
     assert "web/?q=volcano%20%26%20ash" in editor_client.get(address(book) + "search/", asked | {"web": "on"}).text
