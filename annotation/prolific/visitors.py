@@ -7,6 +7,7 @@ from enum import Enum
 
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_lazy
 
 from annotation.models.campaigns import Campaign, ProlificStudy
 from annotation.prolific.client import NotFound, Prolific
@@ -18,8 +19,8 @@ from enrich_site.errors import InputError
 SYNC_AT_MOST_EVERY = timedelta(seconds=20)
 # Prolific's Preview button sends a short id such as 035orbpf1pk3. A real one has 24 hexadecimal digits.
 MOCK_SESSION_ID = "0[0-9a-z]{5,19}"
-ANOTHER_STUDY = "This link belongs to another Prolific study. Please open the study from Prolific again."
-UNKNOWN_VISIT = "Prolific does not know this visit. Please open the study from Prolific again."
+ANOTHER_STUDY = gettext_lazy("This link belongs to another Prolific study. Please open the study from Prolific again.")
+UNKNOWN_VISIT = gettext_lazy("Prolific does not know this visit. Please open the study from Prolific again.")
 
 
 class Visit(Enum):
@@ -33,7 +34,7 @@ def check_visitor(campaign: Campaign, participant_id: str, study_id: str, sessio
     if re.fullmatch(MOCK_SESSION_ID, session_id):
         return Visit.PREVIEW
     if not all(re.fullmatch(ID, given) for given in (participant_id, study_id, session_id)):
-        raise InputError("This link lacks your Prolific details. Please open the study from Prolific.")
+        raise InputError(gettext("This link lacks your Prolific details. Please open the study from Prolific."))
     study = ProlificStudy.objects.filter(campaign=campaign).first()
     if study is None or not study.study_id:
         raise InputError(ANOTHER_STUDY)
@@ -59,7 +60,7 @@ def _ask_prolific(study: ProlificStudy, participant_id: str, study_id: str, sess
     if submission.participant != participant_id:
         raise InputError(UNKNOWN_VISIT)
     if submission.status in UNPAID:
-        raise InputError(f"Your submission is {submission.status.lower()} on Prolific, so it cannot be started.")
+        raise InputError(gettext("Your submission was returned or rejected on Prolific, so it cannot be started."))
     if not has_room(study.campaign):
         _free_returned_places(study, prolific, submission.study)
     return Visit.CONFIRMED

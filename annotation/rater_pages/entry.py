@@ -4,7 +4,9 @@ import secrets
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils import translation
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext
 
 from annotation.models.campaigns import Campaign
 from annotation.prolific.previews import preview_response
@@ -24,11 +26,12 @@ NEW_RATERS_PER_HOUR = 300
 @rater_view("GET", "HEAD", "POST")
 def enter(request: HttpRequest, token: str) -> HttpResponse:
     campaign = get_object_or_404(Campaign, token=token, imported=False)
+    translation.activate(campaign.raters_language)
     try:
         if campaign.recruitment == Campaign.Recruitment.PROLIFIC:
             return _from_prolific(request, campaign)
         if campaign.recruitment == Campaign.Recruitment.INVITATION:
-            raise InputError("This study is by invitation. Please use the personal link that you were sent.")
+            raise InputError(gettext("This study is by invitation. Please use the personal link that you were sent."))
     except InputError as error:
         return PageRenderer(campaign).notice("refused", 403, message=str(error))
     return _from_open_link(request, campaign)
@@ -67,7 +70,7 @@ def _from_prolific(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     if known and is_back:
         return redirect(known.path)
     if known:  # A Prolific id is no secret, so it alone opens nobody's work.
-        raise InputError("You began this study with another link. Please open it again from Prolific.")
+        raise InputError(gettext("You began this study with another link. Please open it again from Prolific."))
     return _admit(request, campaign, confirmed=visit is Visit.CONFIRMED, external_id=person, session_id=session)
 
 

@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.templatetags.static import static
+from django.utils import translation
 from django.views.decorators.csrf import csrf_exempt
 
 from annotation.campaigns.queries import campaign_or_404
@@ -24,7 +25,12 @@ Step = Participant.Step
 def preview(request: HttpRequest, slug: str) -> HttpResponse:
     """The query says how far the researcher has got: `step`, and at the tasks the number of pages `done`."""
     campaign = campaign_or_404(request, slug)
-    renderer = PageRenderer(campaign, is_preview=True)
+    with translation.override(campaign.raters_language):
+        return _show(request, PageRenderer(campaign, is_preview=True))
+
+
+def _show(request: HttpRequest, renderer: PageRenderer) -> HttpResponse:
+    campaign = renderer.campaign
     step = request.GET.get("step", "")
     if step == Step.TASKS:
         return _task(request, renderer)
@@ -73,14 +79,14 @@ def _task(request: HttpRequest, renderer: PageRenderer) -> HttpResponse:
 
     tasks_done, pages_into_task = divmod(done, pages_per_task(campaign))
     task = Task(
-        participant=Participant(campaign=campaign, pages_done=done),
+        participant=Participant(campaign=campaign, pages_done=done, tasks_done=tasks_done),
         item=campaign.items.order_by("position")[tasks_done],
         seat=0,
         position=pages_into_task + 1,
     )
     page = current_page(task)
     urls = [picture.image.display_url if picture.image else "" for picture in page.item_pictures]
-    return renderer.task("task", page, {}, urls, position=task.position, done=done, total=total)
+    return renderer.task("task", task, page, urls)
 
 
 def _pages_done(request: HttpRequest) -> int:

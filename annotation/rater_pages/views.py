@@ -7,16 +7,18 @@ from django.shortcuts import redirect
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext
 from django_htmx.http import HttpResponseClientRedirect
 
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Participant, Task
 from annotation.prolific.links import completion_url
-from annotation.rater_pages.access import rater_view
+from annotation.rater_pages.access import rater_view, visiting
 from annotation.rater_pages.layout import picture_urls
 from annotation.rater_pages.rendering import BUILT_IN_PRACTICE_PICTURE, PageRenderer
+from annotation.rater_pages.undo import can_undo_finish, undo_finish
 from annotation.rating import drafts, participation, saving, steps, visits
-from annotation.rating.pages import current_page, is_on_screen, page_key, pages_each, pictures_on
+from annotation.rating.pages import current_page, is_on_screen, page_key, pictures_on
 from enrich_site.errors import InputError
 from enrich_site.versions import StaleError
 from retrieval.bank.files import picture_response
@@ -29,7 +31,7 @@ JUST_FINISHED = timedelta(seconds=20)
 @rater_view("GET", "HEAD", "POST")
 def work(request: HttpRequest, token: str) -> HttpResponse:
     """Shows wherever the person has got to, and takes every form but a task's own."""
-    with visits.visiting(token) as (participant, task):
+    with visiting(token) as (participant, task):
         if request.method == "POST":
             return _take_form(request, participant, task)
         task = participation.next_task(participant, task)
@@ -64,6 +66,8 @@ def _take_form(request: HttpRequest, participant: Participant, task: Task | None
 
     if "reconsider" in form:
         participation.reconsider(participant)
+    elif "undo" in form:
+        undo_finish(participant, task)
     elif participant.state == State.INVITED and campaign.state == Campaign.State.OPEN:
         participation.start(participant)
     elif participant.state != State.ACTIVE:
@@ -105,8 +109,10 @@ def _check_step_sent_before(request: HttpRequest, participant: Participant) -> N
     """A step's form from a double click or an old tab changes nothing. Say so if it was meant to."""
     if "decline" in request.POST:
         raise StaleError(
-            "You agreed to take part earlier, and that was not changed. You are free to stop at any time. "
-            "To have your data erased, write to the person who invited you."
+            gettext(
+                "You agreed to take part earlier, and that was not changed. You are free to stop at any time. "
+                "To have your data erased, write to the person who invited you."
+            )
         )
     if request.POST.get("step") == Step.QUESTIONNAIRE and not participant.must_consent:
         answers = steps.read_answers(participant.campaign, Step.QUESTIONNAIRE, dict(request.POST.lists()))
@@ -127,17 +133,13 @@ def _show_task(template: str, renderer: PageRenderer, task: Task) -> HttpRespons
     page = current_page(task)
     return renderer.task(
         template,
+        task,
         page,
-        task.draft,
         picture_urls(task, page),
         path=participant.path,
         key=page_key(task),
         sequence=task.draft_sequence,
-        position=task.position,
-        done=participant.pages_done,
-        total=pages_each(renderer.campaign),
-        # Going back forgets the pair on screen, so not once that has an answer.
-        may_go_back=saving.can_take_back(task) and not task.draft,
+        may_go_back=saving.can_take_back(task),
         may_stop=participation.can_stop(task),
     )
 
@@ -151,7 +153,12 @@ def _farewell(renderer: PageRenderer, participant: Participant) -> HttpResponse:
     has_just_finished = participant.finished_at and timezone.now() - participant.finished_at < JUST_FINISHED
     leaving = onward and has_just_finished and not may_reconsider
     response = renderer.render(
-        "farewell", participant=participant, onward=onward, leaving=leaving, may_reconsider=may_reconsider
+        "farewell",
+        participant=participant,
+        onward=onward,
+        leaving=leaving,
+        may_reconsider=may_reconsider,
+        may_undo=can_undo_finish(participant),
     )
     if leaving:
         response["Refresh"] = f"5; url={onward}"
@@ -162,7 +169,7 @@ def _farewell(renderer: PageRenderer, participant: Participant) -> HttpResponse:
 def submit(request: HttpRequest, token: str) -> HttpResponse:
     """Stores a page. For htmx the reply is the next one, which saves a round trip."""
     posted = dict(request.POST.lists())
-    with visits.visiting(token) as (participant, task):
+    with visiting(token) as (participant, task):
         stored = saving.submit_page(participant, task, request.POST.get("page", ""), posted)
         task = participation.next_task(participant, task) if stored else None
     if "HX-Request" not in request.headers:
@@ -176,7 +183,7 @@ def submit(request: HttpRequest, token: str) -> HttpResponse:
 def save(request: HttpRequest, token: str) -> HttpResponse:
     """Merges a page's changes into its draft, and replies with the whole draft."""
     posted = dict(request.POST.lists())
-    with visits.visiting(token) as (_, task):
+    with visiting(token) as (_, task):
         if task is None or not is_on_screen(task, request.POST.get("page", "")):
             raise StaleError(saving.MOVED_ON)
         page = current_page(task)
@@ -213,5 +220,7 @@ def _practice_picture_url(participant: Participant) -> str:
 def _number(request: HttpRequest, name: str) -> int:
     text = request.POST.get(name, "")
     if not (text.isdecimal() and len(text) < 18):
-        raise InputError(f"The form's {name} is missing or is not a number. Please reload the page.")
+        raise InputError(
+            gettext("The form’s “%(name)s” is missing or is not a number. Please reload the page.") % {"name": name}
+        )
     return int(text)

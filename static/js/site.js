@@ -41,8 +41,10 @@ document.addEventListener("click", async ({ target }) => {
   button.parentElement.querySelector("input")?.select();
   // Browsers offer the clipboard only on HTTPS and localhost.
   await navigator.clipboard?.writeText(button.dataset.copy);
-  button.textContent = navigator.clipboard ? "Copied" : "Press Ctrl+C";
-  setTimeout(() => (button.textContent = "Copy"), 2500);
+  const { copied = "Copied", selected = "Press Ctrl+C" } = button.dataset;
+  button.dataset.label ??= button.textContent;
+  button.textContent = navigator.clipboard ? copied : selected;
+  setTimeout(() => (button.textContent = button.dataset.label), 2500);
 });
 
 document.addEventListener("submit", (event) => {

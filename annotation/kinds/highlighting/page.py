@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from django.template.loader import render_to_string
+from django.utils.translation import gettext
 
 from annotation.models.answers import Answer, Page, Span
 from annotation.tasks import spans
@@ -65,7 +66,7 @@ class HighlightingPage(TaskPage):
         values = super().read(posted)
         marks = spans.snap(self.passage.text, _parse_all(posted.get(SPANS_FIELD, ())))
         if marks and values.get(MAIN_FIELD) == NOTHING:
-            raise InputError("Words are marked, so the answer cannot be “Nothing here”.")
+            raise InputError(gettext("Words are marked, so the answer cannot be “Nothing here”."))
         if marks:
             values[MAIN_FIELD] = MARKED
             values[SPANS_FIELD] = format_spans(marks)
@@ -113,7 +114,7 @@ class HighlightingPage(TaskPage):
 
         given = _marks_in(values)
         expected = self._spans_of_phrases(practice.get("marked", []))
-        question = "Which words describe something visible?"
+        question = gettext("Which words describe something visible?")
         rows.append(PracticeFeedback(question, self._shown(given), self._shown(expected), _is_close(given, expected)))
         return rows
 

@@ -21,7 +21,6 @@ export class Changes {
     this.sequence = Number(form.elements.sequence.value);
     this.storageKey = `enrich ${location.pathname}`;
     this.unsent = new Map(); // name → { sequence, parts: the ticks or words that were touched }
-    // Not FormData, which leaves out the second pass while that is disabled.
     const fields = [...form.querySelectorAll("input[name], textarea")];
     this.fields = new Map();
     for (const field of fields.filter(({ name }) => !NOT_ANSWERS.includes(name))) {

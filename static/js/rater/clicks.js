@@ -1,5 +1,5 @@
-// The second half of a double click must not press whatever the next page has put under the pointer.
-const MOVES_ON = "button[data-answer], button:not([type=button])";
+// The second half of a double click must not press whatever the next page or step has put under the pointer.
+const MOVES_ON = "[data-answer], [data-read], button:not([type=button]), [data-step] label:has([type=radio], [data-alone])";
 
 document.addEventListener(
   "click",

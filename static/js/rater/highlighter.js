@@ -1,5 +1,6 @@
 // Marking words. Mouse, touch and keyboard all set the same flags, one a word, so they give the same spans.
 import { shortcutOf } from "../keys.js";
+import { say } from "./words.js";
 
 const DOUBLE_CLICK = 350;
 
@@ -13,6 +14,7 @@ export class Highlighter {
     this.cursor = 0;
     this.stroke = null;
     this.lastPress = {};
+    this.gap = null; // while a drag that began between words has reached none: the index of the word after it
     this.marked = this.flagsOf(form.elements.spans.value);
     this.published = [...this.marked];
     this.flagsOf(this.box.dataset.guess).forEach((flag, index) => this.words[index].classList.toggle("guess", flag));
@@ -78,22 +80,42 @@ export class Highlighter {
     return this.words.indexOf(document.elementFromPoint(clientX, clientY)?.closest("[role=option]"));
   }
 
+  /** The first word that comes after a point between words, in reading order; past the last word, their number. */
+  wordAfter({ clientX, clientY }) {
+    const forward = this.box.matches(":dir(rtl)") ? -1 : 1;
+    const index = this.words.findIndex((word) => {
+      const { top, bottom, left } = word.getBoundingClientRect();
+      return top > clientY || (bottom >= clientY && (left - clientX) * forward > 0);
+    });
+    return index < 0 ? this.words.length : index;
+  }
+
   press(event) {
     const index = this.wordAt(event);
     const again = index === this.lastPress.index && event.timeStamp - this.lastPress.time < DOUBLE_CLICK;
     this.stroke = null;
-    if (index < 0 || event.button || again) return; // Out of habit people double-click a word to select it.
-    this.lastPress = { index, time: event.timeStamp };
+    this.gap = null;
+    if (event.button || again) return; // Out of habit people double-click a word to select it.
     this.box.setPointerCapture(event.pointerId);
     this.box.classList.add("pointed");
+    if (index < 0) {
+      this.gap = this.wordAfter(event);
+      return;
+    }
+    this.lastPress = { index, time: event.timeStamp };
     if (event.shiftKey) this.begin(this.cursor, true);
     else this.begin(index, !this.marked[index]);
     this.reach(index);
   }
 
   drag(event) {
-    const index = this.stroke && this.box.hasPointerCapture(event.pointerId) ? this.wordAt(event) : -1;
-    if (index < 0 || index === this.cursor) return;
+    const index = this.box.hasPointerCapture(event.pointerId) ? this.wordAt(event) : -1;
+    if (index < 0) return;
+    if (this.gap !== null) {
+      // The stroke starts at the word beside the gap, on the side that the drag went to.
+      this.begin(index < this.gap ? this.gap - 1 : this.gap, true);
+      this.gap = null;
+    } else if (!this.stroke || index === this.cursor) return;
     // A drag from the end of a mark outwards extends it; one along marked words erases.
     this.stroke.value = !(this.stroke.before[this.stroke.anchor] && this.stroke.before[index]);
     this.reach(index);
@@ -202,7 +224,7 @@ export class Highlighter {
     const chip = document.createElement("button");
     chip.type = "button";
     chip.className = "small chip";
-    chip.ariaLabel = `Remove ${text.textContent}`;
+    chip.ariaLabel = say("remove", { words: text.textContent });
     chip.append(text);
     chip.addEventListener("click", () => {
       this.set(first, last, false);

@@ -1,13 +1,14 @@
 // The script of a highlighting task: marking words gives the main answer.
 import { Highlighter } from "./highlighter.js";
 import { start, TaskPage } from "./task_page.js";
+import { say } from "./words.js";
 
 class HighlightingPage extends TaskPage {
   constructor(form) {
     super(form);
     this.highlighter = new Highlighter(form, (words) => this.marksChanged(words));
     this.firstFocus = this.highlighter.box;
-    this.mainAnswerMissing = "Mark some words, or choose “Nothing here”.";
+    this.mainAnswerMissing = say("markOrNothing", { button: this.buttons[0].textContent });
   }
 
   get hasMarks() {
@@ -19,7 +20,7 @@ class HighlightingPage extends TaskPage {
   }
 
   choose(value) {
-    if (this.hasMarks) this.complain("Some words are marked. Remove them first, or continue.");
+    if (this.hasMarks) this.complain(say("stillMarked"));
     else super.choose(value);
   }
 
@@ -36,4 +37,4 @@ class HighlightingPage extends TaskPage {
   }
 }
 
-start(HighlightingPage);
+start((form) => new HighlightingPage(form));

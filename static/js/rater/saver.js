@@ -1,18 +1,12 @@
 // Gets a page's changes to the server, and keeps trying until they arrive. "Saved" means that they have.
 import { Changes } from "./changes.js";
+import { say } from "./words.js";
 
 const PAUSE = 400;
 const RETRY = 2000;
 const TIMEOUT = 20000;
 const OUT_OF_DATE = 409;
 const REFUSED = [400, 404, 413];
-const WORDS = {
-  saving: "Saving…",
-  saved: "Saved",
-  sending: "Sending…",
-  waiting: "Not saved yet: no connection. Your answers are kept here and will be sent as soon as it is back.",
-  refused: "Not saved",
-};
 
 export class Saver {
   /** `complain` shows a refusal. `redraw` is called after the form's fields were set from the server's draft. */
@@ -113,7 +107,7 @@ export class Saver {
     if (REFUSED.includes(status)) {
       this.sending = false;
       this.show("refused");
-      return this.complain(status === 404 ? "This link no longer works." : text);
+      return this.complain(status === 404 ? say("deadLink") : text);
     }
     if (this.sending || !this.changes.isEmpty) this.show("waiting");
     this.later(RETRY * (1 + Math.random()));
@@ -135,7 +129,7 @@ export class Saver {
   }
 
   show(state) {
-    if (this.label.dataset.saved !== state) this.label.textContent = WORDS[state];
+    if (this.label.dataset.saved !== state) this.label.textContent = say(state);
     this.label.dataset.saved = state;
   }
 }

@@ -1,8 +1,10 @@
-// A page of work: its two passes, its keys, and the way on to the next page.
-// A kind of task has a script that calls `start`, with this class or with a subclass.
+// A page of work: its questions, its keys, and the way on to the next page.
+// A kind of task has a script that calls `start`, and makes this class or a subclass.
 import { shortcutOf } from "../keys.js";
-import { answerByNumber, goTo, isAnswered, isBroken, pointOut, required } from "./questions.js";
+import "./enlarge.js";
+import { answerByNumber, asked, goTo, isAnswered, isBroken, isMissing, numberChoices, pointOut } from "./questions.js";
 import { Saver } from "./saver.js";
+import { say } from "./words.js";
 
 // Long enough to see the choice, and for a double click not to answer the next pair too.
 const SECOND_THOUGHTS = 250;
@@ -17,8 +19,8 @@ export class TaskPage {
     this.back = form.querySelector("[data-back]");
     this.count = form.querySelector("[data-count]");
     this.problem = form.querySelector("[data-problem]");
-    this.firstFocus = form;
-    this.mainAnswerMissing = "Choose an answer.";
+    this.firstFocus = form.querySelector(".workspace"); // Arrow keys then scroll it.
+    this.mainAnswerMissing = say("chooseAnswer");
     this.saver = null; // The practice and the preview save nothing.
     if (form.querySelector("[data-saved]")) {
       this.saver = new Saver(form, { complain: (message) => this.complain(message), redraw: () => this.redraw() });
@@ -28,14 +30,12 @@ export class TaskPage {
   /** Makes the page respond. It is called once a subclass's constructor has run too. */
   activate() {
     this.assignKeys();
+    numberChoices(this.form);
     this.form.addEventListener("input", ({ target }) => this.changed(target));
     this.form.addEventListener("submit", (event) => this.submit(event));
     this.form.addEventListener("keydown", (event) => this.key(event));
     this.back?.addEventListener("click", (event) => this.undo(event));
     for (const button of this.buttons) button.addEventListener("click", () => this.choose(button.value));
-    for (const wide of this.form.querySelectorAll(".prose :is(table, math, pre)")) {
-      if (wide.scrollWidth > wide.clientWidth) wide.tabIndex = 0; // so that the keyboard can scroll it
-    }
     this.update();
     this.firstFocus.focus({ preventScroll: true });
   }
@@ -44,9 +44,9 @@ export class TaskPage {
     return isBroken(this.form.querySelector("[data-item-picture]"));
   }
 
-  /** An answer button sends the page, unless something else had to be answered after it. */
+  /** An answer button sends the page, unless something else is asked too. */
   get needsContinueButton() {
-    return this.isPictureBroken || Boolean(this.main.value && required(this.form).length);
+    return this.isPictureBroken || Boolean(this.main.value && asked(this.form).length);
   }
 
   /** Each answer button gets the first Latin letter of its label, or else of its value, that is still free. */
@@ -82,7 +82,10 @@ export class TaskPage {
   choose(value) {
     this.main.value = value;
     this.changed();
-    this.timer = setTimeout(() => this.form.requestSubmit(), SECOND_THOUGHTS);
+    // An optional question is shown too, and then waits for Continue.
+    const open = asked(this.form).find((question) => !isAnswered(question));
+    if (open) goTo(open);
+    else this.timer = setTimeout(() => this.form.requestSubmit(), SECOND_THOUGHTS);
   }
 
   /** An answer that has not left yet is the last one, so the pair before stays as it is. */
@@ -98,10 +101,7 @@ export class TaskPage {
     clearTimeout(this.timer);
     field?.closest(".question").classList.remove("wanted");
     this.problem.hidden = true;
-    // The second pass opens above as well as below, and must not push away what is being looked at.
-    const top = field?.getBoundingClientRect().top;
     this.update();
-    if (field) scrollBy({ top: field.getBoundingClientRect().top - top, behavior: "instant" });
     const { name, type, value } = field ?? this.main;
     this.saver?.changed(name, type === "checkbox" ? [value] : []);
   }
@@ -111,46 +111,18 @@ export class TaskPage {
     this.update();
   }
 
-  /** Opens the second pass when it is due, finds the next unanswered question, and brings the bar up to date. */
+  /** Brings the bar up to date. */
   update() {
-    const all = required(this.form);
-    const secondPass = all.filter((question) => question.closest("[data-second-pass]"));
-    const aboutPictures = all.filter((question) => question.closest("[data-item-picture]"));
-    const firstPass = aboutPictures.filter((question) => !secondPass.includes(question));
-    const isFirstDone = firstPass.every(isAnswered);
-    for (const pass of this.form.querySelectorAll("[data-second-pass]")) {
-      pass.disabled = !isFirstDone;
-      if (isFirstDone || secondPass.some(isAnswered)) pass.hidden = false;
-    }
-    const asked = isFirstDone ? all.filter((question) => !firstPass.includes(question)) : firstPass;
-    this.unanswered = asked.find((question) => !isAnswered(question));
-
-    if (this.main) this.showMainAnswer();
-    else this.showProgress(asked, secondPass, isFirstDone);
-  }
-
-  showMainAnswer() {
+    if (!this.main) return;
     for (const button of this.buttons) button.ariaPressed = button.value === this.main.value;
     this.next.hidden = !this.needsContinueButton;
   }
 
-  showProgress(asked, secondPass, isFirstDone) {
-    let stage = "Answered";
-    if (secondPass.length) stage = isFirstDone ? "Second pass" : "First pass";
-    const answered = asked.filter(isAnswered).length;
-    this.count.textContent = this.unanswered ? `${stage}: ${answered} of ${asked.length}` : "All answered";
-
-    const hasJustOpened = isFirstDone && secondPass.length && !secondPass.some(isAnswered);
-    if (hasJustOpened) this.next.textContent = "Second pass";
-    else if (this.unanswered) this.next.textContent = "Next question";
-    else this.next.textContent = "Continue";
-  }
-
   submit(event) {
+    const missing = asked(this.form).find(isMissing);
     const lacksMainAnswer = this.main && !this.main.value && !this.isPictureBroken;
-    if (this.saver || this.unanswered || lacksMainAnswer) event.preventDefault();
-    if (this.unanswered && this.main) pointOut(this.unanswered);
-    else if (this.unanswered) goTo(this.unanswered);
+    if (this.saver || missing || lacksMainAnswer) event.preventDefault();
+    if (missing) pointOut(missing);
     else if (lacksMainAnswer) this.complain(this.mainAnswerMissing);
     else this.saver?.send();
   }
@@ -161,16 +133,16 @@ export class TaskPage {
   }
 }
 
-/** Makes a `PageClass` for the page that is shown, and for each one that htmx puts in its place. */
-export function start(PageClass) {
-  let page = new PageClass(document.getElementById("task-form"));
+/** Calls `makePage` with the form that is shown, and with each one that htmx puts in its place. */
+export function start(makePage) {
+  let page = makePage(document.getElementById("task-form"));
   page.activate();
 
   document.addEventListener("htmx:afterSettle", () => {
     const form = document.getElementById("task-form");
     if (form === page.form) return;
     scrollTo({ top: 0, behavior: "instant" });
-    page = new PageClass(form);
+    page = makePage(form);
     page.activate();
     page.saver.show("saved");
   });
@@ -199,11 +171,5 @@ function retryPicture({ target }) {
 
 function openOrCloseDialog({ target }) {
   if (target.closest("[data-guidelines]")) document.getElementById("guidelines").showModal();
-  if (target.closest("#enlarged") || target.matches("dialog")) target.closest("dialog").close();
-  const picture = target.closest("[data-enlarge]")?.querySelector("img");
-  if (picture) {
-    const enlarged = document.getElementById("enlarged");
-    enlarged.querySelector("img").src = picture.src;
-    enlarged.showModal();
-  }
+  if (target.matches("dialog")) target.close();
 }
