@@ -29,6 +29,7 @@ FEATURES = (
     "annotation.answer_export",
     "annotation.adjudication",
     "annotation.results",
+    "annotation.judges",
 )
 
 urlpatterns = [

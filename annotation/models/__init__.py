@@ -1,3 +1,3 @@
-from annotation.models import answers, campaigns, items, participants, systems
+from annotation.models import answers, campaigns, items, judges, participants, systems
 
-__all__ = ["answers", "campaigns", "items", "participants", "systems"]
+__all__ = ["answers", "campaigns", "items", "judges", "participants", "systems"]

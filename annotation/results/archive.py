@@ -1,46 +1,25 @@
 """One zip for replication: the answers, the guidelines, what raters saw, and the results."""
 
-import io
-import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from django.template.loader import render_to_string
+from django.utils.module_loading import import_string
 
 from annotation.answer_export.files import export_names, file_lines
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Item
 from annotation.results.files import file_names, get_file
 from annotation.results.study import Study
+from enrich_site.downloads import Member, zip_chunks
 from retrieval.models.images import Entry, Image
 from retrieval.pixels.files import read_file
 
-Member = tuple[str, Iterable[str | bytes]]  # a path in the zip, and its content in chunks
+JUDGES_MEMBERS = "annotation.judges.results.archive_members"  # by name, as that package builds on this one
 
 
 def archive_chunks(study: Study) -> Iterator[bytes]:
-    """The zip as it is written, so that a download starts at once and memory stays flat."""
-    buffer = _ZipBuffer()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, chunks in _members(study):
-            with archive.open(name, "w", force_zip64=True) as member:
-                for chunk in chunks:
-                    member.write(chunk.encode() if isinstance(chunk, str) else chunk)
-                    yield buffer.take()
-    yield buffer.take()
-
-
-class _ZipBuffer(io.BytesIO):
-    """A stream that cannot be rewound, which makes zipfile write strictly in order."""
-
-    def tell(self) -> int:
-        raise OSError
-
-    def take(self) -> bytes:
-        written = self.getvalue()
-        self.seek(0)
-        self.truncate()
-        return written
+    return zip_chunks(_members(study))
 
 
 def _members(study: Study) -> Iterator[Member]:
@@ -53,6 +32,7 @@ def _members(study: Study) -> Iterator[Member]:
     yield "pictures/credits.txt", _credit_lines(study)
     for name in file_names(study):
         yield f"results/{name}", [get_file(study, name)]
+    yield from import_string(JUDGES_MEMBERS)(study)
 
 
 def _credit_lines(study: Study) -> Iterator[str]:

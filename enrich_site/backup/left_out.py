@@ -23,6 +23,12 @@ OUTSIDE_TOKENS = (
         named_by="campaign__name",
         advice="Enter the Prolific API token of the campaign “{}” again, on its Prolific tab.",
     ),
+    OutsideToken(
+        model="annotation.Judge",
+        field="api_token",
+        named_by="name",
+        advice="Enter the key of the model judge “{}” again, on its campaign’s tab Model judges.",
+    ),
 )
 
 

@@ -109,6 +109,10 @@ FORMS = {
         Form("campaigns:act", "/campaigns/pilot/", "Make a copy"),
         Form("campaigns:researchers", "/campaigns/pilot/", "Add"),
         Form("campaigns:act", "/campaigns/pilot/", "Launch"),
+        Form("judges:addresses", "/judge-addresses/", "Allow", {"url": "https://judge.invalid/v1"}),
+        Form("judges:addresses", "/judge-addresses/", "Remove"),
+        Form("judges:list", "/campaigns/pilot/judges/", "Add the judge", {"name": "Uploaded"}),
+        Form("judges:detail", "/campaigns/pilot/judges/{judge}/", "Delete the judge"),
         Form("campaigns:act", "/campaigns/pilot/", "Pause"),
         Form("campaigns:act", "/campaigns/renamed-copy/", "Delete"),
         Form(
@@ -157,7 +161,7 @@ def fill_site(owner, run_jobs):
         name="Tuned", setting="frozen", base=find_encoder(), epochs=1, batch_size=2, learning_rate=0.1
     )
 
-    create_campaign(owner, "Pilot", runs=[run.pk for run in runs])
+    pilot = create_campaign(owner, "Pilot", runs=[run.pk for run in runs])
     create_campaign(owner, "Paid", runs=[run.pk for run in runs], recruitment="prolific")
     marks = pair_campaign(
         texts=["A roof. A door."], researcher=owner, slug="marks", recruitment="invitation", raters_per_item=1
@@ -179,6 +183,7 @@ def fill_site(owner, run_jobs):
         "refit": Refit.objects.create(name="ours", kind="aligner", created_by=owner).pk,
         "truth": GroundTruth.objects.get().pk,
         "rater": rater.pk,
+        "judge": pilot.judges.create(name="Spare").pk,
         "waiting_job": waiting_job.pk,
         "failed_job": failed_job.pk,
     }

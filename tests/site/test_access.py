@@ -20,7 +20,7 @@ from tests.sample_app import jobs as sample_jobs
 
 PUBLIC = ("health/", "sign-in/", "invitation/", "admin/login/", "admin/logout/")
 BY_TOKEN = ("join/", "rate/", "api/rate/")
-OWNERS = ("admin/enrich_site/", "people/")
+OWNERS = ("admin/enrich_site/", "people/", "judge-addresses/")
 PRIVATE = re.compile(r"campaigns/<|jobs/<|truths/<|analyses/<")  # one researcher's own
 RESEARCHERS = re.compile(r"^(api/)?(admin|campaigns|results|ratings|plan|trainings?)/")
 METHODS = ("get", "post", "put", "patch", "delete")
@@ -47,6 +47,7 @@ def world(researcher, tiny_models):
         texts=texts, researcher=researcher, slug="study", name=SECRET, recruitment="prolific", raters_per_item=1
     )
     ProlificStudy.objects.create(campaign=campaign, study_id=SECRET, api_token=SECRET)
+    judge = campaign.judges.create(name=SECRET, api_token=SECRET, ready=True)
     rater = make_participant(campaign, pseudonym=SECRET, external_id=SECRET)
     record_highlight(rater, campaign.items.get(position=0), "roof")
     queue_publishing(campaign)
@@ -63,6 +64,8 @@ def world(researcher, tiny_models):
         r"collections/<\w+:slug>": book.collection.slug,
         r"(?:sections|curate)/<\w+:pk>": book.sections.get().pk,
         r"raters/<\w+:pk>": rater.pk,
+        r"judges/<\w+:pk>": judge.pk,
+        r"judges/tables/<\w+:name>": "model_agreement",
         r"runs/<\w+:pk>": run.pk,
         r"jobs/<\w+:pk>": job.pk,
         r"truths/<\w+:pk>": truth.pk,
