@@ -1,6 +1,6 @@
 """Storing ratings that were collected elsewhere, as a closed campaign."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from django.db import transaction
@@ -12,8 +12,9 @@ from annotation.models.campaigns import Campaign
 from annotation.models.items import ItemPicture
 from annotation.models.participants import Participant, Task
 from annotation.rating.locking import locked
+from annotation.results import answers_file
 from annotation.results.import_matching import MatchedFile, NewPage, match_files
-from annotation.results.released import KIND, QUESTIONS, RatedPage, RatedPicture, RaterFile, read_ratings
+from annotation.results.released import KIND, QUESTIONS, Origin, RatedPage, RatedPicture, RaterFile, read_ratings
 from annotation.results.wording import counted
 from annotation.tasks.kind import default_settings
 from assignment.models.systems import Method
@@ -33,12 +34,14 @@ class RatingsImportReport:
     answers: int = 0
     repeated: int = 0
     known: int = 0
+    notes: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
-        return (
+        summary = (
             f"Imported {self.pages:,} pages ({self.repeated:,} of them repeated) with {self.answers:,} answers "
             f"from {self.raters:,} raters into “{self.campaign.name}”. {self.known:,} pages were there already."
         )
+        return " ".join([summary, *self.notes])
 
 
 def import_ratings(
@@ -46,9 +49,10 @@ def import_ratings(
 ) -> RatingsImportReport:
     """Everything is read and checked before anything is written. Known pages are skipped."""
     campaign = find_campaign(name, user)
-    files = [file for file in read_ratings(path, progress, encoding) if file.pages]
+    files, notes = _read(path, progress, encoding)
     if not files:
-        raise InputError(f"{path.name}: holds no rated page")
+        raise InputError(" ".join([f"{path.name}: holds no rated page", *(f"({note})" for note in notes)]))
+    protocol = _one_protocol(campaign, files)
     systems = _system_names(campaign, files)
     if len(systems) > MAX_SYSTEMS:
         raise InputError(f"{path.name}: names more than {MAX_SYSTEMS} systems")
@@ -58,15 +62,33 @@ def import_ratings(
     progress.start("Storing ratings")
     with transaction.atomic():
         progress.commit()  # A later Cancel loses, or half of the raters would pass for final results.
-        campaign = campaign or _create_campaign(name, user)
+        campaign = campaign or _create_campaign(name, user, protocol)
         campaign.systems = [{"name": system} for system in systems]
         campaign.save(update_fields=["systems"])
     try:
-        return _store(campaign, matched_files)
+        report = _store(campaign, matched_files)
     except BaseException:
         if is_new:
             campaign.delete()
         raise
+    report.notes = notes
+    return report
+
+
+def _read(path: Path, progress: Progress, encoding: str) -> tuple[list[RaterFile], list[str]]:
+    """The raters who have a page, and notes on what was left out."""
+    if path.is_file() and path.suffix.lower() in answers_file.SUFFIXES:
+        return answers_file.read_answers_file(path, encoding)
+    return [file for file in read_ratings(path, progress, encoding) if file.pages], []
+
+
+def _one_protocol(campaign: Campaign | None, files: list[RaterFile]) -> str:
+    protocols = {campaign.protocol} if campaign else set()
+    for file in files:
+        protocols.update(page.protocol for page in file.pages)
+    if len(protocols) > 1:
+        raise InputError("A campaign has one protocol. Import the short and the paper’s apart, then pool the two.")
+    return protocols.pop()
 
 
 def find_campaign(name: str, user: User | None) -> Campaign | None:
@@ -98,13 +120,14 @@ def _system_names(campaign: Campaign | None, files: list[RaterFile]) -> list[str
     return list(dict.fromkeys(known + own + sorted(named)))
 
 
-def _create_campaign(name: str, user: User | None) -> Campaign:
+def _create_campaign(name: str, user: User | None, protocol: str) -> Campaign:
     campaign = Campaign.objects.create(
         name=name.strip(),
         slug=free_slug(name),
         kind=KIND,
         state=Campaign.State.CLOSED,
         imported=True,
+        protocol=protocol,
         questions=default_settings(KIND)["questions"],
     )
     if user:
@@ -186,6 +209,7 @@ class _RatingsWriter:
         picture_ids = {picture: self._picture_id(item_id, rated.system, picture) for picture in rated.pictures}
         answers = []
         for (picture, question), value in rated.answers.items():
+            origin = rated.origins.get((picture, question), Origin())
             answer = Answer(
                 campaign_id=self.campaign.pk,
                 page_id=page.pk,
@@ -193,6 +217,8 @@ class _RatingsWriter:
                 question=question,
                 value=value,
                 score=QUESTIONS[question].score(value),
+                basis=origin.basis,
+                judgement=origin.judgement,
             )
             answers.append(answer)
         return answers

@@ -4,6 +4,7 @@ import numpy as np
 
 from annotation.models.items import ItemPicture
 from annotation.results.figures import sources_of
+from annotation.results.ratings import NO_POSITION
 from annotation.results.selection import choose
 from annotation.results.study import Answers, Study
 from annotation.results.tables import ResultColumn, ResultTable, Row
@@ -28,7 +29,7 @@ def focus_options(study: Study) -> dict[str, list[str]]:
     return {
         "question": [question.key for question in study.questions],
         "system": list(_system_codes(study)),
-        "position": [str(position) for position in np.unique(study.pages["position"])],
+        "position": [str(position) for position in np.unique(study.pages["position"]) if position != NO_POSITION],
         "answer": [choice.value for choice in question.choices] if question else [],
     }
 

@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
+from annotation.models.answers import Answer
+from annotation.models.campaigns import Campaign
 from annotation.tasks.kind import default_settings
 from annotation.tasks.questions import Question, parse_questions
 from enrich_site.errors import InputError
@@ -37,6 +39,13 @@ class RatedPicture(NamedTuple):
     name: str
 
 
+class Origin(NamedTuple):
+    """The columns of an `Answer` that tell where it came from."""
+
+    basis: str = Answer.Basis.OWN.value
+    judgement: int | None = None
+
+
 PageAnswers = dict[tuple[RatedPicture, str], str]  # values, by picture and question
 
 
@@ -49,12 +58,9 @@ class RatedPage:
     answers: PageAnswers
     started: datetime | None
     submitted: datetime | None
-
-    @property
-    def seconds(self) -> float | None:
-        if self.started and self.submitted:
-            return (self.submitted - self.started).total_seconds()
-        return None
+    seconds: float | None
+    protocol: str = Campaign.Protocol.PAPER.value
+    origins: dict[tuple[RatedPicture, str], Origin] = field(default_factory=dict)  # by the keys of `answers`
 
     @property
     def subject(self) -> str:
@@ -127,7 +133,8 @@ def _read_page(record: Any) -> RatedPage:
     answers = _read_answers(record["responses"], pictures)
     started = _moment(record.get("start_time"))
     submitted = _moment(record.get("end_time"))
-    return RatedPage(section, system, subsections, list(pictures.values()), answers, started, submitted)
+    seconds = (submitted - started).total_seconds() if started and submitted else None
+    return RatedPage(section, system, subsections, list(pictures.values()), answers, started, submitted, seconds)
 
 
 def _read_pictures(names_by_subsection: Any, subsections: list[str]) -> dict[str, RatedPicture]:
@@ -147,10 +154,10 @@ def _read_answers(responses: Any, pictures: dict[str, RatedPicture]) -> PageAnsw
     for place, response in responses.items():
         if place not in pictures:
             raise InputError(f"the response {place!r} belongs to no picture in 'imgs'")
-        for field, given in response.items():
-            if field not in FIELDS:
-                raise InputError(f"{field!r} is not one of the questions ({', '.join(FIELDS)})")
-            question = FIELDS[field]
+        for label, given in response.items():
+            if label not in FIELDS:
+                raise InputError(f"{label!r} is not one of the questions ({', '.join(FIELDS)})")
+            question = FIELDS[label]
             value = _read_value(QUESTIONS[question], given)
             if value:
                 answers[pictures[place], question] = value

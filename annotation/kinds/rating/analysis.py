@@ -23,10 +23,19 @@ class RatingAnalysis(CampaignAnalysis):
         "raters": raters_table,
         "pictures": pictures.pictures_table,
     }
+    agreement_note = (
+        f"{CampaignAnalysis.agreement_note} In the short protocol, a shared answer counts once "
+        "and an implied one not at all."
+    )
 
     def describe_design(self, study: Study) -> list[str]:
         return methods.design(study) + methods.presentation(study)
 
     def describe_tests(self, study: Study) -> list[str]:
-        order_verdict = figures.order_verdict(get_table(study, "order"))
-        return [methods.scoring(study), *methods.tests(study), order_verdict]
+        sentences = [methods.scoring(study), *methods.tests(study)]
+        short, paper = methods.pages_by_protocol(study)
+        if paper and short:
+            sentences.append("Only the paper's protocol shows the systems in an order, so only its pages test that.")
+        if paper:
+            sentences.append(figures.order_verdict(get_table(study, "order")))
+        return sentences

@@ -37,7 +37,7 @@ def design(study: Study) -> list[str]:
     repeated = int(pages["repeated"].sum())
     if repeated:
         total += f" ({repeated:,} of them repeated)"
-    short, _ = _protocols(study)
+    short, _ = pages_by_protocol(study)
     what_a_page_is = "is one rater's answers on one system's pictures" if short else "showed one system's pictures"
     return [
         f"In all, {describe_raters(study)} rated the pictures that {systems} chose for {sections}.",
@@ -48,14 +48,14 @@ def design(study: Study) -> list[str]:
     ]
 
 
-def _protocols(study: Study) -> tuple[int, int]:
+def pages_by_protocol(study: Study) -> tuple[int, int]:
     """How many kept pages there are of the short protocol, and of the paper's."""
     short = int((study.pages["position"] == NO_POSITION).sum())
     return short, study.size["pages"] - short
 
 
 def _short_protocol(study: Study) -> list[str]:
-    short, paper = _protocols(study)
+    short, paper = pages_by_protocol(study)
     if not short:
         return []
     sentences = []
@@ -98,7 +98,7 @@ def presentation(study: Study) -> list[str]:
     campaigns = _campaigns_with_answers(study)
     if any(campaign.imported for campaign in campaigns) or study.size["systems"] < 2:
         return []
-    short, paper = _protocols(study)
+    short, paper = pages_by_protocol(study)
     sentences = []
     if paper:
         where = " in the paper's protocol" if short else ""

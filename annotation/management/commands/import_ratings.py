@@ -8,10 +8,12 @@ from enrich_site.tables.arguments import add_encoding_argument
 
 
 class Command(EnrichCommand):
-    help = "Import ratings in the format that the paper released, as a closed campaign."
+    help = "Import ratings from an answers.csv or in the format that the paper released, as a closed campaign."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("path", type=Path, help="A folder or zip of .jsonl files, or one such file.")
+        parser.add_argument(
+            "path", type=Path, help="A folder or zip of .jsonl files, one such file, or an answers.csv."
+        )
         parser.add_argument("--campaign", required=True, help="A new name, or an earlier import's to add to it.")
         add_encoding_argument(parser)
 
