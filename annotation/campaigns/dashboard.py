@@ -119,10 +119,10 @@ def _minutes_per_person(
 
 
 def reported_pictures(campaign: Campaign) -> list[dict[str, Any]]:
-    """Those that any rater flagged, the most often flagged first."""
+    """Those that any rater flagged, the most often flagged first. A picture counts once in a task."""
     flags = campaign.answers.filter(question=FLAG, item_picture__image__isnull=False)
     counted = flags.values(image=F("item_picture__image"), name=F("item_picture__name")).annotate(
-        broken=Count("pk", filter=Q(value__contains="broken")),
-        unfit=Count("pk", filter=Q(value__contains="unfit")),
+        broken=Count("page__task", distinct=True, filter=Q(value__contains="broken")),
+        unfit=Count("page__task", distinct=True, filter=Q(value__contains="unfit")),
     )
     return [dict(row) for row in counted.order_by("-unfit", "-broken", "name")[:MOST_REPORTS_SHOWN]]

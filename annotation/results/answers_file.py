@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from annotation.models.answers import Answer
 from annotation.models.campaigns import Campaign
+from annotation.models.participants import Participant
+from annotation.results.import_matching import MAX_PSEUDONYM
 from annotation.results.released import MAX_NAME, QUESTIONS, Origin, RatedPage, RatedPicture, RaterFile
 from annotation.results.wording import counted, listing
 from annotation.tasks.questions import SEPARATOR
@@ -18,6 +20,8 @@ REQUIRED = ("rater", "book", "passage", "system", "subsection", "image", "image_
 OPTIONAL = (
     "subject",
     "group",
+    "rater_flags",
+    "speeding",
     "position",
     "started_at",
     "submitted_at",
@@ -56,7 +60,9 @@ def read_answers_file(path: Path, encoding: str = "") -> AnswersFile:
 
     raters = []
     for rater, rows in rows_of_rater.items():
-        raters.append(RaterFile(path.name, rater[:MAX_NAME], rows[0]["group"][:MAX_NAME], _pages(rows, path.name)))
+        group = rows[0]["group"][:MAX_NAME]
+        flags = [flag for flag in Participant.Flag.values if flag in rows[0]["rater_flags"].split(SEPARATOR)]
+        raters.append(RaterFile(path.name, rater[:MAX_PSEUDONYM], group, _pages(rows, path.name), flags))
     return AnswersFile(raters, notes)
 
 
@@ -94,6 +100,7 @@ def _empty_page(row: Row) -> RatedPage:
         started=_moment(row, "started_at"),
         submitted=_moment(row, "submitted_at"),
         seconds=_seconds(row),
+        speeding=row["speeding"].lower() == "true",
         protocol=_protocol(row),
     )
 

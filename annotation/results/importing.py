@@ -143,7 +143,7 @@ def _store(campaign: Campaign, matched_files: list[MatchedFile]) -> RatingsImpor
         if file.group:
             _learn_group(campaign, pseudonym, file.group)
         if new_pages:
-            writer.store(pseudonym, file.group, new_pages)
+            writer.store(pseudonym, file, new_pages)
             report.raters += 1
             report.pages += len(new_pages)
             report.answers += sum(len(page.rated.answers) for page in new_pages)
@@ -172,10 +172,15 @@ class _RatingsWriter:
             self.picture_ids[item_id, system, RatedPicture(subsection, position, name)] = pk
 
     @transaction.atomic
-    def store(self, pseudonym: str, group: str, pages: list[NewPage]) -> None:
+    def store(self, pseudonym: str, file: RaterFile, pages: list[NewPage]) -> None:
         rater, _ = self.campaign.participants.get_or_create(
             pseudonym=pseudonym,
-            defaults={"group": group, "state": Participant.State.FINISHED, "step": Participant.Step.TASKS},
+            defaults={
+                "group": file.group,
+                "flags": file.flags,
+                "state": Participant.State.FINISHED,
+                "step": Participant.Step.TASKS,
+            },
         )
         tasks: dict[int, Task] = {}  # by item, as is `last_position`
         last_position: dict[int, int] = {}
@@ -195,6 +200,7 @@ class _RatingsWriter:
                 submitted_at=rated.submitted,
                 seconds=rated.seconds,
                 repeated=repeated,
+                speeding=rated.speeding,
             )
             answers += self._answers(page, item_id, rated)
         Answer.objects.bulk_create(answers)

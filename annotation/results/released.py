@@ -59,6 +59,7 @@ class RatedPage:
     started: datetime | None
     submitted: datetime | None
     seconds: float | None
+    speeding: bool = False
     protocol: str = Campaign.Protocol.PAPER.value
     origins: dict[tuple[RatedPicture, str], Origin] = field(default_factory=dict)  # by the keys of `answers`
 
@@ -79,6 +80,7 @@ class RaterFile:
     rater: str
     group: str
     pages: list[RatedPage]
+    flags: list[str] = field(default_factory=list)  # values of `Participant.Flag`
 
 
 def read_ratings(path: Path, progress: Progress = SILENT, encoding: str = "") -> list[RaterFile]:

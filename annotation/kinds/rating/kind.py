@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from django.db.models import Count
 from django.utils.html import linebreaks
 from django.utils.translation import gettext
 
@@ -17,7 +16,7 @@ from annotation.kinds.rating.forms import RatingForm
 from annotation.kinds.rating.items import check_budgets, plan_sections
 from annotation.kinds.rating.publishing import publish_ratings
 from annotation.kinds.rating.runs import ChosenRuns, latest_runs
-from annotation.kinds.rating.workload import workload_of
+from annotation.kinds.rating.workload import minutes_per_section, workload_of
 from annotation.models.campaigns import Campaign
 from annotation.models.items import Passage
 from annotation.rating import short_protocol
@@ -25,15 +24,12 @@ from annotation.tasks.design import Design, PairSelection, Workload
 from annotation.tasks.items import PlannedItems
 from annotation.tasks.kind import TaskKind
 from annotation.tasks.page import TaskPage
-from annotation.tasks.quality import count_words
 from annotation.tasks.questions import Question, parse_questions
 from assignment.models.runs import Placement
 from enrich_site.errors import InputError
 from enrich_site.progress import Progress
 
 SHORT_WORDING = Path(__file__).with_name("short_wording.toml")
-MINUTES_PER_PICTURE = 0.5
-SECTIONS_IN_ESTIMATE = 20
 
 
 class RatingPage(TaskPage):
@@ -132,10 +128,4 @@ class Rating(TaskKind):
         return Passage(subsections=[{"key": "", "title": "", "html": linebreaks(text, autoescape=True)}])
 
     def minutes_per_task(self, campaign: Campaign) -> float:
-        """The time to read a section and rate every system's pictures, as a mean over the first sections."""
-        items = campaign.items.order_by("position").annotate(pictures=Count("item_pictures"))
-        minutes = []
-        for subsections, pictures in items.values_list("passage__subsections", "pictures")[:SECTIONS_IN_ESTIMATE]:
-            words = sum(count_words(subsection["html"]) for subsection in subsections)
-            minutes.append(words / short_protocol.WORDS_PER_MINUTE + pictures * MINUTES_PER_PICTURE)
-        return sum(minutes) / max(len(minutes), 1)
+        return minutes_per_section(campaign)
