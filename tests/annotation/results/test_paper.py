@@ -8,8 +8,8 @@ import pytest
 from django.core.management import call_command
 from scipy import stats
 
-from annotation.results.forms import StudyPlanForm
 from annotation.results.importing import import_ratings
+from annotation.results.plan_forms import StudyPlanForm
 from tests.factories.stats import rows_of
 
 
