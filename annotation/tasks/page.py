@@ -16,6 +16,7 @@ from annotation.tasks.fields import FieldValues, FormData, QuestionField, read_f
 from annotation.tasks.quality import count_words
 from annotation.tasks.questions import BROKEN, FLAG, REPORT_QUESTION, Choice, Question
 from annotation.tasks.spans import TextSpan
+from annotation.tasks.translation import translated
 from enrich_site.errors import InputError
 
 CHECK_FIELD = "check"
@@ -23,7 +24,7 @@ CHECK_FIELD = "check"
 
 def refuse_if_missing(missing: Sequence[QuestionField]) -> None:
     if missing:
-        question = gettext(missing[0].question.text)
+        question = translated(missing[0].question.text)
         raise InputError(gettext("This still needs an answer: “%(question)s”") % {"question": question})
 
 
