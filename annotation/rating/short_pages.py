@@ -5,6 +5,7 @@ The sets would show how many systems chose a picture, so they come only once the
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from django.utils.translation import gettext
 
@@ -96,6 +97,14 @@ class SetsPage(ShortPage):
             if repeats_name or other_names:
                 shown.append(ShownSet(self._tiles(picture_set), repeats_name, other_names))
         return shown
+
+    def described_sets(self) -> list[dict[str, Any]]:
+        """For the API: each set's pictures, as indexes into the page's, and the names of its questions."""
+        described = []
+        for shown in self.shown_sets:
+            names = [name for name in [shown.repeats_name, *shown.other_names] if name]
+            described.append({"pictures": [tile.card_number - 1 for tile in shown.tiles], "questions": names})
+        return described
 
     def _tiles(self, picture_set: PictureSet) -> list[Tile]:
         titles = {subsection["key"]: subsection["title"] for subsection in self.passage.subsections}
