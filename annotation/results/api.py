@@ -63,6 +63,8 @@ SUMMARY: Fields = {
     ),
     "size": serializers.DictField(child=serializers.IntegerField()),
     "headline": serializers.CharField(allow_null=True),
+    "sentence": serializers.CharField(allow_null=True, help_text="The main result, to cite in a paper."),
+    "systems": serializers.DictField(child=serializers.CharField(), help_text="What each system is, in a line."),
     "primary": serializers.DictField(allow_null=True),
     "findings": _rows(),
     "filters": serializers.DictField(child=_names(), help_text="The values that each filter takes."),
@@ -76,6 +78,10 @@ SUMMARY: Fields = {
 def summary(request: Request, slug: str) -> Response:
     """The verdicts, and the names of the tables and files that these results have."""
     from annotation.results import files, verdicts
+    from annotation.results.citing import main_sentence
+    from annotation.results.findings import findings
+    from annotation.results.headline import headline
+    from annotation.results.system_lines import system_lines
 
     study = open_study(request, slug)
     compares = files.compares_systems(study)
@@ -85,9 +91,11 @@ def summary(request: Request, slug: str) -> Response:
             "interim": study.interim,
             "progress": study.progress,
             "size": study.size,
-            "headline": verdicts.headline(study) if compares else None,
+            "headline": str(headline(study)) if compares else None,
+            "sentence": main_sentence(study) if compares else None,
+            "systems": dict(system_lines(study)) if compares else {},
             "primary": verdicts.primary_result(study),
-            "findings": [asdict(finding) for finding in verdicts.findings(study)] if compares else [],
+            "findings": [asdict(finding) for finding in findings(study)] if compares else [],
             "filters": {name: list(options) for name, options in study.options.items()},
             "tables": files.table_names(study),
             "files": [*files.file_names(study), ARCHIVE],
@@ -119,7 +127,7 @@ def table(request: Request, slug: str, name: str) -> Response:
 @extend_schema(parameters=FILTER_QUERY + FOCUS_QUERY, responses={(200, "*/*"): OpenApiTypes.BINARY}, tags=["results"])
 @api_view(["GET"])
 def file(request: Request, slug: str, name: str) -> HttpResponseBase:
-    """A table as CSV or LaTeX, a plot as SVG or PDF, `methods.txt` or `replication.zip`."""
+    """A table as CSV or LaTeX, a plot as SVG or PDF, `sentence.txt`, `methods.txt` or `replication.zip`."""
     return file_response(open_study(request, slug), name)
 
 

@@ -2,8 +2,8 @@
 
 from annotation.results.study import Study
 from annotation.results.tables import OrderingLine, OrderingStep, ResultColumn, ResultTable, Row, yes_or_no
-from annotation.results.verdicts import verdict
-from annotation.results.wording import counted, p_value, system_label
+from annotation.results.verdicts import pair_result
+from annotation.results.wording import counted, p_statement, p_value, system_label
 from annotation.stats.comparison import Comparison, SystemPair
 from annotation.stats.pages import ROUNDING
 from annotation.stats.ttests import FEWEST_SECTIONS
@@ -13,8 +13,8 @@ from annotation.tasks.questions import Question
 def ordering_table(study: Study) -> ResultTable:
     table = ResultTable(
         title="Order of the systems",
-        note="Systems by mean score, with the one-sided p of Welch's t-test between neighbours. "
-        "Welch treats pages as independent, which they are not, so these p-values decide nothing.",
+        note="Best first by mean score, with the one-sided p of Welch's t-test between neighbours. "
+        "That test treats pages as independent, which they are not, so it decides no verdict.",
         fields="question ordering",
         columns=[
             ResultColumn("Question", "{question:question}", numeric=False),
@@ -35,7 +35,7 @@ def _ordering_line(study: Study, comparison: Comparison) -> OrderingLine:
         sign = ">" if pair.better.mean - pair.worse.mean > ROUNDING else "="
         p = p_value(pair.welch.p_one_sided) if pair.welch else "no test"
         text += f" {sign} ({p}) {name}"
-        steps.append(OrderingStep(sign, p, name))
+        steps.append(OrderingStep(sign, p_statement(pair.welch.p_one_sided) if pair.welch else p, name))
     line = OrderingLine(text)
     line.first = first
     line.steps = steps
@@ -78,10 +78,15 @@ def sections_table(study: Study) -> ResultTable:
     test = "Two-sided paired t-test on section means"
     if any(row["clustered_by_rater"] == "yes" for row in pairs.rows):
         test += ", clustered by rater too, because raters judged several sections"
+    note = (
+        f"{test}. Holm's correction covers the pairs of one question; the intervals are not corrected for that. "
+        f"A pair is tested if it shares {counted(FEWEST_SECTIONS, 'section')} or more."
+    )
+    if study.progress is not None:
+        note += " The intervals and p allow for repeated looks at the results."
     return ResultTable(
         title="Every pair by section",
-        note=f"{test}. Holm's correction covers the pairs of one question; the intervals are not corrected. "
-        f"A pair is tested if it shares {counted(FEWEST_SECTIONS, 'section')} or more.",
+        note=note,
         fields=pairs.fields,
         columns=[
             ResultColumn("Pair", "{better:system} – {worse:system}", numeric=False),
@@ -117,7 +122,7 @@ def _pair_row(study: Study, question: Question, pair: SystemPair) -> Row:
         "section_p_holm": pair.p_holm,
         "significant": yes_or_no(pair.significant),
         "winner": names[pair.lead[0]] if pair.significant else "",
-        "verdict": verdict(study, question, pair),
+        "verdict": pair_result(study, question, pair).verdict,
         "primary": yes_or_no(is_primary_question and {better, worse} == set(study.primary_systems)),
         "note": pair.why_no_welch,
     }

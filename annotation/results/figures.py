@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from annotation.results.ratings import NO_POSITION
 from annotation.results.study import Answers, Study
 from annotation.results.tables import ResultColumn, ResultTable
 from annotation.results.wording import listing, question_label
@@ -34,13 +35,20 @@ def _first_round(study: Study, answers: Answers) -> Pages:
     """Pages seen for the first time, within one round of the systems."""
     is_first_time = study.column("repeated", answers) == 0
     in_first_round = study.column("position", answers) <= len(study.ratings.systems)
-    return study.page_means(answers[is_first_time & in_first_round])
+    was_seen_in_order = study.column("position", answers) != NO_POSITION
+    return study.page_means(answers[is_first_time & in_first_round & was_seen_in_order])
+
+
+def has_an_order(study: Study) -> bool:
+    """Whether any rater saw one system after another, which the short protocol never shows."""
+    return bool((study.pages["position"] != NO_POSITION).any())
 
 
 def position_table(study: Study) -> ResultTable:
     table = ResultTable(
         title="Score by position",
-        note="Mean page score by its place in the rater's sequence, with 90% t intervals. Repeated pages are left out.",
+        note="Mean page score by its place in the rater's sequence, with 90% t intervals. "
+        "Repeated pages and those of the short protocol are left out.",
         fields="question position pages mean low high",
         columns=[ResultColumn("Position", "{position:d}", numeric=False, links=True), *ESTIMATE_COLUMNS],
         group="{question:question}",
@@ -62,7 +70,7 @@ def order_table(study: Study) -> ResultTable:
         title="Test for an order effect",
         note="Repeated-measures F test of position, given the system and the rater's reading of the section. "
         "Holm's correction covers the questions. The unpaired p ignores who rated what, as does comparing the "
-        "bands by eye, so it can miss an effect.",
+        "bands by eye, so it can miss an effect. Pages of the short protocol have no position.",
         fields="question f df_effect df_error p p_holm p_unpaired note",
         columns=[
             ResultColumn("Question", "{question:question}", numeric=False),

@@ -1,6 +1,7 @@
 """Every table, plot and text of the results, by name."""
 
 from annotation.results.analysis import analysis_of
+from annotation.results.citing import main_sentence
 from annotation.results.latex import latex_table
 from annotation.results.methods import methods_paragraph
 from annotation.results.study import Study
@@ -9,6 +10,7 @@ from enrich_site.errors import InputError
 
 PLOTS = ("sections", "position", "distribution", "types")  # the tables that can be drawn
 METHODS = "methods.txt"
+SENTENCE = "sentence.txt"
 
 
 def table_names(study: Study) -> list[str]:
@@ -27,6 +29,8 @@ def file_names(study: Study) -> list[str]:
     for name in PLOTS:
         if name in tables:
             names += [f"{name}.svg", f"{name}.pdf"]
+    if compares_systems(study):
+        names.append(SENTENCE)
     return [*names, METHODS]
 
 
@@ -49,6 +53,8 @@ def get_file(study: Study, file_name: str) -> bytes:
         raise InputError(f"These results have no file “{file_name}”. Choose from: {', '.join(file_names(study))}.")
     if file_name == METHODS:
         return f"{methods(study)}\n".encode()
+    if file_name == SENTENCE:
+        return f"{main_sentence(study)}\n\n{study.signature}\n".encode()
     name, extension = file_name.split(".")
     table = get_table(study, name)
     if extension == "csv":

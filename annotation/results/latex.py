@@ -78,7 +78,7 @@ def _cell(text: str) -> str:
         return _escape(text)
     latex = _escape(text.first)
     for step in text.steps:
-        latex += rf" ${step.sign}_{{\mbox{{\scriptsize {_escape(step.p)}}}}}$ {_escape(step.system)}"
+        latex += rf" $\stackrel{{\mbox{{\tiny {_escape(step.p)}}}}}{{{step.sign}}}$ {_escape(step.system)}"
     return latex
 
 

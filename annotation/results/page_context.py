@@ -7,13 +7,20 @@ from urllib.parse import urlencode
 from django.core.paginator import Paginator
 from django.urls import reverse
 
-from annotation.results import files, verdicts
+from annotation.results import files
 from annotation.results.budgets import budgets_differ
-from annotation.results.figures import order_verdict
+from annotation.results.citing import main_result, main_sentence
+from annotation.results.figures import has_an_order, order_verdict
+from annotation.results.findings import findings
+from annotation.results.headline import headline
 from annotation.results.pictures import asked_question, focus_options
+from annotation.results.reliability import agreement_verdicts
+from annotation.results.scales import explain_gap
 from annotation.results.selection import FILTERS, FOCUS
 from annotation.results.study import Study
+from annotation.results.system_lines import system_lines
 from annotation.results.tables import OrderingLine, ResultTable, Row, format_cell
+from annotation.results.verdicts import primary_result
 from annotation.results.wording import question_label, system_label
 from retrieval.models.images import Image
 
@@ -37,23 +44,44 @@ def results_page(study: Study) -> Context:
     context = _common(study)
     context["filters"] = _filter_menus(study)
     context["item_count"] = study.size["sections" if files.compares_systems(study) else "items"]
-    if files.compares_systems(study) and study.size["answers"]:
-        names = ["ordering", "comparison", "sections"]
-        if budgets_differ(study):
-            names.append("budgets")
-        context["tables"] = {name: _shown_table(study, name) for name in names}
-        context["headline"] = verdicts.headline(study)
-        context["primary"] = verdicts.primary_result(study)
-        context["findings"] = verdicts.findings(study)
-        context["plan_query"] = _plan_query(study)
+    context["answer_count"] = int(study.ratings.answers["is_real"][study.kept].sum())
+    context["mixes_protocols"] = len({campaign.protocol for campaign in study.campaigns}) > 1
+    if not study.size["answers"]:
+        return context
+    if files.compares_systems(study):
+        context.update(_comparison(study))
+    else:
+        agreement = files.get_table(study, "agreement")
+        context["agreement_verdicts"] = agreement_verdicts(agreement, study.size["items"])
     return context
+
+
+def _comparison(study: Study) -> Context:
+    """The part of the page that says who beats whom."""
+    table_names = ["ordering", "budgets"] if budgets_differ(study) else ["ordering"]
+    main = main_result(study)
+    return {
+        "primary": primary_result(study),
+        "headline": headline(study),
+        "main": main,
+        "main_topic": question_label(main.question.key) if main else "",
+        "main_gap": explain_gap(main) if main else "",
+        "sentence": main_sentence(study),
+        "systems": system_lines(study),
+        "findings": findings(study),
+        "tables": {name: _shown_table(study, name) for name in table_names},
+        "plan_query": _plan_query(study),
+    }
 
 
 def results_part(study: Study, part: str, table_names: tuple[str, ...]) -> Context:
     context = _common(study)
     context["tables"] = {name: _shown_table(study, name) for name in table_names}
     if part == "figures":
+        context["has_an_order"] = has_an_order(study)
         context["order_verdict"] = order_verdict(files.get_table(study, "order"))
+    if part == "sentences":
+        context["findings"] = findings(study)
     if part == "methods":
         context["methods"] = files.methods(study)
     return context
@@ -129,7 +157,7 @@ def _shown_row(study: Study, table: ResultTable, row: Row, pictures_url: str) ->
             query = study.filters | row["link"]
             url = f"{pictures_url}?{urlencode(query, doseq=True)}"
         is_ordering = isinstance(text, OrderingLine)
-        cells.append({"text": text, "numeric": column.numeric, "url": url, "is_ordering": is_ordering})
+        cells.append({"text": text, "column": column, "url": url, "is_ordering": is_ordering})
     return {"significant": row.get("significant") == "yes", "cells": cells}
 
 

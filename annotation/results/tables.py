@@ -18,12 +18,12 @@ Row = dict[str, Any]
 
 class OrderingStep(NamedTuple):
     sign: str
-    p: str
+    p: str  # such as "p < 0.001"
     system: str
 
 
 class OrderingLine(str):
-    """Text such as "Gold > (0.012) Local". Pages and LaTeX set each p as a subscript, from `first` and `steps`."""
+    """Text such as "Gold > (0.012) Local". Pages and LaTeX set each p above its sign, from `first` and `steps`."""
 
     first: str
     steps: list[OrderingStep]

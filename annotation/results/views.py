@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 CONTENT_TYPES = {"csv": "text/csv", "tex": "application/x-tex", "txt": "text/plain"}
 PARTS = {  # and the tables in each
+    "tests": ("sections", "comparison"),
+    "sentences": (),
     "figures": ("position", "order", "distribution", "types"),
     "agreement": ("agreement", "raters"),
     "methods": (),
@@ -97,7 +99,7 @@ def results_page(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def results_part(request: HttpRequest, slug: str, part: str) -> HttpResponse:
-    """The slower parts of the page, which follow through htmx."""
+    """A folded part of the page, which htmx fetches when it is opened."""
     from annotation.results import page_context
 
     study = open_study(request, slug)

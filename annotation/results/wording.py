@@ -8,11 +8,11 @@ from django.utils.text import capfirst, get_text_list
 from assignment.models.systems import Method
 
 BETTER = {
-    "local_relevance": "is more relevant to its subsection than",
-    "global_relevance": "is more relevant to the section than",
-    "local_redundancy": "is less redundant within a subsection than",
-    "global_redundancy": "is less redundant across the section than",
-    "usefulness": "is more useful than",
+    "local_relevance": "more relevant to its subsection",
+    "global_relevance": "more relevant to the section",
+    "local_redundancy": "less redundant within a subsection",
+    "global_redundancy": "less redundant across the section",
+    "usefulness": "more useful",
 }
 
 
@@ -28,6 +28,15 @@ def p_value(p: float) -> str:
     return "<0.001" if p < 0.0005 else f"{p:.3f}"
 
 
+def p_statement(p: float) -> str:
+    return "p < 0.001" if p < 0.0005 else f"p = {p:.3f}"
+
+
+def points(score: float) -> str:
+    """With a real minus sign, and none before a rounded zero."""
+    return f"{score:z.2f}".replace("-", "−")
+
+
 def counted(number: int, noun: str) -> str:
     return f"{intcomma(apnumber(number))} {noun}{'' if number == 1 else 's'}"
 
@@ -40,6 +49,12 @@ def sentence(words: str) -> str:
     return f"{capfirst(words)}."
 
 
+def better_on(question: str) -> str:
+    """What the system with the higher score is, such as "more useful"."""
+    return BETTER.get(question, f"higher on {question_label(question).lower()}")
+
+
 def beats(question: str, winner: str, losers: Sequence[str]) -> str:
-    phrase = BETTER.get(question, f"scores higher on {question_label(question).lower()} than")
-    return f"{system_label(winner)} {phrase} {listing([system_label(loser) for loser in losers])}"
+    verb = "is" if question in BETTER else "scores"
+    others = listing([system_label(loser) for loser in losers])
+    return f"{system_label(winner)} {verb} {better_on(question)} than {others}"

@@ -10,15 +10,20 @@ def test_a_researcher_reads_filters_drills_down_and_plans(new_page, sign_in, res
     page.get_by_role("link", name="Research", exact=True).click()
     page.get_by_role("link", name="Results", exact=True).click()
     page.get_by_role("link", name=campaign.name).click()
-    expect(page.get_by_text("Gold is more relevant to its subsection than Joint.")).to_be_visible()
+    expect(page.get_by_role("heading", name="Gold beats Joint on local relevance.")).to_be_visible()
     expect(page.get_by_text("Interim results.")).to_be_visible()
 
     page.get_by_text("filter or pool").click()
     page.get_by_label("table", exact=True).check()
     page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_text("only the picture type table; interim result")).to_be_visible()
+    for fold in page.locator(".fold > summary").all():
+        fold.click()
     expect(page.get_by_text("We kept only the picture type table.")).to_be_visible()
     expect(page.locator("progress")).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    for table in page.locator("table:visible").all():
+        assert table.bounding_box()["width"] < 375
     assert_accessible(page)
 
     page.get_by_text("The numbers, each linked to its pictures").first.click()

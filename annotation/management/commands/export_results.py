@@ -5,12 +5,12 @@ from typing import Any
 from annotation.kinds.rating.analysis import RatingAnalysis
 from annotation.results.archive import archive_chunks
 from annotation.results.commands import StudyCommand
-from annotation.results.files import METHODS, PLOTS, get_file
+from annotation.results.files import METHODS, PLOTS, SENTENCE, get_file
 from annotation.results.selection import ARCHIVE, FILTERS, FOCUS
 
 
 class Command(StudyCommand):
-    help = "Print a table or the methods paragraph, or write a plot or the replication archive."
+    help = "Print a table, the sentence to cite or the methods paragraph, or write a plot or the replication archive."
     selection = FILTERS | FOCUS
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -19,7 +19,7 @@ class Command(StudyCommand):
         parser.add_argument(
             "file",
             help=f"A table ({tables}) with .csv or .tex, a plot ({', '.join(PLOTS)}) with .svg or .pdf, "
-            f"{METHODS} or {ARCHIVE}.",
+            f"{SENTENCE}, {METHODS} or {ARCHIVE}.",
         )
         parser.add_argument("--output", type=Path, help="Where to write it. By default, text is printed.")
 

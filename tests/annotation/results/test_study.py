@@ -13,7 +13,9 @@ from annotation.models.participants import Task
 from annotation.rating.records import exclude, reinstate
 from annotation.results.budgets import budgets_differ
 from annotation.results.files import methods
-from annotation.results.verdicts import findings, headline, primary_result
+from annotation.results.findings import findings
+from annotation.results.headline import headline
+from annotation.results.verdicts import primary_result
 from enrich_site.errors import InputError
 from tests.factories.rater import make_participant, pair_campaign, rating_campaign, record_highlight, record_page
 from tests.factories.stats import clear_win, rate, rows_of, study_of
@@ -99,7 +101,7 @@ def test_the_primary_comparison_leads_and_an_open_campaign_is_interim():
     primary = primary_result(study)
     assert (primary["verdict"], primary["ahead"]) == ("Gold is more relevant to its subsection than Joint.", "Gold")
     assert primary["low"] < primary["difference"] == 1.75 < primary["high"]
-    assert "Gold clearly beats" in headline(study)
+    assert str(headline(study)) == "Gold beats Joint on local relevance."
     assert (rows_of(campaign)[0]["primary"], study.signature.endswith("status:interim")) == ("yes", True)
     campaign.state = "closed"
     campaign.save()
@@ -189,7 +191,7 @@ def test_four_sections_get_no_verdict_anywhere(researcher, researcher_client, ap
 
     assert "A verdict needs at least five sections." in summary["headline"] and summary["headline"] in page
     assert summary["primary"]["verdict"] == "Four sections are too few to tell."
-    assert "clearly beats" not in page and "p_holm" not in summary["primary"]
+    assert "Gold beats" not in page and "p_holm" not in summary["primary"]
     for text in printed.getvalue(), archive.read("results/sections.csv").decode("utf-8-sig"):
         [row] = csv.DictReader(io.StringIO(text))
         assert (row["significant"], row["winner"], row["section_t"], row["section_p_holm"]) == ("no", "", "", "")
