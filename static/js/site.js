@@ -39,6 +39,8 @@ document.addEventListener("click", async ({ target }) => {
   const button = target.closest("[data-copy]");
   if (!button) return;
   button.parentElement.querySelector("input")?.select();
+  const text = button.parentElement.parentElement.querySelector(":scope > [data-copy-text]");
+  if (text) getSelection().selectAllChildren(text);
   // Browsers offer the clipboard only on HTTPS and localhost.
   await navigator.clipboard?.writeText(button.dataset.copy);
   const { copied = "Copied", selected = "Press Ctrl+C" } = button.dataset;

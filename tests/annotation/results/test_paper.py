@@ -6,6 +6,7 @@ import json
 import pandas as pd
 import pytest
 from django.core.management import call_command
+from django.utils.html import strip_tags
 from scipy import stats
 
 from annotation.results.importing import import_ratings
@@ -55,10 +56,12 @@ def test_compare_gives_table_2_and_the_tests_by_section(paper, shared, researche
     without_authors = compared("--group", "Educators").loc["local_relevance", "local", "joint"]
     assert round(without_authors.p_one_sided, 3) == 0.130
     page = "/campaigns/paper/results/"
-    html = " ".join(researcher_client.get(page).text.split())
-    assert "Gold &gt;<sub>0.001</sub> Local &gt;<sub>0.075</sub> Joint" in html
-    html = " ".join(researcher_client.get(page, {"group": "educators"}).text.split())
-    assert "Local &gt;<sub>0.130</sub> Joint" in html
+    html = " ".join(strip_tags(researcher_client.get(page).text).split())
+    assert "Gold &gt; p = 0.001 Local &gt; p = 0.075 Joint" in html
+    assert "Gold beats Joint on local relevance, global relevance and usefulness." in html
+    assert "In 24 of the 30 comparisons, five sections are too few to tell." in html
+    html = " ".join(strip_tags(researcher_client.get(page, {"group": "educators"}).text).split())
+    assert "Local &gt; p = 0.130 Joint" in html
 
 
 def test_figures_and_filters_match_pandas(paper, shared, api):
