@@ -11,17 +11,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
 
 from annotation.stats.pages import Floats, Pages
 from annotation.stats.prediction_powered import assisted_test
-from annotation.stats.ttests import ALPHA, TTest, section_test
+from annotation.stats.sequential import Looks, allow_for_looks
+from annotation.stats.ttests import ALPHA, SectionTest, mean_test, section_test
 
 SECTION_SPREAD = 0.4
 TASTE_SPREAD = 0.1
 NOISE_SPREAD = 0.2
 GAP_SPREAD = float(np.linalg.norm([SECTION_SPREAD, TASTE_SPREAD, NOISE_SPREAD]))
 FURTHER_PER_RATED = 10
+AT_THE_END = Looks(progress=1, widest_gap=2)
+TESTS = ("people", "assisted", "assisted_allowing_for_looks", "judge_alone")
 
 Judge = Callable[[Floats, np.random.Generator], Floats]  # from the sections' true gaps to the judge's
 
@@ -63,7 +65,9 @@ JUDGES = {
 DESIGNS = (Design(10, 1), Design(20, 1), Design(60, 1), Design(20, 4), Design(60, 6))
 
 
-def simulate(design: Design, judge: Judge, gap: float, rng: np.random.Generator) -> tuple[TTest, TTest, Floats]:
+def simulate(
+    design: Design, judge: Judge, gap: float, rng: np.random.Generator
+) -> tuple[SectionTest, SectionTest, Floats]:
     """One study: people's test, the assisted test, and the judge's own gaps."""
     rated = design.sections
     truth = rng.normal(gap, SECTION_SPREAD, rated * (1 + FURTHER_PER_RATED))
@@ -82,17 +86,16 @@ def simulate(design: Design, judge: Judge, gap: float, rng: np.random.Generator)
     return section_test(pages, 0, 1), assisted_test(pages, 0, 1, judged[:rated], judged[rated:]).test, judged
 
 
-def false_verdicts(design: Design, judge: Judge, studies: int) -> Floats:
-    """Where the systems are equal: the share of verdicts by people, assisted, and by the judge alone."""
+def false_verdicts(design: Design, judge: Judge, studies: int) -> dict[str, float]:
+    """Where the systems are equal, the share of studies in which each of the `TESTS` gives a verdict."""
     rng = np.random.default_rng(0)
     p_values = []
     for _ in range(studies):
         people, assisted, judged = simulate(design, judge, 0.0, rng)
-        t_alone = judged.mean() / judged.std(ddof=1) * np.sqrt(len(judged))
-        p_values.append([people.p_two_sided, assisted.p_two_sided, t_alone])
-    table = np.array(p_values)
-    table[:, 2] = 2 * stats.t.sf(np.abs(table[:, 2]), len(judged) - 1)
-    return (table < ALPHA).mean(axis=0)
+        tests = (people, assisted, allow_for_looks(assisted, AT_THE_END), mean_test(judged))
+        p_values.append([test.p_two_sided for test in tests])
+    shares = (np.array(p_values) < ALPHA).mean(axis=0)
+    return dict(zip(TESTS, shares.tolist(), strict=True))
 
 
 def saving(design: Design, judge: Judge, studies: int) -> float:
@@ -111,10 +114,10 @@ def main() -> None:
     parser.add_argument("--studies", type=int, default=10_000)
     studies = parser.parse_args().studies
 
-    print("judge,sections,sections_per_rater,false_people,false_assisted,false_judge_alone")
+    print("judge,sections,sections_per_rater", *TESTS, sep=",")
     for name, judge in JUDGES.items():
         for design in DESIGNS:
-            shares = ",".join(f"{share:.4f}" for share in false_verdicts(design, judge, studies))
+            shares = ",".join(f"{share:.4f}" for share in false_verdicts(design, judge, studies).values())
             print(f'"{name}",{design.sections},{design.sections_per_rater},{shares}', flush=True)
 
     print("\ncorrelation,sections,sections_per_rater,saved")

@@ -1,6 +1,6 @@
 """People's gap between two systems, made more precise by a model's scores on further sections.
 
-This is prediction-powered inference with power tuning (Angelopoulos, Duchi and Zrnic, 2023, "PPI++"). The model's
+This is prediction-powered inference with power tuning (PPI++, Angelopoulos et al., 2023). The model's
 mean gap on people's sections is subtracted and its mean gap on the others is added. If people's sections are a random
 part of all, these two have the same expectation, so a model's bias cancels.
 """

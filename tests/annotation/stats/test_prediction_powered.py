@@ -67,5 +67,5 @@ def test_small_samples_are_refused(size):
 
 
 def test_a_biased_judge_brings_no_false_verdicts():
-    _, assisted, judge_alone = false_verdicts(Design(20, 4), JUDGES["biased in a tenth of sections"], studies=400)
-    assert assisted <= 0.05 and judge_alone > 0.9
+    shares = false_verdicts(Design(20, 4), JUDGES["biased in a tenth of sections"], studies=400)
+    assert shares["assisted"] <= 0.05 and shares["judge_alone"] > 0.9
