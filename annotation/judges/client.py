@@ -15,6 +15,7 @@ REPLY_SECONDS = 300  # A model on a CPU takes minutes over several pictures.
 LARGEST_REPLY = 2**20
 MAX_TOKENS = 1000  # Leaves room for a model that thinks first.
 LONGEST_REASON = 300
+KEY_PIECE = 4  # characters
 BUSY = (408, 409, 429, 502, 503, 504)
 KEY_REFUSED = (401, 403)
 
@@ -102,14 +103,20 @@ class ChatServer:
             raise InputError("The judge’s server redirects, which is never followed. The owner must allow its target.")
         if status in KEY_REFUSED:
             raise InputError(f"The judge’s server refused the key ({status}).")
-        problem = f"The judge’s server answered {status}."
-        # Servers quote a key, whole or in part, in their errors. So their words are shown only if they were sent none.
-        if not self.judge.api_token:
-            words = "".join(filter(str.isprintable, content.decode(errors="replace")))
-            problem += f" {words[:LONGEST_REASON]}"
+        problem = f"The judge’s server answered {status}. {_reason_in(content, self.judge.api_token)}".strip()
         if status in BUSY:
             raise Unavailable(problem)
         raise Refused(problem)
+
+
+def _reason_in(content: bytes, key: str) -> str:
+    """The start of a server's error. Servers quote keys, whole or in part, so no word with a piece of it is kept."""
+    pieces = [key[start : start + KEY_PIECE] for start in range(max(len(key) - KEY_PIECE, 0) + 1)] if key else []
+    words = []
+    for word in content.decode(errors="replace").split()[:LONGEST_REASON]:
+        is_safe = word.isprintable() and not any(piece in word for piece in pieces)
+        words.append(word if is_safe else "…")
+    return " ".join(words)[:LONGEST_REASON]
 
 
 def _text_of(content: bytes) -> str:

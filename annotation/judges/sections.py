@@ -53,6 +53,10 @@ def reserve_of(campaign: Campaign) -> Reserve:
     stratum = _stratum_of(design)
     strata = {stratum(section) for section in population}
     left_in = Counter(stratum(section) for section in left)
+    rated_in = Counter(stratum(section) for section in population) - left_in
+    counts = [rated_in[name] for name in strata]
+    if sum(counts) != len(taken) or max(counts) - min(counts) > 1:
+        return Reserve([], 0, f"People’s sample does not have equally many sections from each {design.stratify_by}.")
     most = min(left_in[name] for name in strata) * len(strata)
     if not most:
         return Reserve([], 0, f"People’s sample already holds every section of one {design.stratify_by}.")

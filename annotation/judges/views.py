@@ -24,6 +24,7 @@ from enrich_site.access import owner_only, user_of
 from enrich_site.downloads import attachment, zip_chunks
 from enrich_site.errors import InputError
 from enrich_site.jobs.queue import jobs_of
+from enrich_site.versions import Version
 
 CSV = "text/csv; charset=utf-8"
 
@@ -67,9 +68,10 @@ def judge_list(request: HttpRequest, slug: str) -> HttpResponse:
 
 def detail(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     judge = judge_or_404(request, slug, pk)
+    version = Version(request, judge, lambda row: row.api_token)
     if request.method == "POST":
         try:
-            return _act(request, judge)
+            return _act(request, judge, version)
         except InputError as error:
             messages.error(request, str(error))
     job = jobs_of_judge(judge).last()
@@ -80,13 +82,14 @@ def detail(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         "is_allowed": judge.address in addresses.allowed_urls(),
         "job": job,
         "may_see_job": job and jobs_of(user_of(request)).filter(pk=job.pk).exists(),
+        "version": version,
         "key_form": KeyForm(),
         "answers_form": AnswersForm(),
     }
-    return render(request, "annotation/judges/detail.html", context)
+    return render(request, "annotation/judges/detail.html", context, status=version.status)
 
 
-def _act(request: HttpRequest, judge: Judge) -> HttpResponse:
+def _act(request: HttpRequest, judge: Judge, version: Version) -> HttpResponse:
     match request.POST.get("action"):
         case "start":
             operations.start(judge, user_of(request))
@@ -94,7 +97,8 @@ def _act(request: HttpRequest, judge: Judge) -> HttpResponse:
             given = _cleaned(AnswersForm(request.POST, request.FILES))
             operations.upload_answers(judge, user_of(request), **given)
         case "key":
-            operations.set_key(judge, **_cleaned(KeyForm(request.POST)))
+            with version.held():
+                operations.set_key(judge, **_cleaned(KeyForm(request.POST)))
             messages.success(request, "The key is saved." if judge.api_token else "The key is forgotten.")
         case "delete":
             operations.delete_judge(judge)

@@ -1,9 +1,12 @@
 import json
 import threading
+from collections import Counter
 
 import pytest
 from django.test import Client
 
+from annotation.campaigns.editing import create_campaign
+from annotation.campaigns.launching import launch
 from annotation.campaigns.states import delete_campaign
 from annotation.judges import operations, prompts
 from annotation.judges.addresses import allow
@@ -17,8 +20,11 @@ from enrich_site.backup.left_out import hide_tokens, tokens_to_enter_again
 from enrich_site.errors import InputError
 from enrich_site.models import Job, User
 from enrich_site.progress import SILENT, Cancelled, Progress
+from tests.factories.bank import make_entries
+from tests.factories.books import make_book
 from tests.factories.campaigns import rows_of, submit
 from tests.factories.judges import answer_well, completion, sampled_campaign, text_of
+from tests.factories.runs import make_run
 
 KEY = "sk-very-secret"
 PAGE = "/campaigns/pilot/judges/"
@@ -68,6 +74,13 @@ def test_a_researcher_adds_and_starts_a_judge(researcher, researcher_client, ser
     assert KEY not in " ".join(shown)
 
 
+def test_a_key_can_be_replaced_but_not_from_an_older_page(judge, researcher_client):
+    address = judge.get_absolute_url()
+    assert "sk-new" not in submit(researcher_client, address, "Save the key", api_token="sk-new").text
+    assert submit(researcher_client, address, "Save the key", version="older").status_code == 409
+    assert Judge.objects.get().api_token == "sk-new"
+
+
 def test_a_backup_leaves_the_key_out(judge):
     row = {"api_token": KEY}
     hide_tokens("annotation.Judge", row)
@@ -105,7 +118,7 @@ def test_an_address_that_is_not_on_the_list_gets_nothing(judge, server, api):
     [
         ((307, ""), "never followed", 1),
         ((401, f"Bad key {KEY}"), "refused the key", 1),
-        ((503, f"Loading, {KEY}"), "answered 503", 3),
+        ((503, f"Loading for {KEY} or sk***{KEY[-4:]}"), "503. Loading for … or …$", 3),
         ((200, "<html>"), "not reply with a chat completion", 3),
         ((200, "x" * 2**21), "did not end", 3),
     ],
@@ -220,6 +233,20 @@ def test_further_sections_are_new_and_limited(judge, researcher):
     assert len({section.key for section in judge.sections.all()}) == 2
     with pytest.raises(InputError, match="At most 2 further"):
         operations.add_judge(judge.campaign, researcher, "Other", further_sections=3)
+
+
+def test_further_sections_keep_the_balance_between_books(researcher, run_jobs):
+    books = [make_book("small", sections=3, figures=0), make_book("large", sections=8, figures=0)]
+    pictures = make_entries(1)
+    runs = [make_run(book, "local", pictures).pk for book in books]
+    campaign = create_campaign(researcher, "Two books", runs=runs, section_sample=2)
+    launch(campaign)
+    campaign.refresh_from_db()
+    with pytest.raises(InputError, match="At most 4 further"):
+        operations.add_judge(campaign, researcher, "Too many", further_sections=5)
+    judge = operations.add_judge(campaign, researcher, "Balanced", further_sections=4)
+    run_jobs()
+    assert Counter(judge.sections.values_list("book", flat=True)) == {"small": 3, "large": 3}
 
 
 def test_a_judge_goes_with_its_campaign(judge):
