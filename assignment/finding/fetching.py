@@ -6,7 +6,7 @@ from functools import cached_property
 from assignment.curation import log
 from assignment.finding.plan import OpenSubsection
 from assignment.finding.searches import Search
-from assignment.finding.web_collection import web_collection
+from assignment.finding.web_collection import existing_web_collection, web_collection
 from assignment.models.curation import Curation
 from assignment.models.finding import FinishedSearch
 from enrich_site.progress import Part, Progress
@@ -16,7 +16,7 @@ from retrieval.models.books import Subsection
 from retrieval.models.images import Collection, Entry
 from retrieval.picture_sources.base import Candidate
 from retrieval.picture_sources.taking import take_thumbnails
-from retrieval.picture_sources.web import Found, WebPictures
+from retrieval.picture_sources.web import SUGGESTING, Found, WebPictures
 from retrieval.ranking.by_captions import caption_scores
 from retrieval.ranking.teaching import RULED_OUT, teaching_chances
 from retrieval.wikimedia.fetch import UnreachableError
@@ -37,12 +37,17 @@ class Fetching:
         self.user_id = user_id
         self.progress = progress
         self.problems: list[str] = []
-        self.was_answered = False
+        self._failed_sources: set[str] = set()
         self._found: dict[Search, Found] = {}
 
     @cached_property
     def collection(self) -> Collection:
         return web_collection(self.curation.book, self.user_id)
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether every source has failed, and none has ever answered."""
+        return self._failed_sources >= set(SUGGESTING) and not self._found
 
     def fetch_for(self, wanted: Sequence[OpenSubsection]) -> None:
         """Bring pictures into the bank for those that call for one, and note the searches that are finished."""
@@ -67,6 +72,9 @@ class Fetching:
             self.progress.advance()
 
         if self._fetch_thumbnails(self._best(teaching, list(candidates.values()))):
+            collection = existing_web_collection(self.curation.book)
+            for row in finished:
+                row.collection = collection
             FinishedSearch.objects.bulk_create(finished)
 
     def _search(self, search: Search) -> Found:
@@ -76,8 +84,9 @@ class Fetching:
         self.progress.changed()
         for problem in found.problems:
             self._note(problem)
-        if not found.problems:
-            self.was_answered = True
+        if found.problems:
+            self._failed_sources.add(search.source)
+        else:
             self._found[search] = found
         return found
 

@@ -11,11 +11,12 @@ from assignment.curation.suggest import score, store_scores
 from assignment.finding.fetching import Fetching
 from assignment.finding.in_use import sections_in_use
 from assignment.finding.plan import FindingPlan, OpenSubsection
-from assignment.finding.web_collection import web_collection_slugs
+from assignment.finding.web_collection import existing_web_collection
 from assignment.models.curation import Curation
 from enrich_site.progress import SILENT, Part, Progress
+from retrieval.bank.thumbnails import restricted_groups
 from retrieval.models.books import Book, Section
-from retrieval.models.images import Entry
+from retrieval.models.images import Collection, Entry
 from retrieval.models.refits import Refit
 from retrieval.picture_sources.gathering import sleep_in_job
 from retrieval.picture_sources.web import WebPictures
@@ -70,7 +71,7 @@ class Finding:
                 step = _next_step(plan, waiting, STEP_SECONDS if self._has_suggested else FIRST_STEP_SECONDS)
                 waiting = waiting[len(step) :]
                 fetching.fetch_for(step)
-                if fetching.problems and not fetching.was_answered:
+                if fetching.is_cut_off:
                     return [NO_WEB, *fetching.problems]
                 if waiting or plan.is_partial:  # Otherwise the whole book is scored next.
                     self._suggest_for(step[0].subsection.section, waiting)
@@ -98,14 +99,21 @@ class Finding:
     def _bank(self) -> dict[str, Any]:
         """The book's stored choice of pictures and captions. If that names collections, what was found joins them."""
         bank = dict(self.curation.bank)
-        if bank.get("collections"):
-            bank["collections"] = list(dict.fromkeys([*bank["collections"], *web_collection_slugs(self.book)]))
+        chosen = set(Collection.objects.filter(slug__in=bank.get("collections", [])))  # Some may have been deleted.
+        found = existing_web_collection(self.book)
+        if chosen and found:
+            chosen.add(found)
+        bank["collections"] = sorted(collection.slug for collection in chosen)
         if not Refit.objects.offered(Refit.Kind.RANKER).filter(name=bank.get("ranker", "")).exists():
             bank.pop("ranker", None)  # It was deleted, and Curate's settings show the built-in one.
         return bank
 
     def _has_pictures(self) -> bool:
-        return Entry.objects.filter(image__blocked=False).exists()
+        entries = Entry.objects.filter(image__blocked=False).exclude(image__group__in=restricted_groups())
+        collections = self._bank().get("collections")
+        if collections:
+            entries = entries.filter(collection__slug__in=collections)
+        return entries.exists()
 
     def _was_revised(self) -> bool:
         return not Curation.objects.filter(pk=self.curation.pk, book=self.book).exists()

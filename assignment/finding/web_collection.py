@@ -10,9 +10,8 @@ def web_collection(book: Book, user_id: int | None) -> Collection:
     return collection_named(_name(book), Collection.Kind.WEB, user_id)
 
 
-def web_collection_slugs(book: Book) -> list[str]:
-    """Its slug, if it exists."""
-    return list(Collection.objects.filter(name=_name(book), kind=Collection.Kind.WEB).values_list("slug", flat=True))
+def existing_web_collection(book: Book) -> Collection | None:
+    return Collection.objects.filter(name=_name(book), kind=Collection.Kind.WEB).first()
 
 
 def _name(book: Book) -> str:

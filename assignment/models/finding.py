@@ -12,6 +12,13 @@ class FinishedSearch(models.Model):
     """
 
     curation = models.ForeignKey(Curation, models.CASCADE, related_name="finished_searches")
+    collection = models.ForeignKey(
+        "retrieval.Collection",
+        models.CASCADE,
+        null=True,
+        related_name="+",
+        help_text="Of the book's finds, if it has any. Once that is deleted, the search has to be made again.",
+    )
     subsection = models.TextField(help_text="Its key, which survives revisions.")
     source = models.CharField(max_length=20)
     words = models.TextField()

@@ -14,8 +14,9 @@ from assignment.finding.plan import FindingPlan
 from assignment.finding.searches import searches_for
 from assignment.learning.visits import note_visit
 from enrich_site.progress import SILENT, Cancelled, Progress
+from retrieval.bank.store import collection_named
 from retrieval.models.books import Subsection
-from retrieval.models.images import Entry
+from retrieval.models.images import Collection, Entry
 from retrieval.models.web import WebContact
 from tests.factories.bank import make_entries
 from tests.factories.books import book_from_json
@@ -58,6 +59,9 @@ def test_only_the_words_that_were_shown_are_sent_and_only_for_text_that_teaches(
     web.requests.clear()
     press(book)
     assert web.requests == []
+
+    Collection.objects.get(kind="web").delete()
+    assert "volcano" in FindingPlan(curation_of(book)).words
 
 
 def test_a_section_is_ready_before_the_next_is_searched_and_a_stopped_job_goes_on(web, book):
@@ -145,6 +149,19 @@ def test_nothing_is_sent_without_a_contact_address_or_for_the_bank_alone(web, bo
     assert not curation_of(book).sections.filter(scores=None).exists()
     assert web.requests == []
     assert not WebContact.objects.exists()
+
+
+def test_what_is_found_joins_the_collections_that_the_book_is_limited_to(web, book):
+    curation = curation_of(book)
+    curation.bank = {"collections": [collection_named("Empty").slug, "deleted-since"]}
+    curation.save()
+    make_entries(1, first_seed=50)
+    web.down = {"wikipedia", "commons"}
+    assert press(book).suggested == 0
+
+    web.down = set()
+    press(book)
+    assert curation_of(book).bank["collections"] == ["empty", "found-for-cells"]
 
 
 def test_two_presses_start_one_job(web, book, editor_client, api):
