@@ -71,16 +71,21 @@ def current_page(task: Task) -> TaskPage:
 
 
 def practice_page(campaign: Campaign) -> TaskPage:
-    """The practice item. It asks the questions of the first pass, and its answers are never stored."""
+    """The practice item, whose answers are never stored."""
     kind = kind_of(campaign)
-    questions = parse_questions(campaign.questions)
-    if campaign.is_short:
-        questions = [question for question in questions if question.key not in REDUNDANCY]
     return kind.page_class(
         passage=kind.practice_passage(campaign.practice.get("text", "")),
         item_pictures=[ItemPicture()],
-        questions=[question for question in questions if question.scope == "local"],
+        questions=practice_questions(campaign),
     )
+
+
+def practice_questions(campaign: Campaign) -> list[Question]:
+    """Those that a task asks about one picture and the text beside it."""
+    questions = [question for question in parse_questions(campaign.questions) if question.scope == "local"]
+    if campaign.is_short:
+        return [question for question in questions if question.key not in REDUNDANCY]
+    return questions
 
 
 def system_on(task: Task) -> str:
