@@ -83,6 +83,13 @@ def count(section, share):
     }
 
 
+def without_overlap(section):
+    systems = {}
+    for system, own in section["systems"].items():
+        systems[system] = [[subsection, f"{system} {number}"] for subsection, number in own]
+    return {"systems": systems}
+
+
 def share_of_paper(counts, name):
     """The mean count, and its share of the paper's with a 95% interval from resampling sections."""
     short = np.array([each[name] for each in counts])
@@ -101,6 +108,9 @@ def report(sections):
     for share in (0, paper_share, 1):
         counts = [count(section, share) for section in sections]
         print_row(f"{share:.0%}", share_of_paper(counts, "by picture"), share_of_paper(counts, "by set"))
+    counts = [count(without_overlap(section), paper_share) for section in sections]
+    title = f"{paper_share:.0%}, if no two systems shared a picture"
+    print_row(title, share_of_paper(counts, "by picture"), share_of_paper(counts, "by set"))
 
 
 def main():

@@ -13,8 +13,8 @@ from enrich_site.progress import SILENT
 STATEMENTS = """
 INSERT INTO annotation_task
     (participant_id, item_id, seat, extra, holds_place, surplus, finished,
-     position, draft, draft_changes, draft_sequence)
-SELECT {rater}, id, 0, FALSE, TRUE, FALSE, TRUE, 1, '{{}}', '{{}}', 0
+     position, draft, draft_changes, draft_sequence, sent_pages)
+SELECT {rater}, id, 0, FALSE, TRUE, FALSE, TRUE, 1, '{{}}', '{{}}', 0, '[]'
 FROM annotation_item WHERE open_places > 0 AND position < {tasks};
 
 UPDATE annotation_item SET open_places = 0 WHERE position < {tasks};
@@ -24,8 +24,8 @@ INSERT INTO annotation_page (campaign_id, task_id, system, position, started_at,
 SELECT {campaign}, id, '', 1, CURRENT_TIMESTAMP, CURRENT_TIMESTAMP, 12.5, FALSE, FALSE, FALSE, FALSE
 FROM annotation_task WHERE participant_id = {rater};
 
-INSERT INTO annotation_answer (campaign_id, page_id, item_picture_id, question, value)
-SELECT {campaign}, page.id, item_picture.id, 'highlight', 'marked'
+INSERT INTO annotation_answer (campaign_id, page_id, item_picture_id, question, value, basis)
+SELECT {campaign}, page.id, item_picture.id, 'highlight', 'marked', 'own'
 FROM annotation_task task JOIN annotation_page page ON page.task_id = task.id
 JOIN annotation_itempicture item_picture ON item_picture.item_id = task.item_id WHERE participant_id = {rater};
 
