@@ -32,6 +32,7 @@ FROZEN_AT_LAUNCH = (
     "raters_per_item",
     "items_per_rater",
     "recruitment",
+    "language",
     "show_guess",
     "primary_comparison",
     "guidelines",
@@ -155,8 +156,9 @@ def _apply(campaign: Campaign, values: dict[str, Any]) -> list[str]:
     """Set and check the values without saving them, and name the fields that changed."""
     design_values = _take_design_values(values)
     if design_values:
-        design = campaign.design | design_values
-        values["design"] = asdict(Design(**design))
+        design = Design(**(campaign.design | design_values))
+        if design != Design(**campaign.design):  # A stored design may lack newer fields, which is no change.
+            values["design"] = asdict(design)
 
     changed = [field for field, value in values.items() if getattr(campaign, field) != value]
     for field in changed:

@@ -33,7 +33,7 @@ class SettingsForm(forms.ModelForm[Campaign]):
         labels = {"reward": "Pay per person", "lease_minutes": "Minutes before idle work is offered again"}
         help_texts = {
             "name": "For you and your colleagues. Raters never see it.",
-            "expected_minutes": "Shown to raters. With 0, none is shown.",
+            "expected_minutes": "Shown to raters. With 0, Enrich’s own guess is shown.",
             "completion_code": "For those who finish.",
             "screen_out_code": "For those who fail the comprehension check twice.",
             "no_consent_code": "For those who decline.",

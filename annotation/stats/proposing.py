@@ -54,7 +54,7 @@ def cheapest_design(options: Options, spread: Spread, difference: float, wanted_
         sufficient.append(options.design(sections, task_counts[fewest]))
         if fewest == 0:  # More sections would only cost more.
             break
-    return min(sufficient, key=options.cost, default=None)
+    return min(reversed(sufficient), key=options.cost, default=None)  # At equal cost, more sections tell more.
 
 
 def best_design_within(options: Options, spread: Spread, budget: float, wanted_power: float) -> Design | None:
