@@ -1,4 +1,4 @@
-"""False verdicts for a researcher who looks after every section and stops at the first verdict, and what stopping saves.
+"""False verdicts for a researcher who looks after every section and stops at the first, and what stopping saves.
 
 Run with `python -m benchmarks.looks [--campaigns N]`.
 """
