@@ -16,6 +16,7 @@ from annotation.campaigns import editing, people, states
 from annotation.campaigns.dashboard import dashboard, reported_pictures
 from annotation.campaigns.forms import DraftForm, SettingsForm, form_for
 from annotation.campaigns.jobs import preparing_job, why_not_launched
+from annotation.campaigns.own_wording import parts_shown_as_written
 from annotation.campaigns.pairs_file import pairs_file_notes
 from annotation.campaigns.queries import campaign_or_404, campaigns_of
 from annotation.campaigns.replies import reported
@@ -123,6 +124,7 @@ def detail(request: HttpRequest, slug: str) -> HttpResponse:
         "not_launched": why_not_launched(campaign),
         "version": Version(request, campaign, _overview_shown),
         "file_notes": pairs_file_notes(campaign.design.get("pairs_file", "")),
+        "as_written": parts_shown_as_written(campaign),
         "researchers": members,
         "colleagues": others.exclude(pk__in=[member.pk for member in members]).order_by("username"),
         "can_delete": states.can_delete(campaign),

@@ -1,9 +1,10 @@
 """Forms for what raters read. Each has `values()` for `update_campaign`."""
 
 import re
-from typing import Any
+from typing import Any, cast
 
 from django import forms
+from django.conf import settings
 from django.utils.text import slugify
 
 from annotation.campaigns.editing import consent_of
@@ -34,6 +35,19 @@ class WordingField(forms.CharField):
 
     def to_python(self, value: Any) -> str:
         return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class LanguageForm(forms.Form):
+    language = forms.ChoiceField(label="Raters’ language", required=False, widget=forms.RadioSelect)
+
+    def __init__(self, data: Any, campaign: Campaign, part: str) -> None:
+        super().__init__(data, initial={"language": campaign.language}, label_suffix="")
+        name = dict(settings.LANGUAGES).get(campaign.text_language, "English stands in for it")
+        field = cast(forms.ChoiceField, self.fields["language"])
+        field.choices = [("", f"That of the text ({name})"), *settings.LANGUAGES]
+
+    def values(self) -> dict[str, Any]:
+        return self.cleaned_data
 
 
 class GuidelinesForm(forms.Form):

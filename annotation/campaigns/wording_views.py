@@ -7,8 +7,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from annotation.campaigns.editing import update_campaign
+from annotation.campaigns.own_wording import parts_shown_as_written
 from annotation.campaigns.queries import campaign_or_404
-from annotation.campaigns.wording_forms import ConsentForm, GuidelinesForm, PracticeForm, QuestionsFormSet
+from annotation.campaigns.wording_forms import ConsentForm, GuidelinesForm, LanguageForm, PracticeForm, QuestionsFormSet
 from annotation.models.campaigns import Campaign
 from annotation.tasks.kind import kind_of
 from enrich_site.access import user_of
@@ -27,6 +28,9 @@ def _practice_form(data: Any, campaign: Campaign, part: str) -> PracticeForm:
 
 
 PARTS = {  # in the order in which raters meet them
+    "language": WordingPart(
+        "Language", LanguageForm, "Of buttons, messages and the standard wording. The text itself is never translated."
+    ),
     "consent": WordingPart(
         "Consent", ConsentForm, "Changed wording is a new version, and everyone still working is asked again."
     ),
@@ -69,6 +73,7 @@ def wording(request: HttpRequest, slug: str, part: str = "questions") -> HttpRes
         "problem": problem,
         "version": version,
         "parts": PARTS,
+        "as_written": parts_shown_as_written(campaign),
         "name": part,
         "part": PARTS[part],
         "frozen": part != "consent" and campaign.state != Campaign.State.DRAFT,

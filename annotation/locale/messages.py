@@ -4,7 +4,6 @@ import io
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from babel.messages.catalog import Catalog
 from babel.messages.extract import extract
@@ -13,12 +12,11 @@ from django.utils.translation import templatize
 
 from annotation.rating.short_pages import ShortPage
 from annotation.tasks.kind import SHARED_WORDING, all_kinds, default_consent
-from annotation.tasks.questions import REPORT_QUESTION, Question, parse_questions
-from annotation.tasks.translation import CONTEXT
+from annotation.tasks.questions import REPORT_QUESTION
+from annotation.tasks.translation import CONTEXT, texts_of_question, texts_of_wording
 
 APP = Path(__file__).resolve().parents[1]
 KEYWORDS = {"gettext": None, "gettext_lazy": None, "_": None, "ngettext": (1, 2)}
-QUESTION_LISTS = ("questions", "questionnaire", "comprehension", "attention_checks")
 
 
 def english_messages() -> Catalog:
@@ -49,28 +47,10 @@ def _sources() -> Iterator[str]:
 def _standard_wording() -> Iterator[str]:
     yield default_consent()
     yield ShortPage.noun.capitalize()
-    yield from _texts_of_question(REPORT_QUESTION)
+    yield from texts_of_question(REPORT_QUESTION)
     for kind in all_kinds().values():
         yield kind.welcome_title
         yield kind.welcome_text
         yield kind.page_noun.capitalize()
     for path in sorted([*SHARED_WORDING.glob("*.toml"), *APP.glob("kinds/*/*wording.toml")]):
-        yield from _texts_of_wording(tomllib.loads(path.read_text("utf-8")))
-
-
-def _texts_of_wording(wording: dict[str, Any]) -> Iterator[str]:
-    yield wording.get("guidelines", "")
-    practice = wording.get("practice", {})
-    yield practice.get("text", "")
-    yield practice.get("feedback", "")
-    yield from practice.get("marked", [])
-    for name in QUESTION_LISTS:
-        for question in parse_questions(wording.get(name, [])):
-            yield from _texts_of_question(question)
-
-
-def _texts_of_question(question: Question) -> Iterator[str]:
-    yield question.text
-    for choice in question.choices:
-        yield choice.label
-        yield choice.hint
+        yield from texts_of_wording(tomllib.loads(path.read_text("utf-8")))

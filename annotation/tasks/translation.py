@@ -4,14 +4,16 @@ A campaign stores its wording as it was written. The standard wording is in the 
 when it is shown. A researcher's own is not in them, and stays as it is.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from django.utils.translation import get_language, gettext, pgettext
 
-from annotation.tasks.questions import Choice, Question
+from annotation.tasks.questions import Choice, Question, parse_questions
 
+QUESTION_LISTS = ("questions", "questionnaire", "comprehension", "attention_checks")
 CONTEXT = "wording"  # Without one, Django's own catalogues would translate a researcher's "May" or "English".
 
 
@@ -59,3 +61,22 @@ def translated_practice(practice: dict[str, Any]) -> dict[str, Any]:
     if new_text == text or not all(phrase in new_text for phrase in new_phrases):
         return practice
     return practice | {"text": new_text, "marked": new_phrases, "feedback": translated(practice.get("feedback", ""))}
+
+
+def texts_of_wording(wording: dict[str, Any]) -> Iterator[str]:
+    """All that raters read of these fields of a campaign, given by name. Some of the texts are empty."""
+    yield wording.get("guidelines", "")
+    practice = wording.get("practice", {})
+    yield practice.get("text", "")
+    yield practice.get("feedback", "")
+    yield from practice.get("marked", [])
+    for name in QUESTION_LISTS:
+        for question in parse_questions(wording.get(name, [])):
+            yield from texts_of_question(question)
+
+
+def texts_of_question(question: Question) -> Iterator[str]:
+    yield question.text
+    for choice in question.choices:
+        yield choice.label
+        yield choice.hint

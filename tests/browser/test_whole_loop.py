@@ -4,8 +4,9 @@ import re
 from playwright.sync_api import expect
 
 from annotation.models.campaigns import Campaign
+from annotation.models.items import ItemPicture
 from annotation.models.participants import Task
-from annotation.rating.pages import system_on
+from annotation.rating.pages import pictures_on
 from tests.factories.campaigns import small_book
 from tests.factories.rater import PARAGRAPH, make_participant, pair_campaign, record_highlight
 
@@ -26,26 +27,30 @@ def rate(page, link):
     press(page, "Start")
     press(page, "I agree to take part")
     press(page, "Continue")
-    for name, value in (("local_relevance", "relevant"), ("local_redundancy", "no"), ("image_type", "other")):
-        choose(page, f"0.{name}", value)
-    page.locator("main form button.primary:visible").click()
+    press(page, "I have read it")
+    choose(page, "0.local_relevance", "relevant")
+    choose(page, "0.image_type", "other")
+    press(page, "Continue")
     expect(page.locator("main h1")).to_have_text("Well done")
     press(page, "Continue")
     choose(page, "q.same_topic", "somewhat relevant")
     choose(page, "q.redundant", "when an earlier picture already shows the same idea")
     press(page, "Check my answers")
-    for position in range(1, 5):
-        expect(page.locator("main h1")).to_contain_text(f"Set {position} of 4")
-        assert not re.search(r"\b(Gold|Joint)\b|\.jpg", page.content())
-        relevance = "relevant" if system_on(Task.objects.get(finished=False)) == "Gold" else "irrelevant"
-        for name, value in (("local_relevance", relevance), ("local_redundancy", "no"), ("image_type", "other")):
-            choose(page, f"0.{name}", value)
-        press(page, "Second pass")
-        for name, value in (("global_relevance", relevance), ("global_redundancy", "no"), ("usefulness", "yes")):
-            choose(page, f"0.{name}", value)
-        for attentive in page.locator("label:has([name='check'])").all()[1:2]:
-            attentive.click()
-        press(page, "Continue")
+
+    expect(page.locator("main h1")).to_contain_text("Part 1 of 2")
+    assert not re.search(r"\b(Gold|Joint)\b|\.jpg", page.content())
+    press(page, "I have read it")
+    gold = set(ItemPicture.objects.filter(system="Gold").values_list("image", flat=True))
+    for index, picture in enumerate(pictures_on(Task.objects.get(finished=False))):
+        is_gold = picture.image_id in gold
+        choose(page, f"{index}.local_relevance", "relevant" if is_gold else "irrelevant")
+        choose(page, f"{index}.image_type", "other")
+        press(page, "Next")
+        if not is_gold:
+            choose(page, f"{index}.global_relevance", "irrelevant")
+        choose(page, f"{index}.usefulness", "yes")
+    page.locator("label:has([name='check'])").nth(1).click()
+    press(page, "Continue")
     return page.get_by_label("Your code").input_value()
 
 

@@ -41,6 +41,7 @@ def installed(request, tmp_path):
 def rate_everything(link):
     with httpx.Client(trust_env=False, follow_redirects=True, timeout=60) as rater:
         page = rater.post(link)
+        assert "Ich habe ihn gelesen" in page.text  # The catalogues are installed too.
         for asset in re.findall(r'"(/static/[^"]+)"', page.text):
             rater.get(page.url.join(asset)).raise_for_status()
         url = page.url.join(f"/api{page.url.path}")
@@ -62,7 +63,7 @@ def test_the_whole_loop(installed, tmp_path, tiny_checkpoints):
 
         [book] = finished(api, post("books/", files={"file": ("book.zip", small_book())}))["result"]["books"]
         runs = finished(api, post(f"books/{book}/runs/", json={"systems": ["gold", "enrich"]}))["result"]["runs"]
-        post("campaigns/", json={"name": "Pilot", "runs": runs, **NO_STEPS})
+        post("campaigns/", json={"name": "Pilot", "runs": runs, "language": "de", **NO_STEPS})
         assert rate_everything(post("campaigns/pilot/launch/")["link"])
         assert "usefulness" in enrich.run("export_annotations", "pilot").stdout
         assert enrich.run("compare", "pilot").stdout.startswith("question,")
