@@ -38,7 +38,7 @@ class WordingField(forms.CharField):
 
 
 class LanguageForm(forms.Form):
-    language = forms.ChoiceField(label="Raters’ language", required=False, widget=forms.RadioSelect)
+    language = forms.ChoiceField(label="Raters’ language", required=False)
 
     def __init__(self, data: Any, campaign: Campaign, part: str) -> None:
         super().__init__(data, initial={"language": campaign.language}, label_suffix="")

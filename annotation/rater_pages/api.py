@@ -15,6 +15,7 @@ from annotation.models.participants import Participant, Task
 from annotation.rater_pages.layout import picture_urls
 from annotation.rating import participation, saving, visits
 from annotation.rating.pages import current_page, page_key
+from annotation.rating.short_pages import SetsPage
 from annotation.tasks.fields import QuestionField
 from annotation.tasks.questions import MAX_CHOICES
 from annotation.tasks.spans import MAX_SPANS, SPANS_FIELD, format_spans
@@ -65,6 +66,9 @@ class RaterTaskSerializer(serializers.Serializer):
     subsections = serializers.ListField(child=serializers.DictField(), required=False)
     pictures = serializers.ListField(child=serializers.DictField(), required=False)
     questions = serializers.ListField(child=serializers.DictField(), required=False)
+    sets = serializers.ListField(
+        child=serializers.DictField(), required=False, help_text="The short protocol's second page."
+    )
 
 
 class RaterTask(APIView):
@@ -118,10 +122,12 @@ def _next_page(participant: Participant, task: Task | None) -> Response:
     reply["subsections"] = page.passage.subsections
     reply["pictures"] = pictures
     reply["questions"] = [_describe(field) for field in page.fields]
+    if isinstance(page, SetsPage):
+        reply["sets"] = page.described_sets()
     return Response(reply)
 
 
 def _describe(field: QuestionField) -> dict[str, Any]:
     question = asdict(field.question)
     del question["correct"]  # It would give the attention check away.
-    return {"name": field.name, **question}
+    return {"name": field.name, "follows_from": field.follows_from, "follows_value": field.follows_value, **question}

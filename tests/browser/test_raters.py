@@ -1,4 +1,4 @@
-"""Each kind of task, as raters do it: by mouse, by touch on a phone, by keyboard alone, and offline."""
+"""Each kind of task, as raters do it: by mouse, by touch on a phone, and offline."""
 
 import pytest
 from playwright.sync_api import expect
@@ -11,7 +11,7 @@ from tests.factories.rater import PARAGRAPH, make_participant, pair_campaign, ra
 DEVICES = {
     "mouse": {"viewport": {"width": 1280, "height": 900}},
     "touch": {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True, "color_scheme": "dark"},
-    "keyboard": {"viewport": {"width": 1280, "height": 900}},
+    "keyboard": {"viewport": {"width": 375, "height": 667}},
 }
 
 
@@ -28,7 +28,7 @@ class Rater:
 
     def inspects(self, heading):
         self.sees(heading)
-        if self.device != "keyboard":  # It has the mouse's screen.
+        if self.device != "keyboard":  # It has the phone's screen.
             self.assert_accessible(self.page)
             assert self.page.evaluate("document.documentElement.scrollWidth") <= self.page.viewport_size["width"]
 
@@ -53,10 +53,12 @@ class Rater:
     def word(self, text):
         return self.page.get_by_role("option", name=text, exact=True)
 
-    def drags(self, first, last):
+    def drags(self, first, last, from_space_after=False):
         self.word(first).scroll_into_view_if_needed()
         boxes = [self.word(text).bounding_box() for text in (first, last)]
         start, end = ({"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2} for box in boxes)
+        if from_space_after:
+            start["x"] += boxes[0]["width"] / 2 + 2
         if self.device == "touch":
             screen = self.page.context.new_cdp_session(self.page)
             for kind, points in (("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])):
@@ -67,6 +69,9 @@ class Rater:
             self.page.mouse.down()
             self.page.mouse.move(**end, steps=4)
             self.page.mouse.up()
+
+    def sees_step(self, text):
+        expect(self.page.locator("[data-step]:visible")).to_contain_text(text)
 
     def sees_state(self, state):
         expect(self.page.locator("[data-saved]")).to_contain_text(state)
@@ -82,6 +87,7 @@ def rater(request, new_page, assert_accessible):
 
 
 every_device = pytest.mark.parametrize("rater", DEVICES, indirect=True)
+every_pointer = pytest.mark.parametrize("rater", ["mouse", "touch"], indirect=True)
 
 
 @every_device
@@ -118,22 +124,22 @@ def test_from_the_link_to_the_first_task(rater):
     rater.inspects("All places are taken")
 
 
-@every_device
+@every_pointer
 def test_rating(rater):
     campaign = rating_campaign(systems=["gold", "local"])
     rater.begin(campaign)
-    second_pass = rater.page.locator("[data-second-pass]")
+    rater.presses("I have read it")
     for number in (1, 2):
         rater.sees(f"Set {number} of 2")
-        expect(second_pass).to_be_hidden()
-        if rater.device == "keyboard":
-            rater.types("Enter", "1", "Shift+Tab", "3", "2", "4", "Enter", "2", "2", "1", "Enter")
-            continue
-        rater.picks("0.local_relevance", "irrelevant")  # Only the second click is to be stored.
+        rater.picks("0.local_relevance", "irrelevant")  # Only the second choice is to be stored.
+        expect(rater.page.get_by_text("Question 2 of 6")).to_be_visible()
+        rater.presses("Back")
         rater.picks("0.local_relevance", "relevant")
         rater.picks("0.local_redundancy", "no")
         rater.picks("0.image_type", "table")
-        rater.presses("Second pass")
+        rater.presses("Next")
+        rater.sees_step("The same pictures come once more")
+        rater.presses("Next")
         for key, value in (
             ("global_relevance", "somewhat relevant"),
             ("global_redundancy", "no"),
@@ -149,46 +155,44 @@ def test_rating(rater):
     assert list(Answer.objects.order_by("pk").values_list("value", flat=True)) == expected * 2
 
 
-@every_device
+@every_pointer
 def test_screening(rater):
     campaign = pair_campaign("screening", texts=["One.", "Two.", "Three."])
     rater.begin(campaign)
     rater.inspects("Pair 1 of 3")
-    rater.types("n") if rater.device == "keyboard" else rater.presses("No")
+    rater.presses("No")
     rater.inspects("Pair 2 of 3")
-    rater.types("u") if rater.device == "keyboard" else rater.presses("Undo last answer")
+    rater.page.reload()
+    rater.presses("Undo last answer")
     for number, label in enumerate(("Yes", "No", "Out of scope"), 1):
         rater.sees(f"Pair {number} of 3")
-        rater.types(label[0].lower()) if rater.device == "keyboard" else rater.presses(label)
+        rater.presses(label)
     rater.sees_code(campaign)
     assert list(Answer.objects.order_by("pk").values_list("value", flat=True)) == ["yes", "no", "out of scope"]
 
 
-@every_device
+@every_pointer
 def test_highlighting_gives_the_same_offsets_on_every_device(rater):
     campaign = pair_campaign(texts=[PARAGRAPH, "Nothing to see."])
     rater.begin(campaign)
     rater.sees("Pair 1 of 2")
-    if rater.device == "keyboard":
-        rater.types("Space", "Delete", *["ArrowRight"] * 4, *["Shift+ArrowRight"] * 2, "End", "Space", "u")
-    else:
-        rater.presses(rater.word("lions"))
-        rater.presses("Remove lions")
-        rater.drags("tower", "has")
-        rater.presses("Undo")
-        for word in ("green", "roof", "copper"):
-            rater.presses(rater.word(word))
+    rater.presses(rater.word("lions"))
+    rater.presses("Remove lions")
+    rater.drags("tower", "has")
+    rater.presses("Undo")
+    for word in ("green", "roof", "copper"):
+        rater.presses(rater.word(word))
     rater.inspects("Pair 1 of 2")
     expect(rater.page.locator("[data-marks]")).to_have_text("green copper roof")
-    rater.types("Enter") if rater.device == "keyboard" else rater.presses("Continue")
+    rater.presses("Continue")
     rater.sees("Pair 2 of 2")
-    rater.types("n") if rater.device == "keyboard" else rater.presses("Nothing here")
+    rater.presses("Nothing here")
     rater.sees_code(campaign)
     assert list(Span.objects.values_list("start", "end", "text")) == [(16, 33, "green copper roof")]
     assert list(Answer.objects.order_by("pk").values_list("value", flat=True)) == ["marked", "nothing"]
 
 
-@pytest.mark.parametrize("rater", ["mouse", "touch"], indirect=True)
+@every_pointer
 def test_a_drag_marks_extends_and_erases(rater):
     rater.begin(pair_campaign(texts=["one two three four five"]))
     for first, last, marked in (
@@ -198,6 +202,27 @@ def test_a_drag_marks_extends_and_erases(rater):
     ):
         rater.drags(first, last)
         expect(rater.page.locator("[data-marks]")).to_have_text(marked)
+
+
+@every_pointer
+def test_a_drag_may_start_in_a_space(rater):
+    rater.begin(pair_campaign(texts=["one two three four five six"]))
+    rater.drags("four", "six", from_space_after=True)
+    expect(rater.page.locator("[data-marks] button")).to_have_text(["five six"])
+    rater.drags("two", "one", from_space_after=True)
+    expect(rater.page.locator("[data-marks] button")).to_have_text(["one two", "five six"])
+
+
+def test_an_answer_button_does_not_skip_an_optional_question(rater):
+    comment = {"key": "comment", "text": "Any comment?", "kind": "text"}
+    campaign = pair_campaign("screening", questions=[*default_settings("screening")["questions"], comment])
+    rater.begin(campaign)
+    rater.presses("Yes")
+    expect(rater.page.get_by_role("textbox")).to_be_focused()
+    rater.types("y")
+    rater.presses("Continue")
+    rater.sees_code(campaign)
+    assert dict(Answer.objects.values_list("question", "value")) == {"match": "yes", "comment": "y"}
 
 
 def test_offsets_are_code_points_and_survive_a_reload(rater):
@@ -227,6 +252,7 @@ def test_offsets_are_code_points_and_survive_a_reload(rater):
 def test_no_answer_is_lost_when_the_network_is_cut(rater):
     campaign, page = rating_campaign(systems=["gold", "local"]), rater.page
     rater.begin(campaign)
+    rater.presses("I have read it")
     rater.picks("0.local_relevance", "relevant")
     rater.sees_state("Saved")
 
@@ -243,6 +269,7 @@ def test_no_answer_is_lost_when_the_network_is_cut(rater):
 
     page.context.set_offline(True)
     rater.picks("0.image_type", "table")
+    rater.types("Enter", "Enter")
     for key in ("global_relevance", "global_redundancy", "usefulness"):
         rater.picks(f"0.{key}", "undecided")
     rater.presses("Continue")

@@ -35,7 +35,7 @@ def test_answer_keys_on_other_layouts(new_page):
 
 def test_digits_on_other_layouts(new_page):
     page = begin(new_page, rating_campaign(systems=["gold", "local"]))
-    page.keyboard.press("Enter")
+    page.get_by_role("button", name="I have read it").click()
     press(page, "&", "Digit1")  # French
     press(page, "۲", "Digit2")  # Persian
     expect(page.locator("[name='0.local_relevance']").nth(0)).to_be_checked()

@@ -27,6 +27,14 @@ def pick(page, name, value):
     expect(page.locator("[data-saved]")).to_have_text("Saved")
 
 
+def answer_all(page):
+    for name, value in ANSWERS.items():
+        pick(page, name, value)
+        if name == "0.image_type":
+            button(page, "Next").click()
+            button(page, "Next").click()
+
+
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
@@ -40,12 +48,12 @@ def second_tab(page):
 @pytest.fixture
 def rating(page):
     page.goto(make_participant(rating_campaign(systems=["gold", "local"])).path)
+    button(page, "I have read it").click()
     return page
 
 
 def test_back_shows_the_page_as_it_was_left(rating):
-    for name, value in ANSWERS.items():
-        pick(rating, name, value)
+    answer_all(rating)
     rating.goto("/health/live")
     rating.go_back()
     for name, value in ANSWERS.items():
@@ -56,17 +64,20 @@ def test_back_shows_the_page_as_it_was_left(rating):
 
 def test_a_blank_second_tab_erases_nothing_and_catches_up(rating):
     tab = second_tab(rating)
-    for name, value in ANSWERS.items():
-        pick(rating, name, value)
-    pick(tab, "0.image_type", "other")
+    answer_all(rating)
+    button(tab, "I have read it").click()
+    pick(tab, "0.local_relevance", "relevant")
     expect(choice(tab, "0.usefulness", "yes")).to_be_checked()
+    expect(tab.get_by_text("Question 2 of 6")).to_be_visible()
+    button(tab, "Next").click()
+    pick(tab, "0.image_type", "other")
     assert Task.objects.get().draft == ANSWERS | {"0.image_type": "table|other"}
 
     button(rating, "Continue").dblclick()
     expect(rating.locator("main h1")).to_have_text("Set 2 of 2")
     assert (Page.objects.count(), Answer.objects.get(question="image_type").value) == (1, "table|other")
 
-    tab.locator("label:has([name='0.usefulness'][value='no'])").click()
+    choice(tab, "0.image_type", "other").click()
     expect(tab.get_by_role("alertdialog")).to_contain_text("out of date")
     expect(tab.locator("[data-saved]")).to_have_text("Not saved")
     tab.get_by_role("link", name="Go to your current page").click()
@@ -75,12 +86,15 @@ def test_a_blank_second_tab_erases_nothing_and_catches_up(rating):
 
 
 def test_unticking_the_only_type_and_reloading_keeps_the_second_pass(rating):
-    for name, value in ANSWERS.items():
-        pick(rating, name, value)
+    answer_all(rating)
+    for _ in range(4):
+        button(rating, "Back").click()
     pick(rating, "0.image_type", "table")
     rating.reload()
     expect(choice(rating, "0.usefulness", "yes")).to_be_checked()
     pick(rating, "0.image_type", "other")
+    for _ in range(4):
+        button(rating, "Next").click()
     button(rating, "Continue").click()
     expect(rating.locator("main h1")).to_have_text("Set 2 of 2")
     assert Answer.objects.count() == len(ANSWERS)

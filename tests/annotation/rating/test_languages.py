@@ -24,7 +24,7 @@ from tests.factories.rater import Visitor, at_work, pair_campaign, rating_campai
 
 RUN_UPDATE = "Run `python -m annotation.locale.update`."
 MARKUP = re.compile(r"%\(\w+\)s|</?\w+>|\*\*|###")
-SAME_IN_GERMAN = {"Text", "Relevant", "Irrelevant"}
+SAME_IN_GERMAN = {"Text", "Relevant", "Irrelevant", "redundant", "in"}
 every_language = pytest.mark.parametrize("language", update.translated_languages())
 
 
@@ -70,7 +70,7 @@ def test_translations_keep_placeholders_and_markup(language):
 
 def words_shown(visitor):
     """Each text of the page that is not the study's material."""
-    for material in visitor.page.xpath("//script | //*[@lang='la'] | //kbd | //footer//strong | //*[@class='where']"):
+    for material in visitor.page.xpath("//script | //*[@lang='la'] | //kbd | //footer//strong"):
         material.drop_tree()
     texts = [*visitor.page.body.itertext(), *visitor.page.xpath("//@aria-label | //@alt")]
     return {" ".join(text.split()) for text in texts if re.search("[a-z]{2}", text)}
@@ -107,7 +107,7 @@ def test_no_english_is_left_between_the_link_and_the_code(db, task):
     campaign.participants.all().delete()
     campaign.items.update(open_places=1)
 
-    assert (walk(campaign) & in_english) - SAME_IN_GERMAN <= {"1820"}
+    assert walk(campaign) & in_english <= SAME_IN_GERMAN
     assert translation.get_language() == "en"
 
 
