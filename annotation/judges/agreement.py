@@ -22,21 +22,24 @@ Judged = tuple[Choices, list[Choices]]  # one thing: the judge's answer, and eac
 def agreement_table(study: Study, judges: list[Judge]) -> ResultTable:
     table = ResultTable(
         title="Agreement of model judges with people",
-        note="On what both judged, without “undecided” and implied answers. "
+        note="“Model” sets the model beside one person, and “people” one person beside another. "
+        "Both cover what the model and people judged, without “undecided” and implied answers. "
         "For Krippendorff's α, 0 is chance and 1 is perfect. A dash means too few answers, or no variety in them.",
         fields="answered_by judge question aspect label units model_pairwise model_alpha "
         "people_units people_pairwise people_alpha",
         columns=[
             ResultColumn("Judgement", "{label}", numeric=False),
             ResultColumn("Judged", "{units:,d}"),
-            ResultColumn("Model agrees with a person", "{model_pairwise:.0%}"),
-            ResultColumn("Two people agree", "{people_pairwise:.0%}"),
-            ResultColumn("α, model and person", "{model_alpha:.2f}"),
-            ResultColumn("α, people", "{people_alpha:.2f}"),
+            ResultColumn("Agree: model", "{model_pairwise:.0%}"),
+            ResultColumn("Agree: people", "{people_pairwise:.0%}"),
+            ResultColumn("α: model", "{model_alpha:.2f}"),
+            ResultColumn("α: people", "{people_alpha:.2f}"),
         ],
         group="{judge} (a model)",
     )
     for judge in judges:
+        if not judge.sections.filter(finished=True).exists():
+            continue
         for question in study.questions:
             judged = _judged_by_both(study, judge, question)
             for aspect in question.values if question.kind == "multiple" else [""]:

@@ -19,7 +19,9 @@ def ask_judge(judge: Judge, progress: Progress) -> list[str]:
     failures_in_a_row = 0
     section_ids = list(judge.sections.filter(finished=False).order_by("position").values_list("pk", flat=True))
     for section_id in progress.track(section_ids, "Judging sections"):
-        section = JudgeSection.objects.get(pk=section_id)
+        section = JudgeSection.objects.filter(pk=section_id).first()
+        if section is None:
+            raise InputError("The judge was deleted.")
         questions = SectionQuestions(judge, section)
         for ask in questions.asks:
             fields = questions.open_fields(ask)
