@@ -115,7 +115,8 @@ def add_studies(books, owner):
         scores[key] = {rng.randrange(len(entries)): rng.random() for _ in range(30)}
     give_scores(books[0], entries, scores)
 
-    rating = create_campaign(owner, "rating", runs=runs, section_sample=max(20, 3 * len(books)), progress=SILENT)
+    sample = max(20, 3 * len(books))
+    rating = create_campaign(owner, "rating", runs=runs, section_sample=sample, protocol="paper", progress=SILENT)
     slugs = [book.slug for book in books]
     marking = create_campaign(owner, "marking", "highlighting", books=slugs, pairing="citation", progress=SILENT)
     for campaign in rating, marking:

@@ -10,13 +10,18 @@ from django.utils.text import slugify
 from annotation.campaigns.editing import consent_of
 from annotation.campaigns.queries import first_free
 from annotation.models.campaigns import Campaign
+from annotation.rating.pages import practice_questions
 from annotation.tasks.kind import kind_of
 from annotation.tasks.questions import FLAG, MAX_QUESTIONS, SEPARATOR, Question, parse_questions
 from assignment.runs.picture_names import find_pictures, only_picture
 from retrieval.models.images import Image
 
 KINDS = {"choice": "One choice", "multiple": "Any number of choices", "scale": "A scale", "text": "Free text"}
-SCOPES = {"local": "Each picture, first pass", "global": "Each picture, second pass", "page": "Once per page"}
+SCOPES = {
+    "local": "Each picture, in its subsection",
+    "global": "Each picture, in the whole section",
+    "page": "Each set of pictures",
+}
 CHOICES_HELP = {
     "questionnaire": "One per line. A scale left empty runs from 1 to 5.",
     "questions": "One per line, with a score and a hint if you like: “yes = 2 | It adds something”. "
@@ -82,8 +87,7 @@ class PracticeForm(forms.Form):
         self.initial["text"] = practice.get("text")
         self.initial["feedback"] = practice.get("feedback")
         self.initial["picture"] = campaign.practice_image_id
-        questions = parse_questions(campaign.questions)
-        asked = [question for question in questions if question.scope == "local" and question.choices]
+        asked = [question for question in practice_questions(campaign) if question.choices]
         self.add_answer_fields(asked, practice)
         self.fields["feedback"] = WordingField(3, help_text="Shown with the right answers, once they have tried.")
 

@@ -16,6 +16,7 @@ from annotation.models.participants import Check, Participant, Task
 from annotation.rating import allocation, records
 from tests.factories.books import make_book
 from tests.factories.rater import SYSTEMS, Visitor, at_work, pair_campaign, rating_campaign
+from tests.factories.short_tasks import picture_answers, set_answers, short_campaign
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]
 
@@ -210,11 +211,28 @@ def test_next_and_submit_take_the_same_queries_in_a_large_campaign():
     assert len(queries(2)) == len(queries(1000)) <= 14
 
 
-def test_next_and_submit_scan_no_table():
-    """Equal query counts would not notice a query that grows with the campaign."""
+def queries_of_a_pair():
     visitor = at_work(pair_campaign(texts=["The roof. The door."] * 2))
     with CaptureQueriesContext(connection) as captured:
         visitor.send({"spans": "4-8"})
+    return list(captured)
+
+
+def queries_of_a_short_task():
+    visitor = at_work(short_campaign(2, items_per_rater=2))
+    queries = []
+    for answers_of in (picture_answers, set_answers):
+        answers = answers_of(visitor)
+        with CaptureQueriesContext(connection) as captured:
+            visitor.send(answers)
+        queries += captured
+    return queries
+
+
+@pytest.mark.parametrize("queries", [queries_of_a_pair, queries_of_a_short_task])
+def test_next_and_submit_scan_no_table(queries):
+    """Equal query counts would not notice a query that grows with the campaign."""
+    captured = queries()
     sqlite = connection.vendor == "sqlite"
     with connection.cursor() as cursor:
         if not sqlite:
