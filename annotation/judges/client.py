@@ -14,6 +14,7 @@ CONNECT_SECONDS = 10
 REPLY_SECONDS = 300  # A model on a CPU takes minutes over several pictures.
 LARGEST_REPLY = 2**20
 MAX_TOKENS = 1000  # Leaves room for a model that thinks first.
+FEWER_TOKENS = 150  # Enough for the answers alone.
 LONGEST_REASON = 300
 KEY_PIECE = 4  # characters
 BUSY = (408, 409, 429, 502, 503, 504)
@@ -26,21 +27,26 @@ class Unavailable(InputError):
     """The server gave no usable reply, but the same request may work later."""
 
 
+class TooSlow(Unavailable):
+    """The server took the request, but did not finish its reply."""
+
+
 class Refused(InputError):
     """The server works, but not for this request."""
 
 
 class ChatServer:
-    """One judge's server. It learns whether the server takes a schema."""
+    """One judge's server. It learns whether the server takes a schema, and has time for long replies."""
 
     def __init__(self, judge: Judge, progress: Progress) -> None:
         self.judge = judge
         self.progress = progress
         self.takes_schema = True
+        self.max_tokens = MAX_TOKENS
 
     def complete(self, messages: list[Message], schema: dict[str, Any]) -> str:
         """The model's text. Raises `Refused`, `Unavailable`, or `InputError` where no request can work."""
-        body = {"model": self.judge.model, "temperature": 0, "max_tokens": MAX_TOKENS, "messages": messages}
+        body = {"model": self.judge.model, "temperature": 0, "messages": messages}
         if not self.takes_schema:
             return self._post_patiently(body)
         response_format = {"type": "json_schema", "json_schema": {"name": "answers", "schema": schema}}
@@ -55,6 +61,9 @@ class ChatServer:
         for seconds in WAITS:
             try:
                 return self._post(body)
+            except TooSlow:
+                # A model that rambles would run out of time on this request at every try.
+                self.max_tokens = FEWER_TOKENS
             except Unavailable:
                 self._wait(seconds)
         return self._post(body)
@@ -78,7 +87,7 @@ class ChatServer:
             with httpx.stream(
                 "POST",
                 self.judge.address + ENDPOINT,
-                json=body,
+                json=body | {"max_tokens": self.max_tokens},
                 headers=headers,
                 timeout=httpx.Timeout(REPLY_SECONDS, connect=CONNECT_SECONDS),
                 follow_redirects=False,
@@ -89,8 +98,8 @@ class ChatServer:
                     self.progress.changed()
                     if len(content) > LARGEST_REPLY or time.monotonic() > deadline:
                         raise Unavailable("The judge’s reply did not end.")
-        except httpx.TimeoutException:
-            raise Unavailable("The judge’s server did not answer in time.") from None
+        except httpx.ReadTimeout:
+            raise TooSlow("The judge’s server did not answer in time.") from None
         except httpx.HTTPError:
             raise Unavailable(f"The judge’s server at {self.judge.address} cannot be reached.") from None
         self._check_status(response.status_code, bytes(content))

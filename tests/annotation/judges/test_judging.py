@@ -146,6 +146,7 @@ def test_a_slow_and_then_busy_server_is_asked_again(judge, server, monkeypatch):
     server.reply = reply
     assert ask_judge(judge, SILENT) == []
     assert status_of(judge).answered == 22
+    assert [body["max_tokens"] for _, _, body in server.requests[:2]] == [1000, 150]
 
 
 def test_a_server_without_schemas_is_offered_one_once(judge, server):
