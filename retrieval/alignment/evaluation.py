@@ -1,7 +1,6 @@
 """Comparing aligners on a ground truth."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from enrich_site.errors import InputError
@@ -9,17 +8,21 @@ from enrich_site.progress import SILENT, Progress
 from retrieval.alignment.aligners import MOST_PAIRS, load_aligner
 from retrieval.alignment.articles import Article
 from retrieval.alignment.guesses import require_captions
-from retrieval.alignment.methods import DEFAULT_METHOD, TEXT_ONLY, CaptionUse, aligner_entry
+from retrieval.alignment.methods import DEFAULT_METHOD, TEXT_ONLY, TO_SENTENCE, CaptionUse, aligner_entry
+from retrieval.alignment.metrics import mean_interval
 from retrieval.alignment.refits import unseen_articles
 from retrieval.alignment.sources import with_captions
-from retrieval.alignment.tables import measure
+from retrieval.alignment.tables import Cell, measure
 from retrieval.ranking.bank import NO_CAPTIONS
+
+# The direction, measure, level and sentences of the cell on which the verdict rests.
+DECIDING_CELL = (TO_SENTENCE, "top-1", "article", "all")
 
 
 def evaluate(
     articles: Sequence[Article], methods: Sequence[str], caption_sets: Sequence[str], progress: Progress = SILENT
 ) -> dict[str, Any]:
-    """The ground truth's size, the `cells` of each method with each caption set that it can read, and `notes`."""
+    """The ground truth's size, the `cells` of each method with each caption set it can read, `leads` and `notes`."""
     notes = []
     unseen = unseen_articles(articles, methods)
     if len(unseen) < len(articles):
@@ -37,6 +40,7 @@ def evaluate(
         notes.append(f"The entire set has over {MOST_PAIRS:,} pairs, so that level is left out.")
 
     cells = []
+    deciding = {}
     for method, caption_set in _rows(methods, caption_sets):
         described = with_captions(articles, caption_set)
         require_captions(described, method)
@@ -46,7 +50,9 @@ def evaluate(
         aligner = load_aligner(method, described, progress)
         progress.start(f"Scoring {aligner_entry(method).label}")
         for cell in measure(described, aligner.scores, entire_set_fits and aligner.scores_across_articles):
-            cells.append({"method": method, "captions": caption_set, **asdict(cell)})
+            cells.append({"method": method, "captions": caption_set, **cell.figures()})
+            if (cell.direction, cell.measure, cell.level, cell.sentences) == DECIDING_CELL:
+                deciding[method, caption_set] = cell
 
     return {
         "articles": len(articles),
@@ -54,8 +60,30 @@ def evaluate(
         "pictures": len(images),
         "matches": sum(len(article.matched) for article in articles),
         "cells": cells,
+        "leads": paired_leads(deciding),
         "notes": list(dict.fromkeys(notes)),
     }
+
+
+def paired_leads(cells: dict[tuple[str, str], Cell]) -> list[dict[str, Any]]:
+    """The gap from the best row to each other one, the closest first. Rows are a method and a caption set."""
+    best, *others = sorted(cells, key=lambda row: -cells[row].value)
+    leads = []
+    for other in others:
+        gaps = cells[best].values - cells[other].values
+        low, high = mean_interval(gaps, cells[best].articles)
+        leads.append(
+            {
+                "first": list(best),
+                "second": list(other),
+                "share": cells[best].value,
+                "pictures": len(gaps),
+                "gap": float(gaps.mean()),
+                "low": low,
+                "high": high,
+            }
+        )
+    return leads
 
 
 def _rows(methods: Sequence[str], caption_sets: Sequence[str]) -> list[tuple[str, str]]:

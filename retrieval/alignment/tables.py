@@ -18,7 +18,7 @@ from retrieval.alignment.metrics import mean_interval, share_below, share_interv
 ScoreArticle = Callable[[Article], np.ndarray]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cell:
     direction: str
     measure: str
@@ -30,6 +30,12 @@ class Cell:
     chance: float
     candidates: float  # of a query, on average
     queries: int
+    values: np.ndarray  # [query], in an order that only the ground truth decides, so that aligners can be paired
+    articles: np.ndarray  # [query]
+
+    def figures(self) -> dict[str, str | float]:
+        """What is stored: all but the arrays."""
+        return {name: value for name, value in vars(self).items() if not isinstance(value, np.ndarray)}
 
 
 class CellKey(NamedTuple):
@@ -190,4 +196,6 @@ def _cell(key: CellKey, parts: Sequence[tuple[Outcomes, np.ndarray]]) -> Cell | 
         chance=float(chance.mean()),
         candidates=float(candidates.mean()),
         queries=len(values),
+        values=values,
+        articles=articles,
     )

@@ -17,6 +17,7 @@ from retrieval.alignment.queries import analyses_of, truths_of
 from retrieval.alignment.reading import guessed_pairs, lay_out
 from retrieval.alignment.refits import aligner_choices
 from retrieval.alignment.sources import Source, article_titles, load_articles, scorable_articles
+from retrieval.alignment.verdicts import evaluation_verdict
 from retrieval.books.queries import book_or_404, current_books
 from retrieval.models.alignment import Analysis
 from retrieval.models.books import Book
@@ -149,6 +150,7 @@ def analysis(request: HttpRequest, pk: int) -> HttpResponse:
         context["reading_url"] = _reading_url(found.source, first_article, method)
     elif found.kind == Analysis.Kind.EVALUATION:
         context["tables"] = report.tables(found.result["cells"])
+        context["verdict"] = evaluation_verdict(found.result)
     else:
         context["tables"] = report.tag_tables(found.result)
     return _render(request, found.kind, found.source, context)

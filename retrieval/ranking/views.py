@@ -15,6 +15,7 @@ from retrieval.ranking.forms import RankingEvaluationForm
 from retrieval.ranking.jobs import queue_evaluation
 from retrieval.ranking.learned import encoders_scored_on_their_training
 from retrieval.ranking.methods import method_named
+from retrieval.ranking.verdicts import evaluation_verdict
 
 # The columns of the page's two tables: each metric with its label.
 HEADLINE = {"p_at_1": "P@1", "gain": "Gain in P@1", "mrr": "MRR", "r_at_5": "R@5", "r_at_20": "R@20"}
@@ -48,6 +49,7 @@ def evaluate(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResp
             form.add_error(None, str(error))
     context: dict[str, Any] = {"book": book, "has_gold": has_gold(book), "form": form, "shown": shown}
     if shown:
+        context["verdict"] = evaluation_verdict(shown)
         context["rows"] = [_table_row(row) for row in shown.rows]
         context["headline"] = HEADLINE.values()
         context["paper_table"] = PAPER_TABLE.values()
@@ -59,15 +61,15 @@ def evaluate(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResp
 def _table_row(row: dict[str, Any]) -> dict[str, Any]:
     """What the two tables show of one of `Evaluation.rows`."""
     headline = []
-    for metric in HEADLINE:
+    for metric, label in HEADLINE.items():
         mean, low, high = row[metric]
-        headline.append({"is_gain": metric == "gain", "mean": mean, "low": low, "high": high})
+        headline.append({"label": label, "is_gain": metric == "gain", "mean": mean, "low": low, "high": high})
     return {
         "label": method_named(row["method"]).label,
         "encoder": row["encoder"],
         "baseline": row["baseline"],
         "headline": headline,
-        "paper_means": [row[metric][0] for metric in PAPER_TABLE],
+        "paper_means": [(label, row[metric][0]) for metric, label in PAPER_TABLE.items()],
     }
 
 

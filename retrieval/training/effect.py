@@ -42,6 +42,7 @@ def measure_effect(training: Training, checkpoint: Encoder, progress: Progress) 
                 "change": change.mean,
                 "low": change.low,
                 "high": change.high,
+                "sections": len(set(section_ids)),
                 "subsections": len(before),
                 "pictures": len(bank),
             }

@@ -1,8 +1,10 @@
 """Whether training has helped, in plain words."""
 
 from collections.abc import Iterable
+from typing import Any
 
-from retrieval.models.refits import Refit
+from retrieval.models.leads import gap_in_words
+from retrieval.models.refits import FEWEST_SECTIONS, Refit
 from retrieval.models.training import Training
 
 
@@ -11,7 +13,7 @@ def training_verdict(training: Training) -> str:
     if not training.effect:
         return ""
     p_at_1 = training.effect[0]
-    if p_at_1["low"] is None:
+    if _has_too_few_sections(p_at_1):
         return "Too few sections to tell whether it is better than the encoder that it started from."
     if _has_gained(training):
         outcome = "Better than"
@@ -19,8 +21,9 @@ def training_verdict(training: Training) -> str:
         outcome = "Worse than"
     else:
         outcome = "No clear difference from"
-    change = "{change:+.1f} points (95% interval {low:+.1f} to {high:+.1f})".format_map(p_at_1)
-    return f"{outcome} the encoder that it started from: P@1 {change} on unseen books."
+    change = gap_in_words(p_at_1["change"], p_at_1["low"], p_at_1["high"])
+    measured = f"on unseen books, its first choice is the authors' {p_at_1['after']:.1f}% of the time"
+    return f"{outcome} the encoder that it started from: {measured}, a change of {change}."
 
 
 def overall_verdict(refits: Iterable[Refit], trainings: Iterable[Training]) -> str:
@@ -33,4 +36,11 @@ def overall_verdict(refits: Iterable[Refit], trainings: Iterable[Training]) -> s
 
 
 def _has_gained(training: Training) -> bool:
-    return bool(training.effect) and (training.effect[0]["low"] or 0) > 0
+    if not training.effect or _has_too_few_sections(training.effect[0]):
+        return False
+    return training.effect[0]["low"] > 0
+
+
+def _has_too_few_sections(row: dict[str, Any]) -> bool:
+    """An older row counts only subsections, of which there are at least as many."""
+    return row["low"] is None or row.get("sections", row["subsections"]) < FEWEST_SECTIONS
