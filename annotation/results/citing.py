@@ -35,12 +35,13 @@ def citation(study: Study, result: PairResult) -> str:
         claim = f"{pair} could not be compared on {topic}: {result.verdict}"
         return f"{claim} ({selection})." if selection else f"{claim}."
 
+    lead = "they differed" if gap.is_level else f"{result.ahead} led"
     if result.outcome == Outcome.WINNER:
         claim = f"{result.ahead} was rated {better_on(result.question.key)} than {result.behind},"
     elif result.outcome == Outcome.CLOSE:
-        claim = f"No difference showed between {pair} on {topic}: {result.ahead} led"
+        claim = f"No difference showed between {pair} on {topic}: {lead}"
     else:
-        claim = f"The comparison of {pair} on {topic} was inconclusive: {result.ahead} led"
+        claim = f"The comparison of {pair} on {topic} was inconclusive: {lead}"
     size = f"by {points(gap.difference)} points on a scale {scale_in_words(result.question)}"
     interval = f"95% CI {interval_in_words(gap)}"
     details = [*_test(study, result, gap), *_selection(study)]
@@ -57,7 +58,7 @@ def _test(study: Study, result: PairResult, gap: Gap) -> list[str]:
 
     # A result that was picked after the event must say how many there were to pick from.
     comparisons = sum(_tested_pairs(study, key) for key in study.comparisons)
-    if result == primary_pair(study):
+    if result.is_primary:
         parts.append("the primary comparison, fixed in advance")
     elif comparisons > 1:
         parts.append(f"exploratory, one of {counted(comparisons, 'comparison')}")

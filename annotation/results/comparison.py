@@ -108,7 +108,7 @@ def _pair_row(study: Study, question: Question, pair: SystemPair) -> Row:
     names = study.ratings.systems
     better = names[pair.better.system]
     worse = names[pair.worse.system]
-    is_primary_question = study.campaign.primary_comparison.get("question") == question.key
+    result = pair_result(study, question, pair)
     row: Row = {
         "question": question.key,
         "better": better,
@@ -122,8 +122,8 @@ def _pair_row(study: Study, question: Question, pair: SystemPair) -> Row:
         "section_p_holm": pair.p_holm,
         "significant": yes_or_no(pair.significant),
         "winner": names[pair.lead[0]] if pair.significant else "",
-        "verdict": pair_result(study, question, pair).verdict,
-        "primary": yes_or_no(is_primary_question and {better, worse} == set(study.primary_systems)),
+        "verdict": result.verdict,
+        "primary": yes_or_no(result.is_primary),
         "note": pair.why_no_welch,
     }
     if pair.welch:

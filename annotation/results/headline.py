@@ -33,18 +33,23 @@ def headline(study: Study) -> Headline:
     if len(close) == len(results):
         no_difference = f"No difference shows between {listing(_systems(results))}."
         return Headline([no_difference], ["Any gap is probably under a tenth of the scale."])
-    main = _wins(won, results) or ["These ratings cannot tell which system is better."]
+    if len(still_open) == len(results):
+        return _nothing_known(study, results)
 
     rest = []
     if close:
         rest.append(f"{_where(close, results)}, no difference shows: any gap is probably under a tenth of the scale.")
-    if len(still_open) == len(results):
-        rest += [sentence(_reason(still_open)), "That does not mean that the systems are equal."]
-    elif still_open:
+    if still_open:
         rest.append(f"{_where(still_open, results)}, {_reason(still_open)}.")
+    return Headline(_wins(won, results) or ["No system is shown to be better than another."], rest)
+
+
+def _nothing_known(study: Study, results: list[PairResult]) -> Headline:
     if study.size["sections"] < FEWEST_SECTIONS:
-        rest.append(f"A verdict needs at least {counted(FEWEST_SECTIONS, 'section')}.")
-    return Headline(main, rest)
+        needed = f"A verdict needs at least {counted(FEWEST_SECTIONS, 'section')}."
+        return Headline(["Too few sections to tell which system is better."], [needed])
+    rest = [sentence(_reason(results)), "That does not mean that the systems are equal."]
+    return Headline(["These ratings cannot tell which system is better."], rest)
 
 
 def _wins(won: list[PairResult], results: list[PairResult]) -> list[str]:

@@ -27,13 +27,16 @@ def explain_gap(result: PairResult) -> str:
     gap = result.gap
     if gap is None:
         return ""
-    lead = f"{result.ahead} leads {result.behind} by {points(gap.difference)} points"
+    if gap.is_level:
+        lead = f"{result.ahead} and {result.behind} differ by {points(gap.difference)} points"
+    else:
+        lead = f"{result.ahead} leads {result.behind} by {points(gap.difference)} points"
     sentences = [f"{lead} (95% interval {interval_in_words(gap)}) on the scale {scale_in_words(result.question)}."]
     if result.has_winner:
         sentences.append(_gap_in_answers(result.question, gap))
     elif gap.low > 0:
         sentences.append("With several pairs compared, a lead like this can still be luck.")
-    else:
+    elif not gap.is_level:
         sentences.append("That is within the noise.")
     return " ".join(sentences).strip()
 

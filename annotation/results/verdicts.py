@@ -31,6 +31,11 @@ class Gap:
     sections: int
     raters: int
 
+    @property
+    def is_level(self) -> bool:
+        """Whether it prints as zero, so that neither system should be said to lead."""
+        return round(self.difference, 2) == 0
+
 
 @dataclass(frozen=True)
 class PairResult:
@@ -42,6 +47,7 @@ class PairResult:
     outcome: Outcome
     verdict: str  # part of a sentence
     gap: Gap | None  # None if the pair was not tested
+    is_primary: bool = False
 
     @property
     def has_winner(self) -> bool:
@@ -74,7 +80,9 @@ def pair_result(study: Study, question: Question, pair: SystemPair) -> PairResul
     else:
         outcome = Outcome.OPEN
         verdict = _why_open(study, pair)
-    return PairResult(question, ahead, behind, outcome, verdict, _gap(pair))
+    names = {study.ratings.systems[system] for system in pair.lead}
+    is_primary = question == primary_question(study) and names == set(study.primary_systems)
+    return PairResult(question, ahead, behind, outcome, verdict, _gap(pair), is_primary)
 
 
 def _gap_that_matters(question: Question) -> float:
@@ -125,11 +133,7 @@ def primary_pair(study: Study) -> PairResult | None:
     question = primary_question(study)
     if question is None:
         return None
-    fixed = {system_label(name) for name in study.primary_systems}
-    for result in pair_results(study, question):
-        if {result.ahead, result.behind} == fixed:
-            return result
-    return None
+    return next((result for result in pair_results(study, question) if result.is_primary), None)
 
 
 def primary_result(study: Study) -> dict[str, Any] | None:

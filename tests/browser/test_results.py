@@ -1,17 +1,21 @@
 from playwright.sync_api import expect
 
-from tests.factories.stats import clear_win
+from annotation.results.citing import main_sentence
+from tests.factories.stats import clear_win, study_of
 
 
 def test_a_researcher_reads_filters_drills_down_and_plans(new_page, sign_in, researcher, assert_accessible):
     campaign = clear_win(researcher=researcher)
-    page = new_page(viewport={"width": 375, "height": 800})
+    page = new_page(viewport={"width": 375, "height": 800}, permissions=["clipboard-read", "clipboard-write"])
     sign_in(page, researcher)
     page.get_by_role("link", name="Research", exact=True).click()
     page.get_by_role("link", name="Results", exact=True).click()
     page.get_by_role("link", name=campaign.name).click()
     expect(page.get_by_role("heading", name="Gold beats Joint on local relevance.")).to_be_visible()
     expect(page.get_by_text("Interim results.")).to_be_visible()
+    page.get_by_role("button", name="Copy").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == main_sentence(study_of(campaign))
 
     page.get_by_text("filter or pool").click()
     page.get_by_label("table", exact=True).check()

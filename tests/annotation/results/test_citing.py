@@ -74,6 +74,9 @@ def test_no_difference_too_few_and_too_early_are_told_apart():
     assert headline(many).main == ["No difference shows between Gold and Joint."]
     assert main_sentence(many).startswith("No difference showed")
 
+    tied = study_of(closed(rated(one_apart + [{"gold": 2, "joint": 3}] + level * 20)))
+    assert "they differed by 0.00 points" in main_sentence(tied)
+
     few = headline(study_of(closed(rated(one_apart + level * 4))))
     assert few.main == ["These ratings cannot tell which system is better."]
     assert few.rest[0] == "Five sections are too few to tell."

@@ -16,7 +16,7 @@ from tests.factories.rater import make_participant, pair_campaign, rating_campai
 from tests.factories.stats import clear_win, rate, study_of
 
 pytestmark = pytest.mark.django_db
-PAGES = ("", "pictures/", "parts/figures/", "parts/agreement/", "parts/methods/")
+PAGES = ("", "pictures/", "parts/tests/", "parts/sentences/", "parts/figures/", "parts/agreement/", "parts/methods/")
 
 
 def printed(*arguments):
