@@ -11,7 +11,9 @@ import numpy as np
 from annotation.stats.comparison import SystemPair, compare
 from annotation.stats.pages import Pages, group_means
 from annotation.stats.planning import Design, pilot_spread, power, sections_needed
+from annotation.stats.sequential import Looks
 from annotation.stats.ttests import ALPHA, holm
+from benchmarks.simulated_ratings import SCALE_LENGTH, verdicts
 from benchmarks.tools import option_parser, print_header, print_row
 
 SYSTEMS = 4
@@ -61,9 +63,9 @@ def simulate(rng: np.random.Generator, design: Design, advantage: float = 0.0, t
     return Pages(means, system, section, rater, position=system)[~np.isnan(means)]
 
 
-def campaigns(design: Design, count: int, advantage: float = 0.0, taste: float = TASTE) -> list[list[SystemPair]]:
+def campaigns(design: Design, count: int, taste: float = TASTE) -> list[list[SystemPair]]:
     rng = np.random.default_rng([SEED, design.sections, design.sections_per_rater])
-    return [compare(simulate(rng, design, advantage, taste)).pairs for _ in range(count)]
+    return [compare(simulate(rng, design, taste=taste)).pairs for _ in range(count)]
 
 
 def false_alarms(design: Design, count: int, taste: float = TASTE) -> list[float]:
@@ -76,11 +78,12 @@ def false_alarms(design: Design, count: int, taste: float = TASTE) -> list[float
     return np.mean(alarms, axis=0).tolist()
 
 
-def detections(design: Design, count: int) -> float:
+def detections(design: Design, count: int, looks: Looks | None = None) -> float:
     """The share of campaigns that call system 0 better than system 1."""
+    rng = np.random.default_rng([SEED, design.sections, design.sections_per_rater])
     detected = 0
-    for pairs in campaigns(design, count, ADVANTAGE):
-        detected += any(pair.significant and pair.lead == (0, 1) for pair in pairs)
+    for _ in range(count):
+        detected += (0, 1) in verdicts(simulate(rng, design, ADVANTAGE), looks)
     return detected / count
 
 
@@ -113,7 +116,7 @@ def print_plans(count: int) -> None:
     print_header("Raters per section", "Sections per rater", "Difference", "Sections", "Promised", "Met")
     for raters, per_rater in [(3, 1), (6, 1), (3, 3), (3, 20)]:
         planned, promised, difference = plan(Design(2, raters, per_rater, SYSTEMS))
-        met = detections(planned, count)
+        met = detections(planned, count, Looks(1, SCALE_LENGTH))
         print_row(raters, per_rater, f"{difference:.2f}", planned.sections, f"{promised:.1%}", f"{met:.1%}")
 
 

@@ -107,6 +107,8 @@ def section_test(pages: Pages, a: int, b: int, *, weigh_raters: bool = False) ->
         two_way = by_section + by_rater - _cluster_variance(influence, visit)
         variance = max(by_section, by_rater, two_way)
         df = two_way_df(by_section, sections, by_rater, effective_raters)
+    if variance < ROUNDING**2 and abs(estimate) < ROUNDING:
+        raise Undefined("they score exactly the same in every section, so there is no spread to test against")
     if variance < ROUNDING**2:
         raise Undefined("every section shows the same gap, so there is no spread to test against")
     return SectionTest(estimate, sqrt(variance), df, sections, raters, clustered_by_rater=raters_span_sections)
