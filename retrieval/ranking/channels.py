@@ -29,7 +29,13 @@ class VectorChannel:
     """
 
     def __init__(
-        self, queries: np.ndarray, counts: Sequence[int], references: np.ndarray, pictures: np.ndarray, sharpness: float
+        self,
+        queries: np.ndarray,
+        counts: Sequence[int],
+        references: np.ndarray,
+        pictures: np.ndarray,
+        sharpness: float,
+        hub_correction: float = 1,
     ) -> None:
         """All vectors have length 1.
 
@@ -37,7 +43,10 @@ class VectorChannel:
         counts:     how many of the queries each subsection has
         references: [reference, dimension]
         pictures:   [picture, dimension], of their pixels or of their captions
+
+        With a `hub_correction` below 1, only that power of the usual affinity is taken out.
         """
+        self.hub_correction = hub_correction
         self.subsection_count = len(counts)
         self.pictures = pictures
 
@@ -68,7 +77,8 @@ class VectorChannel:
         self.normalisers += exponentials @ np.ones(len(pictures), np.float32)  # a quick sum of each row
         affinities = self.averaging @ exponentials
         weighted_sum = affinities[:-1].sum(axis=0) + REFERENCE_WEIGHT * affinities[-1]
-        self.log_usual[pictures] = np.log(weighted_sum / (self.subsection_count + REFERENCE_WEIGHT))
+        usual = weighted_sum / (self.subsection_count + REFERENCE_WEIGHT)
+        self.log_usual[pictures] = self.hub_correction * np.log(usual)
         return np.log(affinities) - self.log_usual[pictures]
 
     def lifts_again(self, subsections: slice, pictures: np.ndarray) -> np.ndarray:
@@ -110,6 +120,7 @@ class WordChannel:
         rarity = np.log(len(documents) / (1 + has_term.sum(axis=0)))  # [term]
         rarities = has_term[of_pictures] @ sparse.diags_array(rarity)  # [picture, term]
         self.picture_shares = sparse.diags_array(1 / (rarities.sum(axis=1) + UNSEEN_WEIGHT)) @ rarities
+        self.wordiness = np.log1p([len(terms) for terms in pictures], dtype=np.float32)  # [picture]
         self.text_has_term = has_term[of_texts].T.tocsr()
 
     def cues(self, pictures: np.ndarray) -> dict[str, np.ndarray]:

@@ -19,10 +19,10 @@ PLAIN = 0
 LABELLED = 1  # the words in it
 CAPTIONED = 2
 
-# Fitted by benchmarks/retrieval_tuning.py. Words that fit nothing count against a picture, hence `labelled`.
+# Fitted by benchmarks/retrieval_tuning.py. Words that fit nothing count against a picture, hence the last two.
 WEIGHTS = {
-    PLAIN: {"pixels": 3.0},
-    LABELLED: {"pixels": 3.0, "meaning": 0.8, "coverage": 6.2, "labelled": -3.5},
+    PLAIN: {"pixels": 3.1},
+    LABELLED: {"pixels": 3.1, "meaning": 0.9, "coverage": 6.1, "labelled": -3.2, "wordiness": -0.4},
     CAPTIONED: {"pixels": 0.6, "meaning": 1.9, "words": 1.9, "heading": 0.6, "coverage": 6.7},
 }
 COMPETITION = 0.35  # the part of its demand that a picture loses
@@ -47,6 +47,7 @@ class Channels(NamedTuple):
         assert self.meaning is not None and self.words is not None
         cues["meaning"] = self.meaning.lifts(pictures)
         cues["labelled"] = np.ones(len(pictures), np.float32)
+        cues["wordiness"] = self.words.wordiness[pictures]
         return cues | self.words.cues(pictures)
 
 

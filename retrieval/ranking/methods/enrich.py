@@ -33,6 +33,7 @@ from retrieval.ranking.teaching import RULED_OUT, teaching_chances
 from retrieval.ranking.writing import book_language, writing_channels
 
 PIXEL_SHARPNESS = 0.7  # times the encoder's logit scale
+PIXEL_HUB_CORRECTION = 0.8
 MOST_SHARPNESS = 80  # keeps exp within float32
 DESCRIBED_SHARE = 0.9  # A bank is "described" if at least this share of its pictures has a caption.
 RULED_OUT_FACTOR = 0.01  # Not 0, so that a fixed budget still gets the best of what is ruled out.
@@ -154,4 +155,4 @@ def _pixel_channel(queries: list[list[Query]], bank: Bank, encoder: Encoder, pro
 
     counts = [len(own) for own in queries]
     sharpness = min(PIXEL_SHARPNESS * logit_scale(encoder), MOST_SHARPNESS)
-    return VectorChannel(query_vectors, counts, reference_vectors, picture_vectors, sharpness)
+    return VectorChannel(query_vectors, counts, reference_vectors, picture_vectors, sharpness, PIXEL_HUB_CORRECTION)
