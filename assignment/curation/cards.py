@@ -111,12 +111,17 @@ def restored_card(review: SectionReview, rejection: Decision) -> Card:
 
 
 def concept_states(review: SectionReview, cards: Sequence[Card]) -> dict[str, str]:
-    """Each of the section's concepts as `missing`, `suggested` or `pictured`, in that order."""
+    """Each of the section's concepts as `missing`, `suggested` or `pictured`, in that order.
+
+    A heading names its whole subsection, so it needs no other picture than one that stands there.
+    """
     accepted = [decision for decision in review.kept if decision.state == Decision.State.ACCEPTED]
     pictured = review.covered_with(accepted)
+    illustrated = {picture.subsection_id for picture in review.figures} | {own.subsection_id for own in accepted}
+    pictured.update(subsection.title for subsection in review.subsections if subsection.pk in illustrated)
     on_cards = set()
     for card in cards:
-        on_cards.update(card.concepts)
+        on_cards.update([*card.concepts, card.subsection.title])
     groups = {
         "missing": set(review.concepts) - on_cards - pictured,
         SUGGESTED: on_cards - pictured,

@@ -1,11 +1,12 @@
 from typing import Any
 
 from django import forms
+from django.db.models import Exists, OuterRef
 
 from retrieval.captions.sets import set_names
 from retrieval.encoders.registry import encoder_choices
 from retrieval.models.evaluations import Evaluation
-from retrieval.models.images import ORIGINAL_CAPTIONS, Collection
+from retrieval.models.images import ORIGINAL_CAPTIONS, Collection, Entry
 from retrieval.ranking.bank import NO_CAPTIONS
 from retrieval.ranking.methods import BASELINE_METHOD, DEFAULT_METHOD, method_choices
 
@@ -26,7 +27,8 @@ class BankForm(forms.Form):
             label = "As imported" if name == ORIGINAL_CAPTIONS else name
             caption_sets.append((name, label))
         caption_sets.append((NO_CAPTIONS, "None: pixels only"))
-        self.offer("collections", Collection.objects.values_list("slug", "name"))
+        with_pictures = Collection.objects.filter(Exists(Entry.objects.filter(collection=OuterRef("pk"))))
+        self.offer("collections", with_pictures.values_list("slug", "name"))
         self.offer("caption_set", caption_sets)
 
     def offer(self, name: str, choices: Any) -> None:

@@ -66,6 +66,16 @@ def test_own_figures_fill_their_place_and_are_never_suggested(photos):
     assert next_candidates(review, review.subsections[1]) == []
 
 
+def test_a_heading_is_not_said_to_lack_the_picture_that_stands_under_it(book, photos, editor):
+    give_scores(book, photos, {"1.1/1": {0: 0.9}})
+    headings = [subsection.title for subsection in review_of(book).subsections]
+    suggested = concept_states(review_of(book), cards_of(book))
+    act(book, editor, "accept", photos[0])
+
+    assert [suggested[heading] for heading in headings] == ["suggested", "missing"]
+    assert concept_states(review_of(book), cards_of(book))[headings[0]] == "pictured"
+
+
 def test_concepts_move_from_missing_to_pictured(book, photos, editor):
     act(book, editor, "accept", photos[0])
     states = concept_states(review_of(book), cards_of(book))

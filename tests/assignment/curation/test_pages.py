@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from assignment.curation.approved import approved_pictures
-from retrieval.models.images import RatingSummary
+from retrieval.models.images import Image, RatingSummary
 from tests.factories.bank import photo
 from tests.factories.books import make_book
 from tests.factories.curation import act, cards_of, give_scores
@@ -33,9 +33,11 @@ def test_scoring_suggests_no_picture_twice(tiny_models, photos, editor_client, r
     assert len({card.entry for section in (0, 1) for card in cards_of(book, section)}) == 4
 
 
-def test_a_failed_scoring_says_why(book, editor_client, run_jobs):
+def test_a_failed_scoring_says_why(book, photos, editor_client, run_jobs):
     overview = reverse("curation:book", args=[book.slug])
-    editor_client.post(overview, {"policy": "commercial", "collections": book.collection.slug, "suggest": ""})
+    assert f'value="{book.collection.slug}"' not in editor_client.get(overview).text  # It has no pictures.
+    editor_client.post(overview, {"policy": "commercial", "suggest": ""})
+    Image.objects.update(blocked=True)
     run_jobs(may_fail=True)
     assert "no pictures to choose from" in editor_client.get(overview).text
 
