@@ -142,7 +142,7 @@ def main():
         print_row(case.name, *(f"{share:.1%}" for share in false_verdicts(case, without_gap, count)))
     print()
     print_header("True gap", "Plain test at the end", "Enrich at the end", "Stopping at a verdict", "Work done")
-    for gap in (0.2, 0.3, 0.5):
+    for gap in (0.2, 0.3):
         print_row(gap, *(f"{share:.1%}" for share in stopping(calibrate(shown, gap), count // 4)))
 
 
