@@ -48,7 +48,8 @@ def methods(study: Study) -> str:
     return methods_paragraph(study, get_table(study, "agreement"))
 
 
-def get_file(study: Study, file_name: str) -> bytes:
+def get_file(study: Study, file_name: str, narrow: bool = False) -> bytes:
+    """The content of one of `file_names`. With `narrow`, a plot fits a phone."""
     if file_name not in file_names(study):
         raise InputError(f"These results have no file “{file_name}”. Choose from: {', '.join(file_names(study))}.")
     if file_name == METHODS:
@@ -64,4 +65,4 @@ def get_file(study: Study, file_name: str) -> bytes:
 
     from annotation.results.plots import plot_file  # Only a plot needs matplotlib.
 
-    return study.cached(file_name, lambda: plot_file(study, name, table, extension))
+    return study.cached(f"{file_name}, {narrow}", lambda: plot_file(study, name, table, extension, narrow))

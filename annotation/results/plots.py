@@ -94,12 +94,12 @@ PANELS: dict[str, tuple[Callable[[Axes, Question, Rows], None], float]] = {
 }
 
 
-def plot_file(study: Study, name: str, table: ResultTable, extension: str) -> bytes:
-    """The plot of the table with this name, as "svg" or "pdf"."""
-    return render(draw(study, name, table), extension)
+def plot_file(study: Study, name: str, table: ResultTable, extension: str, narrow: bool) -> bytes:
+    """The plot of the table with this name, as "svg" or "pdf". A `narrow` one has a single column, for a phone."""
+    return render(draw(study, name, table, narrow), extension)
 
 
-def draw(study: Study, name: str, table: ResultTable) -> Figure:
+def draw(study: Study, name: str, table: ResultTable, narrow: bool = False) -> Figure:
     draw_panel, height = PANELS[name]
     panels = []
     for question in sorted(study.questions, key=lambda question: not question.scored):
@@ -109,9 +109,10 @@ def draw(study: Study, name: str, table: ResultTable) -> Figure:
     if name == "sections":
         most_rows = max((len(rows) for _, rows in panels), default=0)
         height = max(height, 1 + 0.22 * most_rows)
-    across = min(max(len(panels), 1), PANELS_ACROSS)
+    across = 1 if narrow else min(max(len(panels), 1), PANELS_ACROSS)
     down = max(ceil(len(panels) / across), 1)
-    figure = new_figure(max(3.5 * across, 5), height * down + 0.4)
+    width = 3.8 if narrow else max(3.5 * across, 5)
+    figure = new_figure(width, height * down + 0.4)
     figure.get_layout_engine().set(hspace=0.08)
     for index, (question, rows) in enumerate(panels, 1):
         axes = figure.add_subplot(down, across, index)
@@ -122,7 +123,7 @@ def draw(study: Study, name: str, table: ResultTable) -> Figure:
         draw_panel(axes, question, rows)
     if not panels:
         figure.text(0.5, 0.5, "There are no answers to draw.", ha="center")
-    figure.supxlabel(textwrap.fill(study.signature, 50 * across + 40), fontsize=6, color="#555555")
+    figure.supxlabel(textwrap.fill(study.signature, round(18 * width)), fontsize=6, color="#555555")
     return figure
 
 

@@ -120,10 +120,10 @@ def pictures_page(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def download(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
-    return file_response(open_study(request, slug), name)
+    return file_response(open_study(request, slug), name, narrow="narrow" in request.GET)
 
 
-def file_response(study: "Study", name: str) -> HttpResponseBase:
+def file_response(study: "Study", name: str, narrow: bool = False) -> HttpResponseBase:
     from annotation.results.archive import archive_chunks
     from annotation.results.files import get_file
 
@@ -131,7 +131,7 @@ def file_response(study: "Study", name: str) -> HttpResponseBase:
     stem, _, extension = download_name.rpartition(".")
     if name == ARCHIVE:
         return attachment(download_name, archive_chunks(study), "application/zip")
-    content = get_file(study, name)
+    content = get_file(study, name, narrow)
     if extension in CONTENT_TYPES:
         return attachment(download_name, content, f"{CONTENT_TYPES[extension]}; charset=utf-8")
 

@@ -114,6 +114,14 @@ def test_names_stay_text_in_pages_latex_spreadsheets_and_plots(researcher, resea
     assert b"<b>" not in get_file(study, "distribution.svg")
 
 
+def test_a_plot_for_a_phone_is_narrower_and_leaves_the_download_alone(researcher, researcher_client):
+    address = f"/campaigns/{clear_win(2, researcher=researcher).slug}/results/files/distribution.svg"
+    widths = []
+    for query in "?narrow=1", "":
+        widths.append(float(re.search(r'width="([\d.]+)pt"', researcher_client.get(address + query).text)[1]))
+    assert widths[0] < 300 < widths[1]
+
+
 def test_a_plot_is_drawn_once_until_the_data_changes(monkeypatch):
     campaign = clear_win(2)
     drawn = []
