@@ -67,15 +67,13 @@ def test_a_lesson_becomes_a_pdf_in_five_clicks_and_one_for_each_picture(
 
     expect(page.locator(".picture-card").first).to_be_visible()
     while not button("Download as PDF").count():
-        accept = page.locator(".picture-card.open").first.get_by_role("button", name="Accept").last
-        goes_on = "next section" in accept.inner_text()
-        shown = page.locator("#review").element_handle()
-        if goes_on:
-            with page.expect_navigation():
-                click(accept)
-        else:
-            click(accept)
-            shown.wait_for_element_state("hidden")
+        card = page.locator(".picture-card.open").first
+        card_id = card.get_attribute("id")
+        # The last button also goes to the next section, unless this one has gained a suggestion.
+        click(card.get_by_role("button", name="Accept").last)
+        expect(page.locator(f"#{card_id}.open")).to_have_count(0)
+        expect(page.locator(".picture-card.open").or_(button("Download as PDF")).first).to_be_visible()
+        page.wait_for_load_state()
     with page.expect_download() as download:
         click(button("Download as PDF"))
         let_the_job_run()
