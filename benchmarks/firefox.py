@@ -59,7 +59,8 @@ def start_firefox(geckodriver):
 
 def wait_for_text(firefox, text):
     def is_shown(_):
-        return text.lower() in firefox.execute_script(SHOWN_TEXT)
+        shown = firefox.execute_script(SHOWN_TEXT) or ""  # None while the page is being replaced
+        return text.lower() in shown
 
     WebDriverWait(firefox, 60, poll_frequency=0.1).until(is_shown, f"The page never showed “{text}”.")
 

@@ -139,7 +139,7 @@ def test_rating(rater):
         rater.picks("0.image_type", "table")
         rater.presses("Next")
         rater.sees_step("The same pictures come once more")
-        rater.presses("Next")
+        rater.types("Enter")  # A second tap on Next, this soon, would be half of a double tap.
         for key, value in (
             ("global_relevance", "somewhat relevant"),
             ("global_redundancy", "no"),

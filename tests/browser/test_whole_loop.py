@@ -4,9 +4,8 @@ import re
 from playwright.sync_api import expect
 
 from annotation.models.campaigns import Campaign
-from annotation.models.items import ItemPicture
 from annotation.models.participants import Task
-from annotation.rating.pages import pictures_on
+from annotation.rating.pages import system_on
 from tests.factories.campaigns import small_book
 from tests.factories.rater import PARAGRAPH, make_participant, pair_campaign, record_highlight
 
@@ -29,6 +28,7 @@ def rate(page, link):
     press(page, "Continue")
     press(page, "I have read it")
     choose(page, "0.local_relevance", "relevant")
+    choose(page, "0.local_redundancy", "no")
     choose(page, "0.image_type", "other")
     press(page, "Continue")
     expect(page.locator("main h1")).to_have_text("Well done")
@@ -37,20 +37,16 @@ def rate(page, link):
     choose(page, "q.redundant", "when an earlier picture already shows the same idea")
     press(page, "Check my answers")
 
-    expect(page.locator("main h1")).to_contain_text("Part 1 of 2")
-    assert not re.search(r"\b(Gold|Joint)\b|\.jpg", page.content())
     press(page, "I have read it")
-    gold = set(ItemPicture.objects.filter(system="Gold").values_list("image", flat=True))
-    for index, picture in enumerate(pictures_on(Task.objects.get(finished=False))):
-        is_gold = picture.image_id in gold
-        choose(page, f"{index}.local_relevance", "relevant" if is_gold else "irrelevant")
-        choose(page, f"{index}.image_type", "other")
-        press(page, "Next")
-        if not is_gold:
-            choose(page, f"{index}.global_relevance", "irrelevant")
-        choose(page, f"{index}.usefulness", "yes")
-    page.locator("label:has([name='check'])").nth(1).click()
-    press(page, "Continue")
+    for position in range(1, 5):
+        expect(page.locator("main h1")).to_contain_text(f"Set {position} of 4")
+        assert not re.search(r"\b(Gold|Joint)\b|\.jpg", page.content())
+        relevance = "3" if system_on(Task.objects.get(finished=False)) == "Gold" else "1"
+        for key in (relevance, "2", "7", "Enter", "Enter", relevance, "2", "1"):
+            page.keyboard.press(key)
+        if page.locator("[name='check']").count():
+            page.keyboard.press("2")
+        press(page, "Continue")
     return page.get_by_label("Your code").input_value()
 
 
@@ -81,6 +77,8 @@ def test_from_an_upload_to_the_comparison_and_the_csv(page, new_page, sign_in, r
     expect(page.locator("#size")).to_contain_text("1 of 3 usable sections, each with " + ", ".join(SYSTEMS))
     page.get_by_label("I will set the numbers myself").check()
     page.get_by_label("Raters per section").fill("2")
+    # The systems choose the same picture here, and only the paper's protocol lets its answers differ.
+    page.get_by_label("The paper’s: each").check()
     press(page, "Create the draft")
     press(page, "Launch")
     link = page.get_by_label("Link for raters").input_value()

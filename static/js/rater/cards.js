@@ -22,6 +22,7 @@ export class CardsPage extends TaskPage {
     this.pagesDone = this.progress?.value;
     this.text = form.querySelector("[data-text]") && new TextPane(form);
     this.isBrowsingChoices = false;
+    this.hasRead = false;
     this.step = this.stepToResume();
   }
 
@@ -69,6 +70,7 @@ export class CardsPage extends TaskPage {
     const card = step.closest("[data-card]");
     const isNewCard = Boolean(card?.hidden);
     this.step = step;
+    if (card) this.hasRead = true;
     for (const other of this.cards) other.hidden = other !== card;
     for (const other of this.allSteps) other.hidden = other !== step;
     this.form.dataset.pass = passOf(step);
@@ -158,7 +160,7 @@ export class CardsPage extends TaskPage {
     const done = this.earlierSteps.filter(isQuestion).length;
     const total = this.steps.filter(isQuestion).length;
     const isCounted = isQuestion(this.step) && this.steps.includes(this.step);
-    const isReading = this.step.matches("[data-reading]");
+    const isReading = this.step.matches("[data-reading]") && !this.hasRead;
     this.count.textContent = isReading ? say("readToEnd") : "";
     if (isCounted) this.count.textContent = say("questionOf", { number: done + 1, total });
     if (this.progress) this.progress.value = this.pagesDone + done / Math.max(total, 1);
