@@ -37,7 +37,7 @@ class ShortSection:
     @property
     def card_pictures(self) -> list[ItemPicture]:
         """For each card, one of the rows that it stands for."""
-        by_card = {}
+        by_card: dict[int, ItemPicture] = {}
         for picture_set in self.plan.sets:
             pictures = self.pictures_of[picture_set.systems[0]]
             by_card.update(zip(picture_set.cards, pictures, strict=True))

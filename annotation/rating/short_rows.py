@@ -28,7 +28,7 @@ def store_task(task: Task, section: ShortSection) -> None:
     """Write a page for each system, and an answer for each of its pictures and questions."""
     pages = _store_pages(task, list(section.pictures_of))
     questions = {question.key: question for question in [*section.plan.questions, REPORT_QUESTION]}
-    values = {}
+    values: FieldValues = {}
     for sent in task.sent_pages:
         values |= sent["values"]
 
