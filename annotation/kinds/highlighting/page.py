@@ -1,9 +1,10 @@
 """The page on which words are marked. Beside its questions it has one more field, which holds the spans."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.template.loader import render_to_string
+from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext
 
 from annotation.models.answers import Answer, Page, Span
@@ -17,20 +18,9 @@ from enrich_site.errors import InputError
 MAIN_FIELD = f"0.{HIGHLIGHT}"
 MARKED = "marked"
 NOTHING = "nothing"
-
-
-class MarkableWord(NamedTuple):
-    """It carries its own offsets, so the browser, which counts UTF-16 units, never computes one."""
-
-    before: str  # the spaces and punctuation since the last word
-    text: str
-    start: str  # as text, which a template does not stop to format as a number
-    end: str
-
-
-class MarkableText(NamedTuple):
-    words: list[MarkableWord]
-    rest: str  # what follows the last word
+GAP = '<span aria-hidden="true">{}</span>'  # the spaces and punctuation between two words
+# A word carries its own offsets, so the browser, which counts UTF-16 units, never computes one.
+WORD = '<span role="option" id="w{}" data-end="{}">{}</span>'
 
 
 class HighlightingPage(TaskPage):
@@ -48,14 +38,15 @@ class HighlightingPage(TaskPage):
         return [choice for choice in super().answer_buttons if choice.value != MARKED]
 
     @property
-    def markable_text(self) -> MarkableText:
+    def markable_text(self) -> str:
+        """As HTML. A template's loop over the words would be the slowest part of a submit."""
         text = self.passage.text
         words = []
         done = 0
         for start, end in spans.words(text):
-            words.append(MarkableWord(text[done:start], text[start:end], str(start), str(end)))
+            words.append((text[done:start], start, end, text[start:end]))
             done = end
-        return MarkableText(words, text[done:])
+        return format_html_join("", GAP + WORD, words) + format_html(GAP, text[done:])
 
     @property
     def written_guess(self) -> str:
