@@ -85,6 +85,8 @@ def _time_on_pages(study: Study) -> str:
     if not seconds:
         return ""
     pages = "a page" if len(seconds) == len(kept) else f"the {counted(len(seconds), 'timed page')}"
+    if len(kept) < study.size["pages"]:
+        pages += " in the paper's protocol"
     return f"The median time on {pages} was {median(seconds):,.0f} seconds."
 
 

@@ -167,6 +167,7 @@ def test_only_orders_that_raters_saw_are_analysed_and_pooling_is_said():
     pooled = study_of(campaign, pool=paper.slug)
     assert [(row["position"], row["pages"]) for row in get_table(pooled, "position").rows] == [(1, 1)]
     assert "two protocols: one page from that of Singh" in methods(pooled)
+    assert "time on a page in the paper's protocol was 60 seconds" in methods(pooled)
 
 
 def test_one_report_of_a_shared_picture_is_one_report():
