@@ -81,6 +81,8 @@ class System(models.Model):
         parts = [self._encoder_in_words()]
         if self.method == Method.ENRICH:
             parts.append(captions_in_words(self.captions))
+            if "edition" not in self.parameters:
+                parts.append("the method of Enrich 0.2 and before")
         parts.append(collections_in_words(self.collections))
         return "; ".join(parts)
 

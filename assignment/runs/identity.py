@@ -14,6 +14,9 @@ from retrieval.ranking.bank import Bank
 from retrieval.ranking.methods import DEFAULT_METHOD, QUICK
 from retrieval.refitting.ratings import has_learned_from
 
+# Raise it when our method changes what it chooses, so that no campaign pools the old runs with the new.
+ENRICH_EDITION = 2
+
 
 def system_of(
     method: str,
@@ -25,6 +28,8 @@ def system_of(
 ) -> System:
     """The unsaved system. Options that the method ignores are left out, so they cannot split it in two."""
     parameters: dict[str, Any] = {}
+    if method == Method.ENRICH:
+        parameters["edition"] = ENRICH_EDITION
     if plan.quick and method == Method.ENRICH:
         parameters["quick"] = True
     if ranker and method == Method.ENRICH:

@@ -3,6 +3,7 @@
 import pytest
 from django.urls import reverse
 
+from assignment.models.systems import System
 from assignment.runs.assign import assign
 from assignment.runs.plan import Plan
 from retrieval.encoders.registry import encoder_revision, find_encoder, save_checkpoint
@@ -56,6 +57,16 @@ def test_a_setting_makes_another_system_only_if_the_method_reads_it(book, method
     assert (changed.system == plain.system) == same
     if same:
         assert list(changed.placements.values_list("image")) == list(plain.placements.values_list("image"))
+
+
+def test_a_run_by_an_earlier_edition_of_our_method_is_of_another_system(book):
+    system = run_of(book, "enrich").system
+    fields = {name: getattr(system, name) for name in System.IDENTITY}
+    earlier = System(**fields | {"parameters": {}}).stored()
+
+    assert earlier != system
+    assert "0.2 and before" in earlier.description
+    assert "0.2 and before" not in system.description
 
 
 def test_other_weights_in_the_same_folder_are_another_system(book, tmp_path):
