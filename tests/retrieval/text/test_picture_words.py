@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retrieval.text.picture_words import LONGEST_ALT, MOST_WORDS, PictureWords, word_count, words_to_print
+from retrieval.text.caption_sentence import MOST_WORDS, word_count
+from retrieval.text.picture_words import LONGEST_ALT, PictureWords, words_to_print
 from retrieval.text.plain import usable
 
 LONG = "A rope that " + "rises and falls, " * 8 + "is tied to a wall."
