@@ -8,6 +8,7 @@ from assignment.book_export.edition import Edition
 from assignment.book_export.formats.base import ExportFormat
 from assignment.book_export.notes import NOT_ARRIVED
 from enrich_site.progress import Progress
+from retrieval.readers.omissions import shortened
 
 MOST_NAMED = 10
 
@@ -33,11 +34,9 @@ class PdfExport(ExportFormat):
         lacking = characters_without_font("".join(texts))
         if not lacking:
             return []
-        names = [_described(character) for character in lacking[:MOST_NAMED]]
-        if len(lacking) > MOST_NAMED:
-            names.append(f"and {len(lacking) - MOST_NAMED} more")
+        names = shortened([_described(character) for character in lacking], MOST_NAMED)
         return [
-            f"{NOT_ARRIVED}: these are printed as empty boxes, because no font has them: {', '.join(names)}. "
+            f"{NOT_ARRIVED}: these are printed as empty boxes, because no font has them: {names}. "
             "Install a font that does on the machine that runs Enrich, and export again."
         ]
 
