@@ -7,7 +7,7 @@ from retrieval.text.languages import language_of, lemma, main_language, stop_wor
 @pytest.mark.parametrize(
     ("text", "language"),
     [
-        ("A wave carries energy from one place to another.", "en"),
+        ("The bakery on our street opens early and sells out by noon.", "en"),
         ("Eine Welle trägt Energie von einem Ort zum anderen.", "de"),
         ("Una onda lleva la energía de un lugar a otro sin mover la materia.", "es"),
         ("波はエネルギーをある場所から別の場所へ運びます。", "ja"),
