@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from assignment.curation import log
+from assignment.finding.head_start import texts_for_image_encoder
+from assignment.finding.notices import Notices
 from assignment.finding.plan import OpenSubsection
 from assignment.finding.searches import Search
 from assignment.finding.web_collection import existing_web_collection, web_collection
@@ -11,7 +13,8 @@ from assignment.models.curation import Curation
 from assignment.models.finding import FinishedSearch
 from enrich_site.progress import Part, Progress
 from retrieval.encoders.arrays import top
-from retrieval.encoders.registry import sentence_encoder_for
+from retrieval.encoders.meanwhile import embedding_meanwhile
+from retrieval.encoders.registry import find_encoder, sentence_encoder_for
 from retrieval.models.books import Subsection
 from retrieval.models.images import Collection, Entry
 from retrieval.picture_sources.base import Candidate
@@ -29,14 +32,16 @@ LONGEST_CAPTION = 500  # characters that are read of a description
 
 
 class Fetching:
-    """One job's requests. `problems` has a sentence for each source that has failed."""
+    """One job's requests."""
 
-    def __init__(self, curation: Curation, web: WebPictures, user_id: int | None, progress: Progress) -> None:
+    def __init__(
+        self, curation: Curation, web: WebPictures, notices: Notices, user_id: int | None, progress: Progress
+    ) -> None:
         self.curation = curation
         self.web = web
         self.user_id = user_id
         self.progress = progress
-        self.problems: list[str] = []
+        self.notices = notices
         self._failed_sources: set[str] = set()
         self._found: dict[Search, Found] = {}
 
@@ -49,8 +54,11 @@ class Fetching:
         """Whether every source has failed, and none has ever answered."""
         return self._failed_sources >= set(SUGGESTING) and not self._found
 
-    def fetch_for(self, wanted: Sequence[OpenSubsection]) -> None:
-        """Bring pictures into the bank for those that call for one, and note the searches that are finished."""
+    def fetch_for(self, wanted: Sequence[OpenSubsection], scored_next: Sequence[Subsection]) -> None:
+        """Bring pictures into the bank for those that call for one, and note the searches that are finished.
+
+        While the searches wait, the image encoder reads the subsections in `scored_next`.
+        """
         subsections = Subsection.objects.select_related("section__book").prefetch_related("paragraphs")
         with_text = subsections.in_bulk([each.subsection.pk for each in wanted])
         texts = [with_text[each.subsection.pk] for each in wanted]
@@ -60,16 +68,18 @@ class Fetching:
         teaching = []
         candidates: dict[str, Candidate] = {}
         finished = []
-        for each, text, chance in zip(wanted, texts, chances, strict=True):
-            if chance >= RULED_OUT:
-                teaching.append(text)
-            for search in each.searches:
-                found = self._search(search) if chance >= RULED_OUT else Found()
-                for candidate in found.candidates:
-                    _keep_better(candidates, candidate)
-                if not found.problems:
-                    finished.append(FinishedSearch(curation=self.curation, subsection=text.key, **search._asdict()))
-            self.progress.advance()
+        to_read = texts_for_image_encoder(scored_next) if max(chances) >= RULED_OUT else []  # Or nothing is waited for.
+        with embedding_meanwhile(find_encoder(), to_read):
+            for each, text, chance in zip(wanted, texts, chances, strict=True):
+                if chance >= RULED_OUT:
+                    teaching.append(text)
+                for search in each.searches:
+                    found = self._search(search) if chance >= RULED_OUT else Found()
+                    for candidate in found.candidates:
+                        _keep_better(candidates, candidate)
+                    if not found.problems:
+                        finished.append(FinishedSearch(curation=self.curation, subsection=text.key, **search._asdict()))
+                self.progress.advance()
 
         if self._fetch_thumbnails(self._best(teaching, list(candidates.values()))):
             collection = existing_web_collection(self.curation.book)
@@ -83,7 +93,7 @@ class Fetching:
         found = self.web.suggest(search.words, RESULTS_PER_SEARCH, [search.source])
         self.progress.changed()
         for problem in found.problems:
-            self._note(problem)
+            self.notices.add(problem)
         if found.problems:
             self._failed_sources.add(search.source)
         else:
@@ -115,7 +125,7 @@ class Fetching:
         outcomes = take_thumbnails(self.web, missing, self.collection, self.progress)
         failures = [outcome for outcome in outcomes if isinstance(outcome, UnreachableError)]
         for failure in failures:
-            self._note(str(failure))
+            self.notices.add(str(failure))
         return not failures
 
     def _held_pages(self, pages: list[str]) -> set[str]:
@@ -125,10 +135,6 @@ class Fetching:
         if chosen_collections:
             entries = entries.filter(collection__slug__in=chosen_collections)
         return set(entries.values_list("source", flat=True))
-
-    def _note(self, problem: str) -> None:
-        if problem not in self.problems:
-            self.problems.append(problem)
 
 
 def _thumbnail_count(subsection: Subsection) -> int:

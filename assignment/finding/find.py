@@ -10,15 +10,15 @@ from assignment.curation.scores import without_awaited
 from assignment.curation.suggest import score, store_scores
 from assignment.finding.fetching import Fetching
 from assignment.finding.in_use import sections_in_use
+from assignment.finding.notices import Notices
 from assignment.finding.plan import FindingPlan, OpenSubsection
 from assignment.finding.web_collection import existing_web_collection
 from assignment.models.curation import Curation
 from enrich_site.progress import SILENT, Part, Progress
 from retrieval.bank.thumbnails import restricted_groups
-from retrieval.models.books import Book, Section
+from retrieval.models.books import Book, Section, Subsection
 from retrieval.models.images import Collection, Entry
 from retrieval.models.refits import Refit
-from retrieval.picture_sources.gathering import sleep_in_job
 from retrieval.picture_sources.web import WebPictures
 from retrieval.ranking.choosing import chosen_sections
 from retrieval.wikimedia.policy import SHORT_JOB
@@ -64,32 +64,35 @@ class Finding:
         """Show each subsection soon after it has its pictures. Returns what went wrong."""
         plan = FindingPlan(self.curation)
         self.progress.start("Searching the web, passage by passage", len(plan.next_open))
-        with WebPictures(plan.language, SHORT_JOB, partial(sleep_in_job, self.progress)) as web:
-            fetching = Fetching(self.curation, web, self.user_id, self.progress)
+        notices = Notices(self.curation, self.progress)
+        with WebPictures(plan.language, SHORT_JOB, notices.sleep) as web:
+            fetching = Fetching(self.curation, web, notices, self.user_id, self.progress)
             waiting = plan.next_open
             while waiting and not self._was_revised():
                 step = _next_step(plan, waiting, STEP_SECONDS if self._has_suggested else FIRST_STEP_SECONDS)
                 waiting = waiting[len(step) :]
-                fetching.fetch_for(step)
+                section = step[0].subsection.section
+                fetching.fetch_for(step, _subsections_of(self._neighbourhood(section)))
                 if fetching.is_cut_off:
-                    return [NO_WEB, *fetching.problems]
+                    return [NO_WEB, *notices.problems]
                 if waiting or plan.is_partial:  # Otherwise the whole book is scored next.
-                    self._suggest_for(step[0].subsection.section, waiting)
-        return [*fetching.problems, SOME_MISSING] if fetching.problems else []
+                    self._suggest_for(section, waiting)
+        return [*notices.problems, SOME_MISSING] if notices.problems else []
 
     def _suggest_for(self, section: Section, waiting: list[OpenSubsection]) -> None:
-        """Show the section as far as it has been searched.
-
-        Its neighbours are scored with it, since a picture's chance depends on where else it would fit.
-        """
+        """Show the section as far as it has been searched."""
         awaited = {each.subsection.position for each in waiting if each.subsection.section == section}
         if not self._has_pictures() or (awaited and self._is_whole(section)):
             return
-        first = max(0, self.sections.index(section) - 1)
         bank = self._bank()
-        scores = score(self.book, self.sections[first : first + NEIGHBOURHOOD], Part(self.progress), **bank)
+        scores = score(self.book, self._neighbourhood(section), Part(self.progress), **bank)
         so_far = {section.pk: without_awaited(scores[section.pk], awaited)}
         self._has_suggested = store_scores(self.curation, so_far, bank, Part(self.progress), self.in_use) > 0
+
+    def _neighbourhood(self, section: Section) -> list[Section]:
+        """The sections that are scored with it, since a picture's chance depends on where else it would fit."""
+        first = max(0, self.sections.index(section) - 1)
+        return self.sections[first : first + NEIGHBOURHOOD]
 
     def _is_whole(self, section: Section) -> bool:
         """Whether an earlier press has scored all of it, so that showing a part would take suggestions away."""
@@ -117,6 +120,13 @@ class Finding:
 
     def _was_revised(self) -> bool:
         return not Curation.objects.filter(pk=self.curation.pk, book=self.book).exists()
+
+
+def _subsections_of(sections: list[Section]) -> list[Subsection]:
+    subsections: list[Subsection] = []
+    for section in sections:
+        subsections += section.subsections.all()
+    return subsections
 
 
 def _next_step(plan: FindingPlan, waiting: list[OpenSubsection], seconds: int) -> list[OpenSubsection]:

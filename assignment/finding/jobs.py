@@ -51,6 +51,7 @@ def queue_finding(book: Book, user: User, web: bool) -> Job:
         latest = latest_finding(book)
         if latest and latest.is_active:
             return latest
+        Curation.objects.filter(pk=curation.pk).update(web_notices=[])
         pressed = timezone.now().isoformat()
         title = f"Finding pictures for {book}"
         return find_pictures.enqueue(title, user, slug=book.slug, web=web, pressed=pressed, user_id=user.pk)

@@ -46,9 +46,11 @@ class FindingStatus:
 
     @property
     def problems(self) -> list[str]:
-        """Sentences on what went wrong at the last press."""
-        if self.job is None or self.job.is_active:
+        """Sentences on what went wrong at the last press, or has so far."""
+        if self.job is None:
             return []
+        if self.job.is_active:
+            return self.plan.curation.web_notices
         if self.job.state == Job.State.FAILED:
             return [self.job.error]
         if self.job.state == Job.State.CANCELLED:

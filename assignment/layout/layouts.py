@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from assignment.layout.crops import Box, Crop, crop_objection
-from assignment.layout.sizes import CM_IN_INCH, COLUMN_CM, LOWEST_DPI, dots_per_inch, printed_width, suited_size
+from assignment.layout.sizes import (
+    CM_IN_INCH,
+    COLUMN_CM,
+    LOWEST_DPI,
+    dots_per_inch,
+    is_sharp,
+    printed_width,
+    suited_size,
+)
 from assignment.models.layout import Size
 from retrieval.bank.files import best_copies
 from retrieval.bank.thumbnails import awaited_widths
@@ -70,7 +78,7 @@ class Layout:
         """The largest size for which it has enough pixels."""
         box = self.crop.box_in(self.image, self.growth)
         for size in reversed(Size):
-            if dots_per_inch(box, printed_width(box, size)) >= LOWEST_DPI:
+            if is_sharp(box, size):
                 return size
         return None
 

@@ -17,6 +17,7 @@ FRAMES_CM: dict[str, tuple[float, float]] = {
     Size.FULL: (COLUMN_CM, 15),
 }
 LEGIBLE_LINE_CM = 0.3  # A line is measured with the space around it, so this is type of about seven points.
+LOWEST_LINE_CM = 0.22  # About five points, which is taken only to keep a picture sharp.
 SHARPEST_LINE_PIXELS = 8  # A lower line is a blur at any size.
 # The lines that are expected in an unread drawing: a share of its width, but no fewer pixels than can be read.
 USUAL_LINE_SHARE = 0.025
@@ -38,6 +39,10 @@ def dots_per_inch(box: Box, width_cm: float) -> int:
     return round(box.width / width_cm * CM_IN_INCH)
 
 
+def is_sharp(box: Box, size: str) -> bool:
+    return dots_per_inch(box, printed_width(box, size)) >= LOWEST_DPI
+
+
 def suited_size(image: Image, crop: Crop, lines: Sequence[Line] | None, growth: float) -> Size:
     """The smallest size at which the picture can be made out.
 
@@ -47,13 +52,13 @@ def suited_size(image: Image, crop: Crop, lines: Sequence[Line] | None, growth: 
     is_wide = box.width >= PANORAMA * box.height
     is_drawing = _is_on_paper(image)
     if lines is None and is_drawing:  # It may well have labels.
-        size = _legible_size(box, [max(LOW_LINE_PIXELS, USUAL_LINE_SHARE * image.width * growth)])
-        return Size.MEDIUM if size == Size.FULL and not is_wide else size
+        label_pixels = max(LOW_LINE_PIXELS, USUAL_LINE_SHARE * image.width * growth)
+        return _legible_size(box, label_pixels, list(Size) if is_wide else [Size.SMALL, Size.MEDIUM])
     heights = _label_heights(image.height * growth, lines or [])
     if len(heights) >= (1 if is_drawing else LEAST_LABELS):
-        return _legible_size(box, heights)
-    is_sharp = dots_per_inch(box, printed_width(box, Size.MEDIUM)) >= LOWEST_DPI
-    return Size.MEDIUM if is_wide and is_sharp else Size.SMALL
+        label_pixels = heights[len(heights) // 4]  # The lowest quarter may be subscripts and small print.
+        return _legible_size(box, label_pixels, list(Size))
+    return Size.MEDIUM if is_wide and is_sharp(box, Size.MEDIUM) else Size.SMALL
 
 
 def _is_on_paper(image: Image) -> bool:
@@ -69,10 +74,11 @@ def _label_heights(picture_height: float, lines: Sequence[Line]) -> list[float]:
     return sorted(height for height in heights if height >= SHARPEST_LINE_PIXELS)
 
 
-def _legible_size(box: Box, heights: list[float]) -> Size:
-    """The lowest quarter of the lines may be subscripts and small print."""
-    label_pixels = heights[len(heights) // 4]
-    for size in Size:
-        if label_pixels * printed_width(box, size) / box.width >= LEGIBLE_LINE_CM:
-            return size
-    return Size.FULL
+def _legible_size(box: Box, label_pixels: float, sizes: list[Size]) -> Size:
+    """The first of these at which labels are easy to read. If that is blurred, a sharp one at which they can be."""
+    line_cm = {size: label_pixels * printed_width(box, size) / box.width for size in sizes}
+    easy = next((size for size in sizes if line_cm[size] >= LEGIBLE_LINE_CM), sizes[-1])
+    if is_sharp(box, easy):
+        return easy
+    sharp = [size for size in sizes if is_sharp(box, size) and line_cm[size] >= LOWEST_LINE_CM]
+    return sharp[-1] if sharp else easy

@@ -26,6 +26,7 @@ class Curation(models.Model):
     least_chance = models.FloatField(null=True, help_text="Of a suggestion, so that there are `about` so many.")
     learned_from = models.PositiveIntegerField(default=0, help_text="How many decisions the suggestions reflect.")
     learned_at = models.DateTimeField(null=True, help_text="Learning that began before this is out of date.")
+    web_notices = models.JSONField(default=list, help_text="On sources that fail, while *Find pictures* runs.")
 
     def __str__(self) -> str:
         return self.slug

@@ -157,10 +157,15 @@ def _network(name: str, kind: str, revision: str) -> "TextEncoder":
     return ImageTextEncoder(checkpoint_folder(name), name=name)
 
 
+def network_of(encoder: Encoder) -> "TextEncoder":
+    """Like `load`, but it checks and writes nothing."""
+    return _network(encoder.name, encoder.kind, encoder.revision)
+
+
 def load(encoder: Encoder) -> Any:
     """The `ImageTextEncoder` or `SentenceEncoder` of a row. Imports torch."""
     _require_same_weights(encoder)
-    network: Any = _network(encoder.name, encoder.kind, encoder.revision)
+    network: Any = network_of(encoder)
     if encoder.kind == Encoder.Kind.IMAGE_TEXT and encoder.scale is None:
         encoder.scale = network.scale
         encoder.save(update_fields=["scale"])

@@ -9,14 +9,20 @@ from assignment.curation.suggest import store_scores
 from assignment.finding import fetching, plan
 from assignment.finding.find import NO_WEB, Finding
 from assignment.finding.in_use import sections_in_use
-from assignment.finding.jobs import find_pictures
+from assignment.finding.jobs import find_pictures, queue_finding
+from assignment.finding.notices import ASKED_TO_WAIT
 from assignment.finding.plan import FindingPlan
 from assignment.finding.searches import searches_for
 from assignment.learning.visits import note_visit
+from assignment.models.curation import Curation
+from enrich_site.jobs.queue import cancel
 from enrich_site.progress import SILENT, Cancelled, Progress
 from retrieval.bank.store import collection_named
+from retrieval.encoders.registry import find_encoder
+from retrieval.encoders.vector_rows import STORED_FLOAT
 from retrieval.models.books import Subsection
 from retrieval.models.images import Collection, Entry
+from retrieval.models.vectors import Vector
 from retrieval.models.web import WebContact
 from tests.factories.bank import make_entries
 from tests.factories.books import book_from_json
@@ -228,3 +234,44 @@ def test_search_words(title, concepts, corrected, expected):
     subsection = Subsection(title=title, concepts=concepts, concepts_corrected=corrected)
     searches = searches_for(subsection, 5000, "en")
     assert [search.words for search in searches if search.source == "wikipedia"] == expected
+
+
+def test_the_image_encoder_reads_during_the_searches_only_what_scoring_needs(web, book, monkeypatch):
+    def text_vectors():
+        rows = Vector.objects.filter(encoder=find_encoder(), kind=Vector.Kind.TEXT)
+        return {key: np.frombuffer(data, STORED_FLOAT) for key, data in rows.values_list("key", "data")}
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Finding, "_has_pictures", lambda self: False)  # So nothing is scored.
+        press(book)
+    read_meanwhile = text_vectors()
+    Vector.objects.all().delete()
+    press(book)  # There is nothing left to search for.
+    read_by_scoring = text_vectors()
+
+    assert read_meanwhile.keys() == read_by_scoring.keys()
+    for key, vector in read_meanwhile.items():
+        assert vector == pytest.approx(read_by_scoring[key], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("trouble", "services", "sentence"),
+    [("down", {"wikipedia"}, "Wikipedia is too busy"), ("throttled", {"wikipedia": 20}, ASKED_TO_WAIT)],
+)
+def test_a_source_in_trouble_is_shown_while_the_job_runs(web, book, editor, editor_client, trouble, services, sentence):
+    class StopAtTheNotice(Progress):
+        def changed(self):
+            if Curation.objects.get().web_notices:
+                raise Cancelled
+
+    setattr(web, trouble, services)
+    job = queue_finding(book, editor, web=True)
+    with pytest.raises(Cancelled):
+        press(book, StopAtTheNotice())
+
+    assert sentence in editor_client.get("/books/cells/find/progress/").text
+    assert sentence in editor_client.get(f"/books/cells/curate/{book.sections.first().pk}/").text
+
+    cancel(job)
+    queue_finding(book, editor, web=True)
+    assert sentence not in editor_client.get("/books/cells/find/progress/").text

@@ -40,11 +40,14 @@ def layout_of(data, line_pixels=None, **wish):
         (False, (300, 100), [], "small"),  # too few pixels to be larger
         (True, (800, 600), None, "medium"),
         (True, (1200, 300), None, "full"),
+        (True, (1000, 300), None, "medium"),
         (True, (300, 200), None, "small"),
         (True, (800, 600), [], "small"),
         (True, (800, 600), [45, 45], "small"),
         (True, (800, 600), [10, 30, 30, 30], "medium"),  # with a subscript
-        (True, (800, 600), [18], "full"),
+        (True, (800, 600), [20], "medium"),  # At full width it would be blurred.
+        (True, (800, 600), [18], "full"),  # Any smaller, and it could not be read.
+        (True, (1600, 1200), [36], "full"),
     ],
 )
 def test_the_size_that_suits_a_picture(db, is_drawing, pixels, line_pixels, size):
