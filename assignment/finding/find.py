@@ -16,11 +16,13 @@ from assignment.finding.web_collection import existing_web_collection
 from assignment.models.curation import Curation
 from enrich_site.progress import SILENT, Part, Progress
 from retrieval.bank.thumbnails import restricted_groups
+from retrieval.encoders.registry import sentence_encoder_for
 from retrieval.models.books import Book, Section, Subsection
 from retrieval.models.images import Collection, Entry
 from retrieval.models.refits import Refit
 from retrieval.picture_sources.web import WebPictures
 from retrieval.ranking.choosing import chosen_sections
+from retrieval.ranking.teaching_classifier import classifier_for
 from retrieval.wikimedia.policy import SHORT_JOB
 
 # Of searching, before what was found is shown. A stopped job repeats one step at most.
@@ -63,6 +65,10 @@ class Finding:
     def _search_the_web(self) -> list[str]:
         """Show each subsection soon after it has its pictures. Returns what went wrong."""
         plan = FindingPlan(self.curation)
+        if plan.next_open:
+            # A stage of its own, or the searches' time left would be reckoned from it.
+            self.progress.start("Getting ready. The very first time, this downloads a model")
+            classifier_for(sentence_encoder_for([self.book.language]), Part(self.progress))
         self.progress.start("Searching the web, passage by passage", len(plan.next_open))
         notices = Notices(self.curation, self.progress)
         with WebPictures(plan.language, SHORT_JOB, notices.sleep) as web:

@@ -20,7 +20,8 @@ _WORD = regex.compile(rf"[{_UNSPACED}]{{1,2}}|[\p{{Thai}}\p{{Lao}}\p{{Khmer}}]{{
 
 # Only words that say nothing about the picture: "A cartoon shows" or "A map shows" stays.
 _OPENING = re.compile(
-    r"(?:An?|The|This) (?:figure|image|picture|photo|photograph|illustration|graphic) (?:shows|depicts) "
+    r"(?:(?:An?|The|This) (?:figure|image|picture|photo|photograph|illustration|graphic)"
+    r"|Figure|Image|Picture|Photo|Photograph) (?:shows|depicts) "
     r"(?!(?:that|how|why|what|where|when|which|whether|if|in|on|at|from|as|with|only|both|it|them|us)\b)"
     r"|(?:(?:Esta|La|Una) (?:figura|imagen|foto|fotografía|ilustración) (?:muestra|es)|Se muestran?) "
     r"(?=(?:una?|unos|unas|el|la|los|las|dos|tres|cuatro|cinco|seis|vari[oa]s) )"

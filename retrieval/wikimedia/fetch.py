@@ -3,10 +3,11 @@
 import ipaddress
 import json
 import socket
+import ssl
 import threading
 import time
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import httpx
@@ -50,6 +51,12 @@ def is_public(address: str) -> bool:
             return is_public(str(wrapped))
         return ip in GLOBAL_IPV6 and ip.is_global
     return ip.is_global and not ip.is_multicast
+
+
+@cache
+def _tls_context() -> ssl.SSLContext:
+    """httpx's own, made once: reading its certificates takes longer than most requests."""
+    return httpx.create_ssl_context()
 
 
 class Fetcher:
@@ -102,7 +109,7 @@ class Fetcher:
         # One pool per name, or a connection certified for one host would be reused for another.
         with self._clients_lock:
             if host not in self._clients:
-                self._clients[host] = httpx.Client(transport=httpx.HTTPTransport())
+                self._clients[host] = httpx.Client(transport=httpx.HTTPTransport(verify=_tls_context()))
             return self._clients[host]
 
     def _read(self, url: httpx.URL, address: str, user_agent: str, deadline: float) -> Reply:

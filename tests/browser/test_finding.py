@@ -5,16 +5,18 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from assignment.finding.jobs import queue_finding
+from assignment.finding.status import LAST_POLLS
 from assignment.models.curation import Decision
 from enrich_site.models import Job
 from retrieval.models.web import WebPicture
+from tests.assignment.finding.conftest import few_term_columns
 from tests.factories.bank import make_entries, photo
 from tests.factories.books import make_book
 from tests.factories.curation import give_scores
 from tests.web_stand_in.fixtures import serve_web
 from tests.web_stand_in.library import Picture
 
-__all__ = ["serve_web"]
+__all__ = ["few_term_columns", "serve_web"]
 CAPTIONS = (
     "A seismometer records the waves of earthquakes",
     "The eardrum and the cochlea of the human ear",
@@ -32,6 +34,10 @@ def test_a_lesson_becomes_a_pdf_in_five_clicks_and_one_for_each_picture(
 ):
     for least_chance in ("FITS", "WEAK"):  # The tiny models' weights are random, so they are sure of nothing.
         monkeypatch.setattr(f"assignment.curation.suggest.{least_chance}", 1e-9)
+    # The job ends before the page looks, so small steps and early suggestions would only take time.
+    monkeypatch.setattr("assignment.finding.find.Finding._suggest_for", lambda *_: None)
+    monkeypatch.setattr("assignment.finding.find.FIRST_STEP_SECONDS", 3600)
+    monkeypatch.setattr("assignment.finding.searches.MOST_SEARCHES", {"wikipedia": 1, "commons": 3})
     web = serve_web(pictures(CAPTIONS), contact="")
     hosts = set()
     page.on("request", lambda request: hosts.add(request.url.split("/")[2]))
@@ -48,6 +54,12 @@ def test_a_lesson_becomes_a_pdf_in_five_clicks_and_one_for_each_picture(
         expect(page.locator(".job")).to_be_visible()
         run_jobs()
 
+    def has_card_to_review():
+        """Waits for the whole page, so that no click comes before its scripts."""
+        expect(page.locator(".picture-card.open").or_(button("Download as PDF")).first).to_be_visible()
+        page.wait_for_load_state()
+        return page.locator(".picture-card.open").count() > 0
+
     sign_in(page, editor)
     with page.expect_file_chooser() as chooser:
         click(page.locator("[type=file]"))
@@ -58,6 +70,7 @@ def test_a_lesson_becomes_a_pdf_in_five_clicks_and_one_for_each_picture(
     let_the_job_run()
 
     expect(page.get_by_role("listitem").filter(has_text="cochlea")).to_be_attached()
+    expect(button("Find pictures")).to_be_in_viewport(ratio=1)
     assert_accessible(page)
     expect(page.get_by_label("Contact address")).to_be_focused()
     page.keyboard.type("teacher@example.org")
@@ -65,15 +78,12 @@ def test_a_lesson_becomes_a_pdf_in_five_clicks_and_one_for_each_picture(
     click(button("Find pictures"))
     let_the_job_run()
 
-    expect(page.locator(".picture-card").first).to_be_visible()
-    while not button("Download as PDF").count():
+    while has_card_to_review():
         card = page.locator(".picture-card.open").first
         card_id = card.get_attribute("id")
         # The last button also goes to the next section, unless this one has gained a suggestion.
         click(card.get_by_role("button", name="Accept").last)
         expect(page.locator(f"#{card_id}.open")).to_have_count(0)
-        expect(page.locator(".picture-card.open").or_(button("Download as PDF")).first).to_be_visible()
-        page.wait_for_load_state()
     with page.expect_download() as download:
         click(button("Download as PDF"))
         let_the_job_run()
@@ -105,7 +115,7 @@ def test_search_and_review_while_later_sections_are_being_found(
     page.get_by_role("searchbox").fill("volcano")
 
     give_scores(book, photos, {"1.1/1": {0: 0.9}, "1.2/1": {1: 0.9}})
-    Job.objects.filter(pk=job.pk).update(state=Job.State.DONE, finished=timezone.now())
+    Job.objects.filter(pk=job.pk).update(state=Job.State.DONE, finished=timezone.now() - LAST_POLLS)
     expect(page.locator("#to-next-waiting")).to_be_attached()
     expect(page.locator("#finding")).to_have_count(0)
 

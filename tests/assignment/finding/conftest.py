@@ -8,6 +8,12 @@ from tests.web_stand_in.library import Picture
 __all__ = ["serve_web"]
 
 
+@pytest.fixture(autouse=True)
+def few_term_columns(monkeypatch):
+    """A press scores many times, and the real number of columns takes much of that time."""
+    monkeypatch.setattr("retrieval.ranking.channels.TERM_COLUMNS", 2**14)
+
+
 @pytest.fixture
 def web(serve_web):
     """Two pictures for each topic of `book`, and a mature one that would fit best."""

@@ -13,6 +13,7 @@ LONG = "A rope that " + "rises and falls, " * 8 + "is tied to a wall."
     ("source", "caption"),
     [
         ("A photograph shows a ferry in a storm. Gulls follow it.", "A ferry in a storm."),
+        ("Figure shows three waves. One is long.", "Three waves."),
         ("A tuning fork on a table is shown.", "A tuning fork on a table."),
         ("The figure shows mRNA leaving the nucleus.", "mRNA leaving the nucleus."),
         ("A cartoon shows the mayor as a fox. He grins.", "A cartoon shows the mayor as a fox."),
