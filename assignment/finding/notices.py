@@ -19,8 +19,9 @@ class Notices:
         self._show([])  # An earlier try of this job may have left some.
 
     def add(self, problem: str) -> None:
-        if problem not in self.problems:
-            self.problems.append(problem)
+        sentence = problem.removesuffix(".") + "."  # A source's own words may have no full stop.
+        if sentence not in self.problems:
+            self.problems.append(sentence)
             self._show(self.problems)
 
     def sleep(self, seconds: float) -> None:
