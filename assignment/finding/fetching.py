@@ -28,6 +28,7 @@ RESULTS_PER_SEARCH = 20
 FEWEST_THUMBNAILS = 4  # for a subsection; a longer one gets more
 MOST_THUMBNAILS = 10
 CHARACTERS_PER_THUMBNAIL = 600
+MOST_SUBSECTIONS_IN_ADVANCE = 8
 LONGEST_CAPTION = 500  # characters that are read of a description
 
 
@@ -54,38 +55,55 @@ class Fetching:
         """Whether every source has failed, and none has ever answered."""
         return self._failed_sources >= set(SUGGESTING) and not self._found
 
-    def fetch_for(self, wanted: Sequence[OpenSubsection], scored_next: Sequence[Subsection]) -> None:
+    def fetch_for(
+        self, wanted: Sequence[OpenSubsection], later: Sequence[OpenSubsection], scored_next: Sequence[Subsection]
+    ) -> None:
         """Bring pictures into the bank for those that call for one, and note the searches that are finished.
 
         While the searches wait, the image encoder reads the subsections in `scored_next`.
+        If that takes longer than they do, the searches for `later` are made in advance.
         """
-        subsections = Subsection.objects.select_related("section__book").prefetch_related("paragraphs")
-        with_text = subsections.in_bulk([each.subsection.pk for each in wanted])
-        texts = [with_text[each.subsection.pk] for each in wanted]
-        encoder = sentence_encoder_for([self.curation.book.language])
-        chances = teaching_chances(texts, encoder, Part(self.progress))
-
-        teaching = []
+        teaching = self._teaching(wanted)
+        in_advance = self._searches_in_advance(later)
         candidates: dict[str, Candidate] = {}
         finished = []
-        to_read = texts_for_image_encoder(scored_next) if max(chances) >= RULED_OUT else []  # Or nothing is waited for.
-        with embedding_meanwhile(find_encoder(), to_read):
-            for each, text, chance in zip(wanted, texts, chances, strict=True):
-                if chance >= RULED_OUT:
-                    teaching.append(text)
+        to_read = texts_for_image_encoder(scored_next) if teaching or in_advance else []  # Or nothing is waited for.
+        with embedding_meanwhile(find_encoder(), to_read) as has_read:
+            for each in wanted:
                 for search in each.searches:
-                    found = self._search(search) if chance >= RULED_OUT else Found()
+                    found = self._search(search) if each.subsection in teaching else Found()
                     for candidate in found.candidates:
                         _keep_better(candidates, candidate)
                     if not found.problems:
-                        finished.append(FinishedSearch(curation=self.curation, subsection=text.key, **search._asdict()))
+                        key = each.subsection.key
+                        finished.append(FinishedSearch(curation=self.curation, subsection=key, **search._asdict()))
                 self.progress.advance()
+            while in_advance and not has_read():
+                self._search(in_advance.pop(0))
 
         if self._fetch_thumbnails(self._best(teaching, list(candidates.values()))):
             collection = existing_web_collection(self.curation.book)
             for row in finished:
                 row.collection = collection
             FinishedSearch.objects.bulk_create(finished)
+
+    def _teaching(self, wanted: Sequence[OpenSubsection]) -> list[Subsection]:
+        """Those that call for a picture, with their paragraphs."""
+        subsections = Subsection.objects.select_related("section__book").prefetch_related("paragraphs")
+        with_text = subsections.in_bulk([each.subsection.pk for each in wanted])
+        texts = [with_text[each.subsection.pk] for each in wanted]
+        encoder = sentence_encoder_for([self.curation.book.language])
+        chances = teaching_chances(texts, encoder, Part(self.progress))
+        return [text for text, chance in zip(texts, chances, strict=True) if chance >= RULED_OUT]
+
+    def _searches_in_advance(self, later: Sequence[OpenSubsection]) -> list[Search]:
+        nearest = later[:MOST_SUBSECTIONS_IN_ADVANCE]
+        teaching = self._teaching(nearest)
+        searches = []
+        for each in nearest:
+            if each.subsection in teaching:
+                searches += each.searches
+        return searches
 
     def _search(self, search: Search) -> Found:
         if search in self._found:

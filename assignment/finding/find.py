@@ -78,7 +78,8 @@ class Finding:
                 step = _next_step(plan, waiting, STEP_SECONDS if self._has_suggested else FIRST_STEP_SECONDS)
                 waiting = waiting[len(step) :]
                 section = step[0].subsection.section
-                fetching.fetch_for(step, _subsections_of(self._neighbourhood(section)))
+                rest_of_section = [each for each in waiting if each.subsection.section == section]
+                fetching.fetch_for(step, rest_of_section, _subsections_of(self._neighbourhood(section)))
                 if fetching.is_cut_off:
                     return [NO_WEB, *notices.problems]
                 if waiting or plan.is_partial:  # Otherwise the whole book is scored next.

@@ -1,3 +1,4 @@
+from contextlib import contextmanager
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
@@ -44,10 +45,11 @@ def words_sent(web, service=None):
     return sent
 
 
-def test_only_the_words_that_were_shown_are_sent_and_only_for_text_that_teaches(web, book, monkeypatch):
-    def all_but_the_magnet(subsections, *_):
-        return np.array([subsection.title != "The magnet" for subsection in subsections])
+def all_but_the_magnet(subsections, *_):
+    return np.array([subsection.title != "The magnet" for subsection in subsections])
 
+
+def test_only_the_words_that_were_shown_are_sent_and_only_for_text_that_teaches(web, book, monkeypatch):
     monkeypatch.setattr(fetching, "teaching_chances", all_but_the_magnet)
     monkeypatch.setattr(fetching, "MOST_THUMBNAILS", 2)
     assert FindingPlan(curation_of(book)).words == ["cell wall", "volcano", "river delta", "magnet"]
@@ -234,6 +236,23 @@ def test_search_words(title, concepts, corrected, expected):
     subsection = Subsection(title=title, concepts=concepts, concepts_corrected=corrected)
     searches = searches_for(subsection, 5000, "en")
     assert [search.words for search in searches if search.source == "wikipedia"] == expected
+
+
+def test_searches_made_in_advance_are_not_repeated_and_leave_out_text_that_teaches_nothing(web, book, monkeypatch):
+    sent_while_reading = []
+
+    @contextmanager
+    def slow_reading(*_):
+        yield lambda: False
+        sent_while_reading.append(words_sent(web, "commons"))
+
+    monkeypatch.setattr("assignment.finding.find.FIRST_STEP_SECONDS", 0)
+    monkeypatch.setattr(fetching, "teaching_chances", all_but_the_magnet)
+    monkeypatch.setattr(fetching, "embedding_meanwhile", slow_reading)
+    press(book)
+
+    assert sent_while_reading[0] == ["cell wall", "volcano"]
+    assert words_sent(web, "commons") == ["cell wall", "volcano", "river delta"]
 
 
 def test_the_image_encoder_reads_during_the_searches_only_what_scoring_needs(web, book, monkeypatch):
