@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.models.campaigns import Campaign, ProlificStudy
+from annotation.tasks.kind import kind_of
 from enrich_site.errors import InputError
 
 State = Campaign.State
@@ -16,6 +17,9 @@ def launch(campaign: Campaign) -> None:
     on_prolific = ProlificStudy.objects.filter(campaign=campaign).exclude(study_id="").exists()
     if campaign.recruitment == Campaign.Recruitment.PROLIFIC and not on_prolific:
         raise InputError("Draft the Prolific study or enter its id first, so that other studies’ links are refused.")
+    problem = kind_of(campaign).why_not_ready(campaign)
+    if problem and campaign.state == State.DRAFT:
+        raise InputError(problem)
     with transaction.atomic():
         change_state(campaign, [State.DRAFT], State.OPEN, launched_at=timezone.now(), sequential=True)
         if not campaign.items_ready:

@@ -34,7 +34,7 @@ ITEM_LABEL = ("passage__book", "passage__key", "passage__title", "passage__text"
 def campaign_list(request: HttpRequest) -> HttpResponse:
     campaigns = campaigns_of(user_of(request)).annotate(
         raters=Count("participants", filter=Q(participants__pages_done__gt=0)),
-        page_count=Sum("participants__pages_done", default=0),
+        task_count=Sum("participants__tasks_done", default=0),
     )
     page = Paginator(campaigns, 50).get_page(request.GET.get("page"))
     return render(request, "annotation/campaigns/list.html", {"page": page, "kinds": all_kinds()})
@@ -116,6 +116,7 @@ def detail(request: HttpRequest, slug: str) -> HttpResponse:
     members = list(campaign.researchers.order_by("username"))
     others = User.objects.filter(Q(role=User.Role.RESEARCHER) | Q(is_superuser=True), is_active=True)
     context = {
+        "not_ready": campaign.task_kind.why_not_ready(campaign),
         **_progress_context(campaign),
         "link": public_link(request, campaign.entry_path),
         "link_is_local": not settings.PUBLIC_URL,

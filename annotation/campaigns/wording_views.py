@@ -74,6 +74,7 @@ def wording(request: HttpRequest, slug: str, part: str = "questions") -> HttpRes
         "version": version,
         "parts": PARTS,
         "as_written": parts_shown_as_written(campaign),
+        "standard_guidelines": kind_of(campaign).standard_guidelines(campaign).strip(),
         "name": part,
         "part": PARTS[part],
         "frozen": part != "consent" and campaign.state != Campaign.State.DRAFT,

@@ -169,11 +169,14 @@ class Campaign(models.Model):
 
 
 class Consent(models.Model):
-    """One version of the consent form. Written by `Campaign.set_consent`, never changed."""
+    """One version of the consent form. Its text is written by `Campaign.set_consent`, and never changed."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="consents")
     version = models.PositiveSmallIntegerField()
     text = models.TextField()  # Markdown
+    # Both are set when a rater first sees this version: see `rating.consent`.
+    language = models.CharField(max_length=10, blank=True)  # of the page around it
+    translation = models.TextField(blank=True)  # what raters read in place of `text`, if anything
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

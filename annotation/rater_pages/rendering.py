@@ -15,6 +15,7 @@ from annotation.rater_pages.layout import lay_out, show_field
 from annotation.rater_pages.markdown import render_markdown
 from annotation.rater_pages.script_words import script_words
 from annotation.rating import steps
+from annotation.rating.consent import consent_for_raters
 from annotation.rating.pages import pages_behind, pages_each, practice_page
 from annotation.tasks.fields import FormData
 from annotation.tasks.kind import kind_of
@@ -69,8 +70,7 @@ class PageRenderer:
             "attempt": tries_used + 1,
         }
         if step == steps.CONSENT:
-            consent = self.campaign.consents.get(version=self.campaign.consent_version)
-            context["consent"] = render_markdown(translated(consent.text))
+            context["consent"] = render_markdown(consent_for_raters(self.campaign))
         elif step != Step.GUIDELINES:
             context["fields"] = [show_field(field, {}) for field in steps.fields_of(self.campaign, step)]
         return self.render(step, **context)

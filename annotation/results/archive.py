@@ -1,9 +1,13 @@
 """One zip for replication: the answers, the guidelines, what raters saw, and the results."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import asdict
 
+from django.conf import settings
 from django.template.loader import render_to_string
+from django.utils import translation
 from django.utils.module_loading import import_string
 
 from annotation.answer_export.files import export_names, file_lines
@@ -11,6 +15,8 @@ from annotation.models.campaigns import Campaign
 from annotation.models.items import Item
 from annotation.results.files import file_names, get_file
 from annotation.results.study import Study
+from annotation.tasks.questions import parse_questions
+from annotation.tasks.translation import translated, translated_question
 from enrich_site.downloads import Member, zip_chunks
 from retrieval.models.images import Entry, Image
 from retrieval.pixels.files import read_file
@@ -50,9 +56,26 @@ def _campaign_members(campaign: Campaign) -> Iterator[Member]:
     yield "guidelines.md", [campaign.guidelines]
     for consent in campaign.consents.all():
         yield f"consent-{consent.version}.md", [consent.text]
+        if consent.translation:
+            yield f"consent-{consent.version}.{consent.language}.md", [consent.translation]
+    yield from _translated_wording(campaign)
     items = campaign.items.select_related("passage").prefetch_related("item_pictures__image").order_by("position")
     for item in items.iterator(chunk_size=200):
         yield f"shown/item-{item.position}.html", [_item_page(campaign, item)]
+
+
+def _translated_wording(campaign: Campaign) -> list[Member]:
+    """The guidelines and questions in the raters' language, unless that is English."""
+    language = campaign.raters_language
+    if language == settings.LANGUAGE_CODE:
+        return []
+    with translation.override(language):
+        guidelines = translated(campaign.guidelines)
+        questions = [asdict(translated_question(question)) for question in parse_questions(campaign.questions)]
+    return [
+        (f"guidelines.{language}.md", [guidelines]),
+        (f"questions.{language}.json", [json.dumps(questions, ensure_ascii=False, indent=2)]),
+    ]
 
 
 def _item_page(campaign: Campaign, item: Item) -> str:

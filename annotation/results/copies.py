@@ -1,7 +1,8 @@
-"""Pages that two pooled imports both hold. Each counts once."""
+"""Answers that pooled campaigns both hold. Between imports each counts once; beside its original, it is refused."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
+from itertools import product
 
 import numpy as np
 from django.db.models import F
@@ -9,7 +10,34 @@ from django.db.models import F
 from annotation.models.answers import Page
 from annotation.models.campaigns import Campaign
 from annotation.models.items import ItemPicture
+from annotation.models.participants import Participant
 from annotation.stats.pages import Codes
+from enrich_site.errors import InputError
+
+
+def refuse_own_exports(campaigns: Sequence[Campaign]) -> None:
+    """Raise `InputError` if an import holds answers that were given in another of these campaigns."""
+    imports = [campaign for campaign in campaigns if campaign.imported]
+    originals = [campaign for campaign in campaigns if not campaign.imported]
+    if not (imports and originals):
+        return
+    marks_of = {campaign.pk: _marks_of_work(campaign) for campaign in campaigns}
+    for imported, original in product(imports, originals):
+        if marks_of[imported.pk] & marks_of[original.pk]:
+            raise InputError(
+                f"“{imported.name}” holds answers that were exported from “{original.name}”. "
+                f"Pooled, they would count twice. Use “{original.name}” without it."
+            )
+
+
+def _marks_of_work(campaign: Campaign) -> set[Hashable]:
+    """What an export keeps: each rater's random pseudonym and, in case those were replaced, each page's times."""
+    marks: set[Hashable] = set(Participant.objects.filter(campaign=campaign).values_list("pseudonym", flat=True))
+    pages = campaign.pages.values_list("task__item__passage__book", "system", "started_at", "submitted_at")
+    for book, system, started, submitted in pages.iterator():
+        if started and submitted:
+            marks.add((book, system, started.replace(microsecond=0), submitted.replace(microsecond=0)))
+    return marks
 
 
 def share_picture_ids(imports: Sequence[Campaign], picture_ids: Codes) -> Codes:

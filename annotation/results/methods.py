@@ -1,6 +1,7 @@
 """A methods paragraph, filled with the study's own numbers."""
 
 import numpy as np
+from django.utils.module_loading import import_string
 
 from annotation.results.analysis import analysis_of
 from annotation.results.methods_raters import about_raters
@@ -8,6 +9,8 @@ from annotation.results.selection import FILTERS
 from annotation.results.study import Study
 from annotation.results.tables import ResultTable
 from annotation.results.wording import counted, listing
+
+ABOUT_JUDGES = "annotation.judges.methods.about_judges"  # by name, as that package builds on this one
 
 
 def methods_paragraph(study: Study, agreement: ResultTable) -> str:
@@ -23,6 +26,7 @@ def methods_paragraph(study: Study, agreement: ResultTable) -> str:
     sentences.append(_selection(study))
     sentences += analysis.describe_tests(study)
     sentences.append(_agreement(study, agreement))
+    sentences += import_string(ABOUT_JUDGES)(study)
     sentences.append(f"Results were computed with Enrich (signature {study.signature}).")
     return " ".join(text for text in sentences if text)
 

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from statistics import median
 
 import numpy as np
+from django.conf import settings
+from django.utils.translation import get_language_info
 
 from annotation.models.answers import Answer, Page
 from annotation.models.participants import Participant
@@ -40,7 +42,21 @@ def about_raters(study: Study) -> list[str]:
     """Sentences, of which those with nothing to say are empty."""
     raters = counted_raters(study)
     times = [_time_on_pages(study), _time_on_short_tasks(study)]
-    return [_routes(raters), _pay(study, raters), *times, _flags(study), *_not_counted(study), _screened(study)]
+    setting = [_routes(raters), _languages(study, raters), _pay(study, raters)]
+    return [*setting, *times, _flags(study), *_not_counted(study), _screened(study)]
+
+
+def _languages(study: Study, raters: list[RaterSummary]) -> str:
+    """Nothing is said of English alone. The language of imported ratings is not known."""
+    code_of = {campaign.pk: campaign.raters_language for campaign in study.campaigns if not campaign.imported}
+    codes = Counter(code_of[rater.campaign] for rater in raters if rater.campaign in code_of)
+    if set(codes) <= {settings.LANGUAGE_CODE}:
+        return ""
+    parts = []
+    for code, number in codes.most_common():
+        name = get_language_info(code)["name"]
+        parts.append(name if number == len(raters) else f"{name} ({counted(number, 'rater')})")
+    return f"Raters' pages were in {listing(parts)}; the standard wording was translated from English by a model."
 
 
 def _routes(raters: list[RaterSummary]) -> str:

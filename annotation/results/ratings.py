@@ -11,9 +11,9 @@ from django.db.models import Count
 
 from annotation.models.answers import Answer, Page
 from annotation.models.campaigns import Campaign
-from annotation.models.items import Item, ItemPicture
+from annotation.models.items import Item, ItemPicture, Passage
 from annotation.models.participants import Participant
-from annotation.results.copies import find_copies, share_picture_ids
+from annotation.results.copies import find_copies, refuse_own_exports, share_picture_ids
 from annotation.results.systems import MatchedSystems, SectionKey, match_systems
 from annotation.stats.pages import Codes
 from annotation.tasks.kind import kind_of
@@ -100,6 +100,7 @@ class _Raters:
 
 def load_ratings(campaigns: Sequence[Campaign], questions: Sequence[str], subjects: Mapping[str, str]) -> Ratings:
     """Read the answers to these questions. `subjects`, by book, serve sections that were frozen without one."""
+    refuse_own_exports(campaigns)
     # Answers first, then their pages, then the pages' owners: whatever is submitted meanwhile is left out whole.
     answers, labels = _read_answers(campaigns, questions)
     page_rows = _read_counted_pages(campaigns)
@@ -176,7 +177,9 @@ def _read_sections(campaigns: Sequence[Campaign], subjects: Mapping[str, str]) -
 
     items = Item.objects.filter(campaign__in=campaigns).order_by("campaign", "position")
     rows = items.values_list("pk", "campaign", "passage__book", "passage__key", "passage__subject")
-    for item, campaign, book, key, subject in rows:
+    own_keys = _keys_of_exported_sections(campaigns)
+    for item, campaign, book, stored_key, subject in rows:
+        key = own_keys.get(stored_key, stored_key)
         section = RatedSection(book, key, subject or subjects.get(book, ""))
         if keys_are_unique:
             section = first_with_key.setdefault((book, key), section)
@@ -184,6 +187,21 @@ def _read_sections(campaigns: Sequence[Campaign], subjects: Mapping[str, str]) -
         items_of_campaign[campaign].append(item)
         keys_of_campaign[campaign].add((book, key))
     return _Sections(list(codes), code_of_item, items_of_campaign, keys_of_campaign)
+
+
+def _keys_of_exported_sections(campaigns: Sequence[Campaign]) -> dict[str, str]:
+    """From an import's key of a section, subject/book/id, to the id by which a campaign made here knows it."""
+    passages = Passage.objects.filter(campaign__in=campaigns)
+    imported = list(passages.filter(campaign__imported=True).values_list("key", "subject", "book"))
+    if not imported:
+        return {}
+    made_here = set(passages.filter(campaign__imported=False).values_list("book", "key"))
+    own_keys = {}
+    for key, subject, book in imported:
+        own_key = key.removeprefix(f"{subject}/{book}/")
+        if (book, own_key) in made_here:
+            own_keys[key] = own_key
+    return own_keys
 
 
 def _read_raters(campaigns: Sequence[Campaign]) -> _Raters:

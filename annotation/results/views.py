@@ -70,7 +70,7 @@ def campaign_list(request: HttpRequest) -> HttpResponse:
     campaigns = campaigns_of(user_of(request)).exclude(state=Campaign.State.DRAFT)
     campaigns = campaigns.annotate(
         raters=Count("participants", filter=counted),
-        page_count=Sum("participants__pages_done", filter=counted, default=0),
+        task_count=Sum("participants__tasks_done", filter=counted, default=0),
     )
     page = Paginator(campaigns, 50).get_page(request.GET.get("page"))
     return render(request, "annotation/results/list.html", {"page": page})

@@ -76,6 +76,14 @@ class TaskKind:
         if campaign.is_short:
             raise InputError("Only a rating campaign can have the short protocol.")
 
+    def standard_guidelines(self, campaign: Campaign) -> str:
+        """Those that describe the campaign's protocol."""
+        return self.default_settings()["guidelines"]
+
+    def why_not_ready(self, campaign: Campaign) -> str:
+        """What has to be mended before this draft is launched, or nothing."""
+        return ""
+
     def introduction(self, campaign: Campaign) -> str:
         """The sentence under the title of the raters' welcome page."""
         return self.welcome_text

@@ -50,7 +50,8 @@ class RatingForm(SectionsForm):
     goal = forms.ChoiceField(label="Goal", choices=GOALS, widget=forms.RadioSelect, required=False)
     protocol = forms.ChoiceField(
         label="How raters judge",
-        help_text="In the short protocol, an answer counts for every system that chose that picture.",
+        help_text="In the short protocol, an answer counts for every system that chose that picture. "
+        "The standard guidelines follow this choice; any that you rewrote stay as they are.",
         choices=Campaign.Protocol.choices,
         widget=forms.RadioSelect,
         required=False,

@@ -1,6 +1,7 @@
 """Rating: people judge the pictures that several systems chose for a section, blind."""
 
 import random
+import re
 import tomllib
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -30,6 +31,7 @@ from enrich_site.errors import InputError
 from enrich_site.progress import Progress
 
 SHORT_WORDING = Path(__file__).with_name("short_wording.toml")
+HEADING = re.compile(r"^#+ (.+)$", re.MULTILINE)
 
 
 class RatingPage(TaskPage):
@@ -67,8 +69,10 @@ class Rating(TaskKind):
         old = paper if campaign.is_short else short
         new = short if campaign.is_short else paper
         changed = []
-        if "guidelines" not in keep and campaign.guidelines == old["guidelines"]:
-            campaign.guidelines = new["guidelines"]
+        old_guidelines = old["guidelines"].strip()
+        if "guidelines" not in keep and old_guidelines in campaign.guidelines:
+            # What a researcher wrote before or after them stays.
+            campaign.guidelines = campaign.guidelines.replace(old_guidelines, new["guidelines"].strip())
             changed.append("guidelines")
         asked = {question.key for question in parse_questions(campaign.questions)}
         can_practise = set(new["practice"]["answers"]) <= asked
@@ -76,6 +80,21 @@ class Rating(TaskKind):
             campaign.practice = new["practice"]
             changed.append("practice")
         return changed
+
+    def standard_guidelines(self, campaign: Campaign) -> str:
+        wording = self.default_settings() if campaign.is_short else super().default_settings()
+        return wording["guidelines"]
+
+    def why_not_ready(self, campaign: Campaign) -> str:
+        """The headings of the standard guidelines name their protocol's steps, and outlast most edits."""
+        other = super().default_settings() if campaign.is_short else self.default_settings()
+        for heading in HEADING.findall(other["guidelines"]):
+            if heading in campaign.guidelines:
+                return (
+                    f"The guidelines describe the other protocol: raters will meet no “{heading}”. "
+                    "Reword them under Wording, which also shows the standard ones for this protocol."
+                )
+        return ""
 
     def check_protocol(self, campaign: Campaign, questions: list[Question]) -> None:
         if campaign.is_short:

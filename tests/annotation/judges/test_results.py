@@ -9,6 +9,7 @@ from annotation.judges import operations
 from annotation.judges.asking import SectionQuestions
 from annotation.judges.assisted import why_not_assisted
 from annotation.judges.results import get_table
+from annotation.results.files import methods
 from tests.factories.judges import sampled_campaign
 from tests.factories.stats import RELEVANCE, rate, rows_of, study_of
 
@@ -74,10 +75,14 @@ def test_a_judge_narrows_the_interval_once_the_campaign_is_closed(judge, researc
     )
     naming_it = [name for name in archive.namelist() if b"Stand-in" in archive.read(name)]
     assert naming_it == [
+        "results/methods.txt",
         "model_judges/pilot/model_answers.csv",
         "model_judges/model_agreement.csv",
         "model_judges/model_assisted.csv",
     ]
+    paragraph = archive.read("results/methods.txt").decode()
+    assert "one model judge: “Stand-in” (answers uploaded; 20 of 20 sections judged)" in paragraph
+    assert "prediction-powered intervals from the further sections of “Stand-in”" in paragraph
 
     signature = study_of(campaign).signature
     judge.sections.filter(position=0).update(finished=False)
@@ -93,6 +98,8 @@ def test_an_unfinished_campaign_has_agreement_but_no_assisted_interval(judge):
     close(campaign)
     study = study_of(campaign)
     assert "People rated 3 of their 12 sections" in why_not_assisted(study, judge)
+    assert "Stand-in" in methods(study)
+    assert "prediction-powered" not in methods(study)
 
     # The first raters differ from the model only on Joint's first picture, and the second rater on both pictures.
     differing = sum(score_of_joint(item.passage.key) != 3 for item in campaign.items.order_by("position")[:3]) + 2

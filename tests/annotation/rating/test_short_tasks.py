@@ -7,6 +7,8 @@ import pytest
 from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+from lxml import html
 
 from annotation.answer_export.files import export_lines
 from annotation.campaigns.dashboard import reported_pictures
@@ -195,3 +197,11 @@ def test_the_practice_asks_nothing_about_repeats(researcher, researcher_client):
     assert "0.local_relevance" in practice
     assert "redundancy" not in practice
     assert 'name="set1"' in researcher_client.get(preview, {"step": "tasks", "done": 1}).text
+
+
+def test_the_lists_count_tasks_and_not_their_parts(researcher, researcher_client):
+    rate_short(short_campaign(researcher=researcher))
+    for path in ("/campaigns/", reverse("results:list")):
+        table = html.fromstring(researcher_client.get(path).text).xpath("//main//table")[0]
+        cells = dict(zip(table.xpath(".//th/text()"), table.xpath(".//td"), strict=True))
+        assert cells["Tasks done"].text == "1"

@@ -99,3 +99,26 @@ def test_one_campaign_takes_one_protocol(short, tmp_path):
     import_ratings(write_ratings(tmp_path / "s1.jsonl", released_page()), "old")
     with pytest.raises(InputError, match="one protocol"):
         import_ratings(export(short, tmp_path), "old")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda frame: frame.drop(columns=["started_at", "submitted_at"]),
+        lambda frame: frame.assign(rater="renamed-" + frame.rater),
+    ],
+)
+def test_an_export_is_not_pooled_with_its_original(short, tmp_path, change):
+    change(pd.read_csv(export(short, tmp_path), dtype=str)).to_csv(tmp_path / "copy.csv", index=False)
+    copy = import_ratings(tmp_path / "copy.csv", "again").campaign
+    for first, second in ((short, copy), (copy, short)):
+        with pytest.raises(InputError, match=f"“again” holds answers that were exported from “{short.name}”"):
+            study_of(first, pool=second.slug)
+
+
+def test_other_peoples_imported_answers_on_the_same_section_add_no_section(short, tmp_path):
+    frame = pd.read_csv(export(short, tmp_path), dtype=str).drop(columns=["started_at", "submitted_at"])
+    frame.assign(rater="other-" + frame.rater).to_csv(tmp_path / "others.csv", index=False)
+    others = import_ratings(tmp_path / "others.csv", "others").campaign
+    size = study_of(short, pool=others.slug).size
+    assert (size["sections"], size["raters"]) == (1, 4)
