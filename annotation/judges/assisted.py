@@ -47,7 +47,7 @@ def why_not_assisted(study: Study, judge: Judge) -> str:
     if unrated:
         return (
             f"People rated {len(offered) - len(unrated):,} of their {len(offered):,} sections, "
-            "which are then no random part of what it judged."
+            "which are then no random part of what it judged. So it narrows no interval."
         )
     return ""
 

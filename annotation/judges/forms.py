@@ -26,7 +26,7 @@ class JudgeForm(forms.Form):
     further_sections = forms.IntegerField(label="Further sections", min_value=0, required=False)
 
     def __init__(self, data: Any, reserve: Reserve) -> None:
-        super().__init__(data)
+        super().__init__(data, label_suffix="")
         urls = allowed_urls()
         choices = [(url, url) for url in urls] + [("", "Elsewhere: I will upload its answers")]
         self.fields["address"] = forms.ChoiceField(label="Where it answers", required=False, choices=choices)
@@ -36,7 +36,8 @@ class JudgeForm(forms.Form):
             del self.fields["api_token"]
         self.fields["further_sections"].help_text = (
             f"Up to {reserve.most:,}, drawn at random from the same runs and never shown to raters. "
-            "With them, a judge can narrow the intervals."
+            "With them, a judge can narrow the intervals, "
+            "unless the campaign ends before people have rated all of its own."
         )
         if not reserve.most:
             del self.fields["further_sections"]

@@ -14,8 +14,13 @@ State = Participant.State
 
 
 def why_no_work(campaign: Campaign) -> str:
-    """The reason to give a rater: "full", or the state of a campaign that is not open."""
-    return "full" if campaign.state == Campaign.State.OPEN else campaign.state
+    """The reason to give a rater: "full", or the state of a campaign that is not open.
+
+    One that is stopping will most likely close, so nobody is asked to come back as for a pause.
+    """
+    if campaign.state == Campaign.State.OPEN or campaign.is_stopping:
+        return "full"
+    return campaign.state
 
 
 def join(campaign: Campaign, *, confirmed: bool, **identity: str) -> Participant | None:

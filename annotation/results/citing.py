@@ -55,6 +55,10 @@ def _test(study: Study, result: PairResult, gap: Gap) -> list[str]:
     parts.append(f"{p} after Holm's correction over {counted(tested, 'pair')}" if tested > 1 else p)
     if study.progress is not None:
         parts.append("interval and p adjusted for repeated looks")
+    if study.campaign.settled_at and study.ended_early:
+        parts.append("stopped early by a rule fixed in advance, which tends to overestimate a gap")
+    elif study.ended_early:
+        parts.append("closed before its planned end")
 
     # A result that was picked after the event must say how many there were to pick from.
     comparisons = sum(_tested_pairs(study, key) for key in study.comparisons)

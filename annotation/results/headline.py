@@ -8,6 +8,8 @@ from annotation.results.verdicts import Outcome, PairResult, pair_results
 from annotation.results.wording import counted, listing, question_label, sentence
 from annotation.stats.ttests import FEWEST_SECTIONS
 
+NO_SINGLE_REASON = "the answers are not enough to tell"
+
 
 @dataclass(frozen=True)
 class Headline:
@@ -48,7 +50,9 @@ def _nothing_known(study: Study, results: list[PairResult]) -> Headline:
     if study.size["sections"] < FEWEST_SECTIONS:
         needed = f"A verdict needs at least {counted(FEWEST_SECTIONS, 'section')}."
         return Headline(["Too few sections to tell which system is better."], [needed])
-    rest = [sentence(_reason(results)), "That does not mean that the systems are equal."]
+    rest = ["That does not mean that the systems are equal."]
+    if _reason(results) != NO_SINGLE_REASON:
+        rest.insert(0, sentence(_reason(results)))
     return Headline(["These ratings cannot tell which system is better."], rest)
 
 
@@ -79,7 +83,7 @@ def _where(some: list[PairResult], results: list[PairResult]) -> str:
 
 def _reason(still_open: list[PairResult]) -> str:
     reasons = {result.verdict for result in still_open}
-    return reasons.pop() if len(reasons) == 1 else "the answers are not enough to tell"
+    return reasons.pop() if len(reasons) == 1 else NO_SINGLE_REASON
 
 
 def _systems(results: list[PairResult]) -> list[str]:

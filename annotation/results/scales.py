@@ -1,7 +1,7 @@
 """A gap between two systems, in the words of the question's own scale."""
 
 from itertools import pairwise
-from math import isclose
+from math import floor, isclose, log10
 
 from annotation.results.verdicts import Gap, PairResult, scale_of
 from annotation.results.wording import points
@@ -19,7 +19,12 @@ def scale_in_words(question: Question) -> str:
 
 
 def interval_in_words(gap: Gap) -> str:
-    return f"{points(gap.low)} to {points(gap.high)}"
+    """A campaign stops itself just as its interval clears zero, so that end gets the digits that show it."""
+    low = points(gap.low)
+    if gap.low > 0 and round(gap.low, 2) == 0:
+        digits = -floor(log10(gap.low))
+        low = f"{gap.low:.{digits}f}"
+    return f"{low} to {points(gap.high)}"
 
 
 def explain_gap(result: PairResult) -> str:

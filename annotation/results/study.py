@@ -213,6 +213,11 @@ class Study:
         """The share of the planned work that is done. None where the plain test applies, as for an import."""
         return self.cached("progress", lambda: share_done(self.campaigns, self.keeps_item))
 
+    @property
+    def ended_early(self) -> bool:
+        """Whether it was closed with some of the planned work undone."""
+        return self.progress is not None and self.progress < 1 and not self.interim
+
     def looks(self, question: Question) -> Looks | None:
         """What the test by section needs to stay valid however often it is looked at."""
         if self.progress is None:

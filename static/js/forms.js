@@ -61,6 +61,15 @@ addEventListener("pageshow", () => {
   }
 });
 
+// After Back, the browser fills a form in again without any event, so the panels that follow it would be out of date.
+addEventListener("pageshow", ({ persisted }) => {
+  const [navigation] = performance.getEntriesByType("navigation");
+  if (persisted || navigation?.type !== "back_forward") return;
+  for (const fields of document.querySelectorAll("[data-panels-follow]")) {
+    setTimeout(() => fields.dispatchEvent(new Event("change", { bubbles: true })));
+  }
+});
+
 function fill(form, values) {
   for (const field of form.querySelectorAll("[name]:not(button, [type=hidden], [type=file])")) {
     const entered = Object.hasOwn(values, field.name) ? values[field.name] : [];

@@ -27,3 +27,7 @@ def test_the_proposal_follows_the_question_on_a_phone(new_page, sign_in, researc
 
     expect(page.locator(".stats")).to_contain_text("1 rater each and one more on the first 10")
     assert Campaign.objects.get().overlap == 10
+
+    page.go_back()
+    expect(page.get_by_label("Difference to detect")).to_have_value("0.45")
+    expect(proposal).to_contain_text("Proposed: 11 sections with 1 rater each.")

@@ -192,6 +192,6 @@ def _repeated_looks(study: Study) -> list[str]:
         sentences.append(f"The analysis holds {floor(100 * study.progress)}% of the planned ratings.")
     if study.campaign.settled_at:
         sentences.append("As fixed before launch, data collection stopped once the primary comparison was significant.")
-    if study.progress < 1 and not study.interim:
+    if study.ended_early:
         sentences.append("A gap that ends a study early tends to be overestimated.")
     return sentences

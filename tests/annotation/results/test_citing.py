@@ -9,7 +9,7 @@ from scipy import stats
 from annotation.results.citing import main_result, main_sentence
 from annotation.results.headline import headline
 from annotation.results.reliability import agreement_verdicts
-from annotation.results.scales import explain_gap
+from annotation.results.scales import explain_gap, interval_in_words
 from annotation.results.tables import ResultTable
 from annotation.results.verdicts import Gap, Outcome, PairResult
 from annotation.tasks.questions import Question
@@ -116,3 +116,8 @@ def test_a_verdict_on_agreement_follows_the_whole_interval(low, high, items, wor
     row = {"label": "Match", "units": 90, "alpha": high, "alpha_low": low, "alpha_high": high, "pairwise": 0.9}
     [verdict] = agreement_verdicts(ResultTable("", "", "", [], rows=[row]), items)
     assert words in verdict["verdict"]
+
+
+@pytest.mark.parametrize(("low", "shown"), [(0.00379, "0.004"), (0.00042, "0.0004"), (0.02, "0.02"), (-0.001, "0.00")])
+def test_an_interval_that_clears_zero_does_not_print_as_zero(low, shown):
+    assert interval_in_words(Gap(0.31, low, 0.61, 0.047, 45, 55)) == f"{shown} to 0.61"

@@ -12,6 +12,7 @@ from annotation.campaigns import states
 from annotation.kinds.jobs import check_primary_comparison, queue_check
 from annotation.models.campaigns import Campaign
 from annotation.models.participants import Task
+from annotation.results.citing import main_sentence
 from annotation.results.files import methods
 from annotation.results.verdicts import primary_result
 from tests.factories.rater import at_work, make_campaign, rating_campaign
@@ -48,6 +49,9 @@ def test_a_gap_that_convinces_at_the_end_does_not_midway_even_after_closing():
     assert [rows_of(campaign)[0]["significant"] for campaign in (complete, midway)] == ["yes", "no"]
     assert rows_of(midway)[0]["section_ci_low"] < 0 < rows_of(complete)[0]["section_ci_low"]
     assert "holds 50% of the planned ratings" in methods(study_of(midway))
+    assert "closed before its planned end" in main_sentence(study_of(midway))
+    states.close(complete)
+    assert "planned end" not in main_sentence(study_of(complete))
 
 
 def test_a_campaign_that_closed_before_keeps_the_plain_test():
@@ -75,6 +79,7 @@ def test_a_filter_has_the_progress_of_its_own_sections():
 
 def test_a_settled_campaign_lets_its_raters_finish_and_then_closes(researcher, researcher_client, run_jobs):
     campaign = self_stopping([2] * 14, researcher=researcher)
+    assert "stops itself as soon as" in researcher_client.get(campaign.get_absolute_url()).text
     quick = at_work(campaign)
     slow = at_work(campaign)
     Campaign.objects.update(items_per_rater=5)
@@ -85,7 +90,7 @@ def test_a_settled_campaign_lets_its_raters_finish_and_then_closes(researcher, r
 
     run_jobs()
     assert "Stopping: the primary comparison has a winner" in researcher_client.get(campaign.get_absolute_url()).text
-    assert at_work(campaign).heading == "This study is paused"
+    assert at_work(campaign).heading == "All places are taken"
     slow.answer()
     finish(quick)
     assert campaign.completion_code in slow.text and campaign.completion_code in quick.text
@@ -95,6 +100,7 @@ def test_a_settled_campaign_lets_its_raters_finish_and_then_closes(researcher, r
     assert (campaign.state, study.size["sections"], primary_result(study)["significant"]) == ("closed", 17, True)
     assert "It stopped itself" in researcher_client.get(campaign.get_absolute_url()).text
     assert "stopped once the primary comparison was significant" in methods(study)
+    assert "stopped early by a rule fixed in advance" in main_sentence(study)
 
 
 def test_it_goes_on_if_the_last_answers_unsettle_it(run_jobs):
