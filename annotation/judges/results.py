@@ -11,8 +11,9 @@ from annotation.judges.assisted import assisted_table, why_not_assisted
 from annotation.judges.prompts import INSTRUCTIONS
 from annotation.judges.status import status_of
 from annotation.models.judges import Judge
+from annotation.results.page_context import format_table
 from annotation.results.study import Study
-from annotation.results.tables import ResultTable, format_cell
+from annotation.results.tables import ResultTable
 from enrich_site.downloads import Member
 from enrich_site.errors import InputError
 
@@ -35,7 +36,7 @@ def part_context(study: Study) -> dict[str, Any]:
     judges = []
     for judge in _judges(study):
         judges.append({"judge": judge, "status": status_of(judge), "why_not": why_not_assisted(study, judge)})
-    tables = [_shown_table(name, get_table(study, name)) for name in TABLES]
+    tables = [format_table(study, name, get_table(study, name)) for name in TABLES]
     query = f"?{study.query}" if study.query else ""
     return {"campaign": study.campaign, "judges": judges, "tables": tables, "query": query}
 
@@ -55,13 +56,3 @@ def archive_members(study: Study) -> Iterator[Member]:
 
 def _judges(study: Study) -> list[Judge]:
     return list(study.campaign.judges.order_by("pk"))
-
-
-def _shown_table(name: str, table: ResultTable) -> dict[str, Any]:
-    groups = []
-    for heading, rows in table.grouped(table.rows):
-        shown_rows = []
-        for row in rows:
-            shown_rows.append([(column, format_cell(column.template, row)) for column in table.columns])
-        groups.append({"heading": heading, "rows": shown_rows})
-    return {"name": name, "table": table, "groups": groups}

@@ -139,8 +139,11 @@ def _plan_query(study: Study) -> str:
 
 
 def _shown_table(study: Study, name: str) -> Context:
-    """A table with its first rows formatted, for `_table.html`."""
-    table = files.get_table(study, name)
+    return format_table(study, name, files.get_table(study, name))
+
+
+def format_table(study: Study, name: str, table: ResultTable) -> Context:
+    """A table with its first rows formatted, for `_table.html` and `_rows.html`."""
     pictures_url = reverse("results:pictures", args=[study.campaign.slug])
     groups = []
     for heading, rows in table.grouped(table.rows[:ROWS_SHOWN]):

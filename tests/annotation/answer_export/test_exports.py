@@ -171,9 +171,9 @@ def test_100000_answers_stream_whole_in_flat_memory(researcher, researcher_clien
     page = record_page(make_participant(campaign), campaign.items.get(), {"match": "yes"})
     with connection.cursor() as cursor:
         cursor.execute(
-            f"INSERT INTO {Answer._meta.db_table} (campaign_id, page_id, question, value) "
+            f"INSERT INTO {Answer._meta.db_table} (campaign_id, page_id, question, value, basis) "
             "WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < 100000) "
-            "SELECT %s, %s, 'q' || i, 'yes' FROM n",
+            "SELECT %s, %s, 'q' || i, 'yes', 'own' FROM n",
             [campaign.pk, page.pk],
         )
 

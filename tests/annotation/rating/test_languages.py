@@ -104,6 +104,7 @@ def test_no_english_is_left_between_the_link_and_the_code(db, task):
     campaign.set_consent(default_consent())
     in_english = walk(campaign)
     Campaign.objects.update(language="de")
+    campaign.consents.update(language="")  # as if nobody had seen it: a launched campaign keeps its language
     campaign.participants.all().delete()
     campaign.items.update(open_places=1)
 
