@@ -105,7 +105,7 @@ function showCurrentSection() {
 function setUpReview() {
   find("#shortcuts").checked = shortcutsOn;
   find("#spoken").textContent = find("#said").textContent;
-  for (const list of findAll(".set-aside")) list.open = unfolded.includes(list.id);
+  for (const list of findAll(".set-aside")) list.open ||= unfolded.includes(list.id);
   if (refreshedAt === null) visit(document.getElementById(find("#review").dataset.focus));
   else focusInPlace(document.getElementById(refreshedAt));
   showCurrentSection();

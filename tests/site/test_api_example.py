@@ -18,8 +18,9 @@ def test_the_documented_script_goes_from_upload_to_export(
         """Whenever the script waits, the job runner works, or else one more rater does."""
         if not run_jobs():
             rater = Visitor(make_participant(Campaign.objects.get(), consent_version=1).path)
-            for _ in range(4):
-                assert rater.send(rater.answers() | {"page.comment": "Fine"}).status_code == 200
+            for _ in ("pictures", "sets"):
+                comments = dict.fromkeys(rater.form.xpath(".//textarea/@name"), "Fine")
+                assert rater.send(rater.answers() | comments).status_code == 200
             assert rater.participant.tasks_done == 1
 
     (tmp_path / "book.zip").write_bytes(small_book())

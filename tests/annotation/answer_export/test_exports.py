@@ -177,6 +177,7 @@ def test_100000_answers_stream_whole_in_flat_memory(researcher, researcher_clien
             [campaign.pk, page.pk],
         )
 
+    researcher_client.get("/")  # A first request imports every view.
     tracemalloc.start()  # Only for the first tenth: whatever would be held whole is read by then.
     chunks = download(researcher_client, campaign, "answers.csv").streaming_content
     lines = sum(next(chunks).count(b"\n") for _ in range(20))
