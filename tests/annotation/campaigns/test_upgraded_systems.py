@@ -71,7 +71,9 @@ def test_every_setting_is_read():
     system = System.objects.get()
 
     assert system.label == "Enrich, quick, by paragraph, whole book, β 2.0, τ 0.1"
-    assert system.description == "/models/a|b; c:d; captions as imported; collections not recorded"
+    assert system.description == (
+        "/models/a|b; c:d; captions as imported; the method of Enrich 0.2 and before; collections not recorded"
+    )
 
 
 def test_gold_and_uploads_are_the_systems_that_new_runs_get():
