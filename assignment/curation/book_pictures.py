@@ -7,7 +7,7 @@ from typing import NamedTuple, TypedDict
 from assignment.curation import log
 from assignment.models.curation import Curation
 from enrich_site.batches import batches
-from retrieval.bank.thumbnails import restricted_groups
+from retrieval.bank.thumbnails import choosable
 from retrieval.models.books import Figure
 from retrieval.models.images import Entry
 
@@ -127,7 +127,6 @@ class BookPictures:
         unknown = [entry_id for entry_id in entry_ids if entry_id not in self._entries]
         self._entries.update(dict.fromkeys(unknown))
         for batch in batches(unknown, ENTRIES_PER_QUERY):
-            entries = Entry.objects.filter(pk__in=batch, image__blocked=False)
-            entries = entries.exclude(image__group__in=restricted_groups())
+            entries = choosable(Entry.objects.filter(pk__in=batch))
             for entry_id, image, group in entries.values_list("pk", "image", "image__group"):
                 self._entries[entry_id] = _Pictured(image, group)

@@ -15,7 +15,7 @@ from assignment.finding.plan import FindingPlan, OpenSubsection
 from assignment.finding.web_collection import existing_web_collection
 from assignment.models.curation import Curation
 from enrich_site.progress import SILENT, Part, Progress
-from retrieval.bank.thumbnails import restricted_groups
+from retrieval.bank.thumbnails import choosable
 from retrieval.encoders.registry import sentence_encoder_for
 from retrieval.models.books import Book, Section, Subsection
 from retrieval.models.images import Collection, Entry
@@ -119,7 +119,7 @@ class Finding:
         return bank
 
     def _has_pictures(self) -> bool:
-        entries = Entry.objects.filter(image__blocked=False).exclude(image__group__in=restricted_groups())
+        entries = choosable(Entry.objects.all())
         collections = self._bank().get("collections")
         if collections:
             entries = entries.filter(collection__slug__in=collections)

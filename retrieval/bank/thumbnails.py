@@ -25,6 +25,7 @@ def full_sizes(entries: Collection[Entry]) -> dict[int, Image]:
     return {mark.entry_id: mark.full_size for mark in marks if mark.full_size}
 
 
-def restricted_groups() -> QuerySet:
-    """The groups of the pictures that their source marks as mature or restricted, for a subquery."""
-    return WebPicture.objects.exclude(restriction="").values("entry__image__group")
+def choosable(entries: QuerySet[Entry]) -> QuerySet[Entry]:
+    """Those that Enrich may choose: neither blocked, nor marked by their source as mature or restricted."""
+    restricted_groups = WebPicture.objects.exclude(restriction="").values("entry__image__group")
+    return entries.filter(image__blocked=False).exclude(image__group__in=restricted_groups)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from enrich_site.errors import InputError
 from enrich_site.progress import SILENT, Progress
-from retrieval.bank.thumbnails import restricted_groups
+from retrieval.bank.thumbnails import choosable
 from retrieval.models.books import Book
 from retrieval.models.images import ORIGINAL_CAPTIONS, Caption, Collection, Entry
 from retrieval.picture_text.store import stored_texts
@@ -75,8 +75,7 @@ def load_bank(
     copy_of_group: dict[str, PictureCopy] = {}
     caption_of_group: dict[str, str] = {}
     # Rows, not model instances: there may be hundreds of thousands.
-    usable = entries.filter(image__blocked=False).exclude(image__group__in=restricted_groups())
-    rows = usable.values_list(
+    rows = choosable(entries).values_list(
         "pk", "name", "collection", "caption", "alt", "licence_code", "image", "image__group", "image__width"
     )
     for pk, name, collection, caption, alt, licence, image, group, width in rows.iterator():

@@ -96,7 +96,7 @@ def scores_of(totals: np.ndarray) -> np.ndarray:
     return totals[:-1] - COMPETITION * demand_for(totals)
 
 
-def tiles(pictures: np.ndarray) -> Iterator[np.ndarray]:
+def _tiles(pictures: np.ndarray) -> Iterator[np.ndarray]:
     for start in range(0, len(pictures), TILE):
         yield pictures[start : start + TILE]
 
@@ -113,7 +113,7 @@ def _score_pictures(channels: Channels, kinds: list[int], matches: Matches, prog
     best = np.full(len(matches.scores), -np.inf)
     best_by_pixels = np.full(len(matches.scores), -np.inf)
     for kind in kinds:
-        for tile in tiles(np.flatnonzero(channels.kinds == kind)):
+        for tile in _tiles(np.flatnonzero(channels.kinds == kind)):
             cues = channels.cues(tile, kind)
             totals = weighted_total(cues, WEIGHTS[kind])
             demand = demand_for(totals)

@@ -11,7 +11,7 @@ import simplemma
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from retrieval.text.languages import base_language
-from retrieval.text.plain import word_set
+from retrieval.text.plain import without_accents, word_set
 
 STEM_LETTERS = 5  # So "Freudian" mentions Freud, and "Aristóteles" Aristotle.
 LONGEST_CAPTION = 600  # characters that are read
@@ -89,8 +89,7 @@ def find_names(caption: str, language: str, of_portrait: bool = False) -> list[N
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     """What a name's spellings share: "Röntgen", "Roentgen" and "Röntgens" have one stem."""
-    letters = unicodedata.normalize("NFKD", word.casefold())
-    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    plain = without_accents(word.casefold())
     for spelling, plainer in _SPELLINGS.items():
         plain = plain.replace(spelling, plainer)
     return plain[:STEM_LETTERS].removesuffix("s")

@@ -1,6 +1,5 @@
 """Word-for-word translation without a dictionary: each word's nearest among the words that are actually in use."""
 
-import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +9,7 @@ from enrich_site.progress import SILENT, Progress
 from retrieval.encoders.arrays import unit
 from retrieval.encoders.store import text_vectors
 from retrieval.models.vectors import Encoder
+from retrieval.text.plain import without_accents
 
 SPELLING_WEIGHT = 0.5  # Scientific terms and names look alike in many languages, and the encoder knows few of them.
 LEAST_LIKENESS = 0.55
@@ -27,7 +27,7 @@ def translations(
     word_meanings = _without_language(text_vectors(encoder, words, progress))
     target_meanings = _without_language(text_vectors(encoder, targets, progress))
     speller = HashingVectorizer(
-        analyzer="char_wb", ngram_range=(2, 3), preprocessor=_without_accents, alternate_sign=False, dtype=np.float32
+        analyzer="char_wb", ngram_range=(2, 3), preprocessor=without_accents, alternate_sign=False, dtype=np.float32
     )
     word_spellings = speller.transform(words)
     target_spellings = speller.transform(targets).T.tocsr()
@@ -47,8 +47,3 @@ def _without_language(vectors: np.ndarray) -> np.ndarray:
     if len(vectors) == 1:
         return vectors
     return unit(vectors - vectors.mean(axis=0))
-
-
-def _without_accents(word: str) -> str:
-    letters = unicodedata.normalize("NFKD", word)
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))

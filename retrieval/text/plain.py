@@ -1,6 +1,7 @@
 """From a paragraph's sanitised HTML to its plain text, sentences and citations."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from html import unescape
 from typing import NamedTuple
@@ -48,6 +49,11 @@ def usable(text: str) -> str:
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
+
+
+def without_accents(word: str) -> str:
+    letters = unicodedata.normalize("NFKD", word)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def one_line(html: str) -> str:
